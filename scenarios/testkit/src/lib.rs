@@ -1,0 +1,7 @@
+//! What tests share: finding programs and data under both Cargo and Bazel, and scratch repositories to run them in.
+
+mod locate;
+mod sandbox;
+
+pub use locate::{data, json_lines, program, read};
+pub use sandbox::{Run, Sandbox};

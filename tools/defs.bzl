@@ -1,0 +1,91 @@
+"""Macros that keep each BUILD.bazel short. Outside crates come from the Cargo.toml beside it."""
+
+load("@crates//:defs.bzl", "all_crate_deps")
+load("@rules_rust//rust:defs.bzl", "rust_binary", "rust_library", "rust_test")
+
+_TESTKIT = "//scenarios/testkit"
+
+def _version():
+    return native.module_version() or "0.0.0"
+
+def gw_library(name, deps = [], test_data = [], crate_name = None, compile_data = []):
+    """A library with its unit tests, and its integration tests if it has a `tests/suite/main.rs`.
+
+    Args:
+        name: The target's name.
+        deps: Libraries of this repository.
+        test_data: Files and programs that the tests use.
+        crate_name: Defaults to `gw_` and the name, as in Cargo.toml.
+        compile_data: Files that the sources include.
+    """
+    rust_library(
+        name = name,
+        srcs = native.glob(["src/**/*.rs"], exclude = ["src/main.rs"]),
+        compile_data = compile_data,
+        crate_name = crate_name or "gw_" + name.replace("-", "_"),
+        proc_macro_deps = all_crate_deps(proc_macro = True),
+        version = _version(),
+        visibility = ["//:__subpackages__"],
+        deps = deps + all_crate_deps(normal = True),
+    )
+    if "//" + native.package_name() == _TESTKIT:
+        return
+    rust_test(
+        name = "unit_test",
+        size = "small",
+        crate = name,
+        data = test_data,
+        deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+    )
+    integration = native.glob(["tests/**/*.rs"], allow_empty = True)
+    if integration:
+        rust_test(
+            name = "integration_test",
+            srcs = integration,
+            crate_root = "tests/suite/main.rs",
+            data = test_data,
+            timeout = "moderate",
+            deps = [name, _TESTKIT] + deps + all_crate_deps(normal = True, normal_dev = True),
+        )
+
+def gw_tool(name, deps = [], test_data = [], compile_data = []):
+    """A program: a library, and the few lines of `src/main.rs` over it.
+
+    Args:
+        name: The program's name.
+        deps: Libraries of this repository, besides `//tools/lib/cli`.
+        test_data: Files that the tests use. The program is always among them.
+        compile_data: Files that the sources include.
+    """
+    gw_library(
+        name = "lib",
+        compile_data = compile_data,
+        crate_name = name.replace("-", "_"),
+        test_data = [name] + test_data,
+        deps = ["//tools/lib/cli"] + deps,
+    )
+    rust_binary(
+        name = name,
+        srcs = ["src/main.rs"],
+        visibility = ["//visibility:public"],
+        deps = [":lib", "//tools/lib/cli"],
+    )
+
+def gw_scenarios(name, main, data, **kwargs):
+    """One pass of the cucumber runner.
+
+    Args:
+        name: The pass.
+        main: The file with its `main`.
+        data: The features, and the programs that they drive.
+        **kwargs: Passed to `rust_test`.
+    """
+    rust_test(
+        name = name,
+        srcs = native.glob(["runner/**/*.rs"]),
+        crate_root = main,
+        data = data,
+        use_libtest_harness = False,
+        deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+        **kwargs
+    )

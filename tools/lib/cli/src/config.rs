@@ -1,0 +1,59 @@
+//! `.gatewright.yml`: optional, one section per tool, and no unknown keys.
+
+use std::marker::PhantomData;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use crate::yaml;
+
+pub const FILE: &str = ".gatewright.yml";
+
+const SECTIONS: &[&str] = &["prose-scan", "coverage-diff", "ci-lanes", "review-gate", "dispatch", "scenario-contract"];
+
+pub trait Section: DeserializeOwned + Default {
+    const NAME: &'static str;
+}
+
+/// One tool's section of the file in `root`, or its defaults.
+pub fn load<T: Section>(root: &Path) -> Result<T> {
+    let path = root.join(FILE);
+    if path.symlink_metadata().is_err() {
+        return Ok(T::default());
+    }
+    Ok(yaml::read::<Option<OneSection<T>>>(&path)?.map(|file| file.0).unwrap_or_default())
+}
+
+/// Reads `T` in place, so that an error in it keeps its line.
+struct OneSection<T>(T);
+
+impl<'de, T: Section> Deserialize<'de> for OneSection<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(SectionVisitor(PhantomData))
+    }
+}
+
+struct SectionVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Section> Visitor<'de> for SectionVisitor<T> {
+    type Value = OneSection<T>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("one section per tool")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut section = T::default();
+        while let Some(name) = map.next_key::<String>()? {
+            if name == T::NAME {
+                section = map.next_value::<Option<T>>()?.unwrap_or_default();
+            } else if SECTIONS.contains(&name.as_str()) {
+                map.next_value::<IgnoredAny>()?;
+            } else {
+                return Err(de::Error::unknown_field(&name, SECTIONS));
+            }
+        }
+        Ok(OneSection(section))
+    }
+}

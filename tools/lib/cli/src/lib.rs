@@ -1,0 +1,11 @@
+//! What every Gatewright command line shares: flags, exit codes, output, GitHub Actions files and config.
+
+pub mod config;
+pub mod github;
+pub mod globs;
+pub mod output;
+mod shell;
+pub mod style;
+pub mod yaml;
+
+pub use shell::{Common, Outcome, enter_working_directory, main, parse_args};

@@ -1,0 +1,74 @@
+//! A project's settings for the proof: the `prose-scan` section of the config, and what counts as a document.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use bstr::{BStr, BString, ByteSlice};
+use gw_cli::config::{self, Section};
+use gw_cli::globs::{self, GlobSet};
+use gw_prose::{Directives, Rules};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Config {
+    doc_globs: Option<Vec<String>>,
+    always_code: Vec<String>,
+    directives: Vec<String>,
+    runtime_docstrings: RuntimeDocstrings,
+}
+
+#[derive(Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+enum RuntimeDocstrings {
+    #[default]
+    Note,
+    Code,
+}
+
+impl Section for Config {
+    const NAME: &'static str = "prose-scan";
+}
+
+pub type DocMatcher = Box<dyn Fn(&BStr) -> bool + Sync>;
+
+pub struct Policy {
+    pub rules: Rules,
+    pub(crate) always_code: GlobSet,
+    /// `None` is the default rule.
+    pub(crate) docs: Option<DocMatcher>,
+    /// The files that say what a document is. None of them can be one.
+    pub(crate) doc_sources: Vec<BString>,
+}
+
+impl Policy {
+    pub fn load(root: &Path) -> Result<Self> {
+        let config: Config = config::load(root)?;
+        let place = |key: &str| format!("in {}, `{}.{key}`", config::FILE, Config::NAME);
+        let policy = Self {
+            rules: Rules {
+                directives: Directives::with_extra(&config.directives)
+                    .with_context(|| format!("fix the regular expression {}", place("directives")))?,
+                runtime_docstrings_are_code: config.runtime_docstrings == RuntimeDocstrings::Code,
+            },
+            always_code: globs::compile(&config.always_code).with_context(|| place("always_code"))?,
+            docs: None,
+            doc_sources: vec![config::FILE.into()],
+        };
+        match config.doc_globs {
+            Some(patterns) => policy.with_doc_globs(&patterns).with_context(|| place("doc_globs")),
+            None => Ok(policy),
+        }
+    }
+
+    pub fn with_doc_globs(self, patterns: &[String]) -> Result<Self> {
+        let globs = globs::compile(patterns)?;
+        Ok(self.with_docs(Box::new(move |path| globs.is_match(path.to_path_lossy())), []))
+    }
+
+    pub fn with_docs(mut self, matcher: DocMatcher, sources: impl IntoIterator<Item = BString>) -> Self {
+        self.docs = Some(matcher);
+        self.doc_sources.extend(sources);
+        self
+    }
+}

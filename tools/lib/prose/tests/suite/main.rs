@@ -1,0 +1,13 @@
+mod guards;
+mod pairs;
+mod properties;
+
+use gw_prose::{Rules, Verdict};
+
+/// Also holds `prove` and `classify` to the same yes or no.
+fn classify(base: impl AsRef<[u8]>, head: impl AsRef<[u8]>) -> Verdict {
+    let (base, head, rules) = (Some(base.as_ref()), Some(head.as_ref()), Rules::default());
+    let verdict = gw_prose::classify(base, head, &rules);
+    assert_eq!(gw_prose::prove(base, head, &rules).is_prose(), verdict.is_prose());
+    verdict
+}

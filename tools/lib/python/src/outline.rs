@@ -1,0 +1,112 @@
+//! Checks a module's syntax and lists its scopes, by whichever parser accepts it.
+
+use std::panic::catch_unwind;
+
+use crate::{Error, ErrorKind, Span, limits, ruff, rustpython};
+
+/// Enough for a tree as deep as [`limits`] allows, in an unoptimised build. Untouched pages cost nothing.
+const PARSER_STACK_BYTES: usize = 32 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ScopeKind {
+    Module,
+    Class,
+    Function,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Docstring {
+    /// From the first string to the last, without any parentheses.
+    pub span: Span,
+    /// With escapes decoded.
+    pub value: String,
+}
+
+/// Something that can have a docstring.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    pub name: String,
+    pub decorators: Vec<Span>,
+    pub bases: Vec<Span>,
+    pub docstring: Option<Docstring>,
+}
+
+impl Scope {
+    pub(crate) fn module(docstring: Option<Docstring>) -> Self {
+        Self { kind: ScopeKind::Module, name: String::new(), decorators: Vec::new(), bases: Vec::new(), docstring }
+    }
+}
+
+/// The module, then its classes and functions in source order. Accepts Python up to 3.14.
+pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
+    limits::check_chains(text)?;
+    stacker::grow(PARSER_STACK_BYTES, || {
+        if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
+            return Ok(scopes);
+        }
+        catch_unwind(|| ruff::scopes(text))
+            .unwrap_or_else(|_| Err(Error::at(ErrorKind::Syntax, text.as_bytes(), 0, "the parser gave up")))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::limits::MAX_CHAIN;
+
+    #[test]
+    fn both_parsers_give_the_same_outline() {
+        let pairs = gw_testkit::json_lines("testdata/prose-scan/pairs.jsonl");
+        let mut sources: Vec<String> = pairs
+            .iter()
+            .flat_map(|pair| [&pair["base"], &pair["head"]])
+            .filter_map(|s| Some(s.as_str()?.into()))
+            .collect();
+        sources.push(gw_testkit::read("testdata/prose-scan/every_scope.py"));
+        let mut compared = 0;
+        // The parsers hold a lone surrogate differently; nothing reads that character.
+        for text in sources.iter().filter(|text| !text.contains(r"\ud800")) {
+            if let (Some(first), Ok(second)) = (rustpython::scopes(text), ruff::scopes(text)) {
+                assert_eq!(first, second, "{text}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 250, "only {compared} sources were compared");
+    }
+
+    #[test]
+    fn finds_scopes_inside_every_compound_statement() {
+        let text = gw_testkit::read("testdata/prose-scan/every_scope.py");
+        let documented = outline(&text).unwrap().iter().filter(|scope| scope.docstring.is_some()).count();
+        assert_eq!(documented, text.matches("Doc.").count());
+    }
+
+    #[test]
+    fn chains_parse_up_to_the_limit_and_are_refused_past_it() {
+        let chains: [(&str, &str, &str, usize); 8] = [
+            ("x = ", "a+", "a", 2),
+            ("x = ", "-", "a", 1),
+            ("x = ", "a**", "a", 2),
+            ("x = a", "()", "", 1),
+            ("x = ", "not ", "a", 1),
+            ("x = ", "lambda a, b: ", "a", 1),
+            ("x = ", "a if b else ", "a", 4),
+            ("if a: pass\n", "elif a: pass\n", "", 1),
+        ];
+        for (start, link, end, tokens) in chains {
+            // The t-string sends the same tree through the second parser.
+            for tail in ["\n", "\nt''\n"] {
+                let chain = |links: usize| outline(&format!("{start}{}{end}{tail}", link.repeat(links)));
+                assert!(chain(MAX_CHAIN / tokens - 10).is_ok(), "{link}");
+                assert_eq!(chain(MAX_CHAIN * 2).unwrap_err().kind, ErrorKind::TooComplex, "{link}");
+            }
+        }
+    }
+
+    #[test]
+    fn long_flat_code_is_not_a_chain() {
+        assert!(outline(&format!("x = [{}]\n", "f(a + 1), ".repeat(MAX_CHAIN * 2))).is_ok());
+        assert!(outline(&"if a: pass\nelif b: pass\n".repeat(MAX_CHAIN + 1)).is_ok());
+    }
+}

@@ -24,7 +24,7 @@ impl Edit<'_> {
 }
 
 /// The code is the same on both sides, so their scopes pair up in order.
-pub(crate) fn edits<'a>(base: &'a Side<'_>, head: &'a Side<'_>) -> Vec<Edit<'a>> {
+pub(crate) fn edits<'a>(base: &Side<'_>, head: &Side<'_>, scopes: [&'a [Scope]; 2]) -> Vec<Edit<'a>> {
     let edit = |(old, new): (&'a Scope, &'a Scope)| {
         let (was, is) = (spelling(base, old.docstring.as_ref()), spelling(head, new.docstring.as_ref()));
         if was == is {
@@ -42,7 +42,7 @@ pub(crate) fn edits<'a>(base: &'a Side<'_>, head: &'a Side<'_>) -> Vec<Edit<'a>>
         };
         Some(Edit { scope: new, old: old.docstring.as_ref(), line })
     };
-    base.scopes.iter().zip(&head.scopes).filter_map(edit).collect()
+    scopes[0].iter().zip(scopes[1]).filter_map(edit).collect()
 }
 
 pub(crate) fn only_prose_edited(

@@ -35,7 +35,7 @@ pub fn prove(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict
 /// The same yes or no as [`prove`], but it parses a pair that differs too, to report a syntax error first.
 pub fn classify(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict {
     let verdict = prove(base, head, rules);
-    if verdict.reason() != Reason::CodeDiff {
+    if verdict.is_prose() || matches!(verdict.reason(), Reason::NoBase | Reason::NoHead | Reason::Encoding) {
         return verdict;
     }
     let syntax_error = [(Version::Head, head), (Version::Base, base)].into_iter().find_map(|(version, bytes)| {
@@ -59,13 +59,15 @@ fn run_guards(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Result
 
     let head = Side::read(Version::Head, &head.text)?;
     let base = Side::read(Version::Base, &base.text)?;
-    let edits = docstrings::edits(&base, &head);
     directives::same_and_in_place(&base, &head, &rules.directives)?;
     whole_text::same_script_metadata((base_bytes, &base), (head_bytes, &head))?;
+
+    let (head_scopes, base_scopes) = (head.scopes()?, base.scopes()?);
+    let edits = docstrings::edits(&base, &head, [&base_scopes, &head_scopes]);
     docstrings::only_prose_edited(&base, &head, &edits, &rules.directives)?;
     whole_text::no_new_bidi_controls(&base, &head)?;
 
-    let notes = runtime_reads::notes(&head, &edits);
+    let notes = runtime_reads::notes(&head, &head_scopes, &edits);
     match notes.first() {
         Some(note) if rules.runtime_docstrings_are_code => {
             Err(Refusal::at(Reason::RuntimeDocstring, note.line, note.message.clone()))

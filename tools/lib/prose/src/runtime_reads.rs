@@ -15,11 +15,11 @@ const TOOL_DECORATORS: &[&str] = &["tool", "tool_plain", "function_tool", "resou
 const MODEL_BASES: &[&str] = &["BaseModel", "BaseSettings", "RootModel", "GenericModel", "SQLModel"];
 const EXAMPLE_MARKERS: &[&str] = &["```", "~~~py", ".. testcode::", ".. doctest::", ".. code-block:: py"];
 
-pub(crate) fn notes(head: &Side<'_>, edits: &[Edit<'_>]) -> Vec<Note> {
+pub(crate) fn notes(head: &Side<'_>, scopes: &[Scope], edits: &[Edit<'_>]) -> Vec<Note> {
     if edits.is_empty() {
         return Vec::new();
     }
-    let module = Module::read(head);
+    let module = Module::read(head, scopes);
     let note = |edit: &Edit<'_>| {
         let owner = match edit.scope.kind {
             ScopeKind::Module => "the module".into(),
@@ -41,12 +41,12 @@ struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    fn read(side: &'a Side<'a>) -> Self {
+    fn read(side: &'a Side<'a>, scopes: &'a [Scope]) -> Self {
         let text = side.text;
         let names: HashSet<&str> =
             side.code.iter().filter(|token| token.kind == TokenKind::Name).map(|token| token.text(text)).collect();
         let mut models: HashSet<&str> = MODEL_BASES.iter().copied().collect();
-        for scope in &side.scopes {
+        for scope in scopes {
             if scope.bases.iter().any(|base| models.contains(last_name(text, base))) {
                 models.insert(&scope.name);
             }

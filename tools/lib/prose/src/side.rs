@@ -1,4 +1,4 @@
-//! One version of a file, parsed, in the form that the guards read.
+//! One version of a file, in the form that the guards read.
 
 use gw_python::{CodeTokens, Error, ErrorKind, Lines, Role, Scope, Token, TokenKind};
 
@@ -27,9 +27,9 @@ impl Version {
 }
 
 pub(crate) struct Side<'a> {
+    version: Version,
     pub text: &'a str,
     pub lines: Lines,
-    pub scopes: Vec<Scope>,
     /// Equal on both sides, so an index into it names the same place in either.
     pub code: Vec<Token>,
     pub comments: Vec<Token>,
@@ -39,7 +39,6 @@ pub(crate) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn read(version: Version, text: &'a str) -> Result<Self, Refusal> {
-        let scopes = gw_python::outline(text).map_err(|error| version.unreadable(&error))?;
         let (mut code, mut comments, mut docstring_parts) = (Vec::new(), Vec::new(), Vec::new());
         for labelled in CodeTokens::new(text) {
             match labelled.map_err(|error| version.unreadable(&error))? {
@@ -49,14 +48,19 @@ impl<'a> Side<'a> {
                 (Role::Docstring, _) => {}
             }
         }
-        let side = Self { text, lines: Lines::new(text), scopes, code, comments, docstring_parts };
-        side.parser_confirms_docstrings()?;
-        Ok(side)
+        Ok(Self { version, text, lines: Lines::new(text), code, comments, docstring_parts })
+    }
+
+    /// Parses the file, which costs more than all the rest of the proof.
+    pub fn scopes(&self) -> Result<Vec<Scope>, Refusal> {
+        let scopes = gw_python::outline(self.text).map_err(|error| self.version.unreadable(&error))?;
+        self.parser_confirms_docstrings(&scopes)?;
+        Ok(scopes)
     }
 
     /// The token comparison set docstrings aside by their looks; the parser has the last word.
-    fn parser_confirms_docstrings(&self) -> Result<(), Refusal> {
-        let mut spans = self.scopes.iter().filter_map(|scope| Some(&scope.docstring.as_ref()?.span)).peekable();
+    fn parser_confirms_docstrings(&self, scopes: &[Scope]) -> Result<(), Refusal> {
+        let mut spans = scopes.iter().filter_map(|scope| Some(&scope.docstring.as_ref()?.span)).peekable();
         for part in &self.docstring_parts {
             while spans.next_if(|span| span.end <= part.start).is_some() {}
             if !spans.peek().is_some_and(|span| span.contains(&part.start)) {

@@ -9,6 +9,7 @@ mod lexer;
 pub mod limits;
 mod literal;
 mod outline;
+mod pieces;
 mod ruff;
 mod rustpython;
 mod source;

@@ -2,7 +2,7 @@
 
 use std::panic::catch_unwind;
 
-use crate::{Error, ErrorKind, Span, limits, ruff, rustpython};
+use crate::{Error, ErrorKind, Span, limits, pieces, ruff, rustpython};
 
 /// Enough for a tree as deep as [`limits`] allows, in an unoptimised build. Untouched pages cost nothing.
 const PARSER_STACK_BYTES: usize = 32 << 20;
@@ -40,14 +40,19 @@ impl Scope {
 
 /// The module, then its classes and functions in source order. Accepts Python up to 3.14.
 pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
-    limits::check_chains(text)?;
+    // Only the whole text gives an error its line.
     stacker::grow(PARSER_STACK_BYTES, || {
-        if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
-            return Ok(scopes);
-        }
-        catch_unwind(|| ruff::scopes(text))
-            .unwrap_or_else(|_| Err(Error::at(ErrorKind::Syntax, text.as_bytes(), 0, "the parser gave up")))
+        pieces::scopes(text, |piece| parse(piece).ok()).map_or_else(|| parse(text), Ok)
     })
+}
+
+fn parse(text: &str) -> Result<Vec<Scope>, Error> {
+    limits::check_chains(text)?;
+    if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
+        return Ok(scopes);
+    }
+    catch_unwind(|| ruff::scopes(text))
+        .unwrap_or_else(|_| Err(Error::at(ErrorKind::Syntax, text.as_bytes(), 0, "the parser gave up")))
 }
 
 #[cfg(test)]
@@ -73,6 +78,22 @@ mod tests {
             }
         }
         assert!(compared > 250, "only {compared} sources were compared");
+    }
+
+    #[test]
+    fn parsing_in_pieces_changes_no_answer() {
+        let text = gw_testkit::read("testdata/prose-scan/every_scope.py")
+            + "class A:\n  'Doc.'\n  @x\n  def f(): 'Doc.'\n  y = 1\n  async def g():\n    pass\n'not a docstring'\n";
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        // Dropping or adding any one line makes a great many invalid modules, and some valid ones.
+        for at in 0..lines.len() {
+            for (extra, dropped) in
+                [("", 1), ("else: pass\n", 0), ("  else: pass\n", 0), ("@x\n", 0), ("  def h(): 1\n", 0)]
+            {
+                let edited = [&lines[..at], &[extra], &lines[at + dropped..]].concat().concat();
+                assert_eq!(outline(&edited).ok(), parse(&edited).ok(), "{edited}");
+            }
+        }
     }
 
     #[test]

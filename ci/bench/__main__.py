@@ -1,0 +1,36 @@
+"""Time the tools side by side with their peers, and print a Markdown table. Needs GNU time."""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+import prose_scan
+from setting import Setting
+
+ROOT = Path(__file__).resolve().parents[2]
+BENCHMARKS = {"prose-scan": prose_scan.rows}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 ci/bench", description=__doc__)
+    parser.add_argument("--only", action="append", choices=BENCHMARKS, help="one tool; repeatable")
+    parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="input sizes (default: 1 10)")
+    parser.add_argument("--project", type=Path, help="a full clone of a large Python project, for `history`")
+    args = parser.parse_args()
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
+    project = args.project.resolve() if args.project else None
+    all_met = True
+    for tool in args.only or BENCHMARKS:
+        print(f"\n### {tool}\n\n| Figure | Result | Target | | Detail |\n|---|---|---|---|---|", flush=True)
+        for scale in args.scale:
+            with tempfile.TemporaryDirectory() as scratch:
+                setting = Setting(ROOT / "target/release", Path(scratch), ROOT / "target/peers", scale, project)
+                for row in BENCHMARKS[tool](setting):
+                    print(row.markdown(), flush=True)
+                    all_met &= row.met
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,50 @@
+"""What every benchmark is given: the programs, a scratch folder, and ways to arrange its input."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Setting:
+    programs: Path
+    scratch: Path
+    # Kept between runs, because installing a peer takes longer than timing it.
+    peers: Path
+    scale: int
+    project: Path | None
+
+    def peer(self, program: str, requirement: str) -> Path:
+        """A program from PyPI, in an environment of its own."""
+        environment = self.peers / requirement
+        if not (environment / "bin" / program).exists():
+            subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
+            install = ["install", "--quiet", "--disable-pip-version-check", requirement]
+            subprocess.run([environment / "bin/pip", *install], check=True)
+        return environment / "bin" / program
+
+    def repository(self, name: str) -> Path:
+        root = self.scratch / name
+        root.mkdir()
+        git(root, "init", "--quiet", "--initial-branch=main")
+        return root
+
+
+def git(root: Path, *args: str) -> str:
+    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+    return subprocess.check_output(["git", "-C", root, *identity, *args], text=True, errors="replace")
+
+
+def write(root: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+def commit(root: Path, files: Mapping[str, str]) -> str:
+    write(root, files)
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--message=step")
+    return git(root, "rev-parse", "HEAD").strip()

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Sourced from the repository's root: puts the linters on PATH, installing the missing ones under target/.
+
+tools="$PWD/target/ci-tools"
+export PATH="$tools/python/bin:$PATH:$tools/conda/bin"
+
+if ! cmp -s ci/requirements.txt "$tools/python/requirements.txt"; then
+  python3 -m venv --clear "$tools/python"
+  "$tools/python/bin/pip" install --quiet --disable-pip-version-check --requirement ci/requirements.txt
+  cp ci/requirements.txt "$tools/python/"
+fi
+
+from_conda=(buildifier)
+if ! type -P "${from_conda[@]}" >/dev/null; then
+  if ! type -P micromamba >/dev/null; then
+    echo "error: install ${from_conda[*]}, or micromamba to have them fetched from conda-forge" >&2
+    exit 2
+  fi
+  rm -rf "$tools/conda"
+  micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge "${from_conda[@]}"
+fi
+
+cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+cargo clippy --version >/dev/null 2>&1 || rustup component add clippy

@@ -13,8 +13,8 @@ use serde::Serialize;
 
 use crate::args::DocArgs;
 
-/// Neighbouring commits share delta chains, which each git process caches.
-const COMMITS_PER_TASK: usize = 64;
+/// Neighbouring commits share blobs and definitions, so each task takes a long run of them.
+const TASKS_PER_THREAD: usize = 2;
 const SHOWN_COMMITS: usize = 15;
 const SHOWN_BLOCKERS: usize = 8;
 
@@ -60,8 +60,12 @@ fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Vec<Replay
         progress.inc(1);
         Replayed { commit: &commit.id, subject: &commit.subject, verdict }
     };
-    let replayed =
-        commits.par_iter().with_min_len(COMMITS_PER_TASK).map_init(|| Judge::new(repo, policy), replay_one).collect();
+    let replay_run = |run: &'a [Commit]| {
+        let mut judge = Judge::new(repo, policy);
+        run.iter().map(|commit| replay_one(&mut judge, commit)).collect::<Vec<_>>()
+    };
+    let run_length = commits.len().div_ceil(rayon::current_num_threads() * TASKS_PER_THREAD);
+    let replayed = commits.par_chunks(run_length).flat_map_iter(replay_run).collect();
     progress.finish_and_clear();
     replayed
 }

@@ -108,7 +108,7 @@ impl Batch {
         git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = git.spawn()?;
         let (requests, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { child, requests, answers: BufReader::new(answers) })
+        Ok(Self { child, requests, answers: BufReader::with_capacity(1 << 16, answers) })
     }
 
     fn ask(&mut self, name: &[u8]) -> io::Result<Option<(usize, usize)>> {
@@ -123,10 +123,11 @@ impl Batch {
     }
 
     fn body(&mut self, size: usize) -> io::Result<Vec<u8>> {
-        let mut body = vec![0; size + 1];
-        self.answers.read_exact(&mut body)?;
+        // Git ends each object with a line break of its own.
+        let mut body = Vec::with_capacity(size + 1);
+        let whole = (&mut self.answers).take(size as u64 + 1).read_to_end(&mut body)? == size + 1;
         body.truncate(size);
-        Ok(body)
+        if whole { Ok(body) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
 }
 

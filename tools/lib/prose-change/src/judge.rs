@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bstr::{BStr, BString, ByteSlice};
-use gw_changes::{Change, ChangeSet, Entry, Head, Mode, Objects, Range, ReadError, Repo};
+use gw_changes::{Change, ChangeSet, Content, Entry, Head, Mode, Objects, Range, ReadError, Repo};
 use gw_prose::{MAX_SOURCE_BYTES, Reason, Refusal, Verdict};
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::{ChangeVerdict, FileVerdict, Kind, Policy, paths};
 
 /// Each thread starts a git process, which fewer files than this do not repay.
 const FILES_PER_THREAD: usize = 8;
+const MAX_KEPT_BYTES: usize = 8 << 20;
 
 impl Policy {
     pub fn verdict(&self, change: &ChangeSet) -> ChangeVerdict {
@@ -64,11 +65,14 @@ const ALWAYS_CODE: &str = "the config lists it under `always_code`";
 pub struct Judge<'a> {
     policy: &'a Policy,
     objects: Objects<'a>,
+    /// Going back through history, a file's base is the head of its next change.
+    bases: HashMap<String, Vec<u8>>,
+    base_bytes: usize,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(repo: &'a Repo, policy: &'a Policy) -> Self {
-        Self { policy, objects: Objects::new(repo) }
+        Self { policy, objects: Objects::new(repo), bases: HashMap::new(), base_bytes: 0 }
     }
 
     pub fn files(&mut self, range: &Range, changes: &[Change]) -> Vec<FileVerdict> {
@@ -95,15 +99,30 @@ impl<'a> Judge<'a> {
             let stand_in = |entry: &Option<Entry>| entry.as_ref().map(|_| &b"\n"[..]);
             return Ok(gw_prose::prove(stand_in(&change.base), stand_in(&change.head), rules));
         };
-        let mut read = |entry| {
-            self.objects.read(change.path.as_bstr(), entry, MAX_SOURCE_BYTES).map_err(|error| match error {
-                ReadError::TooLarge => {
-                    Refusal::of_file(Reason::TooLarge, format!("it is over {} MiB", MAX_SOURCE_BYTES >> 20))
-                }
-                other => Refusal::of_file(Reason::Unreadable, other.to_string()),
-            })
-        };
-        Ok(gw_prose::prove(Some(&read(base)?), Some(&read(head)?), rules))
+        let (old, new) = (self.read(change, base)?, self.read(change, head)?);
+        let verdict = gw_prose::prove(Some(&old), Some(&new), rules);
+        if let Content::Object(id) = &base.content
+            && self.base_bytes < MAX_KEPT_BYTES
+        {
+            self.base_bytes += old.len();
+            self.bases.insert(id.clone(), old);
+        }
+        Ok(verdict)
+    }
+
+    fn read(&mut self, change: &Change, entry: &Entry) -> Result<Vec<u8>, Refusal> {
+        if let Content::Object(id) = &entry.content
+            && let Some(kept) = self.bases.remove(id)
+        {
+            self.base_bytes -= kept.len();
+            return Ok(kept);
+        }
+        self.objects.read(change.path.as_bstr(), entry, MAX_SOURCE_BYTES).map_err(|error| match error {
+            ReadError::TooLarge => {
+                Refusal::of_file(Reason::TooLarge, format!("it is over {} MiB", MAX_SOURCE_BYTES >> 20))
+            }
+            other => Refusal::of_file(Reason::Unreadable, other.to_string()),
+        })
     }
 
     /// A change that adds or removes an `__init__.py` is code anyway, so one side is enough to look at.

@@ -57,7 +57,7 @@ pub(crate) fn only_prose_edited(
         }
         // Some tools read the source line and some the value, so look at both.
         let spellings = [spelling(base, edit.old), spelling(head, edit.scope.docstring.as_ref())];
-        let is_switch = |line: &&str| line.contains("PYTEST_DONT_REWRITE") || known.find(line).is_some();
+        let is_switch = |line: &&str| line.contains("PYTEST_DONT_REWRITE") || known.acts_in_a_string(line);
         if let Some(switch) = spellings.into_iter().chain(edit.values()).flat_map(str::lines).find(is_switch) {
             let message = format!("a changed docstring holds a directive: {}", excerpt(switch.trim()));
             return Err(Refusal::at(Reason::DocstringDirective, edit.line, message));

@@ -61,6 +61,12 @@ impl Directives {
         }
         self.extra.iter().any(|pattern| pattern.is_match(text)).then_some(Reason::ToolDirective)
     }
+
+    /// Type checkers take `# type:` from real comments only, and docstrings often mention it.
+    pub(crate) fn acts_in_a_string(&self, line: &str) -> bool {
+        self.extra.iter().any(|pattern| pattern.is_match(line.as_bytes()))
+            || self.find(&line.replace("# type: ignore", "")).is_some()
+    }
 }
 
 /// Whether a comment on its own line applies to the whole file, whatever stands around it.

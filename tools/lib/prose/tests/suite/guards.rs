@@ -23,6 +23,12 @@ fn a_refusal_names_the_first_line_responsible() {
 }
 
 #[test]
+fn a_docstring_may_mention_a_type_comment_but_not_a_switch() {
+    assert!(classify("'Add # type: ignore.'\n", "'Use # type: ignore.'\n").is_prose());
+    refused("'A.'\n", "'# type: ignore # pragma: no cover'\n", DocstringDirective, 1);
+}
+
+#[test]
 fn a_directive_stays_with_its_code() {
     refused("f(a, b)  # noqa\n", "f(a,\n  b)  # noqa\n", DirectiveMoved, 2);
     refused("# pyre-ignore\nf(a, b)\n", "# pyre-ignore\nf(a,\n  b)\n", DirectiveMoved, 1);

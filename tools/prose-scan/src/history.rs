@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use gw_changes::{Commit, Head, Range, Repo};
+use gw_changes::{Change, Commit, Head, Range, Repo};
 use gw_cli::output::{count, printable};
 use gw_cli::{Common, Outcome, github, output, style};
 use gw_prose_change::{ChangeVerdict, Judge, Policy, Reason};
@@ -32,7 +32,7 @@ pub fn run(revision: &str, limit: usize, docs: &DocArgs, common: &Common) -> Res
     let policy = docs.policy(repo.root())?;
     let commits = repo.history(revision, limit)?;
     ensure!(!commits.is_empty(), "{revision:?} has no commits to replay; widen the range or raise -n");
-    let replayed = replay(&repo, &policy, &commits);
+    let replayed = replay(&repo, &policy, &commits)?;
     if common.json {
         output::bytes(replayed.iter().map(output::json_line).collect::<Result<String>>()?.as_bytes())?;
     } else {
@@ -46,14 +46,14 @@ pub fn run(revision: &str, limit: usize, docs: &DocArgs, common: &Common) -> Res
     Ok(Outcome::Pass)
 }
 
-fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Vec<Replayed<'a>> {
+fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Result<Vec<Replayed<'a>>> {
     // It draws on a terminal only.
     let progress = ProgressBar::new(commits.len() as u64);
-    let replay_one = |judge: &mut Judge<'_>, commit: &'a Commit| {
+    let replay_one = |judge: &mut Judge<'_>, commit: &'a Commit, changes: &[Change]| {
         let verdict = match &commit.parent {
             Some(parent) => {
                 let range = Range { base: parent.clone(), head: Head::Commit(commit.id.clone()) };
-                ChangeVerdict::of(judge.files(&range, &commit.changes))
+                ChangeVerdict::of(judge.files(&range, changes))
             }
             None => ChangeVerdict::unresolved("the commit has no parent here; if the clone is shallow, fetch more"),
         };
@@ -62,12 +62,13 @@ fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Vec<Replay
     };
     let replay_run = |run: &'a [Commit]| {
         let mut judge = Judge::new(repo, policy);
-        run.iter().map(|commit| replay_one(&mut judge, commit)).collect::<Vec<_>>()
+        let changes = repo.changes_of(run)?;
+        Ok(run.iter().zip(&changes).map(|(commit, changes)| replay_one(&mut judge, commit, changes)).collect())
     };
     let run_length = commits.len().div_ceil(rayon::current_num_threads() * TASKS_PER_THREAD);
-    let replayed = commits.par_chunks(run_length).flat_map_iter(replay_run).collect();
+    let runs: Result<Vec<Vec<_>>> = commits.par_chunks(run_length).map(replay_run).collect();
     progress.finish_and_clear();
-    replayed
+    Ok(runs?.into_iter().flatten().collect())
 }
 
 fn report(replayed: &[Replayed<'_>]) -> String {

@@ -1,4 +1,4 @@
-//! Past commits, each with its changes.
+//! Past commits and their changes.
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
@@ -12,7 +12,6 @@ pub struct Commit {
     pub subject: String,
     /// `None` for a root commit, and at the edge of a shallow clone.
     pub parent: Option<String>,
-    pub changes: Vec<Change>,
 }
 
 impl Repo {
@@ -23,25 +22,30 @@ impl Repo {
         let log = self
             .run(["rev-list", "--no-merges", "--encoding=UTF-8", format, &limit, "--end-of-options", revisions, "--"])
             .with_context(|| format!("cannot list the commits of {revisions:?}; name a branch, commit or range"))?;
-        let mut commits: Vec<Commit> = log.lines().filter_map(parse_commit).collect();
+        Ok(log.lines().filter_map(parse_commit).collect())
+    }
+
+    /// What each of `commits` changed, in their order.
+    pub fn changes_of(&self, commits: &[Commit]) -> Result<Vec<Vec<Change>>> {
         let ids: String = commits.iter().map(|commit| format!("{}\n", commit.id)).collect();
         let diffs = self.run_with_input([&["diff-tree", "--stdin"][..], &RAW_DIFF].concat(), ids.as_bytes())?;
 
         // A commit's id comes before its changes, and is left out when it has none.
         let mut fields = nul_separated(&diffs).peekable();
-        for commit in &mut commits {
+        let mut all = vec![Vec::new(); commits.len()];
+        for (commit, changes) in commits.iter().zip(&mut all) {
             if fields.next_if_eq(&commit.id.as_bytes()).is_some() {
                 while let Some(header) = fields.next_if(|field| field.starts_with(b":")) {
-                    commit.changes.push(Change::from_raw(header, fields.next())?);
+                    changes.push(Change::from_raw(header, fields.next())?);
                 }
             }
         }
-        Ok(commits)
+        Ok(all)
     }
 }
 
 fn parse_commit(line: &[u8]) -> Option<Commit> {
     let mut fields = line.splitn_str(3, "\0").map(|field| field.to_str_lossy().into_owned());
     let (id, parent, subject) = (fields.next()?, fields.next()?, fields.next()?);
-    Some(Commit { id, subject, parent: Some(parent).filter(|id| !id.is_empty()), changes: Vec::new() })
+    Some(Commit { id, subject, parent: Some(parent).filter(|id| !id.is_empty()) })
 }

@@ -39,7 +39,8 @@ pub(crate) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn read(version: Version, text: &'a str) -> Result<Self, Refusal> {
-        let (mut code, mut comments, mut docstring_parts) = (Vec::with_capacity(text.len() / 4), Vec::new(), Vec::new());
+        let (mut code, mut comments, mut docstring_parts) =
+            (Vec::with_capacity(text.len() / 4), Vec::new(), Vec::new());
         for labelled in CodeTokens::new(text) {
             match labelled.map_err(|error| version.unreadable(&error))? {
                 (Role::Code, token) => code.push(token),

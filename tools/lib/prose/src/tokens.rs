@@ -8,6 +8,8 @@ use crate::{Reason, Refusal};
 
 pub(crate) fn same_code(base: &str, head: &str) -> Result<(), Refusal> {
     let (mut old_tokens, mut new_tokens) = CodeTokens::past_common_prefix(base, head);
+    // Comparing what is left costs a pass over it, so it is tried at ever longer intervals.
+    let mut statements = 0_usize;
     loop {
         let new = next_code(Version::Head, &mut new_tokens)?;
         let old = next_code(Version::Base, &mut old_tokens)?;
@@ -15,8 +17,15 @@ pub(crate) fn same_code(base: &str, head: &str) -> Result<(), Refusal> {
         if was != is {
             return Err(difference(was, is, new.map_or(head.len(), |token| token.start), head));
         }
-        if is.is_none() {
-            return Ok(());
+        match is {
+            None => return Ok(()),
+            Some((TokenKind::Newline, _)) => {
+                statements += 1;
+                if statements.is_power_of_two() && new_tokens.has_same_future(&old_tokens) {
+                    return Ok(());
+                }
+            }
+            Some(_) => {}
         }
     }
 }

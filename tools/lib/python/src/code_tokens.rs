@@ -59,6 +59,14 @@ impl<'a> CodeTokens<'a> {
         (checkpoint, twin)
     }
 
+    /// Whether all that is left of the two streams is certain to be alike.
+    pub fn has_same_future(&self, other: &CodeTokens<'_>) -> bool {
+        self.ahead.is_empty()
+            && other.ahead.is_empty()
+            && self.position == other.position
+            && self.lexer.has_same_future(&other.lexer)
+    }
+
     #[inline]
     fn label(&mut self, token: Token) -> Result<(Role, Token), Box<Error>> {
         let spelling = &self.text.as_bytes()[token.span()];

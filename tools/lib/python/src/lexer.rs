@@ -80,6 +80,13 @@ impl<'a> Lexer<'a> {
         Lexer { bytes: text.as_bytes(), at, brackets, indents: self.indents.clone(), owed_dedents, in_statement }
     }
 
+    /// Whether the two will yield the same tokens from here on.
+    pub(crate) fn has_same_future(&self, other: &Lexer<'_>) -> bool {
+        let rest =
+            |lexer: &Lexer<'_>| (lexer.bytes.len() - lexer.at, lexer.brackets, lexer.owed_dedents, lexer.in_statement);
+        rest(self) == rest(other) && self.indents == other.indents && self.bytes[self.at..] == other.bytes[other.at..]
+    }
+
     #[inline]
     fn advance(&mut self) -> Result<Option<Token>, Box<Error>> {
         if self.owed_dedents > 0 {
@@ -231,7 +238,8 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
-        self.at += self.bytes[self.at..].iter().take_while(|&&byte| keep(byte)).count();
+        let rest = &self.bytes[self.at..];
+        self.at += rest.iter().position(|&byte| !keep(byte)).unwrap_or(rest.len());
     }
 
     fn skip_comment(&mut self) {
@@ -265,12 +273,12 @@ impl Iterator for Lexer<'_> {
 
 #[inline]
 fn is_name_byte(byte: u8) -> bool {
+    // The hottest test in the lexer, so a table.
     const TABLE: [bool; 256] = {
-        let mut table = [true; 256];
-        let mut ascii = 0u8;
-        while ascii < 128 {
-            table[ascii as usize] = ascii.is_ascii_alphanumeric() || ascii == b'_';
-            ascii += 1;
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
         }
         table
     };

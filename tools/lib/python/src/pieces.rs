@@ -4,7 +4,7 @@
 //! The grammar is context-free, so a module parses if each of its pieces does.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use crate::{Lexer, Scope, Span, TokenKind};
 
@@ -25,22 +25,24 @@ pub(crate) fn scopes(text: &str, parse: impl Fn(&str) -> Option<Vec<Scope>>) -> 
     let starts = starts(text)?;
     let ends = starts.iter().skip(1).copied().chain([text.len()]);
     MEMO.with_borrow_mut(|memo| {
+        if memo.bytes > MAX_REMEMBERED_BYTES {
+            *memo = Memo::default();
+        }
         let mut all = Vec::new();
         for (start, end) in starts.iter().copied().zip(ends) {
             let piece = &text[start..end];
             let opener = if start > 0 && piece.starts_with([' ', '\t']) { OPENER } else { "" };
             // The first piece is a module in its own right, which an indented one never is.
             let key = if start == 0 { &format!("\0{piece}") } else { piece };
-            if !memo.scopes.contains_key(key) {
-                if memo.bytes > MAX_REMEMBERED_BYTES {
-                    *memo = Memo::default();
+            let found = match memo.scopes.entry(key.into()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => {
+                    memo.bytes += key.len();
+                    unknown.insert(parse(&format!("{opener}{piece}"))?)
                 }
-                memo.scopes.insert(key.into(), parse(&format!("{opener}{piece}"))?);
-                memo.bytes += key.len();
-            }
+            };
             // Every parse begins with a module scope, and only the first piece's is real.
-            let found = memo.scopes.get(key)?.iter().skip(usize::from(start > 0));
-            all.extend(found.map(|scope| moved(scope, start - opener.len())));
+            all.extend(found.iter().skip(usize::from(start > 0)).map(|scope| moved(scope, start - opener.len())));
         }
         Some(all)
     })

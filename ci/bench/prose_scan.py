@@ -53,15 +53,17 @@ def tally(reasons: Counter[str]) -> str:
 
 
 def verdict(setting: Setting) -> Iterator[Row]:
-    """Every file is prose-only, which is the slow case: both sides of each are parsed."""
+    """Every docstring changes and no function repeats, which is the slow case: all of both sides is parsed."""
 
     def files(word: str) -> dict[str, str]:
         function = (
             'def total_{0}(items, rate=0):\n    """{1} the items."""\n    # Nothing to add.\n    if not items:\n'
             "        return 0\n    result = sum(item.price * (1 + rate) for item in items)\n    return result\n\n\n"
         )
-        module = "".join(function.format(number, word) for number in range(55))
-        return {f"src/module_{number}.py": f"LIMIT = {number}\n{module}" for number in range(20 * setting.scale)}
+        return {
+            f"src/module_{module}.py": "".join(function.format(f"{module}_{number}", word) for number in range(55))
+            for module in range(20 * setting.scale)
+        }
 
     root = setting.repository("verdict")
     base, head = commit(root, files("Add")), commit(root, files("Sum"))

@@ -5,11 +5,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import coverage_diff
 import prose_scan
 from setting import Setting
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHMARKS = {"prose-scan": prose_scan.rows}
+BENCHMARKS = {"prose-scan": prose_scan.rows, "coverage-diff": coverage_diff.rows}
 
 
 def main() -> int:
@@ -17,15 +18,18 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=BENCHMARKS, help="one tool; repeatable")
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="input sizes (default: 1 10)")
     parser.add_argument("--project", type=Path, help="a full clone of a large Python project, for `history`")
+    parser.add_argument("--programs", type=Path, help="a folder of built programs (default: build them)")
     args = parser.parse_args()
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
+    if not args.programs:
+        subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
+    programs = (args.programs or ROOT / "target/release").resolve()
     project = args.project.resolve() if args.project else None
     all_met = True
     for tool in args.only or BENCHMARKS:
         print(f"\n### {tool}\n\n| Figure | Result | Target | | Detail |\n|---|---|---|---|---|", flush=True)
         for scale in args.scale:
             with tempfile.TemporaryDirectory() as scratch:
-                setting = Setting(ROOT / "target/release", Path(scratch), ROOT / "target/peers", scale, project)
+                setting = Setting(programs, Path(scratch), ROOT / "target/peers", scale, project)
                 for row in BENCHMARKS[tool](setting):
                     print(row.markdown(), flush=True)
                     all_met &= row.met

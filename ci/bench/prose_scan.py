@@ -53,7 +53,7 @@ def tally(reasons: Counter[str]) -> str:
 
 
 def verdict(setting: Setting) -> Iterator[Row]:
-    """Every docstring changes and no function repeats, which is the slow case: all of both sides is parsed."""
+    """One docstring changes in every file and no function repeats, so every file is parsed whole."""
 
     def files(word: str) -> dict[str, str]:
         function = (
@@ -61,7 +61,9 @@ def verdict(setting: Setting) -> Iterator[Row]:
             "        return 0\n    result = sum(item.price * (1 + rate) for item in items)\n    return result\n\n\n"
         )
         return {
-            f"src/module_{module}.py": "".join(function.format(f"{module}_{number}", word) for number in range(55))
+            f"src/module_{module}.py": "".join(
+                function.format(f"{module}_{n}", word if n == 30 else "Add") for n in range(55)
+            )
             for module in range(20 * setting.scale)
         }
 

@@ -47,4 +47,6 @@ def commit(root: Path, files: Mapping[str, str]) -> str:
     write(root, files)
     git(root, "add", "--all")
     git(root, "commit", "--quiet", "--message=step")
+    # A clone's objects are packed.
+    git(root, "repack", "-dq")
     return git(root, "rev-parse", "HEAD").strip()

@@ -6,7 +6,9 @@
 mod change;
 mod event;
 mod history;
+mod inventory;
 mod objects;
+mod patch;
 mod path_list;
 mod range;
 mod repo;

@@ -105,7 +105,11 @@ struct Batch {
 impl Batch {
     fn start(repo: &Repo) -> io::Result<Self> {
         let mut git = repo.git();
-        git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // Filling the default 96 MiB costs more in page faults than it saves.
+        git.args(["-c", "core.deltaBaseCacheLimit=24m", "cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = git.spawn()?;
         let (requests, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { child, requests, answers: BufReader::with_capacity(1 << 16, answers) })

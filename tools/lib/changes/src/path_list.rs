@@ -14,7 +14,7 @@ pub(crate) fn parse(list: &[u8], nul: bool) -> Result<Vec<BString>> {
         nul_separated(list).map(<[u8]>::to_vec).collect()
     } else {
         ensure!(!list.contains(&0), "the path list holds NUL bytes; pass -z, or if it is UTF-16 save it as UTF-8");
-        let lines = list.strip_prefix(b"\xef\xbb\xbf").unwrap_or(list).split(|byte| b"\r\n".contains(byte));
+        let lines = gw_cli::input::without_bom(list).split(|byte| b"\r\n".contains(byte));
         let lines = lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
         lines
             .map(|line| unquote(line).filter(|(_, rest)| rest.is_empty()).map_or_else(|| line.to_vec(), |it| it.0))

@@ -107,9 +107,7 @@ impl Range {
     /// Sorted by path.
     pub fn changes(&self, repo: &Repo) -> Result<Vec<Change>> {
         match &self.head {
-            Head::Commit(head) => {
-                Change::all_from_raw(&repo.run([&["diff-tree"][..], &RAW_DIFF, &[&self.base, head, "--"]].concat())?)
-            }
+            Head::Commit(_) => Change::all_from_raw(&repo.run(self.diff_command(&RAW_DIFF))?),
             Head::WorkingTree => working_tree::changes(repo, &self.base),
         }
     }

@@ -13,17 +13,22 @@ const NO_GIT: &str = "cannot run git; install it and put it on PATH";
 #[derive(Debug, Clone)]
 pub struct Repo {
     root: PathBuf,
+    /// Stands in for the repository's own index.
+    pub(crate) index: Option<PathBuf>,
 }
 
 impl Repo {
     /// The repository around the current directory. A bare one serves for comparing commits.
     pub fn discover() -> Result<Self> {
-        let here = Self { root: std::env::current_dir().context("the current directory is gone; change to another")? };
+        let here = Self {
+            root: std::env::current_dir().context("the current directory is gone; change to another")?,
+            index: None,
+        };
         let root = here
             .run(["rev-parse", "--show-toplevel"])
             .or_else(|_| here.run(["rev-parse", "--absolute-git-dir"]))
             .context("run this inside a git repository, or name one with -C")?;
-        Ok(Self { root: root.strip_suffix(b"\n").unwrap_or(&root).to_path_lossy().into_owned() })
+        Ok(Self { root: root.strip_suffix(b"\n").unwrap_or(&root).to_path_lossy().into_owned(), index: None })
     }
 
     /// Where config and paths are relative to, for a command that can work without a repository.
@@ -33,6 +38,13 @@ impl Repo {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// The current directory from the root, ending in `/` unless it is the root.
+    pub fn current_folder(&self) -> String {
+        let here = std::env::current_dir().unwrap_or_default();
+        let parts = here.strip_prefix(&self.root).into_iter().flatten();
+        parts.map(|part| format!("{}/", part.display())).collect()
     }
 
     pub fn on_disk(&self, path: &BStr) -> PathBuf {
@@ -45,6 +57,7 @@ impl Repo {
             .args(["--no-replace-objects", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"])
             // A partial clone would fetch a missing object on demand, and Gatewright never uses the network.
             .env("GIT_ALLOW_PROTOCOL", "file")
+            .envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)))
             .stdin(Stdio::null());
         git
     }

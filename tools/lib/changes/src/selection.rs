@@ -1,9 +1,8 @@
 //! The change that a command works on: a range, or a list of paths that stands in for one.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bstr::BString;
 use clap::Args;
 
@@ -32,7 +31,7 @@ impl ChangeArgs {
     /// The change, and the directory that its paths and the config are relative to.
     pub fn load(&self) -> Result<(PathBuf, ChangeSet)> {
         if let Some(file) = &self.paths_from {
-            let list = read(file).with_context(|| format!("cannot read {}; check --paths-from", file.display()))?;
+            let list = gw_cli::input::file_or_stdin(file, "--paths-from")?;
             return Ok((Repo::root_or_here(), ChangeSet::Listed(path_list::parse(&list, self.nul)?)));
         }
         let repo = Repo::discover()?;
@@ -42,12 +41,4 @@ impl ChangeArgs {
             Err(unresolved) => (root, ChangeSet::Unresolved(unresolved)),
         })
     }
-}
-
-fn read(file: &Path) -> std::io::Result<Vec<u8>> {
-    if file != Path::new("-") {
-        return std::fs::read(file);
-    }
-    let mut list = Vec::new();
-    std::io::stdin().read_to_end(&mut list).map(|_| list)
 }

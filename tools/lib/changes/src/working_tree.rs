@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bstr::{BString, ByteSlice};
 
-use crate::change::{RAW_DIFF, nul_separated};
+use crate::change::RAW_DIFF;
 use crate::{Change, Content, Entry, Mode, Objects, Repo};
 
 pub(crate) fn changes(repo: &Repo, base: &str) -> Result<Vec<Change>> {
     let (tracked, untracked) = std::thread::scope(|scope| {
-        let untracked = scope.spawn(|| repo.run(["ls-files", "-z", "--others", "--exclude-standard"]));
+        let untracked = scope.spawn(|| repo.untracked_files());
         let tracked = repo.run([&["diff-index"][..], &RAW_DIFF, &[base, "--"]].concat());
         (tracked, untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let mut by_path: BTreeMap<BString, Change> =
         Change::all_from_raw(&tracked?)?.into_iter().map(|change| (change.path.clone(), change)).collect();
     // A file dropped from the index but still on disk is listed by both commands.
-    for listed in nul_separated(&untracked?) {
-        let path = BString::from(listed.strip_suffix(b"/").unwrap_or(listed));
+    for listed in untracked? {
+        let path = BString::from(listed.strip_suffix(b"/").unwrap_or(&listed));
         let head = Some(Entry { mode: mode_on_disk(repo, &path), content: Content::OnDisk });
         by_path.entry(path.clone()).or_insert(Change { path, base: None, head: None }).head = head;
     }

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod github;
 pub mod globs;
+pub mod input;
 pub mod output;
 mod shell;
 pub mod style;

@@ -37,7 +37,7 @@ pub fn bytes(data: &[u8]) -> Result<()> {
 
 /// Text for people. Its colours reach a terminal only.
 pub fn text(styled: &str) -> Result<()> {
-    write_out(anstream::stdout().lock(), styled.as_bytes())
+    if *style::ANY_COLOUR { write_out(anstream::stdout().lock(), styled.as_bytes()) } else { bytes(styled.as_bytes()) }
 }
 
 /// A reader that leaves early, such as `head`, must not change a gate's exit code.

@@ -3,15 +3,13 @@
 mod tree;
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::de::DeserializeOwned;
 pub use tree::{Node, Value};
 
-pub const MAX_BYTES: usize = 1 << 20;
+use crate::input;
 
 /// A fault in a document, and its line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,19 +32,8 @@ impl Error {
     }
 }
 
-/// A file's text, without a BOM.
-pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}; check the path", path.display()))?;
-    ensure!(bytes.len() <= MAX_BYTES, "{} is over the limit of {} MiB; split it", path.display(), MAX_BYTES >> 20);
-    let text = String::from_utf8(bytes).with_context(|| format!("save {} as UTF-8", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    parse(&read_text(path)?).map_err(|error| error.in_file(path))
+    parse(&input::text(path)?).map_err(|error| error.in_file(path))
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {

@@ -35,7 +35,8 @@ pub fn prove(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict
 /// The same yes or no as [`prove`], but it parses a pair that differs too, to report a syntax error first.
 pub fn classify(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict {
     let verdict = prove(base, head, rules);
-    if verdict.is_prose() || matches!(verdict.reason(), Reason::NoBase | Reason::NoHead | Reason::Encoding) {
+    use Reason::{Encoding, NoBase, NoHead, ParseError, ProseOnly, TooComplex};
+    if matches!(verdict.reason(), ProseOnly | NoBase | NoHead | Encoding | ParseError | TooComplex) {
         return verdict;
     }
     let syntax_error = [(Version::Head, head), (Version::Base, base)].into_iter().find_map(|(version, bytes)| {

@@ -62,10 +62,11 @@ impl Directives {
         self.extra.iter().any(|pattern| pattern.is_match(text)).then_some(Reason::ToolDirective)
     }
 
-    /// Type checkers take `# type:` from real comments only, and docstrings often mention it.
+    /// Docstrings often mention two that cannot act there: type checkers read real comments only, and a doctest
+    /// option needs a `>>>`, which has its own guard.
     pub(crate) fn acts_in_a_string(&self, line: &str) -> bool {
         self.extra.iter().any(|pattern| pattern.is_match(line.as_bytes()))
-            || self.find(&line.replace("# type: ignore", "")).is_some()
+            || self.find(&line.replace("# type: ignore", "").replace("# doctest:", "")).is_some()
     }
 }
 

@@ -4,6 +4,8 @@ use gw_python::{CodeTokens, Error, ErrorKind, Lines, Role, Scope, Token, TokenKi
 
 use crate::{Reason, Refusal};
 
+const HUGE_BYTES: usize = 1 << 20;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Version {
     Base,
@@ -39,6 +41,10 @@ pub(crate) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn read(version: Version, text: &'a str) -> Result<Self, Refusal> {
+        // Collecting the tokens of a huge file takes too long to do before refusing it.
+        if text.len() > HUGE_BYTES {
+            gw_python::limits::check_chains(text).map_err(|error| version.unreadable(&error))?;
+        }
         let (mut code, mut comments, mut docstring_parts) =
             (Vec::with_capacity(text.len() / 4), Vec::new(), Vec::new());
         for labelled in CodeTokens::new(text) {

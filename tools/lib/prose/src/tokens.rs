@@ -42,7 +42,7 @@ fn next_code(version: Version, tokens: &mut CodeTokens<'_>) -> Result<Option<Tok
 type Spelling<'a> = Option<(TokenKind, &'a str)>;
 
 fn difference(was: Spelling<'_>, is: Spelling<'_>, offset: usize, head: &str) -> Refusal {
-    let line_of = |offset| Lines::new(head).line_of(offset);
+    let line_of = |offset| Lines::find(head, offset);
     let (Some((kind, old)), Some((_, new))) = (was, is) else {
         return Refusal::at(Reason::CodeDiff, line_of(offset), changed(describe(was), describe(is)));
     };

@@ -43,16 +43,19 @@ impl<'a> CodeTokens<'a> {
         const CHECKPOINT_BYTES: usize = 512;
         let blocks = first.as_bytes().chunks(CHECKPOINT_BYTES).zip(second.as_bytes().chunks(CHECKPOINT_BYTES));
         let shared = blocks.take_while(|(one, other)| one == other).map(|(one, _)| one.len()).sum::<usize>();
-        let mut scout = Self::new(first);
-        let mut checkpoint = scout.clone();
-        while let Some(Ok((_, token))) = scout.next() {
-            let offset = scout.lexer.offset();
-            if offset >= shared {
-                break;
-            }
-            let due = offset > checkpoint.lexer.offset() + CHECKPOINT_BYTES;
-            if token.kind == TokenKind::Newline && due && scout.ahead.is_empty() {
-                checkpoint = scout.clone();
+        let (mut scout, mut checkpoint) = (Lexer::new(first), Self::new(first));
+        let mut last_code = 0;
+        while let Some(Ok(token)) = scout.next().filter(|_| scout.offset() < shared) {
+            match token.kind {
+                TokenKind::Comment => {}
+                // No docstring can follow a line that opens no block.
+                TokenKind::Newline => {
+                    if token.start > checkpoint.lexer.offset() + CHECKPOINT_BYTES && first.as_bytes()[last_code] != b':'
+                    {
+                        (checkpoint.lexer, checkpoint.position) = (scout.clone(), Position::Elsewhere);
+                    }
+                }
+                _ => last_code = token.start,
             }
         }
         let twin = Self { text: second, lexer: checkpoint.lexer.over(second), ..checkpoint.clone() };

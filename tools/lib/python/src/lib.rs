@@ -13,6 +13,7 @@ mod pieces;
 mod ruff;
 mod rustpython;
 mod source;
+mod statements;
 
 pub use code_tokens::{CodeTokens, Role};
 pub use error::{Error, ErrorKind};
@@ -20,6 +21,7 @@ pub use lexer::{Lexer, Token, TokenKind};
 pub use literal::invalid_escapes;
 pub use outline::{Docstring, Scope, ScopeKind, outline};
 pub use source::{Lines, Source};
+pub use statements::{Statement, Statements};
 
 /// Byte offsets into [`Source::text`].
 pub type Span = std::ops::Range<usize>;

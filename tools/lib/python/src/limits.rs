@@ -20,7 +20,7 @@ struct Depth {
     lambdas: usize,
 }
 
-pub(crate) fn check_chains(text: &str) -> Result<(), Error> {
+pub fn check_chains(text: &str) -> Result<(), Error> {
     let (mut inner, mut outer) = (Depth::default(), Vec::new());
     let (mut branches, mut outer_branches) = (0, Vec::new());
     let mut starts_line = true;

@@ -105,6 +105,11 @@ impl Lines {
         Self { starts: std::iter::once(0).chain(later).collect() }
     }
 
+    /// One lookup, without indexing the whole text.
+    pub fn find(text: &str, offset: usize) -> usize {
+        1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len().saturating_sub(1))]).count()
+    }
+
     pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset)
     }

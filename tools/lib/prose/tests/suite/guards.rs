@@ -24,7 +24,7 @@ fn a_refusal_names_the_first_line_responsible() {
 
 #[test]
 fn a_docstring_may_mention_a_type_comment_but_not_a_switch() {
-    assert!(classify("'Add # type: ignore.'\n", "'Use # type: ignore.'\n").is_prose());
+    assert!(classify("'Add # type: ignore.'\n", "'Use # doctest: +SKIP.'\n").is_prose());
     refused("'A.'\n", "'# type: ignore # pragma: no cover'\n", DocstringDirective, 1);
 }
 

@@ -1,0 +1,34 @@
+//! `coverage-diff`: scores the lines that a change touches against coverage reports, and refuses bad evidence.
+
+mod args;
+mod coverage_config;
+mod edits;
+mod evidence;
+mod filter;
+mod hunks;
+mod judge;
+mod locate;
+mod measured;
+mod patch;
+mod python;
+mod reconcile;
+mod render;
+mod report;
+mod scope;
+mod score;
+mod threshold;
+mod verdict;
+
+use anyhow::Result;
+use args::{Cli, Command};
+use gw_cli::Outcome;
+
+pub fn run() -> Result<Outcome> {
+    let Cli { command, common } = gw_cli::parse_args(Some("score"));
+    gw_cli::enter_working_directory(common.directory.as_deref())?;
+    match command {
+        Command::Score(args) => score::run(&args, &common),
+        Command::Filter(args) => filter::run(&args, &common),
+        Command::Reconcile(args) => reconcile::run(&args, &common),
+    }
+}

@@ -1,0 +1,146 @@
+//! What became of each changed file, and of the change.
+
+use serde::Serialize;
+
+use crate::threshold::Threshold;
+
+/// Why a file is not scored, or not trusted. The names are public interface.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    ProseOnly,
+    NoStatementChanged,
+    Deleted,
+    ExcludedLines,
+    Filtered,
+    Omitted,
+    Test,
+    Script,
+    OutsideMeasuredTree,
+    NotSource,
+    // The rest are evidence errors.
+    NotInReport,
+    BackfilledOnly,
+    StaleReport,
+    AmbiguousPath,
+    PatchMismatch,
+    UnreadableSource,
+}
+
+impl Cause {
+    pub fn is_error(self) -> bool {
+        self as u8 >= Self::NotInReport as u8
+    }
+
+    fn advice(self) -> &'static str {
+        match self {
+            Self::ProseOnly => "only comments, docstrings or layout changed",
+            Self::NoStatementChanged => "no statement was added or edited",
+            Self::Deleted => "the file is gone",
+            Self::ExcludedLines => "the changed lines are excluded from coverage, or hold nothing to run",
+            Self::Filtered => "--include or --exclude leaves it out",
+            Self::Omitted => "the project's coverage.py settings omit it",
+            Self::Test => "a test, which no report lists",
+            Self::Script => "a script or example, which no report lists",
+            Self::OutsideMeasuredTree => "it lies outside the folders that the reports cover",
+            Self::NotSource => "no report measures this kind of file",
+            Self::NotInReport => "no report lists it, so no test ran it; test it, or omit it in coverage.py's settings",
+            Self::BackfilledOnly => "only an earlier run's report lists it; run its module's tests on this change",
+            Self::StaleReport => {
+                "measure the head again, or if it is excluded by other settings pass --coverage-config"
+            }
+            Self::AmbiguousPath => "make the report with paths from the repository's root, or pass --src-roots",
+            Self::PatchMismatch => "check out the patch's head, or pass a range in place of --diff-file",
+            Self::UnreadableSource => "fix the file, or leave it out with --exclude",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Remark {
+    pub reason: Cause,
+    pub message: String,
+}
+
+impl Remark {
+    pub fn with_detail(reason: Cause, detail: impl std::fmt::Display) -> Self {
+        Self { reason, message: format!("{detail}; {}", reason.advice()) }
+    }
+}
+
+impl From<Cause> for Remark {
+    fn from(reason: Cause) -> Self {
+        Self { reason, message: reason.advice().into() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct FileScore {
+    pub path: String,
+    pub changed_lines: usize,
+    pub covered: Vec<usize>,
+    pub missing: Vec<usize>,
+    /// Every file with nothing scored has one.
+    pub remark: Option<Remark>,
+    /// The head's text, kept where there are missing lines to show.
+    pub text: String,
+}
+
+impl FileScore {
+    pub fn total(&self) -> usize {
+        self.covered.len() + self.missing.len()
+    }
+
+    pub fn percent(&self) -> f64 {
+        percent(self.covered.len(), self.total())
+    }
+}
+
+fn percent(covered: usize, total: usize) -> f64 {
+    if total == 0 { 100.0 } else { (100 * covered) as f64 / total as f64 }
+}
+
+#[derive(Debug)]
+pub struct Score {
+    pub reports: Vec<String>,
+    /// The range or the patch.
+    pub change: String,
+    pub files: Vec<FileScore>,
+    pub threshold: Threshold,
+    pub minimum_change: usize,
+}
+
+impl Score {
+    pub fn scored(&self) -> impl Iterator<Item = &FileScore> {
+        self.files.iter().filter(|file| file.total() > 0)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = (&str, &Remark)> {
+        self.remarks().filter(|(_, remark)| remark.reason.is_error())
+    }
+
+    pub fn excluded(&self) -> impl Iterator<Item = (&str, &Remark)> {
+        self.remarks().filter(|(_, remark)| !remark.reason.is_error())
+    }
+
+    fn remarks(&self) -> impl Iterator<Item = (&str, &Remark)> {
+        self.files.iter().filter_map(|file| Some((file.path.as_str(), file.remark.as_ref()?)))
+    }
+
+    pub fn covered(&self) -> usize {
+        self.files.iter().map(|file| file.covered.len()).sum()
+    }
+
+    pub fn total(&self) -> usize {
+        self.files.iter().map(FileScore::total).sum()
+    }
+
+    pub fn percent(&self) -> f64 {
+        percent(self.covered(), self.total())
+    }
+
+    pub fn passes(&self) -> bool {
+        let enough = self.total() < self.minimum_change || self.threshold.is_met(self.covered(), self.total());
+        enough && self.errors().next().is_none()
+    }
+}

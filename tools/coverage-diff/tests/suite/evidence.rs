@@ -1,0 +1,86 @@
+//! Evidence that is missing, unusable or not needed.
+
+use crate::{BASE, HEAD, LINES, outcome, project, report, score};
+
+#[test]
+fn an_unlisted_file_is_an_error_only_where_it_should_have_been_measured() {
+    let project = project(BASE, BASE);
+    report(&project, &[("src/m.py", LINES)]);
+    project.write(".coveragerc", "[run]\nomit = */generated/*, version.py\n");
+    let files = [
+        ("README.md", "not_source"),
+        ("other/x.py", "outside_measured_tree"),
+        ("scripts/x.py", "script"),
+        ("src/generated/a/x.py", "omitted"),
+        ("src/p/version.py", "omitted"),
+        ("src/p/tests/helper.py", "test"),
+        ("src/fresh/package/x.py", "not_in_report"),
+    ];
+    files.iter().for_each(|(path, _)| project.write(path, "x = 1\n"));
+    project.write("src/fresh/__init__.py", "'Only a docstring.'\n");
+    let found = outcome(score(&project, &["--fail-under=0"]).exits(1));
+    for (path, reason) in files.into_iter().chain([("src/fresh/__init__.py", "no_statement_changed")]) {
+        assert!(found.contains(&format!("{path} {reason}")), "{path} in {found:?}");
+    }
+}
+
+#[test]
+fn a_new_package_beside_a_measured_one_needs_evidence_unless_the_source_is_named() {
+    let project = project(BASE, BASE);
+    project.write("app/__init__.py", "");
+    project.write("fresh/__init__.py", "x = 1\n");
+    report(&project, &[("app/__init__.py", "")]);
+    score(&project, &[]).exits(1).says("not_in_report");
+    project.write(".coveragerc", "[run]\nsource = app\n");
+    score(&project, &[]).exits(0).says("outside_measured_tree");
+}
+
+#[test]
+fn a_report_of_another_project_or_an_earlier_run_passes_nothing() {
+    let project = project(BASE, HEAD);
+    report(&project, &[("src/m.py", "1 2 5 6")]);
+    project.write("../old", project.read("../report"));
+    report(&project, &[("elsewhere/z.py", "1")]);
+    score(&project, &[]).exits(1).says("lists no file of this checkout");
+    assert_eq!(outcome(score(&project, &["--backfilled=../old"]).exits(1))[1], "src/m.py backfilled_only");
+}
+
+#[test]
+fn a_name_that_fits_two_files_is_an_error() {
+    let project = project(BASE, HEAD);
+    project.write("lib/m.py", "");
+    let lines = r#"<line number="1" hits="1"/><line number="2" hits="1"/><line number="5" hits="1"/><line number="6" hits="1"/>"#;
+    let xml = |sources: &str| format!(r#"<coverage>{sources}<class filename="m.py">{lines}</class></coverage>"#);
+    project.write("../report", xml("<source>src</source><source>lib</source>"));
+    score(&project, &[]).exits(1).says("may be lib/m.py or src/m.py");
+    project.write("../report", xml(""));
+    score(&project, &[]).exits(1).says("ambiguous_path");
+    score(&project, &["--src-roots", "src"]).exits(0);
+}
+
+#[test]
+fn bad_input_is_exit_2_with_its_cause() {
+    let project = project(BASE, HEAD);
+    for (text, cause) in [
+        ("", "it is empty"),
+        ("<coverage/>", "it lists no file"),
+        ("<coverage><packages>", "cut short"),
+        ("<testsuites/>", "JUnit"),
+        ("<!DOCTYPE x [<!ENTITY a 'b'>]><coverage>&a;</coverage>", "entities"),
+        (r#"{"meta": {}}"#, "neither XML nor LCOV"),
+        ("SF:src/m.py\nDA:1,x\nend_of_record\n", "line 2"),
+    ] {
+        project.write("../report", text);
+        score(&project, &[]).exits(2).says(cause);
+    }
+    report(&project, &[("src/m.py", LINES)]);
+    for (text, cause) in
+        [(project.git(&["diff", "--color", "main"]), "coloured"), ("hello\n".into(), "not a unified diff")]
+    {
+        project.write("../patch", text);
+        score(&project, &["--diff-file=../patch"]).exits(2).says(cause);
+    }
+    score(&project, &["--base=nowhere"]).exits(2).says("unresolved");
+    project.write("../patch", project.git(&["diff", "topic", "main"]) + "\n");
+    score(&project, &["--diff-file=../patch"]).exits(1).says("patch_mismatch");
+}

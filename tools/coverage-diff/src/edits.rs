@@ -52,7 +52,11 @@ impl<'a> Changes<'a> {
         let known: HashSet<&[u8]> = inventory.iter().map(|path| path.as_bytes()).collect();
         let pending = |section: Section<'a>| Pending {
             path: section.path.clone(),
-            source: if section.deleted { Origin::Nothing(Cause::Deleted) } else { Origin::Patch(section) },
+            source: match section {
+                Section { deleted: true, .. } => Origin::Nothing(Cause::Deleted),
+                _ if !known.contains(section.path.as_bytes()) => Origin::Nothing(Cause::PatchMismatch),
+                _ => Origin::Patch(section),
+            },
         };
         let files = patch::parse(text, &|path| known.contains(path))?.into_iter().map(pending).collect();
         Ok(Self { name, files, inventory, head })

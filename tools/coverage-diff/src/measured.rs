@@ -69,6 +69,9 @@ pub fn trees<'a>(located: &Located<'a>, checkout: &Checkout<'a>) -> HashSet<Tree
 /// Why `path` need not be in a report. `None` if it must.
 pub fn excuse(path: &str, evidence: &Evidence<'_>, config: &CoverageConfig, checkout: &Checkout<'_>) -> Option<Cause> {
     let is_python = extension(path) == "py";
+    if !is_python && evidence.trees.iter().all(|tree| tree.extension != extension(path)) {
+        return Some(Cause::NotSource);
+    }
     if is_python && config.omits(path) {
         return Some(Cause::Omitted);
     }
@@ -92,8 +95,7 @@ pub fn excuse(path: &str, evidence: &Evidence<'_>, config: &CoverageConfig, chec
     if holding.iter().any(holds) || in_named_source == Some(true) || (is_python && !evidence.strangers.is_empty()) {
         return None;
     }
-    let is_measured_kind = is_python || evidence.trees.iter().any(|tree| tree.extension == extension(path));
-    Some(if is_measured_kind { Cause::OutsideMeasuredTree } else { Cause::NotSource })
+    Some(Cause::OutsideMeasuredTree)
 }
 
 fn unmeasured_by_custom(path: &str) -> Option<Cause> {

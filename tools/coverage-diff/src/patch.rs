@@ -106,7 +106,9 @@ impl<'a> Reader<'a> {
 
     fn section(&mut self, exists: &dyn Fn(&[u8]) -> bool) -> Result<Section<'a>> {
         let start = self.offset;
-        let mut names = Names { header: self.take_after("diff --git "), ..Names::default() };
+        let mut names =
+            Names { header: self.take_after("diff --git ").map(<[u8]>::trim_ascii_end), ..Names::default() };
+        ensure!(!names.header.is_some_and(|header| header.contains(&b'\r')), "its lines end in a lone carriage return");
         let (mut deleted, mut binary, mut promises_content) = (false, false, false);
         while let Some(line) = self.peek().filter(|_| names.header.is_some()) {
             match line.split_str(" ").next().unwrap_or_default() {

@@ -50,7 +50,7 @@ impl Cause {
                 "measure the head again, or if it is excluded by other settings pass --coverage-config"
             }
             Self::AmbiguousPath => "make the report with paths from the repository's root, or pass --src-roots",
-            Self::PatchMismatch => "check out the patch's head, or pass a range in place of --diff-file",
+            Self::PatchMismatch => "the patch does not fit the checkout; check out its head, or pass a range",
             Self::UnreadableSource => "fix the file, or leave it out with --exclude",
         }
     }

@@ -43,7 +43,7 @@ impl Names<'_> {
 
 /// Without quotes, or the tab and date that may follow. `None` for a side that does not exist.
 fn name(written: &[u8]) -> Option<Vec<u8>> {
-    let plain = || written.split_str("\t").next().unwrap_or_default().to_vec();
+    let plain = || written.split_str("\t").next().unwrap_or_default().trim_ascii_end().to_vec();
     Some(unquote(written).map_or_else(plain, |(path, _)| path)).filter(|path| path != b"/dev/null")
 }
 

@@ -83,4 +83,19 @@ fn bad_input_is_exit_2_with_its_cause() {
     score(&project, &["--base=nowhere"]).exits(2).says("unresolved");
     project.write("../patch", project.git(&["diff", "topic", "main"]) + "\n");
     score(&project, &["--diff-file=../patch"]).exits(1).says("patch_mismatch");
+    project.write("../patch", "--- a/absent.py\n+++ b/absent.py\n@@ -1 +1 @@\n-a\n+b\n");
+    score(&project, &["--diff-file=../patch"]).exits(1).says("patch_mismatch");
+}
+
+#[test]
+fn a_patch_as_an_editor_saves_it_scores_the_same_or_is_refused() {
+    let project = project(BASE, HEAD);
+    report(&project, &[("src/m.py", LINES)]);
+    let patch = project.git(&["diff", "main"]) + "\n";
+    for saved in [format!("\u{feff}{}", patch.replace('\n', "\r\n")), patch.replace('\n', "  \n")] {
+        project.write("../patch", saved);
+        assert_eq!(outcome(&score(&project, &["--diff-file=../patch"])), ["src/m.py [2] [6]"]);
+    }
+    project.write("../patch", patch.replace('\n', "\r"));
+    score(&project, &["--diff-file=../patch"]).exits(2).says("carriage return");
 }

@@ -89,3 +89,18 @@ def gw_scenarios(name, main, data, **kwargs):
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
         **kwargs
     )
+
+def gw_golden(name, data):
+    """The test in `tests/NAME.rs`, which pins the wiring of one workflow.
+
+    Args:
+        name: The workflow.
+        data: The workflow and the files that it reads.
+    """
+    rust_test(
+        name = name + "_test",
+        srcs = ["tests/%s.rs" % name] + native.glob(["tests/golden/*.rs"]),
+        crate_root = "tests/%s.rs" % name,
+        data = data + ["//tools/ci-lanes"],
+        deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+    )

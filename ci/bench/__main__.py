@@ -5,12 +5,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import ci_lanes
 import coverage_diff
 import prose_scan
 from setting import Setting
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHMARKS = {"prose-scan": prose_scan.rows, "coverage-diff": coverage_diff.rows}
+BENCHMARKS = {"prose-scan": prose_scan.rows, "coverage-diff": coverage_diff.rows, "ci-lanes": ci_lanes.rows}
 
 
 def main() -> int:

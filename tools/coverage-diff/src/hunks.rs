@@ -19,6 +19,7 @@ pub fn between(base: &[u8], head: &[u8], ignore_whitespace: bool) -> Vec<Hunk> {
         if ignore_whitespace { text.iter().copied().filter(kept).collect() } else { text.into() }
     });
     let mut input = InternedInput::default();
+    input.reserve(base.len() as u32 / 24, head.len() as u32 / 24);
     input.update_before(base.lines());
     input.update_after(head.lines());
     let mut diff = Diff::compute(Algorithm::Myers, &input);

@@ -60,8 +60,8 @@ impl Judge<'_> {
         let is_python = score.path.ends_with(".py");
         let [base, head] = [&edit.base, &edit.head].map(|bytes| text_of(bytes, is_python));
         // A patch numbers lines as git does, and Python also ends one at a lone carriage return.
-        let same_numbers = head.lines().count() == edit.head.lines().count();
-        let given = edit.hunks.clone().filter(|_| same_numbers && !self.ignore_whitespace);
+        let same_numbers = || head.as_bytes().lines().count() == edit.head.lines().count();
+        let given = edit.hunks.clone().filter(|_| same_numbers() && !self.ignore_whitespace);
         let hunks = given.unwrap_or_else(|| hunks::between(base.as_bytes(), head.as_bytes(), self.ignore_whitespace));
         let added: Vec<usize> =
             hunks.iter().flat_map(|hunk| hunk.head.clone()).filter(|line| !edit.ignored_lines.contains(line)).collect();

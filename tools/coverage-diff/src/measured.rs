@@ -127,7 +127,7 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
 }
 
 fn parent(path: &str) -> &str {
-    folders(path).last().unwrap_or_default()
+    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 fn extension(path: &str) -> &str {

@@ -59,11 +59,18 @@ pub struct DocArgs {
     /// What counts as a document; repeatable [default: docs/**, **/*.md and **/*.rst, outside sources and tests]
     #[arg(long = "doc-glob", value_name = "GLOB")]
     doc_globs: Vec<String>,
+    /// Take the documents from this workflow's `docs` and `corpus` filter groups
+    #[arg(long, value_name = "FILE", conflicts_with = "doc_globs")]
+    workflow: Option<PathBuf>,
 }
 
 impl DocArgs {
     pub fn policy(&self, root: &Path) -> Result<Policy> {
         let policy = Policy::load(root)?;
-        if self.doc_globs.is_empty() { Ok(policy) } else { policy.with_doc_globs(&self.doc_globs) }
+        match &self.workflow {
+            Some(workflow) => policy.with_workflow_docs(workflow, root),
+            None if self.doc_globs.is_empty() => Ok(policy),
+            None => policy.with_doc_globs(&self.doc_globs),
+        }
     }
 }

@@ -20,5 +20,5 @@ pub use history::Commit;
 pub use objects::{Objects, ReadError};
 pub use path_list::unquote;
 pub use range::{Head, Range, RangeArgs, Unresolved};
-pub use repo::Repo;
+pub use repo::{Repo, path_from_root};
 pub use selection::{ChangeArgs, ChangeSet};

@@ -111,3 +111,9 @@ impl Repo {
         Ok(headers.filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into_owned())).collect())
     }
 }
+
+/// A file that a flag names, as git spells it. One outside the repository keeps its full path.
+pub fn path_from_root(root: &Path, file: &Path) -> String {
+    let [root, file] = [root, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    file.strip_prefix(root).unwrap_or(&file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,6 +1,7 @@
 //! What every Gatewright command line shares: flags, exit codes, output, GitHub Actions files and config.
 
 pub mod config;
+pub mod finding;
 pub mod github;
 pub mod globs;
 pub mod input;

@@ -9,5 +9,5 @@ mod verdict;
 pub use gw_prose::Reason;
 pub use judge::Judge;
 pub use paths::is_manifest;
-pub use policy::{DocMatcher, Policy};
+pub use policy::Policy;
 pub use verdict::{ChangeVerdict, FileVerdict, Kind};

@@ -7,6 +7,7 @@ use bstr::{BStr, BString, ByteSlice};
 use gw_cli::config::{self, Section};
 use gw_cli::globs::{self, GlobSet};
 use gw_prose::{Directives, Rules};
+use gw_routing::Routing;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -30,7 +31,7 @@ impl Section for Config {
     const NAME: &'static str = "prose-scan";
 }
 
-pub type DocMatcher = Box<dyn Fn(&BStr) -> bool + Sync>;
+type DocMatcher = Box<dyn Fn(&BStr) -> bool + Sync>;
 
 pub struct Policy {
     pub rules: Rules,
@@ -63,12 +64,17 @@ impl Policy {
 
     pub fn with_doc_globs(self, patterns: &[String]) -> Result<Self> {
         let globs = globs::compile(patterns)?;
-        Ok(self.with_docs(Box::new(move |path| globs.is_match(path.to_path_lossy())), []))
+        Ok(Self { docs: Some(Box::new(move |path| globs.is_match(path.to_path_lossy()))), ..self })
     }
 
-    pub fn with_docs(mut self, matcher: DocMatcher, sources: impl IntoIterator<Item = BString>) -> Self {
-        self.docs = Some(matcher);
-        self.doc_sources.extend(sources);
-        self
+    /// Documents are the files of the workflow's `docs` and `corpus` groups.
+    pub fn with_workflow_docs(mut self, workflow: &Path, root: &Path) -> Result<Self> {
+        let routing = Routing::load(workflow, root)?;
+        let advice = || format!("{} has no `docs` or `corpus` filter; add one, or use --doc-glob", workflow.display());
+        let is_doc = routing.doc_matcher()?.with_context(advice)?;
+        self.docs = Some(Box::new(move |path| is_doc(&path.to_str_lossy())));
+        self.doc_sources.push(gw_changes::path_from_root(root, workflow).into());
+        self.doc_sources.extend(routing.steps.iter().map(|step| step.filters.file.trim_start_matches("./").into()));
+        Ok(self)
     }
 }

@@ -45,6 +45,11 @@ impl Registry {
 }
 
 impl Module {
+    pub fn test_folders(&self) -> Vec<String> {
+        let listed = self.test_dirs.clone().filter(|folders| !folders.is_empty());
+        listed.unwrap_or_else(|| vec![format!("tests/{}", self.name)])
+    }
+
     /// The file name of each shard's coverage report.
     pub fn report_names(&self) -> impl Iterator<Item = String> {
         let Self { name, tier, shard_count, .. } = self;

@@ -1,0 +1,128 @@
+//! The command line, and the config section that gives its defaults.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gw_changes::ChangeArgs;
+use gw_cli::Common;
+use gw_cli::config::{self, Section};
+use gw_routing::Quantifier;
+use serde::Deserialize;
+
+/// Select the lanes of a GitHub Actions workflow for a change, and prove that its wiring cannot pass a failure.
+#[derive(Parser)]
+#[command(name = "ci-lanes", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the groups, jobs and modules that a change selects; with --github, stand in for dorny/paths-filter
+    Select(SelectArgs),
+    /// Prove a workflow's wiring for every change and every single failure (exit 1 on an error)
+    Check(CheckArgs),
+    /// Be the final job: exit 0 only if every needed job passed or was skipped on purpose
+    Gate(GateArgs),
+}
+
+#[derive(Args)]
+pub struct SelectArgs {
+    /// The workflow whose filters and jobs to evaluate
+    #[arg(long, value_name = "FILE", conflicts_with = "filters")]
+    pub workflow: Option<PathBuf>,
+    /// A dorny/paths-filter file, in place of a workflow
+    #[arg(long, value_name = "FILE")]
+    pub filters: Option<PathBuf>,
+    /// How the rules in --filters combine: some, every or some-with-excludes
+    #[arg(long, value_name = "WORD", default_value = "some")]
+    pub predicate_quantifier: Quantifier,
+    /// The module registry, for the test matrix
+    #[arg(long, value_name = "FILE")]
+    pub registry: Option<PathBuf>,
+    /// Select every module
+    #[arg(long)]
+    pub full: bool,
+    /// With --github, also write each group's files to the output GROUP_files
+    #[arg(long, value_name = "FORMAT")]
+    pub list_files: Option<ListFormat>,
+    /// The triggering event, for conditions that read it [default: the current one, in GitHub Actions]
+    #[arg(long, value_name = "NAME")]
+    pub event: Option<String>,
+    #[command(flatten)]
+    pub names: Names,
+    #[command(flatten)]
+    pub change: ChangeArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Csv,
+    Json,
+    Shell,
+    Escape,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Workflow files
+    #[arg(required = true, value_name = "WORKFLOW")]
+    pub workflows: Vec<PathBuf>,
+    /// Print the job graph as Mermaid, with the jobs marked for a change if --base or --paths-from gives one
+    #[arg(long)]
+    pub graph: bool,
+    #[command(flatten)]
+    pub names: Names,
+    #[command(flatten)]
+    pub change: ChangeArgs,
+}
+
+#[derive(Args)]
+pub struct GateArgs {
+    /// The value of `toJSON(needs)`; pass it through `env`
+    #[arg(long, value_name = "JSON")]
+    pub needs: String,
+    /// Also block any skip that this workflow's routing is not known to intend
+    #[arg(long, value_name = "FILE")]
+    pub workflow: Option<PathBuf>,
+    #[command(flatten)]
+    pub names: Names,
+}
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[command(next_help_heading = "Roles")]
+#[serde(default, deny_unknown_fields)]
+pub struct Names {
+    /// The job output that says a change is prose-only [default: prose_only]
+    #[arg(long, value_name = "OUTPUT")]
+    pub prose_output: Option<String>,
+    /// The job that a prose-only change must run [default: the one gated on the `docs` group]
+    #[arg(long, value_name = "JOB")]
+    pub docs_lane: Option<String>,
+    /// The job that branch protection requires [default: the final one that inspects its needs]
+    #[arg(long, value_name = "JOB")]
+    pub gate: Option<String>,
+}
+
+impl Section for Names {
+    const NAME: &'static str = "ci-lanes";
+}
+
+impl Names {
+    pub fn or_configured(&self, root: &Path) -> Result<Self> {
+        let (flags, file) = (self.clone(), config::load::<Self>(root)?);
+        Ok(Self {
+            prose_output: flags.prose_output.or(file.prose_output),
+            docs_lane: flags.docs_lane.or(file.docs_lane),
+            gate: flags.gate.or(file.gate),
+        })
+    }
+
+    pub fn prose_output(&self) -> &str {
+        self.prose_output.as_deref().unwrap_or("prose_only")
+    }
+}

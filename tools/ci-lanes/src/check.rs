@@ -1,0 +1,106 @@
+//! `check`: every rule over each workflow.
+
+mod gate_rules;
+mod path_rules;
+mod prose_rules;
+mod references;
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use anyhow::Result;
+use gw_changes::{Head, Repo};
+use gw_cli::finding::{self, Finding, Severity};
+use gw_cli::{Common, Outcome, output, style};
+use serde_json::json;
+
+use crate::args::{CheckArgs, Names};
+use crate::model::{Facts, Model};
+use crate::roles::Roles;
+use crate::workflow::{self, Workflow};
+use crate::{graph, select};
+
+pub use references::require_sound_graph;
+
+type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
+
+pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
+    let repo = Repo::discover().ok();
+    let root = repo.as_ref().map_or(Path::new("."), Repo::root);
+    let names = args.names.or_configured(root)?;
+    // Git lists the files while the first workflow is proved.
+    let listing = repo.clone().map(|repo| std::thread::spawn(move || repo.tracked_files(&Head::WorkingTree)));
+    let tracked: Tracked = LazyCell::new(Box::new(move || {
+        let files = listing.and_then(|thread| {
+            thread
+                .join()
+                .ok()?
+                .inspect_err(|error| output::warning(&format!("UNROUTED_PATH is not checked: {error}")))
+                .ok()
+        });
+        files.iter().flatten().map(ToString::to_string).collect()
+    }));
+    let (mut findings, mut graphs) = (Vec::new(), Vec::new());
+    for path in &args.workflows {
+        let tree = workflow::read_tree(path)?;
+        let workflow = Workflow::new(&tree, path, root)?;
+        findings.extend(examine(&workflow, &names, &tracked)?);
+        if args.graph {
+            let change = &args.change;
+            let has_change = change.paths_from.is_some() || change.range.base.is_some() || change.range.head.is_some();
+            let fates = has_change.then(|| select::fates(&workflow, path, change, &names)).transpose()?;
+            graphs.push(graph::mermaid(&workflow, fates.as_deref()));
+        }
+    }
+    finding::sort(&mut findings);
+    let fails = finding::has_error(&findings);
+    let tally = if fails { style::bad(finding::tally(&findings)) } else { style::good(finding::tally(&findings)) };
+    let text = format!(
+        "{}{tally} in {}",
+        findings.iter().map(Finding::text).collect::<String>(),
+        output::count(args.workflows.len(), "workflow")
+    );
+    match (common.json, args.graph) {
+        (true, true) => output::json(&json!({"findings": findings, "graphs": graphs}))?,
+        (true, false) => output::json(&json!({"findings": findings}))?,
+        (false, true) => {
+            output::bytes(graphs.join("\n").as_bytes())?;
+            output::aside(&text);
+        }
+        (false, false) => output::text(&(text + "\n"))?,
+    }
+    if common.github {
+        finding::to_github("ci-lanes check", &findings, common.json || args.graph)?;
+    }
+    Ok(Outcome::pass_if(!fails))
+}
+
+fn examine(workflow: &Workflow<'_>, names: &Names, tracked: &Tracked) -> Result<Vec<Finding>> {
+    let mut findings = references::findings(workflow);
+    findings.extend(path_rules::of_patterns(workflow));
+    // GitHub refuses such a workflow, so it has no runs to reason about.
+    if require_sound_graph(workflow).is_err() {
+        return Ok(findings);
+    }
+    let roles = Roles::of(workflow, names)?;
+    let model = Model::new(workflow, Facts::default(), names.prose_output());
+    // The gate's own condition can span every lane, so it is worked out only where a rule needs it.
+    let is_lane =
+        |job: usize| roles.gate.is_none_or(|gate| gate != job && !workflow.jobs[job].ancestors.contains(&gate));
+    let clean = model.clean_run(is_lane);
+    findings.extend(roles.gate.map(|gate| gate_rules::findings(&clean, gate)).unwrap_or_default());
+    findings.extend(prose_rules::findings(&clean, &roles, names.prose_output(), is_lane));
+    findings.extend(path_rules::unrouted(&clean, &roles, tracked)?);
+    model.logic.stayed_in_bounds(&workflow.file)?;
+    Ok(findings)
+}
+
+impl Workflow<'_> {
+    fn error(&self, rule: &'static str, line: usize, message: String) -> Finding {
+        Finding { rule, severity: Severity::Error, file: self.file.clone(), line, message }
+    }
+
+    fn warning(&self, rule: &'static str, line: usize, message: String) -> Finding {
+        Finding { severity: Severity::Warning, ..self.error(rule, line, message) }
+    }
+}

@@ -1,0 +1,124 @@
+//! Each rule, and the sound wirings that must not set it off.
+
+use gw_testkit::json_lines;
+
+use crate::router;
+
+const GATE_STEP: &str = "run: ci-lanes gate --needs \"$NEEDS\"";
+const STATUS_GUARD: &str =
+    "if: needs.changes.outputs.status == 'true' && needs.prose-scan.outputs.prose_only != 'true'";
+const WITHOUT_FILTER_JOB: (&str, &str) = ("[changes, prose-scan, lint,", "[prose-scan, lint,");
+
+/// `severity RULE`, for each finding.
+fn found(edits: &[(&str, &str)]) -> Vec<String> {
+    let answer = router(edits).run("ci-lanes", &["check", "ci.yml", "--json"]).json();
+    answer["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["severity"], it["rule"]).replace('"', ""))
+        .collect()
+}
+
+#[test]
+fn labelled_faults_are_found() {
+    for row in json_lines("testdata/ci-lanes/faults.jsonl") {
+        let found = found(&[(row["replace"].as_str().unwrap(), row["with"].as_str().unwrap())]);
+        assert!(
+            row["rule"].as_str().map_or(found.is_empty(), |rule| found.iter().any(|it| it.ends_with(rule))),
+            "{row}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_finding_has_its_line_a_counterexample_and_the_fix() {
+    router(&[WITHOUT_FILTER_JOB]).run("ci-lanes", &["check", "ci.yml"]).exits(1).says(
+        "ci.yml:60: error GATE_MISSES_JOB: if `changes` fails when only `status` is lit and the change is not prose-only, \
+         `architectural-heavy` is skipped and the gate is green; add `changes` to the needs of `router-gate`",
+    );
+}
+
+#[test]
+fn a_missed_filter_job_is_an_error_only_where_the_gate_accepts_skips() {
+    let alls_green = |skips: &str| format!("uses: re-actors/alls-green@v1\n        with: {{allowed-skips: '{skips}'}}");
+    for (step, severity) in [
+        (alls_green("${{ toJSON(needs) }}"), "error"),
+        (alls_green("architectural-heavy, tests-cli, tests-status, package, tests-docs"), "error"),
+        (alls_green("package"), "warning"),
+        ("run: exit 1\n        if: contains(needs.*.result, 'failure')".into(), "error"),
+        ("run: exit 1\n        if: contains(join(needs.*.result), 'skipped')".into(), "warning"),
+    ] {
+        assert_eq!(found(&[WITHOUT_FILTER_JOB, (GATE_STEP, &step)]), [format!("{severity} GATE_MISSES_JOB")], "{step}");
+    }
+}
+
+#[test]
+fn a_gate_must_start_after_any_mishap() {
+    for (condition, want) in [
+        ("success() || failure()", &["error GATE_CAN_SKIP"][..]),
+        ("always() && needs.lint.result == 'success'", &["error GATE_CAN_SKIP"]),
+        ("${{ !cancelled() }}", &["warning GATE_CAN_SKIP"]),
+        ("always() && !github.event.pull_request.draft", &[]),
+        ("always() && (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled'))", &[]),
+    ] {
+        assert_eq!(found(&[("if: always()", &format!("if: {condition}"))]), want, "{condition}");
+    }
+}
+
+#[test]
+fn the_prose_signal_may_only_subtract() {
+    for (condition, widens) in [
+        ("GROUP == 'true' && PROSE == 'true'", true),
+        ("GROUP == 'true' || PROSE == 'true'", true),
+        ("GROUP && PROSE != 'true'", true),
+        ("${{ GROUP == 'true' }} && ${{ PROSE != 'true' }}", true),
+        ("(GROUP == 'true' || PROSE != 'true') && vars.CI", true),
+        ("(GROUP == 'true' || github.ref == 'refs/heads/main') && PROSE != 'true'", false),
+        ("GROUP == 'true' && PROSE != 'true' || vars.FULL", false),
+        ("fromJSON(GROUP) && PROSE == 'false'", false),
+        ("PROSE != 'true'", false),
+    ] {
+        let condition = condition
+            .replace("GROUP", "needs.changes.outputs.status")
+            .replace("PROSE", "needs.prose-scan.outputs.prose_only");
+        let want = if widens { &["error PROSE_WIDENS"][..] } else { &[] };
+        assert_eq!(found(&[(STATUS_GUARD, &format!("if: {condition}"))]), want, "{condition}");
+    }
+}
+
+#[test]
+fn other_wiring_faults_have_their_rules() {
+    for (edit, want) in [
+        (("  lint:\n", "  lint:\n    needs: router-gate\n"), "error NEEDS_CYCLE"),
+        (("steps.filter.outputs.cli", "steps.filter.outputs.clj"), "error UNKNOWN_OUTPUT"),
+        (("steps.scan.outputs", "steps.scn.outputs"), "error UNKNOWN_OUTPUT"),
+        (("  tests-docs:\n    needs: [", "  tests-docs:\n    needs: [tests-cli, "), "error DOCS_LANE_NOT_FORCED"),
+        (("'docs/**'", "'{docs/**'"), "warning DEAD_PATTERN"),
+    ] {
+        let found = found(&[edit]);
+        assert!(found.contains(&want.into()), "{edit:?}: {found:?}");
+    }
+}
+
+#[test]
+fn tracked_files_that_light_no_lane_are_named() {
+    let project = router(&[]);
+    ["src/app/cli/a.py", "src/app/other.py", "uv.lock", "LICENSE"].iter().for_each(|path| project.write(path, ""));
+    project.commit();
+    project.run("ci-lanes", &["check", "ci.yml"]).exits(0).says("no test lane is lit by src/app/other.py, uv.lock;");
+}
+
+#[test]
+fn bad_input_names_its_line() {
+    for (edit, message) in [
+        (("if: always()", "if: always( &&"), "ci.yml:61: fix the expression"),
+        (("'docs/**'", "''"), "ci.yml:18: a pattern must have"),
+        (("'docs/**'", r"'docs\x'"), "ci.yml:18: the pattern"),
+        (("name: router", "name: ["), "fix the YAML"),
+    ] {
+        router(&[edit]).run("ci-lanes", &["check", "ci.yml"]).exits(2).says(message);
+    }
+    let chain = format!("if: {}true", "a || ".repeat(1990));
+    router(&[(STATUS_GUARD, &chain)]).run("ci-lanes", &["check", "ci.yml"]).exits(0);
+}

@@ -25,7 +25,11 @@ pub use references::require_sound_graph;
 type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
 
 pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
-    let repo = Repo::discover().ok();
+    let (repo, trees) = std::thread::scope(|scope| {
+        let repo = scope.spawn(Repo::discover);
+        let trees: Result<Vec<_>> = args.workflows.iter().map(|path| workflow::read_tree(path)).collect();
+        (repo.join().ok().and_then(Result::ok), trees)
+    });
     let root = repo.as_ref().map_or(Path::new("."), Repo::root);
     let names = args.names.or_configured(root)?;
     // Git lists the files while the first workflow is proved.
@@ -41,9 +45,8 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         files.iter().flatten().map(ToString::to_string).collect()
     }));
     let (mut findings, mut graphs) = (Vec::new(), Vec::new());
-    for path in &args.workflows {
-        let tree = workflow::read_tree(path)?;
-        let workflow = Workflow::new(&tree, path, root)?;
+    for (path, tree) in args.workflows.iter().zip(&trees?) {
+        let workflow = Workflow::new(tree, path, root)?;
         findings.extend(examine(&workflow, &names, &tracked)?);
         if args.graph {
             let change = &args.change;

@@ -14,6 +14,9 @@ pub use value::{Cases, Value};
 use crate::expression::Template;
 use crate::workflow::{Job, Workflow};
 
+/// For triggers, and the items of literal lists.
+const SPARE_UNKNOWNS: usize = 256;
+
 /// What is known about a run. The default is nothing.
 #[derive(Default)]
 pub struct Facts {
@@ -82,7 +85,11 @@ pub struct Run<'m> {
 
 impl<'m> Model<'m> {
     pub fn new(workflow: &'m Workflow<'m>, facts: Facts, prose_output: &'m str) -> Self {
-        Self { workflow, logic: Logic::default(), facts, prose_output }
+        let groups = workflow.routing.steps.iter().map(|step| step.filters.groups.len());
+        // Each mention of a context can bring an unknown for a comparison, a call and a truth value.
+        let mentions = workflow.jobs.iter().map(|job| job.references.len());
+        let logic = Logic::with_room_for(groups.sum::<usize>() + 3 * mentions.sum::<usize>() + SPARE_UNKNOWNS);
+        Self { workflow, logic, facts, prose_output }
     }
 
     /// A run in which nothing fails, worked out for the `wanted` jobs, which must include their ancestors.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
 
-const MAX_UNKNOWNS: u16 = 4096;
+const MAX_UNKNOWNS: u16 = 60_000;
 const MAX_NODES: usize = 200_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -28,14 +28,13 @@ pub struct Logic {
     overflowed: Cell<bool>,
 }
 
-impl Default for Logic {
-    fn default() -> Self {
-        let (unknowns, indices, overflowed) = Default::default();
-        Self { set: BddVariableSet::new_anonymous(MAX_UNKNOWNS), unknowns, indices, overflowed }
-    }
-}
-
 impl Logic {
+    /// The library names each variable up front, so room for more than a workflow needs costs time.
+    pub fn with_room_for(count: usize) -> Self {
+        let (unknowns, indices, overflowed) = Default::default();
+        Self { set: BddVariableSet::new_anonymous(count.min(MAX_UNKNOWNS.into()) as u16), unknowns, indices, overflowed }
+    }
+
     /// Nothing that was worked out may be reported unless this passes.
     pub fn stayed_in_bounds(&self, file: &str) -> Result<()> {
         ensure!(!self.overflowed.get(), "the conditions in {file} are too entangled to work out; split the workflow");
@@ -52,7 +51,7 @@ impl Logic {
             unknowns.push(unknown);
             unknowns.len() - 1
         });
-        self.bounded((index < MAX_UNKNOWNS.into()).then(|| self.set.mk_var(BddVariable::from_index(index))))
+        self.bounded((index < self.set.num_vars().into()).then(|| self.set.mk_var(BddVariable::from_index(index))))
     }
 
     /// A subject has one value at a time: each value's variable counts only if those named before it are false.

@@ -8,10 +8,16 @@ from pathlib import Path
 import ci_lanes
 import coverage_diff
 import prose_scan
+import review_gate
 from setting import Setting
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHMARKS = {"prose-scan": prose_scan.rows, "coverage-diff": coverage_diff.rows, "ci-lanes": ci_lanes.rows}
+BENCHMARKS = {
+    "prose-scan": prose_scan.rows,
+    "coverage-diff": coverage_diff.rows,
+    "ci-lanes": ci_lanes.rows,
+    "review-gate": review_gate.rows,
+}
 
 
 def main() -> int:

@@ -45,6 +45,12 @@ fn step_output(project: &mut Project, name: String, value: String) {
     );
 }
 
+#[then(expr = "the file {string} contains {string}")]
+fn file_contains(project: &mut Project, path: String, text: String) {
+    let content = project.sandbox.read(path);
+    assert!(content.contains(&text), "{content}");
+}
+
 #[then(expr = "the job summary holds {string}")]
 fn summary(project: &mut Project, text: String) {
     let summary = project.sandbox.read("../github-summary");

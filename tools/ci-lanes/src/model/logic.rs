@@ -32,7 +32,12 @@ impl Logic {
     /// The library names each variable up front, so room for more than a workflow needs costs time.
     pub fn with_room_for(count: usize) -> Self {
         let (unknowns, indices, overflowed) = Default::default();
-        Self { set: BddVariableSet::new_anonymous(count.min(MAX_UNKNOWNS.into()) as u16), unknowns, indices, overflowed }
+        Self {
+            set: BddVariableSet::new_anonymous(count.min(MAX_UNKNOWNS.into()) as u16),
+            unknowns,
+            indices,
+            overflowed,
+        }
     }
 
     /// Nothing that was worked out may be reported unless this passes.

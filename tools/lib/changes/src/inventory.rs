@@ -27,6 +27,12 @@ impl Repo {
         Change::all_from_raw(&self.run([&["diff-index", "--cached"][..], &RAW_DIFF, &[base, "--"]].concat())?)
     }
 
+    /// Whether the tracked files are exactly this commit's.
+    pub fn has_checked_out(&self, commit: &str) -> Result<bool> {
+        let changes = Range { base: commit.into(), head: Head::WorkingTree }.changes(self)?;
+        Ok(self.commit("HEAD").as_deref() == Some(commit) && changes.iter().all(|change| change.base.is_none()))
+    }
+
     fn paths(&self, args: &[&str]) -> Result<Vec<BString>> {
         Ok(nul_separated(&self.run(args)?).map(BString::from).collect())
     }

@@ -14,6 +14,7 @@ mod range;
 mod repo;
 mod selection;
 mod working_tree;
+mod worktree;
 
 pub use change::{Change, Content, Entry, Mode};
 pub use history::Commit;
@@ -22,3 +23,4 @@ pub use path_list::unquote;
 pub use range::{Head, Range, RangeArgs, Unresolved};
 pub use repo::{Repo, path_from_root};
 pub use selection::{ChangeArgs, ChangeSet};
+pub use worktree::Worktree;

@@ -47,6 +47,11 @@ impl Repo {
         parts.map(|part| format!("{}/", part.display())).collect()
     }
 
+    /// The git directory that all of the repository's worktrees share.
+    pub fn common_directory(&self) -> Result<PathBuf> {
+        Ok(self.root.join(self.line(["rev-parse", "--git-common-dir"])?))
+    }
+
     pub fn on_disk(&self, path: &BStr) -> PathBuf {
         self.root.join(path.to_path_lossy())
     }

@@ -5,6 +5,7 @@ pub mod finding;
 pub mod github;
 pub mod globs;
 pub mod input;
+pub mod journal;
 pub mod output;
 mod shell;
 pub mod style;

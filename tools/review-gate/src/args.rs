@@ -1,0 +1,99 @@
+//! The command line.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use gw_changes::ChangeArgs;
+use gw_cli::Common;
+
+/// Run the tests that consume a change, and block only on failures that it introduced.
+#[derive(Parser)]
+#[command(name = "review-gate", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the tests and compare their failures with the base's (exit 1 only when it blocks)
+    Run {
+        #[command(flatten)]
+        policy: PolicyArgs,
+        #[command(flatten)]
+        tests: TestArgs,
+    },
+    /// Show which tests would run, and which changed files none covers
+    Scope(ScopeArgs),
+    /// Run the scope at the base now, and store the result for `run` (exit 1 if it is of no use)
+    Baseline(TestArgs),
+    /// Read one JUnit file, and say whether it shows a whole run
+    Results {
+        /// The JUnit XML
+        file: PathBuf,
+        /// The runner's exit status
+        #[arg(long, value_name = "N", allow_negative_numbers = true)]
+        exit_code: Option<i32>,
+    },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scope")]
+pub struct ScopeArgs {
+    /// A workflow whose filter groups map source to tests; repeatable [default: Spec Kitty's, where present]
+    #[arg(long = "workflow", value_name = "FILE")]
+    pub workflows: Vec<PathBuf>,
+    /// The census, which gives the tests of groups that list only source
+    #[arg(long, value_name = "FILE")]
+    pub census: Option<PathBuf>,
+    /// A work package, whose frontmatter may set `pre_review_test_scope`
+    #[arg(long, value_name = "FILE")]
+    pub wp: Option<PathBuf>,
+    #[command(flatten)]
+    pub change: ChangeArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct TestArgs {
+    /// A shell command that runs {targets} and writes JUnit XML to {output_file} [default: pytest]
+    #[arg(long, value_name = "CMD")]
+    pub test_command: Option<String>,
+    /// A shell command that prepares a fresh checkout of the base
+    #[arg(long, value_name = "CMD")]
+    pub setup_command: Option<String>,
+    /// The limit for each run of the tests [default: 300]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<NonZeroU64>,
+    /// Run the base again even if its result is stored, as after a change of environment
+    #[arg(long)]
+    pub refresh: bool,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Policy")]
+pub struct PolicyArgs {
+    /// Exit 1 on new failures, instead of warning
+    #[arg(long)]
+    pub block: bool,
+    /// Block, and also when there is no verdict
+    #[arg(long)]
+    pub strict: bool,
+    /// Run the tests, but pass whatever they show; this is recorded
+    #[arg(long)]
+    pub force: bool,
+    /// Run nothing; this is recorded
+    #[arg(long, alias = "skip-pre-review-gate")]
+    pub skip: bool,
+    /// Where to append the record [default: gatewright/review-gate.jsonl in the git directory]
+    #[arg(long, value_name = "FILE")]
+    pub evidence: Option<PathBuf>,
+    /// Spec Kitty's baseline-tests.json [default: the one of --wp]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+}

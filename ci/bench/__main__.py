@@ -7,6 +7,7 @@ from pathlib import Path
 
 import ci_lanes
 import coverage_diff
+import dispatch
 import prose_scan
 import review_gate
 from setting import Setting
@@ -17,6 +18,7 @@ BENCHMARKS = {
     "coverage-diff": coverage_diff.rows,
     "ci-lanes": ci_lanes.rows,
     "review-gate": review_gate.rows,
+    "dispatch": dispatch.rows,
 }
 
 

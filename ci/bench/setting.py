@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,8 @@ def commit(root: Path, files: Mapping[str, str]) -> str:
     write(root, files)
     git(root, "add", "--all")
     git(root, "commit", "--quiet", "--message=step")
-    # A clone's objects are packed.
+    # As in a clone that has been there a while: objects are packed, and the index is newer than its files.
     git(root, "repack", "-dq")
+    time.sleep(1)
+    git(root, "update-index", "--refresh", "--force-write-index")
     return git(root, "rev-parse", "HEAD").strip()

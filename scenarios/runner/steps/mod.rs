@@ -1,4 +1,5 @@
 mod commands;
 mod coverage;
+mod projects;
 mod repository;
 mod review;

@@ -85,6 +85,15 @@ impl Project {
     }
 }
 
+/// Also clears away what a killed run left.
+fn open_store(repo: &Repo) -> Result<Store> {
+    let git_directory = repo.common_directory()?;
+    if git_directory.join("worktrees").exists() {
+        Worktree::clear_abandoned(repo);
+    }
+    Ok(Store::new(&git_directory))
+}
+
 pub fn scope(args: &ScopeArgs, common: &Common) -> Result<Outcome> {
     let project = Project::load(args, None)?;
     if let ChangeSet::Unresolved(why) = &project.change
@@ -153,8 +162,7 @@ fn report_results(results: &Results, common: &Common) -> Result<()> {
 pub fn baseline(args: &TestArgs, common: &Common) -> Result<Outcome> {
     let project = Project::load(&args.scope, args.test_command.as_ref())?;
     let (repo, runner) = (project.repo()?, project.runner(args)?);
-    let store = Store::new(&repo.common_directory()?);
-    Worktree::clear_abandoned(&repo);
+    let store = open_store(&repo)?;
     let base = project.base(&repo, &runner, &store, args.refresh).map_err(anyhow::Error::msg)?;
     let targets = base.own_targets(&project.scope.targets)?;
     let nothing_to_run = targets.is_empty() && runner.command.takes_targets;
@@ -168,8 +176,7 @@ pub fn baseline(args: &TestArgs, common: &Common) -> Result<Outcome> {
 pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outcome> {
     let project = Project::load(&args.scope, args.test_command.as_ref())?;
     let (repo, runner) = (project.repo()?, project.runner(args)?);
-    let store = Store::new(&repo.common_directory()?);
-    Worktree::clear_abandoned(&repo);
+    let store = open_store(&repo)?;
     let mut findings = examine(&project, &repo, &runner, &store, args, policy)?;
     if runner.was_interrupted() {
         findings =

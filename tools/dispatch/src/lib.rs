@@ -1,0 +1,40 @@
+//! `dispatch`: routes a request to an agent profile and keeps a record of the work, in Spec Kitty's formats.
+
+mod answer;
+mod args;
+mod failure;
+mod init;
+mod json;
+mod ops;
+mod profiles;
+mod request;
+mod text;
+
+use std::path::PathBuf;
+
+use args::{Cli, Command, ProfilesCommand};
+use failure::Failure;
+use gw_cli::Outcome;
+
+pub fn run() -> anyhow::Result<Outcome> {
+    let cli: Cli = gw_cli::parse_args(None);
+    let answer = gw_cli::enter_working_directory(cli.common.directory.as_deref())
+        .map_err(Failure::from)
+        .and_then(|()| in_project(&cli));
+    Ok(answer.unwrap_or_else(|failure| failure.exit()))
+}
+
+fn in_project(cli: &Cli) -> Result<Outcome, Failure> {
+    let Some(root) = dispatch_read::find_root(&std::env::current_dir().unwrap_or_else(|_| PathBuf::from("."))) else {
+        let message = "this is not inside a git repository; run `git init`, or name a project with -C";
+        json::print(&serde_json::json!({"ok": false, "error": {"code": "git_resolution_failed", "message": message}}))?;
+        return Ok(Outcome::Fail);
+    };
+    match &cli.command {
+        None => request::run(&root, cli),
+        Some(Command::Ops(command)) => ops::run(&root, command, cli),
+        Some(Command::Profiles(ProfilesCommand::List)) => Ok(profiles::list(&root, &cli.common)?),
+        Some(Command::Profiles(ProfilesCommand::Lint)) => Ok(profiles::lint(&root, &cli.common)?),
+        Some(Command::Init) => Ok(init::run(&root, &cli.common)?),
+    }
+}

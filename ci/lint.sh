@@ -20,6 +20,7 @@ lint_workflows() (
 cargo fmt --all --check
 tracked '*.bazel' '*.bzl' | xargs -0 buildifier -mode=check -lint=warn
 lint_workflows
+actionlint
 ruff format --check --quiet
 ruff check --quiet
 mypy

@@ -3,6 +3,15 @@
 load("@crates//:defs.bzl", "all_crate_deps")
 load("@rules_rust//rust:defs.bzl", "rust_binary", "rust_library", "rust_test")
 
+PROGRAMS = [
+    "//tools/ci-lanes",
+    "//tools/coverage-diff",
+    "//tools/dispatch",
+    "//tools/prose-scan",
+    "//tools/review-gate",
+    "//tools/scenario-contract",
+]
+
 _TESTKIT = "//scenarios/testkit"
 
 def _version():
@@ -71,21 +80,21 @@ def gw_tool(name, deps = [], test_data = [], compile_data = []):
         deps = [":lib", "//tools/lib/cli"],
     )
 
-def gw_scenarios(name, main, data, **kwargs):
+def gw_scenarios(name, **kwargs):
     """One pass of the cucumber runner.
 
     Args:
         name: The pass.
-        main: The file with its `main`.
-        data: The features, and the programs that they drive.
         **kwargs: Passed to `rust_test`.
     """
     rust_test(
         name = name,
         srcs = native.glob(["runner/**/*.rs"]),
-        crate_root = main,
-        data = data,
+        crate_root = "runner/main.rs",
+        data = [":suite", "//testdata:dispatch", "//testdata:review-gate"] + PROGRAMS,
+        env = {"SCENARIO_PASS": name},
         use_libtest_harness = False,
+        version = _version(),
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
         **kwargs
     )

@@ -10,6 +10,7 @@ import coverage_diff
 import dispatch
 import prose_scan
 import review_gate
+import scenario_contract
 from setting import Setting
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "ci-lanes": ci_lanes.rows,
     "review-gate": review_gate.rows,
     "dispatch": dispatch.rows,
+    "scenario-contract": scenario_contract.rows,
 }
 
 

@@ -6,6 +6,8 @@ use gw_testkit::{Run, Sandbox};
 pub struct Project {
     pub sandbox: Sandbox,
     pub last_run: Option<Run>,
+    /// The slug that Spec Kitty gave it.
+    pub mission: Option<String>,
 }
 
 impl Project {

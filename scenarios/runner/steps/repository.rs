@@ -22,7 +22,6 @@ fn one_line_file(project: &mut Project, path: String, line: String) {
     project.sandbox.write(path, line + "\n");
 }
 
-#[given(expr = "{string} is replaced by {string} in {string}")]
 #[when(expr = "{string} is replaced by {string} in {string}")]
 fn replace(project: &mut Project, old: String, new: String, path: String) {
     let text = project.sandbox.read(&path);

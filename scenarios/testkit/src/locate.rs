@@ -3,6 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub const PROGRAMS: [&str; 6] =
+    ["ci-lanes", "coverage-diff", "dispatch", "prose-scan", "review-gate", "scenario-contract"];
+
 fn runfiles() -> Option<PathBuf> {
     Some(Path::new(&env::var_os("TEST_SRCDIR")?).join(env::var_os("TEST_WORKSPACE")?))
 }

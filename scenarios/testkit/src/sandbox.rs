@@ -98,6 +98,14 @@ impl Sandbox {
         Run::of(self.command("sh").args(["-ec", script])).exits(0).stdout()
     }
 
+    /// Runs a shell script with every program on PATH.
+    pub fn script(&self, script: &str) -> Run {
+        let programs = crate::PROGRAMS.map(|name| crate::program(name).with_file_name(""));
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths(programs.into_iter().chain(std::env::split_paths(&inherited)));
+        Run::of(self.command("sh").args(["-ec", script]).env("PATH", path.expect("plain paths")))
+    }
+
     /// Commits everything and returns the commit's id.
     pub fn commit(&self) -> String {
         self.git(&["add", "-A"]);

@@ -147,6 +147,7 @@ fn without_report(code: i32, output: &str, checkout: &Path) -> Results {
         suite: String::new(),
         file: None,
         status: Status::FailedToLoad,
+        is_error: true,
         message: last_line.into(),
         seconds: 0.0,
     }));

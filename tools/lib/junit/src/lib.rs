@@ -36,6 +36,8 @@ pub struct Case {
     pub suite: String,
     pub file: Option<String>,
     pub status: Status,
+    /// It failed with an `<error>` and not a `<failure>`.
+    pub is_error: bool,
     /// The first line of its failure.
     pub message: String,
     pub seconds: f64,

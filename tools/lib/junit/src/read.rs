@@ -78,6 +78,7 @@ impl State {
                     || case.id.starts_with("Test suite failed to run.")
                     || (is_script && message == "test failed");
                 let first_line = message.lines().next().unwrap_or_default();
+                case.is_error = name.as_ref() == b"error";
                 case.message = first_line[..first_line.floor_char_boundary(MAX_MESSAGE_BYTES)].into();
                 case.status = if never_loaded { Status::FailedToLoad } else { Status::Failed };
             }
@@ -121,6 +122,7 @@ impl State {
             suite,
             file: Some(file).filter(|it| !it.is_empty()),
             status,
+            is_error: false,
             message: String::new(),
             seconds: seconds.unwrap_or_default(),
         });

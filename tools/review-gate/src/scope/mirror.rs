@@ -20,8 +20,11 @@ fn tests_of(path: &str, all_tests: &BTreeSet<String>) -> Vec<String> {
     let extension = &path[path.rfind('.').unwrap_or_default()..];
     let source = words(path);
     let Some((name, folders)) = source.split_last() else { return Vec::new() };
-    let tests: Vec<_> =
-        all_tests.iter().filter(|test| test.ends_with(extension) && source.iter().rev().take(2).any(|word| test.contains(word))).map(|test| (test, words(test))).collect();
+    let tests: Vec<_> = all_tests
+        .iter()
+        .filter(|test| test.ends_with(extension) && source.iter().rev().take(2).any(|word| test.contains(word)))
+        .map(|test| (test, words(test)))
+        .collect();
     let mirrors = |test: &[&str]| test.iter().all(|word| source.contains(word));
     let pick = |keep: &dyn Fn(&[&str]) -> bool| {
         Some(tests.iter().filter(|(_, words)| keep(words)).map(|(test, _)| (*test).clone()).collect::<Vec<_>>())

@@ -1,0 +1,25 @@
+//! `scenario-contract`: finds broken Gherkin scenarios without running them, and sums up the runs that do.
+
+mod args;
+mod check;
+mod commands;
+mod definitions;
+mod evidence;
+mod files;
+mod gherkin;
+mod rules;
+mod tag_expression;
+
+use anyhow::Result;
+use args::{Cli, Command};
+use gw_cli::Outcome;
+
+pub fn run() -> Result<Outcome> {
+    let Cli { command, common } = gw_cli::parse_args(None);
+    gw_cli::enter_working_directory(common.directory.as_deref())?;
+    match command {
+        Command::Check(args) => commands::check(&args, &common),
+        Command::List { features, tags } => commands::list(&features, &tags, &common),
+        Command::Evidence(args) => evidence::run(&args, &common),
+    }
+}

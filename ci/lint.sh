@@ -24,4 +24,6 @@ actionlint
 ruff format --check --quiet
 ruff check --quiet
 mypy
-cargo clippy --workspace --all-targets --locked -- -D warnings
+tracked '*.sh' .ci/run ci/fuzz/run ':!testdata' | xargs -0 shellcheck
+cargo deny --locked check --config third_party/deny.toml licenses
+cargo clippy --workspace --all-targets --all-features --locked -- -D warnings

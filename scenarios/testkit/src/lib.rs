@@ -3,5 +3,5 @@
 mod locate;
 mod sandbox;
 
-pub use locate::{PROGRAMS, data, json_lines, program, read};
+pub use locate::{PROGRAMS, data, json_lines, program, program_of, read};
 pub use sandbox::{Run, Sandbox};

@@ -23,7 +23,12 @@ pub fn data(path: &str) -> PathBuf {
 
 /// One of the built tools.
 pub fn program(name: &str) -> PathBuf {
-    let folder = runfiles().map(|root| root.join("tools").join(name)).unwrap_or_else(|| {
+    program_of(&format!("tools/{name}"), name)
+}
+
+/// A built program, by its package and its name.
+pub fn program_of(package: &str, name: &str) -> PathBuf {
+    let folder = runfiles().map(|root| root.join(package)).unwrap_or_else(|| {
         // Cargo puts test executables in `deps`, beside the programs.
         let test = env::current_exe().expect("the test's own path");
         test.ancestors().nth(2).expect("a target directory").to_owned()

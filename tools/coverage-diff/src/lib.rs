@@ -5,6 +5,8 @@ mod coverage_config;
 mod edits;
 mod evidence;
 mod filter;
+#[doc(hidden)]
+pub mod fuzzing;
 mod hunks;
 mod judge;
 mod locate;

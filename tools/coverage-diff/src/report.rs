@@ -110,7 +110,7 @@ pub fn read(path: &Path, wanted: Wanted<'_>) -> Result<Report> {
     parse(BufReader::with_capacity(1 << 17, file), wanted).with_context(|| format!("cannot use {}", path.display()))
 }
 
-fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
+pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
     let start = source.fill_buf()?;
     let text = gw_cli::input::without_bom(start);
     ensure!(

@@ -6,6 +6,8 @@ mod commands;
 mod definitions;
 mod evidence;
 mod files;
+#[doc(hidden)]
+pub mod fuzzing;
 mod gherkin;
 mod rules;
 mod tag_expression;

@@ -130,8 +130,12 @@ fn pack_folder(root: &Path, pack: &Node) -> Result<PathBuf> {
         .get("local_path")
         .and_then(Node::text)
         .with_context(|| format!("{}: give this pack a `local_path`", place()))?;
-    let expanded =
-        shellexpand::full(written).with_context(|| format!("{}: set the variable in {written:?}", place()))?;
+    let expanded = shellexpand::full_with_context(
+        written,
+        || std::env::home_dir()?.into_os_string().into_string().ok(),
+        |name| std::env::var(name).map(Some),
+    )
+    .with_context(|| format!("{}: set the variable in {written:?}", place()))?;
     Ok(root.join(&*expanded).join(pack.get("subdir").and_then(Node::text).unwrap_or_default()))
 }
 

@@ -6,6 +6,7 @@ pub mod github;
 pub mod globs;
 pub mod input;
 pub mod journal;
+mod manual;
 pub mod output;
 mod shell;
 pub mod style;

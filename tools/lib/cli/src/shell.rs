@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, Parser};
 
-use crate::output;
+use crate::{manual, output};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Common options")]
@@ -50,10 +50,18 @@ pub fn main(run: fn() -> Result<Outcome>) -> ExitCode {
 /// Parses the command line. One that names no subcommand means `default_command`.
 pub fn parse_args<T: Parser>(default_command: Option<&str>) -> T {
     let mut args: Vec<OsString> = std::env::args_os().collect();
+    let program = T::command().propagate_version(true).arg(manual::argument());
+    if args.get(1).is_some_and(|first| first.to_string_lossy().starts_with(manual::FLAG)) {
+        // On its own, because the program's command line may require a subcommand.
+        let alone = clap::Command::default().arg(manual::argument()).get_matches_from(args);
+        let text = manual::generate(program, alone.get_one::<String>("generate").map_or("man", String::as_str));
+        let written = text.map_err(anyhow::Error::from).and_then(|text| output::bytes(&text));
+        std::process::exit(written.map_or(2, |()| 0));
+    }
     if let Some(default) = default_command.filter(|_| !names_a_command::<T>(args.get(1..).unwrap_or_default())) {
         args.insert(args.len().min(1), default.into());
     }
-    T::parse_from(args)
+    T::from_arg_matches(&program.get_matches_from(args)).unwrap_or_else(|error| error.exit())
 }
 
 fn names_a_command<T: Parser>(args: &[OsString]) -> bool {

@@ -1,0 +1,17 @@
+# Both hooks run the programs on PATH; see docs/install.md.
+- id: ci-lanes
+  name: ci-lanes check
+  description: Prove that no workflow can turn a failure green
+  entry: ci-lanes check
+  language: system
+  files: ^\.github/workflows/[^/]+\.ya?ml$
+
+- id: scenario-contract
+  name: scenario-contract check
+  description: Check Gherkin grammar, tags and step bindings
+  entry: scenario-contract check
+  args: [--features, features, --steps, features]
+  language: system
+  pass_filenames: false
+  # Deleting a step file can break a scenario, and pre-commit does not match deleted files.
+  always_run: true

@@ -49,6 +49,7 @@ impl Allure {
         let identity = scenario.steps.iter().fold(Sha256::new_with_prefix(&full_name), |hash, step| {
             hash.chain_update(&step.value).chain_update(step.docstring.as_deref().unwrap_or_default())
         });
+        let identity = format!("{:x}", identity.finalize());
         let labels = [("feature", &feature.name), ("suite", &feature.name)]
             .into_iter()
             .chain(pass::tags(feature, rule, scenario).map(|tag| ("tag", tag)));
@@ -57,7 +58,9 @@ impl Allure {
             "uuid": uuid,
             "name": scenario.name,
             "fullName": full_name,
-            "historyId": format!("{:x}", identity.finalize()),
+            "historyId": identity,
+            // Without this, Allure takes the rows for retries of one test, and shows only the last.
+            "parameters": [{"name": "case", "value": identity[..8]}],
             "start": self.started,
             "stop": stopped,
             "status": fault.map_or(&json!("passed"), |step| &step["status"]),

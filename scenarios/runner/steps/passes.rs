@@ -44,8 +44,10 @@ fn allure(project: &mut Project, pass: String, expected: String) {
     let files = files(&project.sandbox.path(format!("results/{pass}/allure-results")));
     let results = files.iter().filter(|(path, _)| path.to_string_lossy().ends_with("-result.json"));
     let results: Vec<Value> = results.map(|(_, text)| serde_json::from_slice(text).expect("JSON")).collect();
-    let by_history: BTreeMap<_, _> = results.iter().map(|it| (it["historyId"].as_str(), it)).collect();
-    let mut found: Vec<_> = by_history.values().map(|it| format!("{} {}", it["name"], it["status"])).collect();
+    // Allure shows one result for each name and set of parameters.
+    let shown: BTreeMap<_, _> =
+        results.iter().map(|it| (format!("{} {}", it["fullName"], it["parameters"]), it)).collect();
+    let mut found: Vec<_> = shown.values().map(|it| format!("{} {}", it["name"], it["status"])).collect();
     found.sort();
     assert_eq!(found.join(", ").replace('"', ""), expected);
 }

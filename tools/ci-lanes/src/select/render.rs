@@ -55,7 +55,8 @@ pub fn all(selection: &Selection<'_>, lanes: &[Lane], list_files: Option<ListFor
             };
             format!("{} {}\n", paint(format!("{state:<7}")), printable(format!("{name:<width$}  {why}").trim_end()))
         };
-        output::text(&format!("{}\n{}\n", rows.iter().map(line).collect::<String>(), printable(&summary(selection))))?;
+        let table: String = rows.iter().map(line).chain((!rows.is_empty()).then(|| "\n".into())).collect();
+        output::text(&format!("{table}{}\n", printable(&summary(selection))))?;
     }
     if common.github {
         github::set_outputs(outputs::of_all(selection, list_files)?)?;
@@ -109,5 +110,6 @@ fn summary(selection: &Selection<'_>) -> String {
     let prose = if selection.prose_only { ", prose-only" } else { "" };
     let doubt =
         selection.everything.as_ref().map(|why| format!("; everything should run, because {why}")).unwrap_or_default();
-    format!("{}{prose}{doubt}", count(selection.files.len(), "changed file"))
+    let idle = if selection.modules.as_ref().is_some_and(Vec::is_empty) { "; no module is selected" } else { "" };
+    format!("{}{prose}{doubt}{idle}", count(selection.files.len(), "changed file"))
 }

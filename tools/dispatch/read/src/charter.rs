@@ -113,6 +113,12 @@ impl Charter {
         !self.has_yaml && self.org_packs.is_empty() && self.activated.is_none()
     }
 
+    /// The activated id that differs from this one in case or spacing alone, and so does not activate it.
+    pub fn near_miss(&self, id: &str) -> Option<&String> {
+        let activated = self.activated.as_ref().filter(|ids| ids.iter().all(|it| it != id))?;
+        activated.iter().find(|it| it.trim().eq_ignore_ascii_case(id.trim()))
+    }
+
     /// Why the router must not see this profile.
     pub(crate) fn bars(&self, profile: &Profile) -> Option<&'static str> {
         let mut scope = profile.languages.iter().filter(|name| !matches!(name.as_str(), "any" | "all")).peekable();

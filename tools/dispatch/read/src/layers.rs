@@ -54,6 +54,9 @@ impl Roster {
             let read = tree.as_ref().map_err(Error::clone).and_then(|tree| {
                 let profile =
                     Profile::read(tree, id_of(tree).and_then(|id| built_in.get(id).copied()), *layer, file.clone())?;
+                if let Some(activated) = charter.near_miss(&profile.id).filter(|_| *layer != Layer::Local) {
+                    return Err(tree.error(format!("it is activated as {activated:?}; spell both ids alike")));
+                }
                 built_in.extend(id_of(tree).filter(|_| *layer == Layer::BuiltIn).map(|id| (id, tree)));
                 Ok(profile)
             });

@@ -28,6 +28,13 @@ fn a_bad_profile_is_named_with_its_line_and_a_failure_keeps_stderr_to_one_object
 }
 
 #[test]
+fn an_id_that_misses_its_activation_by_case_alone_is_named() {
+    let project = project();
+    project.write(MASON, project.read(MASON).replace("id: mason", "id: Mason"));
+    project.run("dispatch", &["fix it", "--dry-run"]).exits(0).says("mason.agent.yaml:1: it is activated as \"mason\"");
+}
+
+#[test]
 fn a_file_refines_a_built_in_profile_and_filters_apply_to_both_layouts() {
     let mut project = project();
     let profile = |id: &str, rest: &str| {

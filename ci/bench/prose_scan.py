@@ -8,19 +8,19 @@ from pathlib import Path
 
 import oracle
 from measure import Row, measure, versus
-from setting import Setting, commit
+from setting import Setting, commit, git
 
 
 def rows(setting: Setting) -> Iterator[Row]:
-    if setting.project:
-        yield from history(setting, setting.project)
+    commits = 3000 * setting.scale
+    if setting.project and int(git(setting.project, "rev-list", "--count", "--no-merges", "HEAD")) >= commits:
+        yield from history(setting, setting.project, commits)
     else:
-        print("Left out the `history` comparison; name a clone with --project.", file=sys.stderr)
+        print(f"Left out `history`; name a clone of {commits:,} commits or more with --project.", file=sys.stderr)
     yield from verdict(setting)
 
 
-def history(setting: Setting, project: Path) -> Iterator[Row]:
-    commits = 3000 * setting.scale
+def history(setting: Setting, project: Path, commits: int) -> Iterator[Row]:
     ids, ours_out, oracle_out = (setting.scratch / name for name in ("ids", "ours.jsonl", "oracle.jsonl"))
     pairs = list(oracle.modified_python(str(project), commits))
     ids.write_text("".join(f"{base}\n{head}\n" for _, _, base, head in pairs))

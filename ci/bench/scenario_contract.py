@@ -9,6 +9,7 @@ from setting import Setting, write
 
 KEYWORDS = ["Given", "When", "Then"]
 DEFINITIONS = 300
+USUAL_FILES = 1000
 
 
 def suite(files: int) -> dict[str, str]:
@@ -31,7 +32,7 @@ def suite(files: int) -> dict[str, str]:
 
 
 def rows(setting: Setting) -> Iterator[Row]:
-    files = 1000 * setting.scale
+    files = USUAL_FILES * setting.scale
     write(setting.scratch, suite(files))
     check: list[str | Path] = [
         setting.programs / "scenario-contract",
@@ -45,3 +46,8 @@ def rows(setting: Setting) -> Iterator[Row]:
     what = f"`check`, {files:,} files, {files * 50:,} steps"
     yield Row(f"{what}: speed over behave", theirs.seconds / ours.seconds, "x", 100, detail=versus(ours, theirs))
     yield Row(f"{what}: memory", ours.peak_mib, "MiB", at_most=100, detail=f"behave: {theirs.peak_mib:.0f} MiB")
+    if setting.scale > 1:
+        write(setting.scratch / "usual", suite(USUAL_FILES))
+        usual = measure(check, setting.scratch / "usual", 11)
+        growth = ours.seconds / usual.seconds
+        yield Row(f"{what}: time over the usual size", growth, "x", None, setting.scale, versus(ours, usual))

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::locate::Checkout;
 use crate::measured::{self, Tree};
-use crate::report::{Listing, Report};
+use crate::report::{Lines, Listing, Report};
 
 #[derive(Debug, Default)]
 pub struct Evidence<'a> {
@@ -26,10 +26,11 @@ impl<'a> Evidence<'a> {
         if located.files.iter().all(Vec::is_empty) {
             evidence.strangers.push(name.into());
         }
+        let mut lines = HashMap::<_, Lines>::new();
         for (listed, files) in report.files.into_iter().zip(located.files) {
             if let [file] = files[..] {
                 if changed.contains(file) {
-                    evidence.listings.entry(file).or_default().absorb(listed.lines);
+                    lines.entry(file).or_default().extend(listed.lines);
                 }
                 continue;
             }
@@ -37,6 +38,7 @@ impl<'a> Evidence<'a> {
                 evidence.ambiguous.insert(file, format!("{} in {name} may be {}", listed.name, files.join(" or ")));
             }
         }
+        evidence.listings = lines.into_iter().map(|(file, lines)| (file, lines.into())).collect();
         evidence
     }
 

@@ -11,6 +11,9 @@ use bstr::{BString, ByteSlice};
 use crate::hunks::Hunk;
 use names::Names;
 
+/// Each line costs more memory than a short one has bytes.
+const MAX_LINES: usize = 10_000_000;
+
 /// One file's part of a patch.
 #[derive(Debug)]
 pub struct Section<'a> {
@@ -49,6 +52,10 @@ impl Section<'_> {
 /// `exists` tells a path of the repository from one that still has a prefix.
 pub fn parse<'a>(patch: &'a [u8], exists: &dyn Fn(&[u8]) -> bool) -> Result<Vec<Section<'a>>> {
     let body = gw_cli::input::without_bom(patch);
+    ensure!(
+        body.lines().nth(MAX_LINES).is_none(),
+        "the patch is over the limit of {MAX_LINES} lines; split the change"
+    );
     let mut reader = Reader { patch, offset: patch.len() - body.len(), number: 0 };
     let (mut sections, mut seen) = (Vec::new(), HashSet::new());
     while let Some(line) = reader.peek() {
@@ -210,6 +217,11 @@ mod tests {
         let plain =
             "--- /tmp/base/src/m.py.orig\t2026-01-01\n+++ /tmp/head/src/m.py\t2026-01-02\n@@ -1 +1 @@\n-a\n+b\n";
         assert_eq!(sections(plain).unwrap()[0].path, "src/m.py");
+    }
+
+    #[test]
+    fn a_patch_of_too_many_lines_is_refused() {
+        assert!(sections(&"\n".repeat(MAX_LINES + 1)).unwrap_err().to_string().contains("over the limit"));
     }
 
     #[test]

@@ -19,11 +19,15 @@ pub struct Report {
 #[derive(Debug)]
 pub struct Listed {
     pub name: String,
-    pub lines: Listing,
+    pub lines: Lines,
 }
 
+/// By number, as a report gives them: in any order, and perhaps repeated.
+pub type Lines = Vec<(usize, Line)>;
+
+/// Each line once, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Listing(Vec<(usize, Line)>);
+pub struct Listing(Lines);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Line {
@@ -53,19 +57,11 @@ impl Line {
     pub fn is_covered(&self, with_branches: bool) -> bool {
         self.hit && !(with_branches && self.untaken.as_ref().is_some_and(|untaken| !untaken.names.is_empty()))
     }
-}
 
-impl Listing {
     /// What any shard ran has run.
-    pub fn add(&mut self, number: usize, line: Line) {
-        // Reports list lines in order, so most go at the end.
-        let place = if self.last_line() < Some(number) { Err(self.0.len()) } else { self.place_of(number) };
-        let known = match place {
-            Ok(index) => &mut self.0[index].1,
-            Err(index) => return self.0.insert(index, (number, line)),
-        };
-        known.hit |= line.hit;
-        match (&mut known.untaken, line.untaken) {
+    fn absorb(&mut self, other: Self) {
+        self.hit |= other.hit;
+        match (&mut self.untaken, other.untaken) {
             (Some(old), Some(new)) if old.scheme == new.scheme || new.names.is_empty() => {
                 old.names.retain(|name| new.names.contains(name));
             }
@@ -73,13 +69,25 @@ impl Listing {
             _ => {}
         }
     }
+}
 
-    fn place_of(&self, number: usize) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&number, |(number, _)| *number)
+impl From<Lines> for Listing {
+    fn from(mut lines: Lines) -> Self {
+        lines.sort_by_key(|(number, _)| *number);
+        lines.dedup_by(|(number, line), (kept_number, kept)| {
+            let repeats = number == kept_number;
+            if repeats {
+                kept.absorb(std::mem::take(line));
+            }
+            repeats
+        });
+        Self(lines)
     }
+}
 
+impl Listing {
     pub fn get(&self, number: usize) -> Option<&Line> {
-        Some(&self.0[self.place_of(number).ok()?].1)
+        Some(&self.0[self.0.binary_search_by_key(&number, |(number, _)| *number).ok()?].1)
     }
 
     /// In order.
@@ -91,11 +99,13 @@ impl Listing {
         self.0.last().map(|(number, _)| *number)
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn absorb(&mut self, mut other: Self) {
         if self.0.is_empty() {
             return *self = other;
         }
-        other.0.into_iter().for_each(|(number, line)| self.add(number, line));
+        self.0.append(&mut other.0);
+        *self = std::mem::take(&mut self.0).into();
+        self.0.shrink_to_fit();
     }
 }
 
@@ -131,14 +141,14 @@ pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
 impl Report {
     /// Starts a file, and says whether its lines are wanted.
     fn open(&mut self, name: &str, wanted: Wanted<'_>) -> bool {
-        self.files.push(Listed { name: name.replace('\\', "/"), lines: Listing::default() });
+        self.files.push(Listed { name: name.replace('\\', "/"), lines: Lines::new() });
         wanted(name.rsplit(['/', '\\']).next().unwrap_or(name))
     }
 
     fn add(&mut self, number: usize, line: Line) {
         // Some versions of coverage.py list a line 0 in an empty module.
         if let Some(file) = self.files.last_mut().filter(|_| number > 0) {
-            file.lines.add(number, line);
+            file.lines.push((number, line));
         }
     }
 }
@@ -162,7 +172,9 @@ mod tests {
     fn covered(texts: &[&str], with_branches: bool) -> Vec<(usize, bool)> {
         let mut all = Listing::default();
         for text in texts {
-            parse(text.as_bytes(), &|_| true).unwrap().files.into_iter().for_each(|file| all.absorb(file.lines));
+            for file in parse(text.as_bytes(), &|_| true).unwrap().files {
+                all.absorb(file.lines.into());
+            }
         }
         all.0.iter().map(|(number, line)| (*number, line.is_covered(with_branches))).collect()
     }
@@ -185,6 +197,21 @@ mod tests {
             assert_eq!(covered(&[text], true), [(1, true), (2, false), (3, false)], "{text}");
         }
         assert_eq!(covered(&FORMATS, true), [(1, true), (2, false), (3, false)]);
+    }
+
+    #[test]
+    fn lines_come_in_any_order_and_may_repeat() {
+        let lines = [(3, 0), (2, 1), (1, 0), (2, 0), (3, 1)].map(|(n, hits)| format!("<line nr='{n}' ci='{hits}'/>"));
+        let report = format!("<coverage><class filename='a'>{}</class></coverage>", lines.concat());
+        assert_eq!(covered(&[&report], false), [(1, false), (2, true), (3, true)]);
+    }
+
+    #[test]
+    fn an_item_over_the_limit_is_refused_as_such() {
+        let long = "x".repeat(MAX_ITEM_BYTES as usize);
+        for text in [format!("<coverage><a b='{long}'/></coverage>"), format!("SF:{long}\nend_of_record")] {
+            assert!(parse(text.as_bytes(), &|_| true).unwrap_err().to_string().contains("over the limit"));
+        }
     }
 
     #[test]

@@ -62,6 +62,7 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let checked: Vec<Checked> = features.par_iter().map(check_file).collect();
     let total = |of: fn(&Checked) -> usize| checked.iter().map(of).sum::<usize>();
     let (scenarios, steps, definitions) = (total(|it| it.scenarios), total(|it| it.steps), index.definitions.len());
+    let all_read = checked.iter().flat_map(|it| &it.findings).all(|it| it.rule != "PARSE_ERROR");
 
     let of_suite = [
         (features.is_empty(), "NO_FEATURES", &args.features, "there is no .feature file here; check --features"),
@@ -69,7 +70,11 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
             !features.is_empty() && total(|it| it.gating) == 0,
             "NO_GATING_SCENARIOS",
             &args.features,
-            "no scenario gates; finish a draft and drop its @wip",
+            if all_read {
+                "no scenario gates; finish a draft and drop its @wip"
+            } else {
+                "no scenario gates; fix the PARSE_ERROR"
+            },
         ),
         (
             definitions == 0,
@@ -89,7 +94,7 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         .definitions
         .iter()
         .enumerate()
-        .filter(|(at, _)| !features.is_empty() && !used.contains(at) && index.fault(*at).is_none());
+        .filter(|(at, _)| all_read && !features.is_empty() && !used.contains(at) && index.fault(*at).is_none());
     findings.extend(
         unused
             .map(|(_, it)| finding("UNUSED_DEFINITION", &it.file, it.line, "no step uses this definition; remove it")),

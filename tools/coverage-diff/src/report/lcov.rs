@@ -15,6 +15,7 @@ pub(super) fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Repo
         if source.by_ref().take(MAX_ITEM_BYTES).read_until(b'\n', &mut buffer)? == 0 {
             break;
         }
+        ensure!((buffer.len() as u64) < MAX_ITEM_BYTES, "line {number} is over the limit of 1 MiB; check the path");
         let line = buffer.trim_ascii().to_str_lossy();
         let (key, value) = line.split_once(':').unwrap_or((&line, ""));
         let is_key = line.contains(':') && key.bytes().all(|byte| byte.is_ascii_uppercase());

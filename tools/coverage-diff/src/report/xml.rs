@@ -21,6 +21,7 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
         reader.get_mut().set_limit(MAX_ITEM_BYTES);
         let event = reader.read_event_into(&mut buffer);
         let offset = reader.buffer_position();
+        ensure!(reader.get_ref().limit() > 0, "the item at byte {offset} is over the limit of 1 MiB; check the path");
         let place = || format!("write it again; it is broken or cut short at byte {offset}");
         match event.with_context(place)? {
             Event::Empty(tag) if depth > 0 => state.element(&tag).with_context(place)?,

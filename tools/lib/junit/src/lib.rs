@@ -129,6 +129,14 @@ mod tests {
     }
 
     #[test]
+    fn a_report_past_a_limit_is_not_complete() {
+        use std::io::{BufReader, Read};
+        let endless = b"<testsuite><testcase name='a'/></testsuite>".chain(std::io::repeat(b' '));
+        assert!(read::parse(BufReader::new(endless)).0.gap().unwrap().contains("over the limit of 64 MiB"));
+        assert!(read::parse("<testsuite>".repeat(300).as_bytes()).0.gap().unwrap().contains("nests over 256 deep"));
+    }
+
+    #[test]
     fn stray_bytes_and_entities_in_a_log_lose_no_result() {
         let xml =
             b"\xef\xbb\xbf<testsuite><testcase name='a &nbsp; \xff'><failure>\x1b & </failure></testcase></testsuite>";

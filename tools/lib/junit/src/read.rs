@@ -22,26 +22,31 @@ pub(crate) fn parse(source: impl BufRead) -> (Results, bool) {
     loop {
         buffer.clear();
         reader.get_mut().set_limit(MAX_ITEM_BYTES);
-        match reader.read_event_into(&mut buffer) {
-            Ok(Event::Start(tag)) if depth < MAX_DEPTH => {
+        // The limit looks like the end of the file to the reader.
+        match reader.read_event_into(&mut buffer).ok().filter(|_| reader.get_ref().limit() > 0) {
+            Some(Event::Start(tag)) if depth < MAX_DEPTH => {
                 state.open(&tag);
                 depth += 1;
             }
-            Ok(Event::Empty(tag)) => {
+            Some(Event::Empty(tag)) => {
                 state.open(&tag);
                 state.close(tag.local_name().as_ref());
             }
-            Ok(Event::End(tag)) => {
+            Some(Event::End(tag)) => {
                 state.close(tag.local_name().as_ref());
                 depth -= 1;
             }
-            Ok(Event::Eof) if depth == 0 => break,
-            Ok(Event::Eof | Event::Start(_)) | Err(_) => {
-                state.results.cut_short =
-                    Some(format!("the JUnit XML is broken or cut short at byte {}", reader.buffer_position()));
+            Some(Event::Eof) if depth == 0 => break,
+            Some(Event::Eof | Event::Start(_)) | None => {
+                let why = match (reader.get_ref().limit(), depth) {
+                    (0, _) => format!("has an item over the limit of {} MiB", MAX_ITEM_BYTES >> 20),
+                    (_, MAX_DEPTH) => format!("nests over {MAX_DEPTH} deep"),
+                    _ => "is broken or cut short".into(),
+                };
+                state.results.cut_short = Some(format!("the JUnit XML {why} at byte {}", reader.buffer_position()));
                 break;
             }
-            Ok(_) => {}
+            Some(_) => {}
         }
     }
     (state.results, state.from_pytest)

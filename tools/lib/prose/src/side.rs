@@ -43,7 +43,7 @@ impl<'a> Side<'a> {
     pub fn read(version: Version, text: &'a str) -> Result<Self, Refusal> {
         // Collecting the tokens of a huge file takes too long to do before refusing it.
         if text.len() > HUGE_BYTES {
-            gw_python::limits::check_chains(text).map_err(|error| version.unreadable(&error))?;
+            gw_python::limits::check(text).map_err(|error| version.unreadable(&error))?;
         }
         let (mut code, mut comments, mut docstring_parts) =
             (Vec::with_capacity(text.len() / 4), Vec::new(), Vec::new());

@@ -9,6 +9,8 @@ pub const MAX_INDENTS: usize = 99;
 pub const MAX_DECIMAL_DIGITS: usize = 4300;
 /// Tokens in one expression with no comma between them, and branches of one `if`.
 pub const MAX_CHAIN: usize = 10_000;
+/// In one file. A parser needs a few hundred bytes for each.
+pub const MAX_TOKENS: usize = 1_000_000;
 
 /// An upper bound on the depth of the tree built inside one pair of brackets.
 #[derive(Default)]
@@ -20,12 +22,16 @@ struct Depth {
     lambdas: usize,
 }
 
-pub fn check_chains(text: &str) -> Result<(), Error> {
+pub fn check(text: &str) -> Result<(), Error> {
     let (mut inner, mut outer) = (Depth::default(), Vec::new());
     let (mut branches, mut outer_branches) = (0, Vec::new());
     let mut starts_line = true;
-    for token in Lexer::new(text) {
+    for (index, token) in Lexer::new(text).enumerate() {
         let token = token.map_err(|error| *error)?;
+        let refuse = |message: String| Err(Error::at(ErrorKind::TooComplex, text.as_bytes(), token.start, message));
+        if index == MAX_TOKENS {
+            return refuse(format!("it has over {MAX_TOKENS} tokens"));
+        }
         match (token.kind, token.text(text)) {
             (TokenKind::Comment, _) => continue,
             (TokenKind::String | TokenKind::Bytes | TokenKind::Interpolated, _) => {}
@@ -48,8 +54,7 @@ pub fn check_chains(text: &str) -> Result<(), Error> {
         starts_line = token.is_layout();
         inner.deepest = inner.deepest.max(inner.current);
         if inner.deepest.max(branches) > MAX_CHAIN {
-            let message = format!("an expression or `elif` chain is over {MAX_CHAIN} links long");
-            return Err(Error::at(ErrorKind::TooComplex, text.as_bytes(), token.start, message));
+            return refuse(format!("an expression or `elif` chain is over {MAX_CHAIN} links long"));
         }
     }
     Ok(())

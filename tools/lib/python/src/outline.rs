@@ -47,7 +47,7 @@ pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
 }
 
 fn parse(text: &str) -> Result<Vec<Scope>, Error> {
-    limits::check_chains(text)?;
+    limits::check(text)?;
     if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
         return Ok(scopes);
     }

@@ -61,6 +61,12 @@ fn a_bad_tag_gets_its_one_rule_at_the_scenario_that_inherits_it() {
 }
 
 #[test]
+fn a_definition_is_not_called_unused_while_a_feature_cannot_be_read() {
+    let found = broken(&[("features/b.feature", b"\xff"), ("steps/b.rs", b"#[then(\"done\")] fn b(w: &mut Shop) {}")]);
+    assert_eq!(found, ["error PARSE_ERROR 1"]);
+}
+
+#[test]
 fn a_broken_file_gets_its_one_rule() {
     let cases: [(&str, &[u8], &str); 7] = [
         ("steps/b.rs", b"#[given(regex = \"cart\")] fn b(w: &mut Shop) {}", "error AMBIGUOUS_STEP 3"),

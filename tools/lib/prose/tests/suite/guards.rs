@@ -96,6 +96,8 @@ fn bad_input_is_code_with_its_reason() {
         (format!("{}a", "a+".repeat(500_000)).into(), TooComplex),
         (b"9".repeat(1_000_000), TooComplex),
         (blocks.into(), TooComplex),
+        (b"def f(): 1\n".repeat(200_000), TooComplex),
+        (format!("[{}]", "1,".repeat(600_000)).into(), TooComplex),
     ] {
         assert_eq!(classify(&source, [&source[..], b"\n# new\n"].concat()).reason(), reason);
     }

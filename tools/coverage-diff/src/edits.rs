@@ -13,6 +13,8 @@ use crate::judge::Edit;
 use crate::patch::{self, Section};
 use crate::verdict::{Cause, Remark};
 
+const READ_AHEAD_BYTES: usize = 4 << 20;
+
 pub struct Changes<'a> {
     pub name: String,
     pub files: Vec<Pending<'a>>,
@@ -103,6 +105,18 @@ impl<'a> Changes<'a> {
             Pending { path: change.path.clone(), source }
         };
         Ok(Self { name: range.to_string(), files: changes.iter().map(pending).collect(), inventory, head: range.head })
+    }
+
+    /// For each file, its edit if it is Python and fits the budget. This is work for the core that no report needs.
+    pub fn read_ahead(&self, repo: &Repo) -> Vec<Option<Edit>> {
+        let (mut objects, mut held) = (Objects::new(repo), 0);
+        let read = |file: &Pending<'_>| {
+            let is_wanted = held < READ_AHEAD_BYTES && file.path.ends_with(b".py");
+            let edit = is_wanted.then(|| self.read(file, &mut objects))?.ok()?;
+            held += edit.base.len() + edit.head.len();
+            Some(edit)
+        };
+        self.files.iter().map(read).collect()
     }
 
     pub fn read(&self, file: &Pending<'_>, objects: &mut Objects<'_>) -> Result<Edit, Remark> {

@@ -81,7 +81,8 @@ fn score(
     )?;
     let expected = [&args.src_roots[..], &[folder]].concat();
     let checkout = Checkout::new(&root, &expected, inventory.iter().map(String::as_str));
-    let evidence = gather(args, &checkout, &paths)?;
+    let (evidence, mut edits) = rayon::join(|| gather(args, &checkout, &paths), || changes.read_ahead(repo));
+    let evidence = evidence?;
 
     let judge = Judge {
         evidence: &evidence,
@@ -91,17 +92,19 @@ fn score(
         with_branches: args.branch_coverage || config.branch_coverage,
         ignore_whitespace: args.change.ignore_whitespace,
     };
-    let judge_one = |objects: &mut Objects<'_>, (file, path): (&Pending<'_>, &String)| match file
-        .void()
-        .or_else(|| (!scope.holds(path)).then_some(Cause::Filtered))
-    {
-        Some(cause) => FileScore { path: path.clone(), remark: Some(cause.into()), ..FileScore::default() },
-        None => judge.file(path, || changes.read(file, objects)),
-    };
+    let judge_one =
+        |objects: &mut Objects<'_>, ((file, path), edit): ((&Pending<'_>, &String), &mut Option<_>)| match file
+            .void()
+            .or_else(|| (!scope.holds(path)).then_some(Cause::Filtered))
+        {
+            Some(cause) => FileScore { path: path.clone(), remark: Some(cause.into()), ..FileScore::default() },
+            None => judge.file(path, || edit.take().map_or_else(|| changes.read(file, objects), Ok)),
+        };
     let share = paths.len().div_ceil(rayon::current_num_threads()).max(8);
-    let files = changes.files.par_chunks(share).zip(paths.par_chunks(share)).flat_map_iter(|(files, paths)| {
+    let shares = changes.files.par_chunks(share).zip(paths.par_chunks(share)).zip(edits.par_chunks_mut(share));
+    let files = shares.flat_map_iter(|((files, paths), edits)| {
         let mut objects = Objects::new(repo);
-        files.iter().zip(paths).map(move |file| judge_one(&mut objects, file))
+        files.iter().zip(paths).zip(edits).map(move |file| judge_one(&mut objects, file))
     });
     Ok(Score {
         reports: args.reports.iter().map(|path| path.display().to_string()).collect(),

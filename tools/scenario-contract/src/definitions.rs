@@ -7,6 +7,7 @@ mod jvm;
 mod lexer;
 mod literal;
 mod pattern;
+mod prefixes;
 mod python;
 mod rust;
 

@@ -4,7 +4,7 @@ mod expand;
 mod keywords;
 mod parser;
 
-pub use expand::{Scenario, ScenarioStep};
+pub use expand::Scenario;
 pub use keywords::{Heading, Keywords, StepKind};
 pub use parser::parse;
 

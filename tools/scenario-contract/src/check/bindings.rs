@@ -1,12 +1,10 @@
 //! Each step must bind to exactly one definition.
 
-use std::collections::{BTreeSet, HashMap};
-
 use gw_cli::finding::{Finding, Severity};
 
 use super::tags::is_gating;
 use crate::definitions::{Definition, Index, Runner};
-use crate::gherkin::{Scenario, ScenarioStep};
+use crate::gherkin::Scenario;
 use crate::rules::finding;
 
 /// A suggestion compares a step with every definition, so a file that is all unbound gets only so many.
@@ -15,20 +13,16 @@ const MAX_SUGGESTIONS: usize = 20;
 /// Returns the definitions that are used.
 pub fn check(file: &str, scenarios: &[Scenario<'_>], index: &Index, findings: &mut Vec<Finding>) -> Vec<usize> {
     // A background's step comes once for each scenario, and counts as gating if any of them gates.
-    let mut steps = HashMap::<_, (&ScenarioStep<'_>, bool)>::new();
-    for (scenario, step) in
-        scenarios.iter().flat_map(|scenario| scenario.steps.iter().map(move |step| (scenario, step)))
-    {
-        steps.entry((step.line, step.kind, &step.text)).or_insert((step, false)).1 |= is_gating(scenario);
+    let mut steps = Vec::new();
+    for scenario in scenarios {
+        let gates = is_gating(scenario);
+        steps.extend(scenario.steps.iter().map(|step| (step, gates)));
     }
-    let mut steps: Vec<_> = steps.into_values().collect();
-    steps.sort_by_key(|(step, _)| (step.line, &step.text));
-    let (mut used, mut suggestions) = (BTreeSet::new(), 0..MAX_SUGGESTIONS);
+    steps.sort_unstable_by_key(|&(step, gates)| (step.line, &step.text, step.kind, !gates));
+    steps.dedup_by_key(|&mut (step, _)| (step.line, &step.text, step.kind));
+    let (mut used, mut suggestions) = (Vec::new(), 0..MAX_SUGGESTIONS);
     for (step, gates) in steps {
-        let matching = match index
-            .matching(&step.text.replace('\u{a0}', " "))
-            .and_then(|found| if found.is_empty() { index.matching(&step.text) } else { Ok(found) })
-        {
+        let matching = match matching(&step.text, index) {
             Ok(matching) => matching,
             Err(slow) => {
                 let Definition { file: source, line, .. } = &index.definitions[slow];
@@ -67,7 +61,15 @@ pub fn check(file: &str, scenarios: &[Scenario<'_>], index: &Index, findings: &m
         used.extend(reachable);
         findings.extend((!rule.is_empty()).then(|| Finding { severity, ..finding(rule, file, step.line, message) }));
     }
-    used.into_iter().collect()
+    used.sort_unstable();
+    used.dedup();
+    used
+}
+
+/// A no-break space reads as a space, unless only a definition that has one matches.
+fn matching(text: &str, index: &Index) -> Result<Vec<usize>, usize> {
+    let spaced = if text.is_ascii() { Vec::new() } else { index.matching(&text.replace('\u{a0}', " "))? };
+    if spaced.is_empty() { index.matching(text) } else { Ok(spaced) }
 }
 
 /// What is wrong with a definition, whichever steps there are.

@@ -1,9 +1,11 @@
 //! Finds the definitions that a step binds to.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use regex::{Regex, RegexBuilder};
 
+use super::prefixes::{Prefixes, prefix};
 use super::{Definition, Glue, Runner, Syntax, pattern};
 use crate::gherkin::StepKind;
 
@@ -15,44 +17,52 @@ enum Compiled {
     Backtracking(fancy_regex::Regex),
 }
 
-struct Entry {
+struct Pattern {
     source: Result<String, String>,
+    compiled: OnceLock<Result<Compiled, String>>,
+}
+
+struct Entry {
+    /// Compared as text. What follows it is often alike in many definitions, which then share one pattern.
+    head: String,
+    rest: Arc<Pattern>,
     /// A type in it whose pattern is not known, so that it may match more here than it does in a run.
     loose_type: Option<String>,
-    compiled: OnceLock<Result<Compiled, String>>,
 }
 
 pub struct Index {
     pub definitions: Vec<Definition>,
     entries: Vec<Entry>,
-    /// Sorted. Only a step that starts with one of these can match its definition.
-    by_prefix: Vec<(String, usize)>,
-    prefix_lengths: Vec<usize>,
+    prefixes: Prefixes,
 }
 
 impl Index {
     pub fn new(glue: Glue) -> Self {
         let unknown: Vec<&String> = glue.types.iter().filter(|(_, regex)| regex.is_none()).map(|it| it.0).collect();
+        let looks_behind = glue.types.values().flatten().any(|it| it.contains("(?<=") || it.contains("(?<!"));
+        let mut patterns = HashMap::new();
         let entry = |definition: &Definition| {
             let text = definition.text.as_deref().unwrap_or_default();
             let is_used =
                 |name: &&&String| [format!("{{{name}}}"), format!(":{name}")].iter().any(|it| text.contains(it));
             let loose_type = unknown.iter().filter(is_used).min().map(|name| name.to_string());
-            Entry { source: pattern::regex(definition, &glue.types), loose_type, compiled: OnceLock::new() }
+            let is_whole =
+                looks_behind || matches!(definition.syntax, Syntax::Regex { .. }) || pattern::ignores_case(definition);
+            let head = if is_whole { "" } else { prefix(definition) };
+            let rest = patterns
+                .entry(pattern::regex(definition, head.len(), &glue.types))
+                .or_insert_with_key(|source| Arc::new(Pattern { source: source.clone(), compiled: OnceLock::new() }));
+            Entry { head: head.into(), rest: Arc::clone(rest), loose_type }
         };
         let entries = glue.definitions.iter().map(entry).collect();
-        let mut by_prefix: Vec<_> = glue.definitions.iter().map(prefix).zip(0..).collect();
-        by_prefix.sort();
-        let mut prefix_lengths: Vec<usize> = by_prefix.iter().map(|(prefix, _)| prefix.len()).collect();
-        prefix_lengths.sort_unstable();
-        prefix_lengths.dedup();
-        Self { definitions: glue.definitions, entries, by_prefix, prefix_lengths }
+        let prefixes = Prefixes::new(glue.definitions.iter().map(prefix));
+        Self { definitions: glue.definitions, entries, prefixes }
     }
 
     fn compiled(&self, index: usize) -> &Result<Compiled, String> {
-        let entry = &self.entries[index];
-        entry.compiled.get_or_init(|| {
-            let source = entry.source.as_ref().map_err(String::clone)?;
+        let pattern = &self.entries[index].rest;
+        pattern.compiled.get_or_init(|| {
+            let source = pattern.source.as_ref().map_err(String::clone)?;
             RegexBuilder::new(source).build().map(Compiled::Linear).or_else(|_| {
                 let built = fancy_regex::RegexBuilder::new(source).backtrack_limit(MAX_BACKTRACKS).build();
                 built.map(Compiled::Backtracking).map_err(|error| format!("fix its regular expression: {error}"))
@@ -82,17 +92,15 @@ impl Index {
 
     /// Every definition whose pattern matches, whatever its keyword. An error is one that takes too long.
     pub fn matching(&self, text: &str) -> Result<Vec<usize>, usize> {
-        let (lower_case, mut found) = (text.to_ascii_lowercase(), Vec::new());
-        for start in self.prefix_lengths.iter().filter_map(|&length| lower_case.get(..length)) {
-            let first = self.by_prefix.partition_point(|(prefix, _)| prefix.as_str() < start);
-            for &(_, index) in self.by_prefix[first..].iter().take_while(|(prefix, _)| prefix == start) {
-                let matches = match self.compiled(index) {
-                    Ok(Compiled::Linear(regex)) => regex.is_match(text),
-                    Ok(Compiled::Backtracking(regex)) => regex.is_match(text).map_err(|_| index)?,
-                    Err(_) => false,
-                };
-                found.extend(matches.then_some(index));
-            }
+        let mut found = Vec::new();
+        for index in self.prefixes.starting(text) {
+            let Some(rest) = text.strip_prefix(&self.entries[index].head) else { continue };
+            let matches = match self.compiled(index) {
+                Ok(Compiled::Linear(regex)) => regex.is_match(rest),
+                Ok(Compiled::Backtracking(regex)) => regex.is_match(rest).map_err(|_| index)?,
+                Err(_) => false,
+            };
+            found.extend(matches.then_some(index));
         }
         found.sort_unstable();
         Ok(found)
@@ -109,12 +117,15 @@ impl Index {
 
     /// Two or more that one run would have to choose between. behave takes the first, which suites rely on.
     pub fn rivals(&self, reachable: &[usize]) -> Option<Vec<usize>> {
+        if reachable.len() < 2 {
+            return None;
+        }
         let competes = |it: &usize| self.definitions[*it].runner != Runner::Behave && self.loose_type(*it).is_none();
         let reachable: Vec<usize> = reachable.iter().copied().filter(competes).collect();
         let run = |index: usize| (self.definitions[index].runner, &self.definitions[index].scope);
         let of_run =
             |&one: &usize| reachable.iter().copied().filter(|&other| run(other) == run(one)).collect::<Vec<_>>();
-        reachable.iter().filter(|_| reachable.len() > 1).map(of_run).find(|rivals| rivals.len() > 1)
+        reachable.iter().map(of_run).find(|rivals| rivals.len() > 1)
     }
 
     pub fn nearest(&self, text: &str) -> Option<&Definition> {
@@ -122,17 +133,4 @@ impl Index {
             self.definitions.iter().filter_map(|it| Some((strsim::sorensen_dice(it.text.as_ref()?, text), it)));
         scored.filter(|(score, _)| *score > 0.4).max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, it)| it)
     }
-}
-
-/// Plain text, in lower case, that every match starts with.
-fn prefix(definition: &Definition) -> String {
-    let text = definition.text.as_deref().unwrap_or_default();
-    let text = match definition.syntax {
-        Syntax::Regex { start, .. } if text.contains('|') || !(start || text.starts_with('^')) => "",
-        Syntax::Regex { .. } => text.trim_start_matches('^'),
-        _ => text,
-    };
-    let plain = &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != ' ').unwrap_or(text.len())];
-    // The last word may be one of some alternatives, and its last letter or space optional.
-    plain[..plain.rfind(' ').unwrap_or_default()].to_ascii_lowercase()
 }

@@ -16,20 +16,24 @@ const QUOTED: &str = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#;
 /// What a type takes when its own pattern is computed.
 const ANYTHING: &str = "(?s:.+?)";
 
-pub(super) fn regex(definition: &Definition, types: &Types) -> Result<String, String> {
+pub(super) fn ignores_case(definition: &Definition) -> bool {
+    matches!((&definition.syntax, definition.runner), (Syntax::Parse, Runner::PytestBdd))
+}
+
+/// For the definition's text after its first `skipped` bytes.
+pub(super) fn regex(definition: &Definition, skipped: usize, types: &Types) -> Result<String, String> {
     let text =
         definition.text.as_deref().ok_or("its pattern is computed, so it cannot be checked; write it as a literal")?;
     if text.len() > MAX_BYTES {
         return Err(format!("its pattern is over {MAX_BYTES} bytes; shorten it"));
     }
+    let text = &text[skipped..];
     Ok(match definition.syntax {
         Syntax::Literal => format!("^{}$", regex::escape(text)),
         Syntax::Expression => format!("^{}$", expression(text, definition.runner, types)?),
-        Syntax::Parse => format!(
-            "(?s{})^{}$",
-            if definition.runner == Runner::PytestBdd { "i" } else { "" },
-            parse_format(text, types)?
-        ),
+        Syntax::Parse => {
+            format!("(?s{})^{}$", if ignores_case(definition) { "i" } else { "" }, parse_format(text, types)?)
+        }
         Syntax::Regex { start, end } => format!(
             "{}(?:{}){}",
             if start { "^" } else { "" },

@@ -4,7 +4,9 @@
   description: Prove that no workflow can turn a failure green
   entry: ci-lanes check
   language: system
-  files: ^\.github/workflows/[^/]+\.ya?ml$
+  pass_filenames: false
+  # A workflow's filters can be in any file.
+  always_run: true
 
 - id: scenario-contract
   name: scenario-contract check

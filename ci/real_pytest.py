@@ -23,6 +23,9 @@ WORKFLOW = """jobs:
 """
 ROUTED = {".github/workflows/ci-quality.yml": WORKFLOW, "tests/consumers/test_use.py": READS, TEST: OLD}
 
+# The outcome, the new failures and the removed tests.
+Answer = tuple[str, list[str], list[str]]
+
 
 @dataclass
 class Case:
@@ -32,12 +35,16 @@ class Case:
     outcome: str
     new: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
 
 
 RATE = ["tests.test_price.test_rate"]
 CONSUMER = ["tests.consumers.test_use.test_rate"]
 FAIL_FAST = f"--test-command={sys.executable} -m pytest -x --junitxml={{output_file}} {{targets}}"
 FLAKY = "import os\ndef test_f():\n  seen = os.path.exists('seen'); open('seen', 'w').close(); assert seen\n"
+CONFTEST = "tests/conftest.py"
+FIXTURE = "import pytest\n@pytest.fixture(autouse=True)\ndef broken(): assert False\n"
+OR_SKIPS = "import pytest\npytest.importorskip('shop.price')\n"
 CASES = [
     Case("a broken consumer", ROUTED, BREAK, "new_failures", CONSUMER),
     Case("only the shard runs", ROUTED, HARMLESS, "no_new_failures"),
@@ -51,9 +58,11 @@ CASES = [
     Case("all skipped", {TEST: "import pytest\ndef test_s(): pytest.skip()\n"}, BREAK, "incomplete"),
     Case("the same collection error", {TEST: "import absent\n"}, BREAK, "incomplete"),
     Case("pytest.exit", {TEST: "import pytest\ndef test_e(): pytest.exit('', 0)\n" + READS}, BREAK, "incomplete"),
-    Case("a new collection error", {}, {SOURCE: ""}, "new_failures", ["tests.test_price"]),
-    Case("a broken conftest", {"tests/conftest.py": READS}, {SOURCE: ""}, "new_failures", ["tests/conftest.py"]),
+    Case("a new collection error", {}, {SOURCE: ""}, "new_failures", ["tests.test_price"], removed=RATE),
+    Case("a broken conftest", {CONFTEST: "from shop.price import RATE\n"}, {SOURCE: ""}, "new_failures", [CONFTEST]),
     Case("a flake", {TEST: FLAKY}, HARMLESS, "no_new_failures"),
+    Case("a broken fixture", {}, {CONFTEST: FIXTURE}, "new_failures", RATE),
+    Case("importorskip", {TEST: OR_SKIPS + READS}, {SOURCE: "import absent\n"}, "incomplete", removed=RATE),
 ]
 # setuptools installs the first through sys.path, and the second through an import hook.
 LAYOUTS = [("src/shop", ""), ("code", '[tool.setuptools]\npackages = ["shop"]\npackage-dir = {shop = "code"}\n')]
@@ -65,9 +74,7 @@ def write(root: Path, files: Mapping[str, str]) -> None:
         (root / name).write_text(text)
 
 
-def answer(
-    program: Path, root: Path, case: Case, environment: Mapping[str, str], package: str = "src/shop"
-) -> tuple[str, list[str]]:
+def answer(program: Path, root: Path, case: Case, environment: Mapping[str, str], package: str = "src/shop") -> Answer:
     write(root, {f"{package}/__init__.py": "", f"{package}/price.py": "RATE = 1\n", TEST: READS, **case.base})
     identity = "-c user.name=Check -c user.email=check@example.invalid"
     subprocess.run(
@@ -78,10 +85,10 @@ def answer(
     record = json.loads(
         subprocess.run(command, cwd=root, env={**os.environ, **environment}, capture_output=True).stdout
     )
-    return record["outcome"], record["new_failure_nodeids"]
+    return record["outcome"], record["new_failure_nodeids"], record["removed"]
 
 
-def editable(program: Path, root: Path, package: str, settings: str) -> tuple[str, list[str]]:
+def editable(program: Path, root: Path, package: str, settings: str) -> Answer:
     """The install points at the head, so a base run that trusted it would call the break old."""
     write(
         root,
@@ -101,10 +108,12 @@ def main() -> int:
         for index, case in enumerate(CASES):
             root = Path(scratch, str(index))
             environment = {"VIRTUAL_ENV": sys.prefix, "PYTHONPATH": str(root / "src"), "PYTHONDONTWRITEBYTECODE": "1"}
-            results.append((case.name, answer(program, root, case, environment), (case.outcome, case.new)))
+            results.append(
+                (case.name, answer(program, root, case, environment), (case.outcome, case.new, case.removed))
+            )
         for index, (package, settings) in enumerate(LAYOUTS):
             got = editable(program, Path(scratch, f"editable-{index}"), package, settings)
-            results.append((f"{package}, installed editable", got, ("new_failures", RATE)))
+            results.append((f"{package}, installed editable", got, ("new_failures", RATE, [])))
     for name, got, want in results:
         if got != want:
             print(f"{name}: got {got}, want {want}")

@@ -1,3 +1,3 @@
 cli: ["src/app/cli/**", "tests/cli/**"]
 status: ["src/app/status/**", "tests/status/**"]
-docs: ["docs/**", "**/*.md"]
+docs: ["docs/**", "*.md"]

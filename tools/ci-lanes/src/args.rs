@@ -69,8 +69,8 @@ pub enum ListFormat {
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Workflow files
-    #[arg(required = true, value_name = "WORKFLOW")]
+    /// Workflow files [default: those in .github/workflows]
+    #[arg(value_name = "WORKFLOW")]
     pub workflows: Vec<PathBuf>,
     /// Print the job graph as Mermaid, with the jobs marked for a change if --base or --paths-from gives one
     #[arg(long)]

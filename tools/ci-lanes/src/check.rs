@@ -1,14 +1,15 @@
 //! `check`: every rule over each workflow.
 
+mod defused;
 mod gate_rules;
 mod path_rules;
 mod prose_rules;
 mod references;
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gw_changes::{Head, Repo};
 use gw_cli::finding::{self, Finding, Severity};
 use gw_cli::{Common, Outcome, output, style};
@@ -25,9 +26,10 @@ pub use references::require_sound_graph;
 type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
 
 pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
+    let files = if args.workflows.is_empty() { usual_workflows()? } else { args.workflows.clone() };
     let (repo, trees) = std::thread::scope(|scope| {
         let repo = scope.spawn(Repo::discover);
-        let trees: Result<Vec<_>> = args.workflows.iter().map(|path| workflow::read_tree(path)).collect();
+        let trees: Result<Vec<_>> = files.iter().map(|path| workflow::read_tree(path)).collect();
         (repo.join().ok().and_then(Result::ok), trees)
     });
     let root = repo.as_ref().map_or(Path::new("."), Repo::root);
@@ -44,10 +46,12 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         });
         files.iter().flatten().map(ToString::to_string).collect()
     }));
-    let (mut findings, mut graphs) = (Vec::new(), Vec::new());
-    for (path, tree) in args.workflows.iter().zip(&trees?) {
+    let (mut findings, mut graphs, mut gates) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, tree) in files.iter().zip(&trees?) {
         let workflow = Workflow::new(tree, path, root)?;
-        findings.extend(examine(&workflow, &names, &tracked)?);
+        let roles = Roles::of(&workflow, &names)?;
+        findings.extend(examine(&workflow, &roles, &names, &tracked)?);
+        gates.extend(roles.gate.map(|gate| format!("`{}`", output::printable(workflow.jobs[gate].id))));
         if args.graph {
             let change = &args.change;
             let has_change = change.paths_from.is_some() || change.range.base.is_some() || change.range.head.is_some();
@@ -58,10 +62,11 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     finding::sort(&mut findings);
     let fails = finding::has_error(&findings);
     let tally = if fails { style::bad(finding::tally(&findings)) } else { style::good(finding::tally(&findings)) };
+    let gates = if gates.is_empty() { "no job is a gate".into() } else { format!("gated by {}", gates.join(", ")) };
     let text = format!(
-        "{}{tally} in {}",
+        "{}{tally} in {}; {gates}",
         findings.iter().map(Finding::text).collect::<String>(),
-        output::count(args.workflows.len(), "workflow")
+        output::count(files.len(), "workflow")
     );
     match (common.json, args.graph) {
         (true, true) => output::json(&json!({"findings": findings, "graphs": graphs}))?,
@@ -78,22 +83,37 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     Ok(Outcome::pass_if(!fails))
 }
 
-fn examine(workflow: &Workflow<'_>, names: &Names, tracked: &Tracked) -> Result<Vec<Finding>> {
+fn usual_workflows() -> Result<Vec<PathBuf>> {
+    let listed = std::fs::read_dir(Repo::root_or_here().join(workflow::FOLDER)).into_iter().flatten().flatten();
+    let here = std::env::current_dir()?;
+    let mut files: Vec<PathBuf> = listed
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|it| it == "yml" || it == "yaml"))
+        .map(|path| path.strip_prefix(&here).unwrap_or(&path).to_owned())
+        .collect();
+    ensure!(!files.is_empty(), "there is no workflow in {}; name one", workflow::FOLDER);
+    files.sort();
+    Ok(files)
+}
+
+fn examine(workflow: &Workflow<'_>, roles: &Roles, names: &Names, tracked: &Tracked) -> Result<Vec<Finding>> {
     let mut findings = references::findings(workflow);
     findings.extend(path_rules::of_patterns(workflow));
+    findings.extend(path_rules::silent_stand_ins(workflow));
     // GitHub refuses such a workflow, so it has no runs to reason about.
     if require_sound_graph(workflow).is_err() {
         return Ok(findings);
     }
-    let roles = Roles::of(workflow, names)?;
     let model = Model::new(workflow, Facts::default(), names.prose_output());
     // The gate's own condition can span every lane, so it is worked out only where a rule needs it.
     let is_lane =
         |job: usize| roles.gate.is_none_or(|gate| gate != job && !workflow.jobs[job].ancestors.contains(&gate));
     let clean = model.clean_run(is_lane);
     findings.extend(roles.gate.map(|gate| gate_rules::findings(&clean, gate)).unwrap_or_default());
-    findings.extend(prose_rules::findings(&clean, &roles, names.prose_output(), is_lane));
-    findings.extend(path_rules::unrouted(&clean, &roles, tracked)?);
+    findings.extend(roles.gate.and_then(|gate| defused::finding(&clean, gate)));
+    findings.extend(path_rules::dead_lanes(&clean, is_lane));
+    findings.extend(prose_rules::findings(&clean, roles, names.prose_output(), is_lane));
+    findings.extend(path_rules::unrouted(&clean, roles, tracked)?);
     model.logic.stayed_in_bounds(&workflow.file)?;
     Ok(findings)
 }

@@ -73,7 +73,7 @@ pub fn always_fails(step: &Step<'_>) -> bool {
     })
 }
 
-fn can_fail_on_purpose(step: &Step<'_>) -> bool {
+pub fn can_fail_on_purpose(step: &Step<'_>) -> bool {
     const FAILING_WORDS: [&str; 10] =
         ["exit", "false", "test", "[", "[[", "jq", "grep", "assert", "SystemExit", "setFailed"];
     let action_script = step.body.get("with").and_then(|with| with.get("script")?.text()).unwrap_or_default();

@@ -9,10 +9,12 @@ use gw_routing::{FilterStep, Routing};
 
 use crate::expression::{Reference, Template};
 
+pub const FOLDER: &str = ".github/workflows/";
 const MAX_JOBS: usize = 2000;
 
 pub struct Workflow<'a> {
     pub file: String,
+    pub tree: &'a Node,
     pub triggers: Vec<&'a str>,
     pub jobs: Vec<Job<'a>>,
     pub routing: Routing,
@@ -64,6 +66,7 @@ impl<'a> Workflow<'a> {
             .flat_map(|on| on.items().iter().chain(on.entries().iter().map(|(name, _)| name)));
         let mut workflow = Self {
             file: path.display().to_string(),
+            tree,
             triggers: triggers.filter_map(Node::text).collect(),
             by_id: jobs.iter().enumerate().map(|(index, job)| (job.id.to_lowercase(), index)).collect(),
             jobs,

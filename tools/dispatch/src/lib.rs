@@ -32,6 +32,10 @@ fn in_project(cli: &Cli) -> Result<Outcome, Failure> {
     };
     match &cli.command {
         None => request::run(&root, cli),
+        Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => {
+            Err(anyhow::anyhow!("--dry-run and --batch are for requests, and this command writes; leave them out")
+                .into())
+        }
         Some(Command::Ops(command)) => ops::run(&root, command, cli),
         Some(Command::Profiles(ProfilesCommand::List)) => Ok(profiles::list(&root, &cli.common)?),
         Some(Command::Profiles(ProfilesCommand::Lint)) => Ok(profiles::lint(&root, &cli.common)?),

@@ -23,9 +23,6 @@ use crate::request::Router;
 use crate::{json, text};
 
 pub fn run(root: &Path, command: &OpsCommand, cli: &Cli) -> Result<Outcome, Failure> {
-    if cli.dry_run {
-        return Err(anyhow::anyhow!("--dry-run is for a request, and `ops` commands write; leave it out").into());
-    }
     let ledger = Ledger::new(root, cli);
     let (answer, shown) = match command {
         OpsCommand::Complete(args) => {

@@ -46,7 +46,12 @@ impl Base<'_> {
         if let Err(why) = self.runner.set_up(worktree.path())? {
             return Ok(Results::none(why));
         }
-        let results = self.runner.run("testing the base", worktree.path(), targets)?.results;
+        let mut results = self.runner.run("testing the base", worktree.path(), targets)?.results;
+        if let Some(why) =
+            results.cut_short.as_mut().filter(|_| results.cases.is_empty() && self.runner.setup.is_none())
+        {
+            *why += "; if a fresh checkout needs installing, pass --setup-command";
+        }
         // What does not load may load once the environment is mended, so it is never stored.
         if results.gap().is_none()
             && let Err(error) = self.store.keep_baseline(self.commit, self.runner, targets, &results)

@@ -13,7 +13,7 @@ use crate::record::{Findings, Verdict};
 use crate::runner::{RunState, Runner};
 use crate::scope::Scope;
 use crate::store::Store;
-use crate::test_files::{file_of, holds_test};
+use crate::test_files::{file_of, holds_test, skipped_file};
 
 pub struct Gate<'a> {
     pub scope: &'a Scope,
@@ -91,12 +91,14 @@ impl Gate<'_> {
         })
     }
 
-    /// Runs the base only for failures that need explaining, and for test files that changed.
+    /// Runs the base only for failures that need explaining, and for test files that changed or were skipped whole.
     fn compare(&self, failures: Vec<Case>, head: &Results, targets: &[String]) -> Result<(Blame, Vec<blame::Removed>)> {
         let (known, failures): (Vec<_>, Vec<_>) =
             failures.into_iter().partition(|case| self.recorded.contains(&case.id));
         let has_run = !head.cases.is_empty() || head.cut_short.is_none();
-        let changed_tests = if has_run { &self.scope.changed_tests[..] } else { &[] };
+        let mut changed_tests = if has_run { self.scope.changed_tests.clone() } else { Vec::new() };
+        // `importorskip` turns a broken import into a skipped file, which only the base can tell from an old skip.
+        changed_tests.extend(head.cases.iter().filter_map(|case| skipped_file(case, self.checkout)));
         let base = match &self.base {
             Ok(base) if !failures.is_empty() || !changed_tests.is_empty() => base,
             Ok(_) => return Ok((Blame { pre_existing: known, ..Blame::default() }, Vec::new())),

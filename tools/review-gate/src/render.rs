@@ -84,8 +84,14 @@ fn lines(rows: &[[String; 3]], most_of_a_kind: usize) -> String {
     if text.is_empty() { text } else { text + "\n" }
 }
 
-fn explanation(Record { findings, decision, .. }: &Record<'_>) -> String {
-    let reason = findings.reason.clone().unwrap_or_else(|| format!("{} ran", count(findings.tests_run, "test")));
+fn explanation(Record { findings, decision, scope, .. }: &Record<'_>) -> String {
+    let but =
+        |number, noun, what| if number == 0 { String::new() } else { format!("; {} {what}", count(number, noun)) };
+    let reason = findings.reason.clone().unwrap_or_else(|| {
+        let untested = but(findings.removed.len(), "test", "stopped running")
+            + &but(scope.uncovered.len(), "changed file", "had no test");
+        format!("{} ran{untested}", count(findings.tests_run, "test"))
+    });
     let policy = match findings.verdict {
         _ if decision.blocked => ". Blocked; --force overrides",
         _ if decision.force_bypassed => ". --force overrode the block",

@@ -74,6 +74,8 @@ impl Runner {
         let mut options = std::env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
         options.push(" --maxfail=0");
         command.args(targets.iter().map(as_path)).env("PYTEST_ADDOPTS", options).env("PWHEADLESS", "1");
+        // Otherwise jest-junit leaves out a file that does not load.
+        command.env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
         command.envs([(command::OUTPUT_VARIABLE, &report), ("SPEC_KITTY_CMD_OUTPUT_FILE", &report)]);
         if checkout != self.root {
             self.redirect_imports(&mut command, checkout, scratch.path())?;

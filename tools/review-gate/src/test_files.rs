@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use configparser::ini::Ini;
 use gw_cli::globs::{self, GlobSet};
-use gw_junit::Case;
+use gw_junit::{Case, Status};
 
 const PYTEST: [&str; 2] = ["test_*.py", "*_test.py"];
 const OTHER_RUNNERS: [&str; 2] = ["*.test.{js,jsx,mjs,cjs,ts,tsx}", "*.spec.{js,jsx,mjs,cjs,ts,tsx}"];
@@ -49,6 +49,11 @@ pub fn file_of(case: &Case, root: &Path) -> Option<String> {
     let modules = dotted.match_indices('.').map(|(dot, _)| &dotted[..dot]).chain([dotted]).rev();
     let mut candidates = modules.map(|module| module.replace('.', "/") + ".py").chain(case.file.clone());
     candidates.find(|file| Path::new(file).is_relative() && root.join(file).is_file())
+}
+
+/// pytest reports a file that it skips whole as one case, named after the module.
+pub fn skipped_file(case: &Case, root: &Path) -> Option<String> {
+    (case.status == Status::Skipped).then(|| case.id.replace('.', "/") + ".py").filter(|file| root.join(file).is_file())
 }
 
 /// Whether `target`, a file or a folder, holds the file `path`.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use walkdir::WalkDir;
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -17,7 +17,7 @@ pub fn find(roots: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Result<Vec<Pat
         for entry in
             walk.filter_entry(|it| it.depth() == 0 || !NEVER_ENTERED.iter().any(|name| it.file_name() == *name))
         {
-            let entry = entry.with_context(|| format!("cannot search {}; check the path", root.display()))?;
+            let entry = entry.map_err(|error| anyhow!("{error}; check the folders given to --features and --steps"))?;
             if !entry.file_type().is_dir() && (entry.depth() == 0 || wanted(entry.path())) {
                 files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
             }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use gw_cli::finding::Finding;
-use gw_routing::{ChangeType, DOC_GROUPS, Matcher, Quantifier};
+use gw_routing::{ChangeType, DOC_GROUPS, FilterStep, Matcher, Quantifier};
 
 use crate::expression::Template;
 use crate::model::{Run, Unknown};
@@ -34,6 +34,42 @@ pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Without `--github`, `ci-lanes select` only prints, so every lane behind it is skipped.
+pub fn silent_stand_ins(workflow: &Workflow<'_>) -> Vec<Finding> {
+    let silent = |filter: &FilterStep| {
+        let job = &workflow.jobs[workflow.find(&filter.job)?];
+        let step = job.step(&filter.id).filter(|it| !it.text("run").contains("GITHUB_OUTPUT"))?;
+        let is_read = job
+            .references
+            .iter()
+            .any(|it| matches!(it.parts()[..], ["steps", id, "outputs", _] if id.eq_ignore_ascii_case(&filter.id)));
+        let message = "this step writes no output, so no group is ever lit; add `--github`";
+        (is_read && !filter.stand_in.as_ref()?.has("--github"))
+            .then(|| workflow.error("UNKNOWN_OUTPUT", step.body.line, message.into()))
+    };
+    workflow.routing.steps.iter().filter_map(silent).collect()
+}
+
+/// A lane that waits for trouble, or is switched off with a plain `false`, is meant not to run.
+pub fn dead_lanes(clean: &Run<'_>, is_lane: impl Fn(usize) -> bool) -> Vec<Finding> {
+    let workflow = clean.model.workflow;
+    let is_dead = |&index: &usize| {
+        let job = &workflow.jobs[index];
+        is_lane(index)
+            && clean.starts[index].is_false()
+            && job.needs.iter().all(|need| !clean.starts[*need].is_false())
+            && !job.condition.as_ref().is_some_and(Template::checks_status)
+            && !workflow.groups_gating(job).is_empty()
+    };
+    let warn = |index: usize| {
+        let job = &workflow.jobs[index];
+        let message =
+            format!("no change runs `{}`; correct its condition, and compare an output with the text 'true'", job.id);
+        workflow.warning("LANE_NEVER_RUNS", job.condition_line(), message)
+    };
+    (0..workflow.jobs.len()).filter(is_dead).map(warn).collect()
 }
 
 /// One finding for them all, which names a file from each top-level folder.

@@ -26,3 +26,8 @@ pub fn is_build_file(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     BUILD_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)) || gw_prose_change::is_manifest(path)
 }
+
+/// A workflow can call any other, and any local action.
+pub fn is_workflow_code(path: &str) -> bool {
+    path.starts_with(crate::workflow::FOLDER) || path.starts_with(".github/actions/")
+}

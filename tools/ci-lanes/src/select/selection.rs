@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gw_routing::{ChangeType, DOC_GROUPS, Matcher, Module, Registry, Routing};
 
-use super::kinds::{is_build_file, is_source};
+use super::kinds::{is_build_file, is_source, is_workflow_code};
 use super::modules::ModuleMap;
 
 /// A group that only notices source, and sends it to no lane.
@@ -87,6 +87,7 @@ impl<'a> Selection<'a> {
 
         let mut selected = vec![false; request.registry.as_ref().map_or(0, |registry| registry.modules.len())];
         let mut everything = request.unresolved.clone().or_else(|| request.full.then(|| "--full was given".into()));
+        let stands_in = request.standing_in || steps.iter().any(|step| step.stand_in.is_some());
         let (mut any_doubt, mut files) = (everything.is_some(), Vec::new());
         for (index, Changed { path, change, is_prose }) in request.files.into_iter().enumerate() {
             let mut held_by = Vec::new();
@@ -102,6 +103,8 @@ impl<'a> Selection<'a> {
                 Some("is source that no group or module holds")
             } else if is_build_file(&path) {
                 Some("is a lock or build file")
+            } else if stands_in && is_workflow_code(&path) {
+                Some("is part of the workflows")
             } else {
                 request.routing_files.contains(&path).then_some("is part of the routing")
             };

@@ -54,6 +54,52 @@ fn a_missed_filter_job_is_an_error_only_where_the_gate_accepts_skips() {
 }
 
 #[test]
+fn a_gate_that_hides_its_own_status_cannot_fail() {
+    for (tail, is_defused) in [
+        (" || true", true),
+        (" || echo failed", true),
+        (" | tee log", true),
+        ("\n        continue-on-error: true", true),
+        ("\n        if: false", true),
+        ("\n        if: needs.lint.result == 'failed'", true),
+        (" || exit 1", false),
+        (" || { echo failed; exit 1; }", false),
+        (" | tee log\n        shell: bash", false),
+        ("\n        if: needs.lint.result == 'failure'", false),
+        ("\n        if: github.event_name == 'pull_request'", false),
+        (" || true\n      - run: ci-lanes gate --needs \"$NEEDS\"", false),
+    ] {
+        let want = Vec::from_iter(is_defused.then_some("error GATE_CANNOT_FAIL"));
+        assert_eq!(found(&[(GATE_STEP, &format!("{GATE_STEP}{tail}"))]), want, "{tail}");
+    }
+}
+
+#[test]
+fn a_lane_that_no_change_runs_is_named() {
+    assert_eq!(found(&[(STATUS_GUARD, &STATUS_GUARD.replacen("'true'", "true", 1))]), ["warning LANE_NEVER_RUNS"]);
+    assert!(found(&[(STATUS_GUARD, "if: false")]).is_empty());
+}
+
+#[test]
+fn a_stand_in_must_write_its_outputs() {
+    let project = router(&[]);
+    project.write("f.yml", "a: a/**");
+    for (flag, status) in [("", 1), ("--github", 0)] {
+        let job = "c:\n    outputs: {a: '${{ steps.f.outputs.a }}'}\n    steps:\n      - id: f";
+        project.write("ci.yml", format!("jobs:\n  {job}\n        run: ci-lanes select --filters f.yml {flag}\n"));
+        project.run("ci-lanes", &["check", "ci.yml"]).exits(status).says("no job is a gate");
+    }
+}
+
+#[test]
+fn with_no_file_named_it_checks_every_workflow() {
+    let project = router(&[WITHOUT_FILTER_JOB]);
+    project.run("ci-lanes", &["check"]).exits(2);
+    project.write(".github/workflows/a.yaml", project.read("ci.yml"));
+    project.run("ci-lanes", &["check"]).exits(1).says("in 1 workflow; gated by `router-gate`");
+}
+
+#[test]
 fn a_gate_must_start_after_any_mishap() {
     for (condition, want) in [
         ("success() || failure()", &["error GATE_CAN_SKIP"][..]),

@@ -68,6 +68,18 @@ fn only_the_stand_in_lights_every_group_on_doubt() {
 }
 
 #[test]
+fn the_stand_in_runs_everything_when_a_workflow_or_its_action_changes() {
+    let mut project = router(&[]);
+    project.write("filters.yml", "cli: src/app/cli/**\n");
+    project.set("GITHUB_OUTPUT", project.outside("outputs"));
+    for (path, lit) in
+        [(".github/workflows/a.yml", true), (".github/actions/a/run.sh", true), (".github/CODEOWNERS", false)]
+    {
+        assert_eq!(select(&project, &["--filters=filters.yml", "--github"], path)["groups"]["cli"], lit, "{path}");
+    }
+}
+
+#[test]
 fn a_moved_file_lights_both_of_its_groups_with_their_change_types() {
     let project = router(&[]);
     project.write("filters.yml", "gone: [deleted: 'src/**']\nnew: [added: 'docs/**']\nedited: [modified: '**']\n");

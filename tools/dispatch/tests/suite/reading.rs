@@ -106,6 +106,8 @@ fn a_new_project_falls_back_until_init_and_keeps_its_config() {
     let project = Sandbox::repository();
     project.write(".kittify/config.yaml", "vcs: git");
     assert_eq!(dry_run(&project, &["--", "init"])["profile_id"], "generic-agent");
+    project.run("dispatch", &["--dry-run", "init"]).exits(2);
+    assert_eq!(project.read(".kittify/config.yaml"), "vcs: git");
     for _ in 0..2 {
         project.run("dispatch", &["init"]).exits(0);
         assert_eq!(dry_run(&project, &["review and fix it"])["profile_id"], "implementer");

@@ -50,7 +50,11 @@ pub fn main(run: fn() -> Result<Outcome>) -> ExitCode {
 /// Parses the command line. One that names no subcommand means `default_command`.
 pub fn parse_args<T: Parser>(default_command: Option<&str>) -> T {
     let mut args: Vec<OsString> = std::env::args_os().collect();
-    let program = T::command().propagate_version(true).arg(manual::argument());
+    let mut program = T::command().propagate_version(true).arg(manual::argument());
+    if let Some(default) = default_command {
+        let usage = format!("{} [OPTIONS] [COMMAND]  (the default is `{default}`)", program.get_name());
+        program = program.override_usage(usage);
+    }
     if args.get(1).is_some_and(|first| first.to_string_lossy().starts_with(manual::FLAG)) {
         // On its own, because the program's command line may require a subcommand.
         let alone = clap::Command::default().arg(manual::argument()).get_matches_from(args);

@@ -17,6 +17,9 @@ pub(super) fn contribution(path: &str, all_tests: &BTreeSet<String>) -> Contribu
 }
 
 fn tests_of(path: &str, all_tests: &BTreeSet<String>) -> Vec<String> {
+    if let Some(folder) = path.strip_suffix("conftest.py").filter(|it| it.is_empty() || it.ends_with('/')) {
+        return all_tests.iter().filter(|test| test.starts_with(folder) && test.ends_with(".py")).cloned().collect();
+    }
     let extension = &path[path.rfind('.').unwrap_or_default()..];
     let source = words(path);
     let Some((name, folders)) = source.split_last() else { return Vec::new() };
@@ -64,6 +67,7 @@ mod tests {
             ("src/app/db/other.py", "tests/db/test_misc.py tests/db/test_pool.py"),
             ("src/app/cli/__init__.py", "tests/test_cli/test_a.py"),
             ("app/_core.py", "app/core_test.py"),
+            ("tests/db/conftest.py", "tests/db/test_misc.py tests/db/test_pool.py"),
             ("src/app/lonely.py", ""),
             ("docs/pool.md", ""),
         ] {

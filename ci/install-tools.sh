@@ -8,6 +8,8 @@ if ! cmp -s ci/requirements.txt "$tools/python/requirements.txt"; then
   python3 -m venv --clear "$tools/python"
   "$tools/python/bin/pip" install --quiet --disable-pip-version-check --requirement ci/requirements.txt
   cp ci/requirements.txt "$tools/python/"
+  # Bash remembers where it found python3 before the environment was made.
+  hash -r
 fi
 
 from_conda=(actionlint buildifier cargo-deny shellcheck)

@@ -1,5 +1,6 @@
 """Checks review-gate against the real pytest that this interpreter has: `python ci/real_pytest.py PROGRAM`."""
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -102,6 +103,8 @@ def editable(program: Path, root: Path, package: str, settings: str) -> Answer:
 
 
 def main() -> int:
+    if not importlib.util.find_spec("pytest"):
+        raise SystemExit(f"{sys.executable} has no pytest; run `source ci/install-tools.sh`")
     program, misses = Path(sys.argv[1]).resolve(), 0
     with tempfile.TemporaryDirectory() as scratch:
         results = []

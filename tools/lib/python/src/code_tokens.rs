@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use crate::{Error, Lexer, Token, TokenKind};
 
+// A whole word, for the same reason as `TokenKind`.
+#[repr(usize)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Code,

@@ -8,6 +8,8 @@ mod strings;
 use crate::limits::{MAX_BRACKETS, MAX_DECIMAL_DIGITS, MAX_INDENTS};
 use crate::{Error, ErrorKind, Span};
 
+// A whole word, because copying a token with padding in it stalls the processor.
+#[repr(usize)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
     /// An identifier or a keyword.

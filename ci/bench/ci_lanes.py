@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, measure, versus
+from measure import Row, in_turns, measure, versus
 from setting import Setting, write
 
 
@@ -42,8 +42,11 @@ def rows(setting: Setting) -> Iterator[Row]:
     listed = "".join(f"src/p{n % (groups + 5)}/part_{n // 100}/module_{n}.py\n" for n in range(paths))
     write(root, {"ci.yml": workflow(groups, jobs - 3), "paths": listed})
     program = setting.programs / "ci-lanes"
-    ours = measure([program, "check", "ci.yml"], root, 21)
-    theirs = measure([actionlint, "-shellcheck=", "-pyflakes=", "ci.yml"], root, 21)
+    ours, theirs = in_turns(
+        11,
+        lambda: measure([program, "check", "ci.yml"], root),
+        lambda: measure([actionlint, "-shellcheck=", "-pyflakes=", "ci.yml"], root),
+    )
     what = f"`check`, {jobs} jobs and {groups} groups"
     yield Row(f"{what}: time", ours.seconds * 1000, "ms", at_most=100 * setting.scale)
     yield Row(f"{what}: speed over actionlint", theirs.seconds / ours.seconds, "x", 1, detail=versus(ours, theirs))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, measure, versus
+from measure import Row, in_turns, measure, versus
 from setting import Setting, commit
 
 STATEMENTS = 200
@@ -52,9 +52,12 @@ def rows(setting: Setting) -> Iterator[Row]:
         stats = json.loads((setting.scratch / f"{name}.json").read_text())["src_stats"]
         return {file: (lines["violation_lines"], lines["covered_lines"]) for file, lines in stats.items()}
 
-    program = setting.programs / "coverage-diff"
-    ours = measure(command(program, 1), root, 11)
-    theirs = measure(command(setting.peer("diff-cover", "diff-cover==12.0.0"), 1), root, 3 if setting.scale == 1 else 1)
+    program, peer = setting.programs / "coverage-diff", setting.peer("diff-cover", "diff-cover==12.0.0")
+    ours, theirs = in_turns(
+        7 if setting.scale == 1 else 1,
+        lambda: measure(command(program, 1), root),
+        lambda: measure(command(peer, 1), root, 1),
+    )
     if violations("coverage-diff") != violations("diff-cover"):
         raise SystemExit("the two programs scored different lines, so their times cannot be compared")
     sharded = measure(command(program, SHARDS), root, 1)

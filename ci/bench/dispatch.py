@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, measure, versus
+from measure import Row, in_turns, measure, versus
 from setting import Setting, commit, write
 
 REQUEST = "implement the booking form"
@@ -32,10 +32,15 @@ def rows(setting: Setting) -> Iterator[Row]:
             winners.add(json.loads(answer.read_text())["profile_id"])
         if len(winners) > 1:
             raise SystemExit(f"the two programs chose {winners}, so their times cannot be compared")
-        (theirs, ours), real = costs, measure([program, REQUEST, "--json"], root, 41, env=env)
+        theirs, ours = costs
+        dry, real = in_turns(
+            21,
+            lambda: measure([program, REQUEST, "--dry-run", "--json"], root, env=env),
+            lambda: measure([program, REQUEST, "--json"], root, env=env),
+        )
         yield Row("Dry run: speed over Spec Kitty", theirs.seconds / ours.seconds, "x", 300, None, versus(ours, theirs))
         yield Row("Dry run: memory", ours.peak_mib, "MiB", at_most=15)
-        yield Row("Dry run: time over a real dispatch", ours.seconds / real.seconds, "x", None, 1, versus(ours, real))
+        yield Row("Dry run: time over a real dispatch", dry.seconds / real.seconds, "x", None, 1, versus(dry, real))
 
     requests, ops = 20_000 * setting.scale, 100_000 * setting.scale
     write(setting.scratch, {"requests": "".join(f"{REQUEST} for pier {n}\n" for n in range(requests))})

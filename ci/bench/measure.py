@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +54,8 @@ def measure(
 ) -> Cost:
     """The median wall time and the highest peak memory. A run that ends with another status is an error."""
     seconds, peaks = [], []
+    # Writing out freshly generated input would take a core from whichever program ran first.
+    os.sync()
     for _ in range(runs):
         with (
             tempfile.NamedTemporaryFile("r") as report,
@@ -69,6 +71,16 @@ def measure(
                 raise SystemExit(f"{command[0]} exited {done.returncode}, not {exits}: {done.stderr.decode()[-2000:]}")
             peaks.append(int(report.read()) / 1024)
     return Cost(statistics.median(seconds), max(peaks))
+
+
+def in_turns(rounds: int, first: Callable[[], Cost], second: Callable[[], Cost]) -> tuple[Cost, Cost]:
+    """Two measurements taken alternately, so that a machine whose speed drifts favours neither."""
+
+    def overall(costs: Sequence[Cost]) -> Cost:
+        return Cost(statistics.median(cost.seconds for cost in costs), max(cost.peak_mib for cost in costs))
+
+    firsts, seconds = zip(*[(first(), second()) for _ in range(rounds)], strict=True)
+    return overall(firsts), overall(seconds)
 
 
 def versus(ours: Cost, theirs: Cost) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import oracle
-from measure import Row, measure, versus
+from measure import Row, in_turns, measure, versus
 from setting import Setting, commit, git
 
 
@@ -24,8 +24,12 @@ def history(setting: Setting, project: Path, commits: int) -> Iterator[Row]:
     ids, ours_out, oracle_out = (setting.scratch / name for name in ("ids", "ours.jsonl", "oracle.jsonl"))
     pairs = list(oracle.modified_python(str(project), commits))
     ids.write_text("".join(f"{base}\n{head}\n" for _, _, base, head in pairs))
-    reading = measure(["git", "cat-file", "--batch"], project, stdin=ids)
-    ours = measure([setting.programs / "prose-scan", "history", "-n", str(commits), "--json"], project, stdout=ours_out)
+    replay: list[str | Path] = [setting.programs / "prose-scan", "history", "-n", str(commits), "--json"]
+    ours, reading = in_turns(
+        9,
+        lambda: measure(replay, project, 1, stdout=ours_out),
+        lambda: measure(["git", "cat-file", "--batch"], project, 1, stdin=ids),
+    )
     theirs = measure([sys.executable, oracle.__file__, "commits", ".", str(commits)], project, 1, stdout=oracle_out)
     what = f"`history`, {len(pairs):,} pairs"
     yield Row(f"{what}: speed over the oracle", theirs.seconds / ours.seconds, "x", 50, detail=versus(ours, theirs))

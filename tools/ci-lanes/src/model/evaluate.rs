@@ -234,17 +234,22 @@ impl Scope<'_, '_> {
         let (index, step) = model.workflow.filter_step(self.job, id)?;
         let lit = |name: &str| logic.variable(Unknown::Group(index, name.into()));
         let groups = || step.filters.groups.iter().map(|group| group.name.to_lowercase());
+        // Every lane asks this of every group, so the usual name is compared without a copy.
+        let is_group = |name: &str| {
+            let mut names = step.filters.groups.iter().map(|group| &group.name);
+            names.any(|it| if it.is_ascii() { it.eq_ignore_ascii_case(name) } else { it.to_lowercase() == name })
+        };
         let text = |text: &str| self.known(Evaluation::String(text.into()));
         let value = match model.facts.step_outputs.get(index) {
             Some(outputs) => text(outputs.get(name)?),
-            None if groups().any(|group| group == name) => Cases::flag(logic, &lit(name)).into_text(),
+            None if is_group(name) => Cases::flag(logic, &lit(name)).into_text(),
             None if name == "changes" => Cases(vec![(
                 logic.constant(true),
                 Value::Words { words: groups().map(|it| (lit(&it), it)).collect(), as_text: true },
             )]),
             None => Cases::choose(
                 logic,
-                &lit(name.strip_suffix("_count").filter(|it| groups().any(|group| group == *it))?),
+                &lit(name.strip_suffix("_count").filter(|it| is_group(it))?),
                 &text("1"),
                 &text("0"),
             ),

@@ -4,6 +4,7 @@ mod evaluate;
 mod logic;
 mod value;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 pub use biodivine_lib_bdd::Bdd;
@@ -76,11 +77,12 @@ pub struct Model<'m> {
 }
 
 /// One run: for each job, when it starts.
-#[derive(Clone)]
 pub struct Run<'m> {
     pub model: &'m Model<'m>,
     mishap: Mishap,
     pub starts: Vec<Bdd>,
+    /// Those read so far. A job reads only the jobs that it needs, and they were decided before it.
+    outputs: RefCell<HashMap<(usize, String), Cases>>,
 }
 
 impl<'m> Model<'m> {
@@ -98,6 +100,7 @@ impl<'m> Model<'m> {
             model: self,
             mishap: Mishap::None,
             starts: vec![self.logic.constant(false); self.workflow.jobs.len()],
+            outputs: RefCell::default(),
         };
         run.decide(wanted);
         run
@@ -111,7 +114,8 @@ impl<'m> Model<'m> {
 impl<'m> Run<'m> {
     /// The same run with a mishap, worked out as far as the job `last`.
     pub fn with(&self, mishap: Mishap, last: usize) -> Self {
-        let (jobs, mut run) = (&self.model.workflow.jobs, Self { mishap, ..self.clone() });
+        let jobs = &self.model.workflow.jobs;
+        let mut run = Self { model: self.model, mishap, starts: self.starts.clone(), outputs: RefCell::default() };
         let follows = |job: usize| mishap.job().is_some_and(|broken| jobs[job].ancestors.contains(&broken));
         run.decide(|job| job == last || (follows(job) && jobs[last].ancestors.contains(&job)));
         run
@@ -142,8 +146,18 @@ impl<'m> Run<'m> {
         }
     }
 
-    /// A job that is skipped or breaks early sets no output.
     pub fn output(&self, index: usize, name: &str) -> Cases {
+        let key = (index, name.to_owned());
+        if let Some(known) = self.outputs.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = self.work_out_output(index, name);
+        self.outputs.borrow_mut().insert(key, value.clone());
+        value
+    }
+
+    /// A job that is skipped or breaks early sets no output.
+    fn work_out_output(&self, index: usize, name: &str) -> Cases {
         let Model { workflow, logic, facts, prose_output } = self.model;
         let job = &workflow.jobs[index];
         if let Some(ended) = facts.observed.get(&index) {

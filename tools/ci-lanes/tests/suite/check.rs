@@ -168,3 +168,20 @@ fn bad_input_names_its_line() {
     let chain = format!("if: {}true", "a || ".repeat(1990));
     router(&[(STATUS_GUARD, &chain)]).run("ci-lanes", &["check", "ci.yml"]).exits(0);
 }
+
+/// Worked out afresh at each mention, the last output would take 2^40 steps.
+#[test]
+fn an_output_can_be_handed_down_a_long_chain() {
+    let link = |job: usize| {
+        let read = format!("needs.j{}.outputs.o", job - 1);
+        format!(
+            "  j{job}:\n    needs: j{}\n    if: {read} == 'yes'\n    steps: [run: x]\n    outputs:\n      \
+             o: ${{{{ {read} && {read} }}}}\n",
+            job - 1
+        )
+    };
+    let first = "on: push\njobs:\n  j0: {steps: [run: x], outputs: {o: yes}}\n";
+    let project = router(&[]);
+    project.write("chain.yml", first.to_owned() + &(1..=40).map(link).collect::<String>());
+    project.run("ci-lanes", &["check", "chain.yml"]).exits(0).says("0 errors, 0 warnings");
+}

@@ -113,3 +113,20 @@ def gw_golden(name, data):
         data = data + ["//tools/ci-lanes"],
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
     )
+
+def gw_snapshots(name, data):
+    """The test that compares what every program prints with stored snapshots.
+
+    Args:
+        name: The target's name.
+        data: The snapshots, and the files that the programs run on.
+    """
+    rust_test(
+        name = name,
+        srcs = native.glob(["tests/**/*.rs"]),
+        crate_root = "tests/suite/main.rs",
+        data = data + PROGRAMS,
+        # Without a root, insta would ask Cargo for one. Runfiles are read-only, so it must not write either.
+        env = {"INSTA_UPDATE": "no", "INSTA_WORKSPACE_ROOT": "."},
+        deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+    )

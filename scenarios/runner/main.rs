@@ -34,9 +34,11 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<bool, Box<dyn Error>> {
-    let [name, tags, named] = ["SCENARIO_PASS", "SCENARIO_TAGS", "TESTBRIDGE_TEST_ONLY"].map(variable);
+    let [name, tags, named] =
+        ["SCENARIO_PASS", "SCENARIO_TAGS", "TESTBRIDGE_TEST_ONLY"].map(variable);
     let pass = Pass::choose(name.as_deref(), tags.as_deref(), named.as_deref())?;
-    let features = variable("SCENARIO_FEATURES").map_or_else(|| gw_testkit::data("scenarios/features"), PathBuf::from);
+    let features = variable("SCENARIO_FEATURES")
+        .map_or_else(|| gw_testkit::data("scenarios/features"), PathBuf::from);
     let root = variable("SCENARIO_RESULTS")
         .or_else(|| variable("TEST_UNDECLARED_OUTPUTS_DIR"))
         .or_else(|| option_env!("CARGO_TARGET_TMPDIR").map(String::from))
@@ -50,7 +52,9 @@ fn run() -> Result<bool, Box<dyn Error>> {
 
     let allure = Allure::begin(folder.join("allure-results"), name)?;
     let files = writer::JUnit::raw(File::create(&junit)?, 0)
-        .tee::<Project, _>(writer::Json::raw(File::create(folder.join("cucumber.json"))?))
+        .tee::<Project, _>(writer::Json::raw(File::create(
+            folder.join("cucumber.json"),
+        )?))
         .tee::<Project, _>(allure);
     let writers = writer::Basic::raw(std::io::stdout(), writer::Coloring::Auto, 0)
         .summarized()
@@ -64,7 +68,9 @@ fn run() -> Result<bool, Box<dyn Error>> {
         // Given here, so that neither libtest's flags nor the crate's variables can replace the filter.
         .with_cli(cli::Opts::<_, _, _, cli::Empty>::default());
     let results = futures::executor::block_on(
-        cucumber.filter_run(features, move |feature, rule, scenario| pass.selects(feature, rule, scenario)),
+        cucumber.filter_run(features, move |feature, rule, scenario| {
+            pass.selects(feature, rule, scenario)
+        }),
     );
 
     if let Some(for_bazel) = variable("XML_OUTPUT_FILE") {

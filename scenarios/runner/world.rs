@@ -12,7 +12,9 @@ pub struct Project {
 
 impl Project {
     pub fn last_run(&self) -> &Run {
-        self.last_run.as_ref().expect("no command has run yet; add a `When I run` step")
+        self.last_run
+            .as_ref()
+            .expect("no command has run yet; add a `When I run` step")
     }
 }
 

@@ -31,18 +31,35 @@ fn main() -> Result<()> {
     };
     let mut files = Files::from([("LICENSE".into(), read(licence)?)]);
     // With a module file, the archive is itself something for Bazel to depend on.
-    files.insert("MODULE.bazel".into(), format!("module(name = \"gatewright\", version = \"{VERSION}\")\n").into());
-    programs.iter().try_for_each(|program| add_program(program, &mut files))?;
+    files.insert(
+        "MODULE.bazel".into(),
+        format!("module(name = \"gatewright\", version = \"{VERSION}\")\n").into(),
+    );
+    programs
+        .iter()
+        .try_for_each(|program| add_program(program, &mut files))?;
     // Only the archive is stamped, so a new label compiles nothing.
     let status = String::from_utf8(read(status)?)?;
-    let label = status.lines().find_map(|line| line.strip_prefix("BUILD_EMBED_LABEL ")).filter(|it| !it.is_empty());
+    let label = status
+        .lines()
+        .find_map(|line| line.strip_prefix("BUILD_EMBED_LABEL "))
+        .filter(|it| !it.is_empty());
     files.extend(label.map(|label| ("COMMIT".into(), format!("{label}\n").into())));
-    let sums: String = files.iter().map(|(path, content)| checksum(path, content)).collect();
+    let sums: String = files
+        .iter()
+        .map(|(path, content)| checksum(path, content))
+        .collect();
     files.insert("SHA256SUMS".into(), sums.into());
 
-    let (name, archive) = (format!("gatewright-{VERSION}-{OS}-{ARCH}.tar.gz"), pack(&files)?);
+    let (name, archive) = (
+        format!("gatewright-{VERSION}-{OS}-{ARCH}.tar.gz"),
+        pack(&files)?,
+    );
     fs::create_dir_all(out)?;
-    fs::write(out.join(format!("{name}.sha256")), checksum(&name, &archive))?;
+    fs::write(
+        out.join(format!("{name}.sha256")),
+        checksum(&name, &archive),
+    )?;
     Ok(fs::write(out.join(name), archive)?)
 }
 
@@ -53,12 +70,20 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 fn add_program(program: &Path, files: &mut Files) -> Result<()> {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
     let binary = format!("bin/{name}{EXE_SUFFIX}");
-    let alias = format!("alias(name = \"{name}\", actual = \"{binary}\", visibility = [\"//visibility:public\"])\n");
-    files.entry("BUILD.bazel".into()).or_default().extend(alias.bytes());
+    let alias = format!(
+        "alias(name = \"{name}\", actual = \"{binary}\", visibility = [\"//visibility:public\"])\n"
+    );
+    files
+        .entry("BUILD.bazel".into())
+        .or_default()
+        .extend(alias.bytes());
     files.insert(binary, read(program)?);
     for (what, place) in MANUALS {
         let made = Command::new(program).args(["--generate", what]).output()?;
-        ensure!(made.status.success(), "`{name} --generate {what}` failed; run it to see why");
+        ensure!(
+            made.status.success(),
+            "`{name} --generate {what}` failed; run it to see why"
+        );
         files.insert(place.replace("{}", &name), made.stdout);
     }
     Ok(())
@@ -76,11 +101,19 @@ fn pack(files: &Files) -> Result<Vec<u8>> {
     for (path, content) in files {
         let mut header = tar::Header::new_ustar();
         header.set_size(content.len() as u64);
-        header.set_mode(if path.starts_with("bin/") { 0o755 } else { 0o644 });
+        header.set_mode(if path.starts_with("bin/") {
+            0o755
+        } else {
+            0o644
+        });
         header.set_mtime(MODIFIED);
         header.set_uid(0);
         header.set_gid(0);
-        tar.append_data(&mut header, format!("gatewright-{VERSION}/{path}"), &content[..])?;
+        tar.append_data(
+            &mut header,
+            format!("gatewright-{VERSION}/{path}"),
+            &content[..],
+        )?;
     }
     Ok(tar.into_inner()?.finish()?)
 }

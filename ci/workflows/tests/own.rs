@@ -9,8 +9,18 @@ fn workflow(name: &str) -> Value {
 
 /// The one step of a job that runs or uses `text`, and its place.
 fn step<'a>(job: &'a Value, text: &str) -> (usize, &'a Value) {
-    let holds = |(_, step): &(usize, &Value)| ["run", "uses"].iter().any(|key| step[key].to_string().contains(text));
-    let found: Vec<_> = job["steps"].as_array().unwrap().iter().enumerate().filter(holds).collect();
+    let holds = |(_, step): &(usize, &Value)| {
+        ["run", "uses"]
+            .iter()
+            .any(|key| step[key].to_string().contains(text))
+    };
+    let found: Vec<_> = job["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+        .filter(holds)
+        .collect();
     assert_eq!(found.len(), 1, "steps with {text}");
     found[0]
 }
@@ -18,7 +28,10 @@ fn step<'a>(job: &'a Value, text: &str) -> (usize, &'a Value) {
 #[test]
 fn ci_lanes_finds_nothing_in_them() {
     for file in std::fs::read_dir(data(".github/workflows")).unwrap() {
-        let run = Sandbox::repository().run("ci-lanes", &["check", file.unwrap().path().to_str().unwrap(), "--json"]);
+        let run = Sandbox::repository().run(
+            "ci-lanes",
+            &["check", file.unwrap().path().to_str().unwrap(), "--json"],
+        );
         assert_eq!(run.exits(0).json()["findings"], json!([]));
     }
 }
@@ -26,11 +39,24 @@ fn ci_lanes_finds_nothing_in_them() {
 #[test]
 fn the_scenario_check_gates_every_pull_request() {
     let ci = workflow("ci");
-    assert_eq!(ci["on"].get("pull_request"), Some(&Value::Null), "no path or branch filter");
+    assert_eq!(
+        ci["on"].get("pull_request"),
+        Some(&Value::Null),
+        "no path or branch filter"
+    );
     let job = &ci["jobs"]["contracts"];
     let (_, check) = step(job, "scenario-contract -- check");
-    assert!([job, check].iter().all(|it| it["if"].is_null() && it["continue-on-error"].is_null()));
-    assert!(ci["jobs"]["gate"]["needs"].as_array().unwrap().contains(&json!("contracts")));
+    assert!(
+        [job, check]
+            .iter()
+            .all(|it| it["if"].is_null() && it["continue-on-error"].is_null())
+    );
+    assert!(
+        ci["jobs"]["gate"]["needs"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("contracts"))
+    );
 }
 
 #[test]
@@ -39,9 +65,17 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
     let job = &nightly["jobs"]["acceptance"];
     assert!(nightly["on"]["schedule"].is_array() && job["if"].is_null());
     let legs = ["ubuntu-latest", "macos-latest", "windows-latest"];
-    assert_eq!(job["strategy"], json!({"fail-fast": false, "matrix": {"os": legs}}));
+    assert_eq!(
+        job["strategy"],
+        json!({"fail-fast": false, "matrix": {"os": legs}})
+    );
 
-    let steps = ["pass.sh gating results", "pass.sh wip results", "evidence --root results", "upload-artifact"];
+    let steps = [
+        "pass.sh gating results",
+        "pass.sh wip results",
+        "evidence --root results",
+        "upload-artifact",
+    ];
     let steps = steps.map(|text| step(job, text));
     assert!(steps.is_sorted_by_key(|(place, _)| *place));
     assert_eq!(
@@ -55,7 +89,10 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
     );
     let [.., (_, evidence), (_, upload)] = steps;
     for (pass, variable) in [("gating", "GATING"), ("wip", "WIP")] {
-        assert_eq!(evidence["env"][variable], format!("${{{{ steps.{pass}.outcome }}}}"));
+        assert_eq!(
+            evidence["env"][variable],
+            format!("${{{{ steps.{pass}.outcome }}}}")
+        );
         step(job, &format!("--{pass}-step-outcome \\\"${variable}"));
     }
     let name = "acceptance-bdd-results-${{ matrix.os }}";
@@ -63,5 +100,8 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
         upload["with"],
         json!({"name": name, "path": "results", "if-no-files-found": "error", "retention-days": 30})
     );
-    step(&nightly["jobs"]["interop"], "bazel test //scenarios:interop");
+    step(
+        &nightly["jobs"]["interop"],
+        "bazel test //scenarios:interop",
+    );
 }

@@ -32,14 +32,22 @@ fn prints(project: &mut Project, step: &Step) {
 fn json_at(project: &mut Project, pointer: String, expected: String) {
     let expected: Value = serde_json::from_str(&expected).expect("a JSON value");
     let run = project.last_run();
-    assert_eq!(run.json().pointer(&pointer), Some(&expected), "{}", run.transcript());
+    assert_eq!(
+        run.json().pointer(&pointer),
+        Some(&expected),
+        "{}",
+        run.transcript()
+    );
 }
 
 #[then(expr = "the step output {string} is {string}")]
 fn step_output(project: &mut Project, name: String, value: String) {
     let outputs = project.sandbox.read("../github-output");
     assert_eq!(
-        outputs.lines().rev().find_map(|line| line.strip_prefix(&format!("{name}="))),
+        outputs
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix(&format!("{name}="))),
         Some(&*value),
         "{outputs}"
     );

@@ -7,22 +7,37 @@ use crate::world::Project;
 #[given("a project with profiles")]
 fn with_profiles(project: &mut Project) {
     project.sandbox.git(&["init", "-q", "-b", "work"]);
-    project.sandbox.copy_in(&gw_testkit::data("testdata/dispatch"), "");
+    project
+        .sandbox
+        .copy_in(&gw_testkit::data("testdata/dispatch"), "");
     project.sandbox.commit();
 }
 
 #[then("nothing has been written, in the project or in HOME")]
 fn nothing_written(project: &mut Project) {
-    assert_eq!(project.sandbox.git(&["status", "--porcelain", "--ignored"]), "");
-    assert_eq!(std::fs::read_dir(project.sandbox.outside("home")).expect("a home").count(), 0);
+    assert_eq!(
+        project.sandbox.git(&["status", "--porcelain", "--ignored"]),
+        ""
+    );
+    assert_eq!(
+        std::fs::read_dir(project.sandbox.outside("home"))
+            .expect("a home")
+            .count(),
+        0
+    );
     assert!(!project.sandbox.path("kitty-ops").exists());
 }
 
 #[then(expr = "it fails with the code {word}")]
 fn fails_with(project: &mut Project, code: String) {
-    let error: serde_json::Value = serde_json::from_str(&project.last_run().exits(1).stderr).expect("one JSON object");
+    let error: serde_json::Value =
+        serde_json::from_str(&project.last_run().exits(1).stderr).expect("one JSON object");
     assert_eq!(error["error_code"], code);
     assert!(
-        error["candidates"].as_array().expect("a list").iter().all(|candidate| candidate["confidence"].is_string())
+        error["candidates"]
+            .as_array()
+            .expect("a list")
+            .iter()
+            .all(|candidate| candidate["confidence"].is_string())
     );
 }

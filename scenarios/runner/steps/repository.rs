@@ -43,6 +43,11 @@ fn branch(project: &mut Project) {
 
 #[given("the step can write GitHub outputs")]
 fn github_files(project: &mut Project) {
-    project.sandbox.set("GITHUB_OUTPUT", project.sandbox.outside("github-output"));
-    project.sandbox.set("GITHUB_STEP_SUMMARY", project.sandbox.outside("github-summary"));
+    project
+        .sandbox
+        .set("GITHUB_OUTPUT", project.sandbox.outside("github-output"));
+    project.sandbox.set(
+        "GITHUB_STEP_SUMMARY",
+        project.sandbox.outside("github-summary"),
+    );
 }

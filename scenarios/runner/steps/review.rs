@@ -6,23 +6,46 @@ use gw_testkit::data;
 use crate::world::Project;
 
 fn configure(project: &mut Project, command: &str) {
-    project.sandbox.write(".gatewright.yml", serde_json::json!({"review-gate": {"test_command": command}}).to_string());
+    project.sandbox.write(
+        ".gatewright.yml",
+        serde_json::json!({"review-gate": {"test_command": command}}).to_string(),
+    );
 }
 
 #[given("a test runner whose tests are shell commands")]
 fn runner(project: &mut Project) {
-    project.sandbox.set("RUNNER", data("testdata/review-gate/runner.sh"));
+    project
+        .sandbox
+        .set("RUNNER", data("testdata/review-gate/runner.sh"));
     configure(project, r#"sh "$RUNNER" {output_file} {targets}"#);
 }
 
-#[given(expr = "a test runner that writes pytest's {string} report and exits {int}, saying {string}")]
+#[given(
+    expr = "a test runner that writes pytest's {string} report and exits {int}, saying {string}"
+)]
 fn replay(project: &mut Project, name: String, code: i32, text: String) {
-    project.sandbox.set("REPORT", data(&format!("testdata/review-gate/junit/pytest-xunit2-{name}.xml")));
+    project.sandbox.set(
+        "REPORT",
+        data(&format!(
+            "testdata/review-gate/junit/pytest-xunit2-{name}.xml"
+        )),
+    );
     project.sandbox.set("TEXT", text);
-    configure(project, &format!(r#": {{targets}}; cp "$REPORT" {{output_file}}; echo "$TEXT"; exit {code}"#));
+    configure(
+        project,
+        &format!(r#": {{targets}}; cp "$REPORT" {{output_file}}; echo "$TEXT"; exit {code}"#),
+    );
 }
 
 #[then(expr = "the runner was given, in turn, {string}")]
 fn runs(project: &mut Project, targets: String) {
-    assert_eq!(project.sandbox.read("../home/runs").lines().collect::<Vec<_>>().join("; "), targets);
+    assert_eq!(
+        project
+            .sandbox
+            .read("../home/runs")
+            .lines()
+            .collect::<Vec<_>>()
+            .join("; "),
+        targets
+    );
 }

@@ -21,9 +21,16 @@ pub struct Sandbox {
 impl Default for Sandbox {
     fn default() -> Self {
         let owner = TempDir::new().expect("a scratch directory");
-        let top =
-            if cfg!(windows) { owner.path().to_owned() } else { owner.path().canonicalize().expect("a real path") };
-        let mut sandbox = Self { _owner: owner, top, variables: BTreeMap::new() };
+        let top = if cfg!(windows) {
+            owner.path().to_owned()
+        } else {
+            owner.path().canonicalize().expect("a real path")
+        };
+        let mut sandbox = Self {
+            _owner: owner,
+            top,
+            variables: BTreeMap::new(),
+        };
         for folder in ["project", "home", "tmp"] {
             fs::create_dir(sandbox.outside(folder)).expect("a scratch directory");
         }
@@ -73,7 +80,10 @@ impl Sandbox {
 
     /// Copies a folder's content into the project.
     pub fn copy_in(&self, folder: &Path, to: impl AsRef<Path>) {
-        for entry in fs::read_dir(folder).expect("a readable folder").map(|entry| entry.expect("a readable entry")) {
+        for entry in fs::read_dir(folder)
+            .expect("a readable folder")
+            .map(|entry| entry.expect("a readable entry"))
+        {
             let target = to.as_ref().join(entry.file_name());
             if entry.path().is_dir() {
                 self.copy_in(&entry.path(), target);
@@ -85,25 +95,46 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.current_dir(self.path("")).env_clear().envs(inherited).envs(&self.variables).stdin(Stdio::null());
+        let inherited = INHERITED
+            .into_iter()
+            .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command
+            .current_dir(self.path(""))
+            .env_clear()
+            .envs(inherited)
+            .envs(&self.variables)
+            .stdin(Stdio::null());
         command
     }
 
     pub fn git(&self, args: &[&str]) -> String {
-        Run::of(self.command("git").args(args)).exits(0).stdout().trim().to_owned()
+        Run::of(self.command("git").args(args))
+            .exits(0)
+            .stdout()
+            .trim()
+            .to_owned()
     }
 
     pub fn shell(&self, script: &str) -> String {
-        Run::of(self.command("sh").args(["-ec", script])).exits(0).stdout()
+        Run::of(self.command("sh").args(["-ec", script]))
+            .exits(0)
+            .stdout()
     }
 
     /// Runs a shell script with every program on PATH.
     pub fn script(&self, script: &str) -> Run {
         let programs = crate::PROGRAMS.map(|name| crate::program(name).with_file_name(""));
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(programs.into_iter().chain(std::env::split_paths(&inherited)));
-        Run::of(self.command("sh").args(["-ec", script]).env("PATH", path.expect("plain paths")))
+        let path = std::env::join_paths(
+            programs
+                .into_iter()
+                .chain(std::env::split_paths(&inherited)),
+        );
+        Run::of(
+            self.command("sh")
+                .args(["-ec", script])
+                .env("PATH", path.expect("plain paths")),
+        )
     }
 
     /// Commits everything and returns the commit's id.
@@ -134,9 +165,15 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let output = command
+            .output()
+            .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        Self { code: output.status.code(), raw_stdout: output.stdout, stderr }
+        Self {
+            code: output.status.code(),
+            raw_stdout: output.stdout,
+            stderr,
+        }
     }
 
     pub fn stdout(&self) -> String {
@@ -144,7 +181,12 @@ impl Run {
     }
 
     pub fn transcript(&self) -> String {
-        format!("exit {:?}\n--- stdout\n{}--- stderr\n{}", self.code, self.stdout(), self.stderr)
+        format!(
+            "exit {:?}\n--- stdout\n{}--- stderr\n{}",
+            self.code,
+            self.stdout(),
+            self.stderr
+        )
     }
 
     #[track_caller]
@@ -156,12 +198,17 @@ impl Run {
     /// On either stream.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(self.stdout().contains(text) || self.stderr.contains(text), "no {text:?} in {}", self.transcript());
+        assert!(
+            self.stdout().contains(text) || self.stderr.contains(text),
+            "no {text:?} in {}",
+            self.transcript()
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_slice(&self.raw_stdout).unwrap_or_else(|error| panic!("{error} in {}", self.transcript()))
+        serde_json::from_slice(&self.raw_stdout)
+            .unwrap_or_else(|error| panic!("{error} in {}", self.transcript()))
     }
 }

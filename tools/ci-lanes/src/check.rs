@@ -26,7 +26,11 @@ pub use references::require_sound_graph;
 type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
 
 pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
-    let files = if args.workflows.is_empty() { usual_workflows()? } else { args.workflows.clone() };
+    let files = if args.workflows.is_empty() {
+        usual_workflows()?
+    } else {
+        args.workflows.clone()
+    };
     let (repo, trees) = std::thread::scope(|scope| {
         let repo = scope.spawn(Repo::discover);
         let trees: Result<Vec<_>> = files.iter().map(|path| workflow::read_tree(path)).collect();
@@ -35,13 +39,17 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let root = repo.as_ref().map_or(Path::new("."), Repo::root);
     let names = args.names.or_configured(root)?;
     // Git lists the files while the first workflow is proved.
-    let listing = repo.clone().map(|repo| std::thread::spawn(move || repo.tracked_files(&Head::WorkingTree)));
+    let listing = repo
+        .clone()
+        .map(|repo| std::thread::spawn(move || repo.tracked_files(&Head::WorkingTree)));
     let tracked: Tracked = LazyCell::new(Box::new(move || {
         let files = listing.and_then(|thread| {
             thread
                 .join()
                 .ok()?
-                .inspect_err(|error| output::warning(&format!("UNROUTED_PATH is not checked: {error}")))
+                .inspect_err(|error| {
+                    output::warning(&format!("UNROUTED_PATH is not checked: {error}"))
+                })
                 .ok()
         });
         files.iter().flatten().map(ToString::to_string).collect()
@@ -51,18 +59,34 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         let workflow = Workflow::new(tree, path, root)?;
         let roles = Roles::of(&workflow, &names)?;
         findings.extend(examine(&workflow, &roles, &names, &tracked)?);
-        gates.extend(roles.gate.map(|gate| format!("`{}`", output::printable(workflow.jobs[gate].id))));
+        gates.extend(
+            roles
+                .gate
+                .map(|gate| format!("`{}`", output::printable(workflow.jobs[gate].id))),
+        );
         if args.graph {
             let change = &args.change;
-            let has_change = change.paths_from.is_some() || change.range.base.is_some() || change.range.head.is_some();
-            let fates = has_change.then(|| select::fates(&workflow, path, change, &names)).transpose()?;
+            let has_change = change.paths_from.is_some()
+                || change.range.base.is_some()
+                || change.range.head.is_some();
+            let fates = has_change
+                .then(|| select::fates(&workflow, path, change, &names))
+                .transpose()?;
             graphs.push(graph::mermaid(&workflow, fates.as_deref()));
         }
     }
     finding::sort(&mut findings);
     let fails = finding::has_error(&findings);
-    let tally = if fails { style::bad(finding::tally(&findings)) } else { style::good(finding::tally(&findings)) };
-    let gates = if gates.is_empty() { "no job is a gate".into() } else { format!("gated by {}", gates.join(", ")) };
+    let tally = if fails {
+        style::bad(finding::tally(&findings))
+    } else {
+        style::good(finding::tally(&findings))
+    };
+    let gates = if gates.is_empty() {
+        "no job is a gate".into()
+    } else {
+        format!("gated by {}", gates.join(", "))
+    };
     let text = format!(
         "{}{tally} in {}; {gates}",
         findings.iter().map(Finding::text).collect::<String>(),
@@ -84,19 +108,34 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
 }
 
 fn usual_workflows() -> Result<Vec<PathBuf>> {
-    let listed = std::fs::read_dir(Repo::root_or_here().join(workflow::FOLDER)).into_iter().flatten().flatten();
+    let listed = std::fs::read_dir(Repo::root_or_here().join(workflow::FOLDER))
+        .into_iter()
+        .flatten()
+        .flatten();
     let here = std::env::current_dir()?;
     let mut files: Vec<PathBuf> = listed
         .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|it| it == "yml" || it == "yaml"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|it| it == "yml" || it == "yaml")
+        })
         .map(|path| path.strip_prefix(&here).unwrap_or(&path).to_owned())
         .collect();
-    ensure!(!files.is_empty(), "there is no workflow in {}; name one", workflow::FOLDER);
+    ensure!(
+        !files.is_empty(),
+        "there is no workflow in {}; name one",
+        workflow::FOLDER
+    );
     files.sort();
     Ok(files)
 }
 
-fn examine(workflow: &Workflow<'_>, roles: &Roles, names: &Names, tracked: &Tracked) -> Result<Vec<Finding>> {
+fn examine(
+    workflow: &Workflow<'_>,
+    roles: &Roles,
+    names: &Names,
+    tracked: &Tracked,
+) -> Result<Vec<Finding>> {
     let mut findings = references::findings(workflow);
     findings.extend(path_rules::of_patterns(workflow));
     findings.extend(path_rules::silent_stand_ins(workflow));
@@ -106,13 +145,26 @@ fn examine(workflow: &Workflow<'_>, roles: &Roles, names: &Names, tracked: &Trac
     }
     let model = Model::new(workflow, Facts::default(), names.prose_output());
     // The gate's own condition can span every lane, so it is worked out only where a rule needs it.
-    let is_lane =
-        |job: usize| roles.gate.is_none_or(|gate| gate != job && !workflow.jobs[job].ancestors.contains(&gate));
+    let is_lane = |job: usize| {
+        roles
+            .gate
+            .is_none_or(|gate| gate != job && !workflow.jobs[job].ancestors.contains(&gate))
+    };
     let clean = model.clean_run(is_lane);
-    findings.extend(roles.gate.map(|gate| gate_rules::findings(&clean, gate)).unwrap_or_default());
+    findings.extend(
+        roles
+            .gate
+            .map(|gate| gate_rules::findings(&clean, gate))
+            .unwrap_or_default(),
+    );
     findings.extend(roles.gate.and_then(|gate| defused::finding(&clean, gate)));
     findings.extend(path_rules::dead_lanes(&clean, is_lane));
-    findings.extend(prose_rules::findings(&clean, roles, names.prose_output(), is_lane));
+    findings.extend(prose_rules::findings(
+        &clean,
+        roles,
+        names.prose_output(),
+        is_lane,
+    ));
     findings.extend(path_rules::unrouted(&clean, roles, tracked)?);
     model.logic.stayed_in_bounds(&workflow.file)?;
     Ok(findings)
@@ -120,10 +172,19 @@ fn examine(workflow: &Workflow<'_>, roles: &Roles, names: &Names, tracked: &Trac
 
 impl Workflow<'_> {
     fn error(&self, rule: &'static str, line: usize, message: String) -> Finding {
-        Finding { rule, severity: Severity::Error, file: self.file.clone(), line, message }
+        Finding {
+            rule,
+            severity: Severity::Error,
+            file: self.file.clone(),
+            line,
+            message,
+        }
     }
 
     fn warning(&self, rule: &'static str, line: usize, message: String) -> Finding {
-        Finding { severity: Severity::Warning, ..self.error(rule, line, message) }
+        Finding {
+            severity: Severity::Warning,
+            ..self.error(rule, line, message)
+        }
     }
 }

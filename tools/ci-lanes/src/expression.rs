@@ -32,7 +32,8 @@ impl<'a> Template<'a> {
     pub fn of(node: &'a Node) -> Result<Self, Error> {
         let text = node.text().unwrap_or_default();
         let is_block = matches!(node.value, Value::Scalar { block: true, .. });
-        let (mut rest, mut pieces, mut line) = (text, Vec::new(), node.line + usize::from(is_block));
+        let (mut rest, mut pieces, mut line) =
+            (text, Vec::new(), node.line + usize::from(is_block));
         while let Some((before, after)) = rest.split_once("${{") {
             line += before.matches('\n').count();
             let mut quoted = false;
@@ -40,17 +41,20 @@ impl<'a> Template<'a> {
                 quoted ^= c == '\'';
                 !quoted && after[at..].starts_with("}}")
             };
-            let (end, _) = after
-                .char_indices()
-                .find(closes)
-                .ok_or(Error { line, message: "close this `${{` with `}}`".into() })?;
+            let (end, _) = after.char_indices().find(closes).ok_or(Error {
+                line,
+                message: "close this `${{` with `}}`".into(),
+            })?;
             pieces.extend((!before.is_empty()).then_some(Piece::Text(before)));
             pieces.push(parse(&after[..end], line)?);
             line += after[..end].matches('\n').count();
             rest = &after[end + 2..];
         }
         pieces.extend((!rest.is_empty()).then_some(Piece::Text(rest)));
-        Ok(Self { line: node.line, pieces })
+        Ok(Self {
+            line: node.line,
+            pieces,
+        })
     }
 
     /// An `if:` is an expression even without the braces. An empty one is no condition.
@@ -58,14 +62,21 @@ impl<'a> Template<'a> {
         match node.text().filter(|text| !text.trim().is_empty()) {
             None => Ok(None),
             Some(text) if text.contains("${{") => Self::of(node).map(Some),
-            Some(text) => Ok(Some(Self { line: node.line, pieces: vec![parse(text, node.line)?] })),
+            Some(text) => Ok(Some(Self {
+                line: node.line,
+                pieces: vec![parse(text, node.line)?],
+            })),
         }
     }
 
     fn trees(&self) -> impl Iterator<Item = (&SpannedExpr<'a>, usize)> {
-        self.pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Expression { tree, line } = piece { Some((tree, *line)) } else { None })
+        self.pieces.iter().filter_map(|piece| {
+            if let Piece::Expression { tree, line } = piece {
+                Some((tree, *line))
+            } else {
+                None
+            }
+        })
     }
 
     pub fn is_just_always(&self) -> bool {
@@ -76,13 +87,17 @@ impl<'a> Template<'a> {
     pub fn checks_status(&self) -> bool {
         use Function::{Always, Cancelled, Failure, Success};
         let is_status = |tree: &SpannedExpr<'_>| matches!(&tree.inner, Expr::Call(call) if matches!(call.func, Success | Always | Cancelled | Failure));
-        self.trees().any(|(tree, _)| descendants(tree).any(is_status))
+        self.trees()
+            .any(|(tree, _)| descendants(tree).any(is_status))
     }
 
     pub fn references(&self) -> Vec<Reference> {
         let of_tree = |(tree, line)| {
             descendants(tree).filter_map(move |it| match &it.inner {
-                Expr::Context(context) => Some(Reference { path: context.parts.iter().map_while(key).collect(), line }),
+                Expr::Context(context) => Some(Reference {
+                    path: context.parts.iter().map_while(key).collect(),
+                    line,
+                }),
                 _ => None,
             })
         };
@@ -99,7 +114,9 @@ impl Reference {
 fn parse(text: &str, line: usize) -> Result<Piece<'_>, Error> {
     let fault = |message| Error { line, message };
     if text.matches(['|', '&', '=', '<', '>', '!']).count() > MAX_OPERATOR_MARKS {
-        return Err(fault("this expression has too many operators; split it".into()));
+        return Err(fault(
+            "this expression has too many operators; split it".into(),
+        ));
     }
     let tree = Expr::parse(text.trim())
         .map_err(|error| fault(format!("fix the expression `{:.80}`: {error}", text.trim())))?;
@@ -113,7 +130,9 @@ pub fn key(part: &SpannedExpr<'_>) -> Option<String> {
         Expr::Star => Some("*".into()),
         Expr::Index(index) => match &index.inner {
             Expr::Star => Some("*".into()),
-            Expr::Literal(literal @ (Literal::String(_) | Literal::Number(_))) => Some(literal.as_str().to_lowercase()),
+            Expr::Literal(literal @ (Literal::String(_) | Literal::Number(_))) => {
+                Some(literal.as_str().to_lowercase())
+            }
             _ => None,
         },
         _ => None,

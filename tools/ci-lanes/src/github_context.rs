@@ -21,9 +21,12 @@ pub fn current(event: Option<&str>) -> Value {
     if let Some(event) = event {
         return serde_json::json!({"event_name": event});
     }
-    let mut context: Map<_, _> =
-        FROM_VARIABLES.into_iter().filter_map(|name| Some((name.into(), variable(name)?.into()))).collect();
-    let payload = variable("event_path").and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+    let mut context: Map<_, _> = FROM_VARIABLES
+        .into_iter()
+        .filter_map(|name| Some((name.into(), variable(name)?.into())))
+        .collect();
+    let payload = variable("event_path")
+        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
     context.extend(payload.map(|payload| ("event".into(), payload)));
     context.into()
 }

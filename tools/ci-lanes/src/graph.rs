@@ -9,13 +9,24 @@ pub fn mermaid(workflow: &Workflow<'_>, fates: Option<&[Fate]>) -> String {
     let mut chart = String::from("flowchart LR\n");
     for (index, job) in workflow.jobs.iter().enumerate() {
         let as_text = |c: char| {
-            if c.is_ascii_alphanumeric() || "-_".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }
+            if c.is_ascii_alphanumeric() || "-_".contains(c) {
+                c.to_string()
+            } else {
+                format!("#{};", u32::from(c))
+            }
         };
-        let class = fates.map(|fates| format!(":::{}", fates[index].word())).unwrap_or_default();
-        chart += &format!("  j{index}[\"{}\"]{class}\n", job.id.chars().map(as_text).collect::<String>());
+        let class = fates
+            .map(|fates| format!(":::{}", fates[index].word()))
+            .unwrap_or_default();
+        chart += &format!(
+            "  j{index}[\"{}\"]{class}\n",
+            job.id.chars().map(as_text).collect::<String>()
+        );
     }
     for (index, job) in workflow.jobs.iter().enumerate() {
-        job.needs.iter().for_each(|need| chart += &format!("  j{need} --> j{index}\n"));
+        job.needs
+            .iter()
+            .for_each(|need| chart += &format!("  j{need} --> j{index}\n"));
     }
     chart + if fates.is_some() { STYLES } else { "" }
 }

@@ -87,11 +87,22 @@ pub struct Run<'m> {
 
 impl<'m> Model<'m> {
     pub fn new(workflow: &'m Workflow<'m>, facts: Facts, prose_output: &'m str) -> Self {
-        let groups = workflow.routing.steps.iter().map(|step| step.filters.groups.len());
+        let groups = workflow
+            .routing
+            .steps
+            .iter()
+            .map(|step| step.filters.groups.len());
         // Each mention of a context can bring an unknown for a comparison, a call and a truth value.
         let mentions = workflow.jobs.iter().map(|job| job.references.len());
-        let logic = Logic::with_room_for(groups.sum::<usize>() + 3 * mentions.sum::<usize>() + SPARE_UNKNOWNS);
-        Self { workflow, logic, facts, prose_output }
+        let logic = Logic::with_room_for(
+            groups.sum::<usize>() + 3 * mentions.sum::<usize>() + SPARE_UNKNOWNS,
+        );
+        Self {
+            workflow,
+            logic,
+            facts,
+            prose_output,
+        }
     }
 
     /// A run in which nothing fails, worked out for the `wanted` jobs, which must include their ancestors.
@@ -107,7 +118,10 @@ impl<'m> Model<'m> {
     }
 
     pub fn prose(&self) -> Bdd {
-        self.facts.prose_only.map_or_else(|| self.logic.variable(Unknown::Prose), |known| self.logic.constant(known))
+        self.facts.prose_only.map_or_else(
+            || self.logic.variable(Unknown::Prose),
+            |known| self.logic.constant(known),
+        )
     }
 }
 
@@ -115,16 +129,36 @@ impl<'m> Run<'m> {
     /// The same run with a mishap, worked out as far as the job `last`.
     pub fn with(&self, mishap: Mishap, last: usize) -> Self {
         let jobs = &self.model.workflow.jobs;
-        let mut run = Self { model: self.model, mishap, starts: self.starts.clone(), outputs: RefCell::default() };
-        let follows = |job: usize| mishap.job().is_some_and(|broken| jobs[job].ancestors.contains(&broken));
+        let mut run = Self {
+            model: self.model,
+            mishap,
+            starts: self.starts.clone(),
+            outputs: RefCell::default(),
+        };
+        let follows = |job: usize| {
+            mishap
+                .job()
+                .is_some_and(|broken| jobs[job].ancestors.contains(&broken))
+        };
         run.decide(|job| job == last || (follows(job) && jobs[last].ancestors.contains(&job)));
         run
     }
 
     fn decide(&mut self, wanted: impl Fn(usize) -> bool) {
-        for &index in self.model.workflow.order.iter().filter(|&&index| wanted(index)) {
+        for &index in self
+            .model
+            .workflow
+            .order
+            .iter()
+            .filter(|&&index| wanted(index))
+        {
             let job = &self.model.workflow.jobs[index];
-            self.starts[index] = evaluate::Scope { run: self, job, in_step: false }.holds(job.condition.as_ref());
+            self.starts[index] = evaluate::Scope {
+                run: self,
+                job,
+                in_step: false,
+            }
+            .holds(job.condition.as_ref());
         }
     }
 
@@ -158,27 +192,58 @@ impl<'m> Run<'m> {
 
     /// A job that is skipped or breaks early sets no output.
     fn work_out_output(&self, index: usize, name: &str) -> Cases {
-        let Model { workflow, logic, facts, prose_output } = self.model;
+        let Model {
+            workflow,
+            logic,
+            facts,
+            prose_output,
+        } = self.model;
         let job = &workflow.jobs[index];
         if let Some(ended) = facts.observed.get(&index) {
-            return Cases::known(logic, ended.outputs.get(name).cloned().map_or(Evaluation::Null, Evaluation::String));
+            return Cases::known(
+                logic,
+                ended
+                    .outputs
+                    .get(name)
+                    .cloned()
+                    .map_or(Evaluation::Null, Evaluation::String),
+            );
         }
         let succeeds = self.ends(index, "success");
         let value = match job.output(name) {
-            Some(_) if name.eq_ignore_ascii_case(prose_output) => Cases::flag(logic, &self.model.prose()).into_text(),
+            Some(_) if name.eq_ignore_ascii_case(prose_output) => {
+                Cases::flag(logic, &self.model.prose()).into_text()
+            }
             Some(template) => self.in_step(job, template).into_text(),
-            None if job.calls_a_workflow() => Cases::opaque(logic, format!("needs.{}.outputs.{name}", job.id)),
+            None if job.calls_a_workflow() => {
+                Cases::opaque(logic, format!("needs.{}.outputs.{name}", job.id))
+            }
             None => Cases::known(logic, Evaluation::Null),
         };
-        Cases::choose(logic, &succeeds, &value, &Cases::known(logic, Evaluation::Null))
+        Cases::choose(
+            logic,
+            &succeeds,
+            &value,
+            &Cases::known(logic, Evaluation::Null),
+        )
     }
 
     pub fn in_step(&self, job: &Job<'_>, template: &Template<'_>) -> Cases {
-        evaluate::Scope { run: self, job, in_step: true }.template(template)
+        evaluate::Scope {
+            run: self,
+            job,
+            in_step: true,
+        }
+        .template(template)
     }
 
     pub fn step_runs(&self, job: &Job<'_>, condition: Option<&Template<'_>>) -> Bdd {
-        evaluate::Scope { run: self, job, in_step: true }.holds(condition)
+        evaluate::Scope {
+            run: self,
+            job,
+            in_step: true,
+        }
+        .holds(condition)
     }
 }
 
@@ -186,7 +251,9 @@ impl Mishap {
     pub fn job(self) -> Option<usize> {
         match self {
             Self::None => None,
-            Self::Fails(job) | Self::IsCancelled(job) | Self::RunIsCancelledDuring(job) => Some(job),
+            Self::Fails(job) | Self::IsCancelled(job) | Self::RunIsCancelledDuring(job) => {
+                Some(job)
+            }
         }
     }
 }

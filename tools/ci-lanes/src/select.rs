@@ -32,21 +32,36 @@ pub struct Lane {
 
 pub fn run(args: &SelectArgs, common: &Common) -> Result<Outcome> {
     let has_routing = args.workflow.is_some() || args.filters.is_some() || args.registry.is_some();
-    ensure!(has_routing, "there is nothing to select from; pass --workflow, --filters or --registry");
+    ensure!(
+        has_routing,
+        "there is nothing to select from; pass --workflow, --filters or --registry"
+    );
     let (root, change) = args.change.load()?;
-    let tree = args.workflow.as_deref().map(workflow::read_tree).transpose()?;
-    let workflow =
-        tree.as_ref().zip(args.workflow.as_deref()).map(|(tree, path)| Workflow::new(tree, path, &root)).transpose()?;
+    let tree = args
+        .workflow
+        .as_deref()
+        .map(workflow::read_tree)
+        .transpose()?;
+    let workflow = tree
+        .as_ref()
+        .zip(args.workflow.as_deref())
+        .map(|(tree, path)| Workflow::new(tree, path, &root))
+        .transpose()?;
     let from_file = args
         .filters
         .as_deref()
         .map(|file| Routing::of_filters(file, args.predicate_quantifier))
         .transpose()?
         .unwrap_or_default();
-    let routing = workflow.as_ref().map_or(&from_file, |workflow| &workflow.routing);
-    for (file, (line, message)) in
-        routing.steps.iter().flat_map(|step| step.filters.dead_rules().into_iter().map(|it| (&step.filters.file, it)))
-    {
+    let routing = workflow
+        .as_ref()
+        .map_or(&from_file, |workflow| &workflow.routing);
+    for (file, (line, message)) in routing.steps.iter().flat_map(|step| {
+        step.filters
+            .dead_rules()
+            .into_iter()
+            .map(|it| (&step.filters.file, it))
+    }) {
         output::warning(&format!("{file}:{line}: {message}"));
     }
     let source = Source {
@@ -57,20 +72,42 @@ pub fn run(args: &SelectArgs, common: &Common) -> Result<Outcome> {
     };
     let selection = source.select(&change, args.registry.clone(), args.full, common.github)?;
     let names = args.names.or_configured(&root)?;
-    let lanes =
-        workflow.as_ref().map(|workflow| lanes(workflow, &selection, &names, args.event.as_deref())).transpose()?;
-    render::all(&selection, &lanes.unwrap_or_default(), args.list_files, common)?;
+    let lanes = workflow
+        .as_ref()
+        .map(|workflow| lanes(workflow, &selection, &names, args.event.as_deref()))
+        .transpose()?;
+    render::all(
+        &selection,
+        &lanes.unwrap_or_default(),
+        args.list_files,
+        common,
+    )?;
     Ok(Outcome::Pass)
 }
 
 /// What becomes of each job of a workflow, for the graph.
-pub fn fates(workflow: &Workflow<'_>, file: &Path, change: &ChangeArgs, names: &Names) -> Result<Vec<Fate>> {
+pub fn fates(
+    workflow: &Workflow<'_>,
+    file: &Path,
+    change: &ChangeArgs,
+    names: &Names,
+) -> Result<Vec<Fate>> {
     let (root, change) = change.load()?;
-    let source = Source { root: &root, routing: &workflow.routing, workflow: Some(workflow), file: Some(file) };
-    Ok(lanes(workflow, &source.select(&change, None, false, false)?, names, None)?
-        .into_iter()
-        .map(|lane| lane.fate)
-        .collect())
+    let source = Source {
+        root: &root,
+        routing: &workflow.routing,
+        workflow: Some(workflow),
+        file: Some(file),
+    };
+    Ok(lanes(
+        workflow,
+        &source.select(&change, None, false, false)?,
+        names,
+        None,
+    )?
+    .into_iter()
+    .map(|lane| lane.fate)
+    .collect())
 }
 
 struct Source<'a> {
@@ -88,12 +125,25 @@ impl<'a> Source<'a> {
         full: bool,
         standing_in: bool,
     ) -> Result<Selection<'a>> {
-        let stand_ins = || self.routing.steps.iter().filter_map(|step| step.stand_in.as_ref());
-        let registry_file =
-            registry.or_else(|| stand_ins().find_map(|call| Some(self.root.join(call.values("--registry").next()?))));
-        let named_files =
-            self.file.into_iter().chain(registry_file.as_deref()).map(|file| path_from_root(self.root, file));
-        let filter_files = self.routing.steps.iter().map(|step| step.filters.file.trim_start_matches("./").to_owned());
+        let stand_ins = || {
+            self.routing
+                .steps
+                .iter()
+                .filter_map(|step| step.stand_in.as_ref())
+        };
+        let registry_file = registry.or_else(|| {
+            stand_ins().find_map(|call| Some(self.root.join(call.values("--registry").next()?)))
+        });
+        let named_files = self
+            .file
+            .into_iter()
+            .chain(registry_file.as_deref())
+            .map(|file| path_from_root(self.root, file));
+        let filter_files = self
+            .routing
+            .steps
+            .iter()
+            .map(|step| step.filters.file.trim_start_matches("./").to_owned());
         let verdict = self.policy()?.verdict(change);
         Selection::new(Request {
             routing: self.routing,
@@ -101,7 +151,10 @@ impl<'a> Source<'a> {
             files: changed_files(change, &verdict),
             prose_only: verdict.prose_only,
             unresolved: matches!(change, ChangeSet::Unresolved(_)).then_some(verdict.message),
-            routing_files: named_files.chain(filter_files).chain([config::FILE.into()]).collect(),
+            routing_files: named_files
+                .chain(filter_files)
+                .chain([config::FILE.into()])
+                .collect(),
             full: full || stand_ins().any(|call| call.has("--full")),
             standing_in,
         })
@@ -110,11 +163,21 @@ impl<'a> Source<'a> {
     /// The verdict must be the one that the workflow's own `prose-scan` step would give.
     fn policy(&self) -> Result<Policy> {
         let policy = Policy::load(self.root)?;
-        let mut steps = self.workflow.into_iter().flat_map(|workflow| &workflow.jobs).flat_map(|job| &job.steps);
-        match (steps.find_map(|step| Invocation::find(step.body, "prose-scan", "")), self.file) {
-            (Some(call), _) if call.has("--doc-glob") => {
-                policy.with_doc_globs(&call.values("--doc-glob").map(String::from).collect::<Vec<_>>())
-            }
+        let mut steps = self
+            .workflow
+            .into_iter()
+            .flat_map(|workflow| &workflow.jobs)
+            .flat_map(|job| &job.steps);
+        match (
+            steps.find_map(|step| Invocation::find(step.body, "prose-scan", "")),
+            self.file,
+        ) {
+            (Some(call), _) if call.has("--doc-glob") => policy.with_doc_globs(
+                &call
+                    .values("--doc-glob")
+                    .map(String::from)
+                    .collect::<Vec<_>>(),
+            ),
             (Some(call), _) if !call.has("--workflow") => Ok(policy),
             (_, Some(file)) if self.workflow.is_some() && self.routing.doc_matcher()?.is_some() => {
                 policy.with_workflow_docs(file, self.root)
@@ -125,12 +188,18 @@ impl<'a> Source<'a> {
 }
 
 fn changed_files(change: &ChangeSet, verdict: &ChangeVerdict) -> Vec<Changed> {
-    let changes: &[Change] = if let ChangeSet::Compared { changes, .. } = change { changes } else { &[] };
+    let changes: &[Change] = if let ChangeSet::Compared { changes, .. } = change {
+        changes
+    } else {
+        &[]
+    };
     let is_plain = |mode| matches!(mode, Mode::File | Mode::Executable);
     let change_type = |change: &Change| match (&change.base, &change.head) {
         (None, _) => ChangeType::Added,
         (_, None) => ChangeType::Deleted,
-        (Some(old), Some(new)) if old.mode == new.mode || (is_plain(old.mode) && is_plain(new.mode)) => {
+        (Some(old), Some(new))
+            if old.mode == new.mode || (is_plain(old.mode) && is_plain(new.mode)) =>
+        {
             ChangeType::Modified
         }
         _ => ChangeType::Retyped,
@@ -145,9 +214,16 @@ fn changed_files(change: &ChangeSet, verdict: &ChangeVerdict) -> Vec<Changed> {
         .collect()
 }
 
-fn lanes(workflow: &Workflow<'_>, selection: &Selection<'_>, names: &Names, event: Option<&str>) -> Result<Vec<Lane>> {
+fn lanes(
+    workflow: &Workflow<'_>,
+    selection: &Selection<'_>,
+    names: &Names,
+    event: Option<&str>,
+) -> Result<Vec<Lane>> {
     check::require_sound_graph(workflow)?;
-    let step_outputs = (0..workflow.routing.steps.len()).map(|step| outputs::of_step(selection, step)).collect();
+    let step_outputs = (0..workflow.routing.steps.len())
+        .map(|step| outputs::of_step(selection, step))
+        .collect();
     let facts = Facts {
         step_outputs,
         prose_only: Some(selection.prose_only),

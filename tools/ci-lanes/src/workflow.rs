@@ -52,7 +52,9 @@ impl<'a> Workflow<'a> {
         let entries = tree.get("jobs").map(Node::entries).unwrap_or_default();
         if !(1..=MAX_JOBS).contains(&entries.len()) {
             return Err(tree
-                .error(format!("a workflow must have 1 to {MAX_JOBS} `jobs`; check the path"))
+                .error(format!(
+                    "a workflow must have 1 to {MAX_JOBS} `jobs`; check the path"
+                ))
                 .in_file(path));
         }
         let jobs: Vec<Job<'a>> = entries
@@ -60,15 +62,20 @@ impl<'a> Workflow<'a> {
             .map(|(id, body)| Job::read(id, body))
             .collect::<Result<_, _>>()
             .map_err(|error| error.in_file(path))?;
-        let triggers = tree
-            .get("on")
-            .into_iter()
-            .flat_map(|on| on.items().iter().chain(on.entries().iter().map(|(name, _)| name)));
+        let triggers = tree.get("on").into_iter().flat_map(|on| {
+            on.items()
+                .iter()
+                .chain(on.entries().iter().map(|(name, _)| name))
+        });
         let mut workflow = Self {
             file: path.display().to_string(),
             tree,
             triggers: triggers.filter_map(Node::text).collect(),
-            by_id: jobs.iter().enumerate().map(|(index, job)| (job.id.to_lowercase(), index)).collect(),
+            by_id: jobs
+                .iter()
+                .enumerate()
+                .map(|(index, job)| (job.id.to_lowercase(), index))
+                .collect(),
             jobs,
             routing: Routing::of_workflow(tree, path, root)?,
             order: Vec::new(),
@@ -79,8 +86,11 @@ impl<'a> Workflow<'a> {
 
     fn link(&mut self) {
         for index in 0..self.jobs.len() {
-            self.jobs[index].needs =
-                self.jobs[index].named_needs().iter().filter_map(|name| self.find(name.text()?)).collect();
+            self.jobs[index].needs = self.jobs[index]
+                .named_needs()
+                .iter()
+                .filter_map(|name| self.find(name.text()?))
+                .collect();
         }
         let mut placed = vec![false; self.jobs.len()];
         loop {
@@ -108,7 +118,11 @@ impl<'a> Workflow<'a> {
     }
 
     pub fn filter_step(&self, job: &Job<'_>, id: &str) -> Option<(usize, &FilterStep)> {
-        self.routing.steps.iter().enumerate().find(|(_, step)| step.job == job.id && step.id.eq_ignore_ascii_case(id))
+        self.routing
+            .steps
+            .iter()
+            .enumerate()
+            .find(|(_, step)| step.job == job.id && step.id.eq_ignore_ascii_case(id))
     }
 
     pub fn filters_paths(&self, job: &Job<'_>) -> bool {
@@ -118,7 +132,9 @@ impl<'a> Workflow<'a> {
     /// The groups that a job's output is computed from.
     pub fn groups_behind(&self, job: &Job<'_>, output: &Template<'_>) -> Vec<String> {
         let group = |reference: Reference| {
-            let ["steps", id, "outputs", name] = reference.parts()[..] else { return None };
+            let ["steps", id, "outputs", name] = reference.parts()[..] else {
+                return None;
+            };
             self.filter_step(job, id)?
                 .1
                 .filters
@@ -139,9 +155,15 @@ impl<'a> Workflow<'a> {
     pub fn groups_in(&self, references: &[Reference]) -> Vec<String> {
         let behind = |(source, name): (usize, String)| {
             let source = &self.jobs[source];
-            source.output(&name).map(|output| self.groups_behind(source, output)).unwrap_or_default()
+            source
+                .output(&name)
+                .map(|output| self.groups_behind(source, output))
+                .unwrap_or_default()
         };
-        self.outputs_in(references).into_iter().flat_map(behind).collect()
+        self.outputs_in(references)
+            .into_iter()
+            .flat_map(behind)
+            .collect()
     }
 
     pub fn outputs_in(&self, references: &[Reference]) -> Vec<(usize, String)> {
@@ -158,11 +180,24 @@ impl<'a> Job<'a> {
         if body.entries().is_empty() {
             return Err(id.error("give this job `steps` or `uses`"));
         }
-        let condition = |node: &'a Node| Ok(node.get("if").map(Template::condition).transpose()?.flatten());
-        let output = |(name, value): &'a (Node, Node)| {
-            Ok((name.text().unwrap_or_default().to_lowercase(), Template::of(value)?))
+        let condition = |node: &'a Node| {
+            Ok(node
+                .get("if")
+                .map(Template::condition)
+                .transpose()?
+                .flatten())
         };
-        let steps = body.get("steps").map(Node::items).unwrap_or_default().iter();
+        let output = |(name, value): &'a (Node, Node)| {
+            Ok((
+                name.text().unwrap_or_default().to_lowercase(),
+                Template::of(value)?,
+            ))
+        };
+        let steps = body
+            .get("steps")
+            .map(Node::items)
+            .unwrap_or_default()
+            .iter();
         let mut job = Self {
             id: id.text().unwrap_or_default(),
             line: id.line,
@@ -177,11 +212,22 @@ impl<'a> Job<'a> {
                 .iter()
                 .map(output)
                 .collect::<Result<_, _>>()?,
-            steps: steps.map(|body| Ok(Step { body, condition: condition(body)? })).collect::<Result<_, Error>>()?,
+            steps: steps
+                .map(|body| {
+                    Ok(Step {
+                        body,
+                        condition: condition(body)?,
+                    })
+                })
+                .collect::<Result<_, Error>>()?,
             references: references_in(body)?,
         };
-        let conditions = job.condition.iter().chain(job.steps.iter().flat_map(|step| &step.condition));
-        job.references.extend(conditions.flat_map(Template::references));
+        let conditions = job
+            .condition
+            .iter()
+            .chain(job.steps.iter().flat_map(|step| &step.condition));
+        job.references
+            .extend(conditions.flat_map(Template::references));
         Ok(job)
     }
 
@@ -190,7 +236,10 @@ impl<'a> Job<'a> {
     }
 
     pub fn condition_references(&self) -> Vec<Reference> {
-        self.condition.iter().flat_map(Template::references).collect()
+        self.condition
+            .iter()
+            .flat_map(Template::references)
+            .collect()
     }
 
     pub fn needs_line(&self) -> usize {
@@ -198,15 +247,22 @@ impl<'a> Job<'a> {
     }
 
     pub fn condition_line(&self) -> usize {
-        self.condition.as_ref().map_or(self.line, |condition| condition.line)
+        self.condition
+            .as_ref()
+            .map_or(self.line, |condition| condition.line)
     }
 
     pub fn output(&self, name: &str) -> Option<&Template<'a>> {
-        self.outputs.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, template)| template)
+        self.outputs
+            .iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name))
+            .map(|(_, template)| template)
     }
 
     pub fn step(&self, id: &str) -> Option<&Step<'a>> {
-        self.steps.iter().find(|step| step.text("id").eq_ignore_ascii_case(id))
+        self.steps
+            .iter()
+            .find(|step| step.text("id").eq_ignore_ascii_case(id))
     }
 
     /// Its outputs are declared in another file.
@@ -228,11 +284,17 @@ impl<'a> Step<'a> {
 /// Conditions aside.
 fn references_in(node: &Node) -> Result<Vec<Reference>, Error> {
     let children: Vec<&Node> = match &node.value {
-        Value::Map(entries) => {
-            entries.iter().filter(|(key, _)| key.text() != Some("if")).map(|(_, value)| value).collect()
-        }
+        Value::Map(entries) => entries
+            .iter()
+            .filter(|(key, _)| key.text() != Some("if"))
+            .map(|(_, value)| value)
+            .collect(),
         Value::List(items) => items.iter().collect(),
         _ => return Ok(Template::of(node)?.references()),
     };
-    Ok(children.into_iter().map(references_in).collect::<Result<Vec<_>, _>>()?.concat())
+    Ok(children
+        .into_iter()
+        .map(references_in)
+        .collect::<Result<Vec<_>, _>>()?
+        .concat())
 }

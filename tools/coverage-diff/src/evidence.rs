@@ -20,9 +20,17 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn of(name: &str, report: Report, checkout: &Checkout<'a>, changed: &HashSet<&str>) -> Self {
+    pub fn of(
+        name: &str,
+        report: Report,
+        checkout: &Checkout<'a>,
+        changed: &HashSet<&str>,
+    ) -> Self {
         let located = checkout.locate(&report);
-        let mut evidence = Self { trees: measured::trees(&located, checkout), ..Self::default() };
+        let mut evidence = Self {
+            trees: measured::trees(&located, checkout),
+            ..Self::default()
+        };
         if located.files.iter().all(Vec::is_empty) {
             evidence.strangers.push(name.into());
         }
@@ -35,16 +43,26 @@ impl<'a> Evidence<'a> {
                 continue;
             }
             for file in files.iter().filter(|file| changed.contains(*file)) {
-                evidence.ambiguous.insert(file, format!("{} in {name} may be {}", listed.name, files.join(" or ")));
+                evidence.ambiguous.insert(
+                    file,
+                    format!("{} in {name} may be {}", listed.name, files.join(" or ")),
+                );
             }
         }
-        evidence.listings = lines.into_iter().map(|(file, lines)| (file, lines.into())).collect();
+        evidence.listings = lines
+            .into_iter()
+            .map(|(file, lines)| (file, lines.into()))
+            .collect();
         evidence
     }
 
     /// An earlier run still shows what is measured, but it ran other code.
     pub fn into_backfill(self) -> Self {
-        Self { backfilled: self.listings.into_keys().collect(), trees: self.trees, ..Self::default() }
+        Self {
+            backfilled: self.listings.into_keys().collect(),
+            trees: self.trees,
+            ..Self::default()
+        }
     }
 
     pub fn merge(mut self, other: Self) -> Self {

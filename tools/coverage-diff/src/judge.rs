@@ -45,10 +45,24 @@ struct Changed {
 impl Judge<'_> {
     /// `read` is called only for a file whose content matters.
     pub fn file(&self, path: &str, read: impl FnOnce() -> Result<Edit, Remark>) -> FileScore {
-        let mut score = FileScore { path: path.into(), ..FileScore::default() };
-        let Evidence { listings, ambiguous, backfilled, .. } = self.evidence;
-        let is_known = listings.contains_key(path) || ambiguous.contains_key(path) || backfilled.contains(path);
-        let excuse = if is_known { None } else { measured::excuse(path, self.evidence, self.config, self.checkout) };
+        let mut score = FileScore {
+            path: path.into(),
+            ..FileScore::default()
+        };
+        let Evidence {
+            listings,
+            ambiguous,
+            backfilled,
+            ..
+        } = self.evidence;
+        let is_known = listings.contains_key(path)
+            || ambiguous.contains_key(path)
+            || backfilled.contains(path);
+        let excuse = if is_known {
+            None
+        } else {
+            measured::excuse(path, self.evidence, self.config, self.checkout)
+        };
         score.remark = match excuse {
             Some(cause) => Some(cause.into()),
             None => read().and_then(|edit| self.score(&edit, &mut score)).err(),
@@ -61,10 +75,18 @@ impl Judge<'_> {
         let [base, head] = [&edit.base, &edit.head].map(|bytes| text_of(bytes, is_python));
         // A patch numbers lines as git does, and Python also ends one at a lone carriage return.
         let same_numbers = || head.as_bytes().lines().count() == edit.head.lines().count();
-        let given = edit.hunks.clone().filter(|_| same_numbers() && !self.ignore_whitespace);
-        let hunks = given.unwrap_or_else(|| hunks::between(base.as_bytes(), head.as_bytes(), self.ignore_whitespace));
-        let added: Vec<usize> =
-            hunks.iter().flat_map(|hunk| hunk.head.clone()).filter(|line| !edit.ignored_lines.contains(line)).collect();
+        let given = edit
+            .hunks
+            .clone()
+            .filter(|_| same_numbers() && !self.ignore_whitespace);
+        let hunks = given.unwrap_or_else(|| {
+            hunks::between(base.as_bytes(), head.as_bytes(), self.ignore_whitespace)
+        });
+        let added: Vec<usize> = hunks
+            .iter()
+            .flat_map(|hunk| hunk.head.clone())
+            .filter(|line| !edit.ignored_lines.contains(line))
+            .collect();
         score.changed_lines = added.len();
 
         let listing = self.evidence.listings.get(score.path.as_str());
@@ -75,19 +97,35 @@ impl Judge<'_> {
         };
         let result = match self.trusted(&score.path, listing, contradiction) {
             Ok(listing) => {
-                for (line, found) in changed.iter().filter_map(|it| Some((it.line, listing.get(it.line)?))) {
-                    if found.is_covered(self.with_branches) { &mut score.covered } else { &mut score.missing }
-                        .push(line);
+                for (line, found) in changed
+                    .iter()
+                    .filter_map(|it| Some((it.line, listing.get(it.line)?)))
+                {
+                    if found.is_covered(self.with_branches) {
+                        &mut score.covered
+                    } else {
+                        &mut score.missing
+                    }
+                    .push(line);
                 }
                 Ok(())
             }
             Err(remark) => {
-                score.missing = changed.iter().filter(|it| it.expected != Listed::Unlikely).map(|it| it.line).collect();
+                score.missing = changed
+                    .iter()
+                    .filter(|it| it.expected != Listed::Unlikely)
+                    .map(|it| it.line)
+                    .collect();
                 Err(remark)
             }
         };
         if score.total() == 0 {
-            return Err(if changed.is_empty() { Cause::NoStatementChanged } else { Cause::ExcludedLines }.into());
+            return Err(if changed.is_empty() {
+                Cause::NoStatementChanged
+            } else {
+                Cause::ExcludedLines
+            }
+            .into());
         }
         if !score.missing.is_empty() {
             score.text = head.into_owned();
@@ -109,7 +147,12 @@ impl Judge<'_> {
                 format!("line {} is not Python: {}", error.line, error.message),
             )
         })?;
-        let indices = new.changed_since(base, &self.config.excluded_lines, hunks, self.ignore_whitespace);
+        let indices = new.changed_since(
+            base,
+            &self.config.excluded_lines,
+            hunks,
+            self.ignore_whitespace,
+        );
         if gw_prose::prove(Some(&edit.base), Some(&edit.head), self.prose).is_prose() {
             return Err(Cause::ProseOnly.into());
         }
@@ -120,11 +163,14 @@ impl Judge<'_> {
             !lines.clone().any(|line| edit.ignored_lines.contains(&line))
                 || lines.any(|line| in_hunk(&line) && !edit.ignored_lines.contains(&line))
         };
-        let changed = indices
-            .into_iter()
-            .filter(counts)
-            .map(|index| Changed { line: *new.statement(index).lines.start(), expected: expectations[index] });
-        Ok((changed.collect(), listing.and_then(|listing| new.contradiction(&expectations, listing))))
+        let changed = indices.into_iter().filter(counts).map(|index| Changed {
+            line: *new.statement(index).lines.start(),
+            expected: expectations[index],
+        });
+        Ok((
+            changed.collect(),
+            listing.and_then(|listing| new.contradiction(&expectations, listing)),
+        ))
     }
 
     fn trusted<'l>(
@@ -133,7 +179,12 @@ impl Judge<'_> {
         listing: Option<&'l Listing>,
         contradiction: Option<String>,
     ) -> Result<&'l Listing, Remark> {
-        let Evidence { ambiguous, backfilled, strangers, .. } = self.evidence;
+        let Evidence {
+            ambiguous,
+            backfilled,
+            strangers,
+            ..
+        } = self.evidence;
         if let Some(detail) = ambiguous.get(path) {
             return Err(Remark::with_detail(Cause::AmbiguousPath, detail));
         }
@@ -142,7 +193,10 @@ impl Judge<'_> {
         }
         listing.ok_or_else(|| match strangers.first() {
             _ if backfilled.contains(path) => Cause::BackfilledOnly.into(),
-            Some(report) => Remark::with_detail(Cause::NotInReport, format!("{report} lists no file of this checkout")),
+            Some(report) => Remark::with_detail(
+                Cause::NotInReport,
+                format!("{report} lists no file of this checkout"),
+            ),
             None => Cause::NotInReport.into(),
         })
     }
@@ -151,17 +205,38 @@ impl Judge<'_> {
 /// Other languages go by line. Without their grammar, only a line past the end shows that a report is stale.
 fn lines(head: &str, added: &[usize], listing: Option<&Listing>) -> (Vec<Changed>, Option<String>) {
     let texts: Vec<&str> = head.lines().collect();
-    let has_text = |line: &usize| texts.get(line - 1).is_some_and(|text| !text.trim().is_empty());
-    let changed = added.iter().copied().filter(has_text).map(|line| Changed { line, expected: Listed::Maybe });
+    let has_text = |line: &usize| {
+        texts
+            .get(line - 1)
+            .is_some_and(|text| !text.trim().is_empty())
+    };
+    let changed = added.iter().copied().filter(has_text).map(|line| Changed {
+        line,
+        expected: Listed::Maybe,
+    });
     // Some compilers put a function's return on the line after its end.
-    let last = listing.and_then(Listing::last_line).filter(|line| *line > texts.len() + 1);
-    (changed.collect(), last.map(|line| format!("the reports list line {line}, and the file has {}", texts.len())))
+    let last = listing
+        .and_then(Listing::last_line)
+        .filter(|line| *line > texts.len() + 1);
+    (
+        changed.collect(),
+        last.map(|line| {
+            format!(
+                "the reports list line {line}, and the file has {}",
+                texts.len()
+            )
+        }),
+    )
 }
 
 /// Any ASCII-based encoding keeps its lines and tokens when read lossily.
 fn text_of(bytes: &[u8], is_python: bool) -> Cow<'_, str> {
     match is_python.then(|| Source::decode(bytes)) {
         Some(Ok(source)) => source.text,
-        _ => gw_cli::input::without_bom(bytes).replace("\r\n", "\n").to_str_lossy().into_owned().into(),
+        _ => gw_cli::input::without_bom(bytes)
+            .replace("\r\n", "\n")
+            .to_str_lossy()
+            .into_owned()
+            .into(),
     }
 }

@@ -7,8 +7,15 @@ use crate::evidence::Evidence;
 use crate::locate::{Checkout, Located};
 use crate::verdict::Cause;
 
-const TEST_FOLDERS: &[&str] =
-    &["tests", "test", "__tests__", "__mocks__", "testdata", "unit_tests", "integration_tests"];
+const TEST_FOLDERS: &[&str] = &[
+    "tests",
+    "test",
+    "__tests__",
+    "__mocks__",
+    "testdata",
+    "unit_tests",
+    "integration_tests",
+];
 const TOP_TEST_FOLDERS: &[&str] = &["testing", "e2e", "features", "spec"];
 const SCRIPT_FOLDERS: &[&str] = &[
     "scripts",
@@ -24,7 +31,14 @@ const SCRIPT_FOLDERS: &[&str] = &[
     "bench",
     "benchmarks",
 ];
-const SCRIPT_NAMES: &[&str] = &["setup.py", "noxfile.py", "toxfile.py", "manage.py", "fabfile.py", "hatch_build.py"];
+const SCRIPT_NAMES: &[&str] = &[
+    "setup.py",
+    "noxfile.py",
+    "toxfile.py",
+    "manage.py",
+    "fabfile.py",
+    "hatch_build.py",
+];
 
 /// A folder in which files of one kind are measured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,13 +60,31 @@ enum Basis {
 }
 
 pub fn trees<'a>(located: &Located<'a>, checkout: &Checkout<'a>) -> HashSet<Tree<'a>> {
-    let places: HashSet<_> = located.files.iter().flatten().map(|file| (parent(file), extension(file))).collect();
+    let places: HashSet<_> = located
+        .files
+        .iter()
+        .flatten()
+        .map(|file| (parent(file), extension(file)))
+        .collect();
     let mut trees = HashSet::new();
     for (folder, extension) in places {
-        let mut add = |folder, basis| trees.insert(Tree { folder, extension, basis });
-        if let Some(source) = located.sources.iter().filter(|it| !it.is_empty() && folder.starts_with(*it)).max() {
+        let mut add = |folder, basis| {
+            trees.insert(Tree {
+                folder,
+                extension,
+                basis,
+            })
+        };
+        if let Some(source) = located
+            .sources
+            .iter()
+            .filter(|it| !it.is_empty() && folder.starts_with(*it))
+            .max()
+        {
             add(source, Basis::Declared);
-        } else if let Some(source) = folders(folder).find(|it| matches!(it.rsplit('/').nth(1), Some("src" | "lib"))) {
+        } else if let Some(source) =
+            folders(folder).find(|it| matches!(it.rsplit('/').nth(1), Some("src" | "lib")))
+        {
             add(source, Basis::Inferred);
         } else if let Some(package) = folders(folder).find(|it| is_package(it, checkout)) {
             add(package, Basis::Inferred);
@@ -67,16 +99,29 @@ pub fn trees<'a>(located: &Located<'a>, checkout: &Checkout<'a>) -> HashSet<Tree
 }
 
 /// Why `path` need not be in a report. `None` if it must.
-pub fn excuse(path: &str, evidence: &Evidence<'_>, config: &CoverageConfig, checkout: &Checkout<'_>) -> Option<Cause> {
+pub fn excuse(
+    path: &str,
+    evidence: &Evidence<'_>,
+    config: &CoverageConfig,
+    checkout: &Checkout<'_>,
+) -> Option<Cause> {
     let is_python = extension(path) == "py";
-    if !is_python && evidence.trees.iter().all(|tree| tree.extension != extension(path)) {
+    if !is_python
+        && evidence
+            .trees
+            .iter()
+            .all(|tree| tree.extension != extension(path))
+    {
         return Some(Cause::NotSource);
     }
     if is_python && config.omits(path) {
         return Some(Cause::Omitted);
     }
-    let holding: Vec<_> =
-        evidence.trees.iter().filter(|it| it.extension == extension(path) && path.starts_with(it.folder)).collect();
+    let holding: Vec<_> = evidence
+        .trees
+        .iter()
+        .filter(|it| it.extension == extension(path) && path.starts_with(it.folder))
+        .collect();
     let in_named_source = config.names_as_source(path).filter(|_| is_python);
     match unmeasured_by_custom(path) {
         // Someone measures this very folder, so to them it is no mere script.
@@ -88,11 +133,14 @@ pub fn excuse(path: &str, evidence: &Evidence<'_>, config: &CoverageConfig, chec
         Basis::Declared => true,
         _ if in_named_source == Some(false) => false,
         Basis::Inferred => true,
-        Basis::Packages => {
-            folders(path).find(|it| it.len() > tree.folder.len()).is_some_and(|it| is_package(it, checkout))
-        }
+        Basis::Packages => folders(path)
+            .find(|it| it.len() > tree.folder.len())
+            .is_some_and(|it| is_package(it, checkout)),
     };
-    if holding.iter().any(holds) || in_named_source == Some(true) || (is_python && !evidence.strangers.is_empty()) {
+    if holding.iter().any(holds)
+        || in_named_source == Some(true)
+        || (is_python && !evidence.strangers.is_empty())
+    {
         return None;
     }
     Some(Cause::OutsideMeasuredTree)
@@ -106,14 +154,18 @@ fn unmeasured_by_custom(path: &str) -> Option<Cause> {
         || TOP_TEST_FOLDERS.contains(&top)
         || matches!(stem, "conftest" | "tests")
         || stem.starts_with("test_")
-        || ["_test", ".test", ".spec"].iter().any(|end| stem.ends_with(end));
+        || ["_test", ".test", ".spec"]
+            .iter()
+            .any(|end| stem.ends_with(end));
     if is_test {
         Some(Cause::Test)
-    } else if SCRIPT_FOLDERS.contains(&top) || top.starts_with('.') || SCRIPT_NAMES.contains(&path) {
+    } else if SCRIPT_FOLDERS.contains(&top) || top.starts_with('.') || SCRIPT_NAMES.contains(&path)
+    {
         Some(Cause::Script)
     } else {
         // Declarations hold nothing to run, so reports leave them out.
-        (name.ends_with(".d.ts") || matches!(extension(name), "h" | "hpp")).then_some(Cause::NotSource)
+        (name.ends_with(".d.ts") || matches!(extension(name), "h" | "hpp"))
+            .then_some(Cause::NotSource)
     }
 }
 
@@ -131,5 +183,7 @@ fn parent(path: &str) -> &str {
 }
 
 fn extension(path: &str) -> &str {
-    path[parent(path).len()..].rsplit_once('.').map_or("", |(_, extension)| extension)
+    path[parent(path).len()..]
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }

@@ -31,7 +31,10 @@ pub struct Module<'a> {
 impl<'a> Module<'a> {
     pub fn read(text: &'a str, exclusions: &[Regex]) -> Result<Self, gw_python::Error> {
         let statements = Statements::read(text)?;
-        Ok(Self { excluded: exclusions::excluded(text, &statements, exclusions), statements })
+        Ok(Self {
+            excluded: exclusions::excluded(text, &statements, exclusions),
+            statements,
+        })
     }
 
     /// The index of each statement whose code changed.
@@ -43,19 +46,28 @@ impl<'a> Module<'a> {
         ignore_whitespace: bool,
     ) -> BTreeSet<usize> {
         if self.all_touched_are_new(base, hunks) {
-            return hunks.iter().flat_map(|hunk| self.touched(&hunk.head)).collect();
+            return hunks
+                .iter()
+                .flat_map(|hunk| self.touched(&hunk.head))
+                .collect();
         }
         let (base, mut changed) = (Module::read(base, exclusions).ok(), BTreeSet::new());
         let base = base.as_ref();
-        if base.is_some_and(|base| base.all_code(ignore_whitespace).eq(self.all_code(ignore_whitespace))) {
+        if base.is_some_and(|base| {
+            base.all_code(ignore_whitespace)
+                .eq(self.all_code(ignore_whitespace))
+        }) {
             return changed;
         }
         for hunk in hunks {
             let mut before = HashMap::<_, usize>::new();
-            for (base, index) in
-                base.into_iter().flat_map(|base| base.touched(&hunk.base).map(move |index| (base, index)))
+            for (base, index) in base
+                .into_iter()
+                .flat_map(|base| base.touched(&hunk.base).map(move |index| (base, index)))
             {
-                *before.entry(base.code(index, ignore_whitespace)).or_default() += 1;
+                *before
+                    .entry(base.code(index, ignore_whitespace))
+                    .or_default() += 1;
             }
             for index in self.touched(&hunk.head) {
                 match before.get_mut(&self.code(index, ignore_whitespace)) {
@@ -71,25 +83,42 @@ impl<'a> Module<'a> {
     fn all_touched_are_new(&self, base: &str, hunks: &[Hunk]) -> bool {
         let base_lines: Vec<&str> = base.lines().collect();
         let is_new = |hunk: &Hunk, statement: &Statement| {
-            let replaced = base_lines.get(hunk.base.start - 1..hunk.base.end - 1).unwrap_or_default();
-            let is_absent = |token: &&str| !token.contains('\n') && replaced.iter().all(|line| !line.contains(token));
+            let replaced = base_lines
+                .get(hunk.base.start - 1..hunk.base.end - 1)
+                .unwrap_or_default();
+            let is_absent = |token: &&str| {
+                !token.contains('\n') && replaced.iter().all(|line| !line.contains(token))
+            };
             replaced.len() <= MAX_SEARCHED_LINES
                 && hunk.head.contains(statement.lines.start())
                 && hunk.head.contains(statement.lines.end())
                 && self.statements.code(statement).iter().rev().any(is_absent)
         };
         base.is_empty()
-            || hunks.iter().all(|hunk| self.touched(&hunk.head).all(|index| is_new(hunk, self.statement(index))))
+            || hunks.iter().all(|hunk| {
+                self.touched(&hunk.head)
+                    .all(|index| is_new(hunk, self.statement(index)))
+            })
     }
 
     /// Lifting an exclusion counts as a change, since it brings a statement under the gate.
     fn code(&self, index: usize, ignore_whitespace: bool) -> (&[&'a str], usize, bool) {
         let statement = &self.statements.all[index];
-        (self.statements.code(statement), if ignore_whitespace { 0 } else { statement.depth }, self.excluded[index])
+        (
+            self.statements.code(statement),
+            if ignore_whitespace {
+                0
+            } else {
+                statement.depth
+            },
+            self.excluded[index],
+        )
     }
 
     fn all_code(&self, ignore_whitespace: bool) -> impl Iterator<Item = (&[&'a str], usize, bool)> {
-        (0..self.excluded.len()).map(move |index| self.code(index, ignore_whitespace)).filter(|code| !code.0.is_empty())
+        (0..self.excluded.len())
+            .map(move |index| self.code(index, ignore_whitespace))
+            .filter(|code| !code.0.is_empty())
     }
 
     /// Statements with code on these lines or, where lines were only removed, around the gap.
@@ -107,10 +136,16 @@ impl<'a> Module<'a> {
     /// For each statement.
     pub fn expectations(&self) -> Vec<Listed> {
         let maybe_dead = reachability::maybe_dead(&self.statements);
-        let expect = |(index, statement): (usize, &Statement)| match self.statements.code(statement) {
+        let expect = |(index, statement): (usize, &Statement)| match self.statements.code(statement)
+        {
             _ if self.excluded[index] => Listed::Unlikely,
             [] | ["else" | "finally", ":"] | ["global" | "nonlocal", ..] => Listed::Unlikely,
-            code if maybe_dead[index] || statement.holds_docstring || may_compile_to_nothing(code) => Listed::Maybe,
+            code if maybe_dead[index]
+                || statement.holds_docstring
+                || may_compile_to_nothing(code) =>
+            {
+                Listed::Maybe
+            }
             _ => Listed::Always,
         };
         self.statements.all.iter().enumerate().map(expect).collect()
@@ -129,7 +164,9 @@ impl<'a> Module<'a> {
             }
         }
         let stray = listed.next().filter(|_| !expectations.is_empty())?;
-        Some(format!("the reports list line {stray}, where no statement starts"))
+        Some(format!(
+            "the reports list line {stray}, where no statement starts"
+        ))
     }
 }
 

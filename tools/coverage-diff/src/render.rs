@@ -38,7 +38,9 @@ impl FromStr for Format {
             Some(("github-annotations", "notice")) => Ok(Self::Annotations(Level::Notice)),
             Some(("github-annotations", "warning")) => Ok(Self::Annotations(Level::Warning)),
             Some(("github-annotations", "error")) => Ok(Self::Annotations(Level::Error)),
-            _ => Err("use html:FILE, json:FILE, markdown:FILE or github-annotations:notice, warning or error"),
+            _ => Err(
+                "use html:FILE, json:FILE, markdown:FILE or github-annotations:notice, warning or error",
+            ),
         }
     }
 }
@@ -89,10 +91,15 @@ fn annotations(score: &Score, level: Level) -> impl Iterator<Item = Annotation> 
         lines,
         message,
     };
-    let errors = score.errors().map(move |(path, remark)| annotation(Level::Error, path, None, remark.message.clone()));
+    let errors = score
+        .errors()
+        .map(move |(path, remark)| annotation(Level::Error, path, None, remark.message.clone()));
     errors.chain(score.scored().flat_map(move |file| {
         runs(&file.missing, 0).into_iter().map(move |run| {
-            let message = format!("Changed, and not covered by tests: {}", line_list(&run.clone().collect::<Vec<_>>()));
+            let message = format!(
+                "Changed, and not covered by tests: {}",
+                line_list(&run.clone().collect::<Vec<_>>())
+            );
             annotation(level, &file.path, Some(run.into_inner()), message)
         })
     }))
@@ -107,7 +114,11 @@ fn explanation(score: &Score) -> String {
         0 if score.files.is_empty() => "nothing changed".into(),
         0 => "nothing to score".into(),
         total => {
-            let waived = if total < score.minimum_change { ", waived for so few lines" } else { "" };
+            let waived = if total < score.minimum_change {
+                ", waived for so few lines"
+            } else {
+                ""
+            };
             let (covered, percent) = (score.covered(), shown_percent(score.percent()));
             format!(
                 "{covered} of {} covered ({percent}); the threshold is {}{waived}",
@@ -130,15 +141,25 @@ fn shown_percent(percent: f64) -> String {
 /// Sorted lines as runs, each widened by `margin`.
 fn runs(lines: &[usize], margin: usize) -> Vec<RangeInclusive<usize>> {
     let groups = lines.chunk_by(|one, next| *next <= one + 2 * margin + 1);
-    groups.map(|group| group[0].saturating_sub(margin).max(1)..=group[group.len() - 1] + margin).collect()
+    groups
+        .map(|group| group[0].saturating_sub(margin).max(1)..=group[group.len() - 1] + margin)
+        .collect()
 }
 
 /// `3, 7-9`.
 fn line_list(lines: &[usize]) -> String {
     let show = |run: RangeInclusive<usize>| {
-        if run.start() == run.end() { run.start().to_string() } else { format!("{}-{}", run.start(), run.end()) }
+        if run.start() == run.end() {
+            run.start().to_string()
+        } else {
+            format!("{}-{}", run.start(), run.end())
+        }
     };
-    runs(lines, 0).into_iter().map(show).collect::<Vec<_>>().join(", ")
+    runs(lines, 0)
+        .into_iter()
+        .map(show)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -151,11 +172,17 @@ enum Mark {
 /// The missing lines with a few around them, as runs of numbered lines.
 fn excerpts(file: &FileScore) -> Vec<Vec<(usize, Mark, &str)>> {
     let texts: Vec<&str> = file.text.lines().collect();
-    let mark = |line| match (file.missing.binary_search(&line), file.covered.binary_search(&line)) {
+    let mark = |line| match (
+        file.missing.binary_search(&line),
+        file.covered.binary_search(&line),
+    ) {
         (Ok(_), _) => Mark::Missing,
         (_, Ok(_)) => Mark::Covered,
         _ => Mark::Context,
     };
     let numbered = |line: usize| Some((line, mark(line), *texts.get(line - 1)?));
-    runs(&file.missing, CONTEXT_LINES).into_iter().map(|run| run.filter_map(numbered).collect()).collect()
+    runs(&file.missing, CONTEXT_LINES)
+        .into_iter()
+        .map(|run| run.filter_map(numbered).collect())
+        .collect()
 }

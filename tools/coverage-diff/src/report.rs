@@ -49,13 +49,21 @@ impl Untaken {
     }
 
     fn unnamed(any: bool) -> Box<Self> {
-        Self::new("unnamed", if any { vec![String::new()] } else { Vec::new() })
+        Self::new(
+            "unnamed",
+            if any { vec![String::new()] } else { Vec::new() },
+        )
     }
 }
 
 impl Line {
     pub fn is_covered(&self, with_branches: bool) -> bool {
-        self.hit && !(with_branches && self.untaken.as_ref().is_some_and(|untaken| !untaken.names.is_empty()))
+        self.hit
+            && !(with_branches
+                && self
+                    .untaken
+                    .as_ref()
+                    .is_some_and(|untaken| !untaken.names.is_empty()))
     }
 
     /// What any shard ran has run.
@@ -87,7 +95,13 @@ impl From<Lines> for Listing {
 
 impl Listing {
     pub fn get(&self, number: usize) -> Option<&Line> {
-        Some(&self.0[self.0.binary_search_by_key(&number, |(number, _)| *number).ok()?].1)
+        Some(
+            &self.0[self
+                .0
+                .binary_search_by_key(&number, |(number, _)| *number)
+                .ok()?]
+            .1,
+        )
     }
 
     /// In order.
@@ -116,8 +130,10 @@ pub type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 const MAX_ITEM_BYTES: u64 = 1 << 20;
 
 pub fn read(path: &Path, wanted: Wanted<'_>) -> Result<Report> {
-    let file = File::open(path).with_context(|| format!("cannot read {}; check the path", path.display()))?;
-    parse(BufReader::with_capacity(1 << 17, file), wanted).with_context(|| format!("cannot use {}", path.display()))
+    let file = File::open(path)
+        .with_context(|| format!("cannot read {}; check the path", path.display()))?;
+    parse(BufReader::with_capacity(1 << 17, file), wanted)
+        .with_context(|| format!("cannot use {}", path.display()))
 }
 
 pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
@@ -127,21 +143,30 @@ pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
         !text.iter().take(16).any(|&byte| byte == 0),
         "it is binary or UTF-16; give XML or LCOV in UTF-8, as from `coverage xml`"
     );
-    let (mark, first) = (start.len() - text.len(), text.trim_ascii_start().first().copied());
+    let (mark, first) = (
+        start.len() - text.len(),
+        text.trim_ascii_start().first().copied(),
+    );
     source.consume(mark);
     let report = match first {
         None => bail!("it is empty; check the step that writes it"),
         Some(b'<') => xml::parse(source, wanted)?,
         Some(_) => lcov::parse(source, wanted)?,
     };
-    ensure!(!report.files.is_empty(), "it lists no file; check that the tests ran with coverage on");
+    ensure!(
+        !report.files.is_empty(),
+        "it lists no file; check that the tests ran with coverage on"
+    );
     Ok(report)
 }
 
 impl Report {
     /// Starts a file, and says whether its lines are wanted.
     fn open(&mut self, name: &str, wanted: Wanted<'_>) -> bool {
-        self.files.push(Listed { name: name.replace('\\', "/"), lines: Lines::new() });
+        self.files.push(Listed {
+            name: name.replace('\\', "/"),
+            lines: Lines::new(),
+        });
         wanted(name.rsplit(['/', '\\']).next().unwrap_or(name))
     }
 
@@ -158,11 +183,18 @@ fn is_positive(count: &str) -> Result<bool> {
     if let [digit @ b'0'..=b'9'] = count.as_bytes() {
         return Ok(*digit != b'0');
     }
-    Ok(count.trim().parse::<f64>().with_context(|| format!("{count:?} is not a count"))? > 0.0)
+    Ok(count
+        .trim()
+        .parse::<f64>()
+        .with_context(|| format!("{count:?} is not a count"))?
+        > 0.0)
 }
 
 fn line_number(text: &str) -> Result<usize> {
-    Ok(text.trim().parse::<u32>().with_context(|| format!("{text:?} is not a line number"))? as usize)
+    Ok(text
+        .trim()
+        .parse::<u32>()
+        .with_context(|| format!("{text:?} is not a line number"))? as usize)
 }
 
 #[cfg(test)]
@@ -176,7 +208,10 @@ mod tests {
                 all.absorb(file.lines.into());
             }
         }
-        all.0.iter().map(|(number, line)| (*number, line.is_covered(with_branches))).collect()
+        all.0
+            .iter()
+            .map(|(number, line)| (*number, line.is_covered(with_branches)))
+            .collect()
     }
 
     const FORMATS: [&str; 4] = [
@@ -193,39 +228,66 @@ mod tests {
     #[test]
     fn every_format_reads_alike() {
         for text in FORMATS {
-            assert_eq!(covered(&[text], false), [(1, true), (2, false), (3, true)], "{text}");
-            assert_eq!(covered(&[text], true), [(1, true), (2, false), (3, false)], "{text}");
+            assert_eq!(
+                covered(&[text], false),
+                [(1, true), (2, false), (3, true)],
+                "{text}"
+            );
+            assert_eq!(
+                covered(&[text], true),
+                [(1, true), (2, false), (3, false)],
+                "{text}"
+            );
         }
         assert_eq!(covered(&FORMATS, true), [(1, true), (2, false), (3, false)]);
     }
 
     #[test]
     fn lines_come_in_any_order_and_may_repeat() {
-        let lines = [(3, 0), (2, 1), (1, 0), (2, 0), (3, 1)].map(|(n, hits)| format!("<line nr='{n}' ci='{hits}'/>"));
-        let report = format!("<coverage><class filename='a'>{}</class></coverage>", lines.concat());
-        assert_eq!(covered(&[&report], false), [(1, false), (2, true), (3, true)]);
+        let lines = [(3, 0), (2, 1), (1, 0), (2, 0), (3, 1)]
+            .map(|(n, hits)| format!("<line nr='{n}' ci='{hits}'/>"));
+        let report = format!(
+            "<coverage><class filename='a'>{}</class></coverage>",
+            lines.concat()
+        );
+        assert_eq!(
+            covered(&[&report], false),
+            [(1, false), (2, true), (3, true)]
+        );
     }
 
     #[test]
     fn an_item_over_the_limit_is_refused_as_such() {
         let long = "x".repeat(MAX_ITEM_BYTES as usize);
-        for text in [format!("<coverage><a b='{long}'/></coverage>"), format!("SF:{long}\nend_of_record")] {
-            assert!(parse(text.as_bytes(), &|_| true).unwrap_err().to_string().contains("over the limit"));
+        for text in [
+            format!("<coverage><a b='{long}'/></coverage>"),
+            format!("SF:{long}\nend_of_record"),
+        ] {
+            assert!(
+                parse(text.as_bytes(), &|_| true)
+                    .unwrap_err()
+                    .to_string()
+                    .contains("over the limit")
+            );
         }
     }
 
     #[test]
     fn a_report_cut_anywhere_is_refused() {
         for text in FORMATS {
-            assert!((0..text.len()).all(|end| parse(&text.as_bytes()[..end], &|_| true).is_err()), "{text}");
+            assert!(
+                (0..text.len()).all(|end| parse(&text.as_bytes()[..end], &|_| true).is_err()),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn shards_complete_a_line_only_by_taking_different_branches() {
         let shard = |missing| {
-            let line =
-                format!(r#"<line number="1" hits="1" condition-coverage="50% (1/2)" missing-branches="{missing}"/>"#);
+            let line = format!(
+                r#"<line number="1" hits="1" condition-coverage="50% (1/2)" missing-branches="{missing}"/>"#
+            );
             format!(r#"<coverage><class filename="a">{line}</class></coverage>"#)
         };
         assert_eq!(covered(&[&shard("2"), &shard("exit")], true), [(1, true)]);

@@ -25,7 +25,9 @@ impl Threshold {
 
 impl Default for Threshold {
     fn default() -> Self {
-        Self { millionths: 90 * MILLIONTHS as u64 }
+        Self {
+            millionths: 90 * MILLIONTHS as u64,
+        }
     }
 }
 
@@ -37,7 +39,9 @@ impl TryFrom<f64> for Threshold {
     fn try_from(percent: f64) -> Result<Self, Self::Error> {
         (0.0..=100.0)
             .contains(&percent)
-            .then(|| Self { millionths: (percent * MILLIONTHS).round() as u64 })
+            .then(|| Self {
+                millionths: (percent * MILLIONTHS).round() as u64,
+            })
             .ok_or(ADVICE)
     }
 }
@@ -46,7 +50,11 @@ impl FromStr for Threshold {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.trim().trim_end_matches('%').parse::<f64>().map_err(|_| ADVICE)?.try_into()
+        text.trim()
+            .trim_end_matches('%')
+            .parse::<f64>()
+            .map_err(|_| ADVICE)?
+            .try_into()
     }
 }
 
@@ -64,8 +72,15 @@ mod tests {
     fn every_tenth_of_a_percent_is_met_exactly_and_not_before() {
         for tenths in 1..=1000 {
             let threshold: Threshold = format!("{}.{}", tenths / 10, tenths % 10).parse().unwrap();
-            assert!(threshold.is_met(tenths, 1000) && !threshold.is_met(tenths - 1, 1000), "{threshold}");
+            assert!(
+                threshold.is_met(tenths, 1000) && !threshold.is_met(tenths - 1, 1000),
+                "{threshold}"
+            );
         }
-        assert!(["nan", "-1", "101", ""].iter().all(|text| text.parse::<Threshold>().is_err()));
+        assert!(
+            ["nan", "-1", "101", ""]
+                .iter()
+                .all(|text| text.parse::<Threshold>().is_err())
+        );
     }
 }

@@ -37,20 +37,30 @@ impl Cause {
             Self::ProseOnly => "only comments, docstrings or layout changed",
             Self::NoStatementChanged => "no statement was added or edited",
             Self::Deleted => "the file is gone",
-            Self::ExcludedLines => "the changed lines are excluded from coverage, or hold nothing to run",
+            Self::ExcludedLines => {
+                "the changed lines are excluded from coverage, or hold nothing to run"
+            }
             Self::Filtered => "--include or --exclude leaves it out",
             Self::Omitted => "the project's coverage.py settings omit it",
             Self::Test => "a test, which no report lists",
             Self::Script => "a script or example, which no report lists",
             Self::OutsideMeasuredTree => "it lies outside the folders that the reports cover",
             Self::NotSource => "no report measures this kind of file",
-            Self::NotInReport => "no report lists it, so no test ran it; test it, or omit it in coverage.py's settings",
-            Self::BackfilledOnly => "only an earlier run's report lists it; run its module's tests on this change",
+            Self::NotInReport => {
+                "no report lists it, so no test ran it; test it, or omit it in coverage.py's settings"
+            }
+            Self::BackfilledOnly => {
+                "only an earlier run's report lists it; run its module's tests on this change"
+            }
             Self::StaleReport => {
                 "measure the head again, or if it is excluded by other settings pass --coverage-config"
             }
-            Self::AmbiguousPath => "make the report with paths from the repository's root, or pass --src-roots",
-            Self::PatchMismatch => "the patch does not fit the checkout; check out its head, or pass a range",
+            Self::AmbiguousPath => {
+                "make the report with paths from the repository's root, or pass --src-roots"
+            }
+            Self::PatchMismatch => {
+                "the patch does not fit the checkout; check out its head, or pass a range"
+            }
             Self::UnreadableSource => "fix the file, or leave it out with --exclude",
         }
     }
@@ -64,13 +74,19 @@ pub struct Remark {
 
 impl Remark {
     pub fn with_detail(reason: Cause, detail: impl std::fmt::Display) -> Self {
-        Self { reason, message: format!("{detail}; {}", reason.advice()) }
+        Self {
+            reason,
+            message: format!("{detail}; {}", reason.advice()),
+        }
     }
 }
 
 impl From<Cause> for Remark {
     fn from(reason: Cause) -> Self {
-        Self { reason, message: reason.advice().into() }
+        Self {
+            reason,
+            message: reason.advice().into(),
+        }
     }
 }
 
@@ -97,7 +113,11 @@ impl FileScore {
 }
 
 fn percent(covered: usize, total: usize) -> f64 {
-    if total == 0 { 100.0 } else { (100 * covered) as f64 / total as f64 }
+    if total == 0 {
+        100.0
+    } else {
+        (100 * covered) as f64 / total as f64
+    }
 }
 
 #[derive(Debug)]
@@ -116,15 +136,19 @@ impl Score {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.remarks().filter(|(_, remark)| remark.reason.is_error())
+        self.remarks()
+            .filter(|(_, remark)| remark.reason.is_error())
     }
 
     pub fn excluded(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.remarks().filter(|(_, remark)| !remark.reason.is_error())
+        self.remarks()
+            .filter(|(_, remark)| !remark.reason.is_error())
     }
 
     fn remarks(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.files.iter().filter_map(|file| Some((file.path.as_str(), file.remark.as_ref()?)))
+        self.files
+            .iter()
+            .filter_map(|file| Some((file.path.as_str(), file.remark.as_ref()?)))
     }
 
     pub fn covered(&self) -> usize {
@@ -140,7 +164,8 @@ impl Score {
     }
 
     pub fn passes(&self) -> bool {
-        let enough = self.total() < self.minimum_change || self.threshold.is_met(self.covered(), self.total());
+        let enough = self.total() < self.minimum_change
+            || self.threshold.is_met(self.covered(), self.total());
         enough && self.errors().next().is_none()
     }
 }

@@ -39,7 +39,9 @@ pub fn close_command(id: &str) -> String {
 
 pub fn opened(plan: &Plan<'_>, id: &str) -> Value {
     let mut answer = dry_run(plan);
-    answer.as_object_mut().map(|fields| fields.shift_insert(0, "invocation_id".into(), id.into()));
+    answer
+        .as_object_mut()
+        .map(|fields| fields.shift_insert(0, "invocation_id".into(), id.into()));
     answer["router_confidence"] = json!(recorded_confidence(plan));
     answer["status"] = "open".into();
     answer["close_contract"] = json!({
@@ -64,18 +66,28 @@ pub fn refused(refusal: &Refusal<'_>) -> Failure {
             "start it with a verb such as fix or review, or pass --profile",
             &[],
         ),
-        Refusal::ProfileNotFound => {
-            ("PROFILE_NOT_FOUND", "no active profile has that id", "run `dispatch profiles list`", &[])
-        }
-        Refusal::Ambiguous { tied, keywords_only: true, .. } => (
+        Refusal::ProfileNotFound => (
+            "PROFILE_NOT_FOUND",
+            "no active profile has that id",
+            "run `dispatch profiles list`",
+            &[],
+        ),
+        Refusal::Ambiguous {
+            tied,
+            keywords_only: true,
+            ..
+        } => (
             "ROUTER_AMBIGUOUS",
             "the request matches keywords but no verb",
             "add a verb, or pass --profile or --keyword-only select",
             tied,
         ),
-        Refusal::Ambiguous { tied, .. } => {
-            ("ROUTER_AMBIGUOUS", "several profiles match with the same priority", "choose one with --profile", tied)
-        }
+        Refusal::Ambiguous { tied, .. } => (
+            "ROUTER_AMBIGUOUS",
+            "several profiles match with the same priority",
+            "choose one with --profile",
+            tied,
+        ),
     };
     let candidate = |it: &Candidate<'_>| json!({"profile_id": it.profile.id, "action": it.action, "match_reason": it.match_reason, "confidence": it.confidence});
     let candidates: Value = tied.iter().map(candidate).collect();
@@ -86,16 +98,30 @@ pub fn refused(refusal: &Refusal<'_>) -> Failure {
 
 /// Each candidate, and why it won or lost. `winners` are several where they tie.
 pub fn explanation(winners: &[Candidate<'_>], losers: &[Candidate<'_>]) -> Vec<[String; 3]> {
-    let Some(best) = winners.first() else { return Vec::new() };
+    let Some(best) = winners.first() else {
+        return Vec::new();
+    };
     let row = |verdict: &str, it: &Candidate<'_>, why: String| {
-        [verdict.into(), it.profile.id.clone(), format!("{}{why}", it.match_reason)]
+        [
+            verdict.into(),
+            it.profile.id.clone(),
+            format!("{}{why}", it.match_reason),
+        ]
     };
     let won = winners.iter().map(|it| {
-        row(if winners.len() == 1 { "won" } else { "tied" }, it, format!("; priority {}", it.profile.priority))
+        row(
+            if winners.len() == 1 { "won" } else { "tied" },
+            it,
+            format!("; priority {}", it.profile.priority),
+        )
     });
     let why_lost = |it: &Candidate<'_>| match it.confidence == best.confidence {
-        true => format!(", but its priority {} is below {}", it.profile.priority, best.profile.priority),
+        true => format!(
+            ", but its priority {} is below {}",
+            it.profile.priority, best.profile.priority
+        ),
         false => ", but a verb beats a keyword whatever the priority".into(),
     };
-    won.chain(losers.iter().map(|it| row("lost", it, why_lost(it)))).collect()
+    won.chain(losers.iter().map(|it| row("lost", it, why_lost(it))))
+        .collect()
 }

@@ -11,7 +11,12 @@ use gw_cli::Common;
 ///
 /// A request that is just `ops`, `profiles` or `init` goes after `--`.
 #[derive(Parser)]
-#[command(name = "dispatch", version, subcommand_negates_reqs = true, disable_help_subcommand = true)]
+#[command(
+    name = "dispatch",
+    version,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -51,8 +56,13 @@ pub struct RoutingArgs {
 }
 
 fn keyword_only() -> impl TypedValueParser<Value = KeywordOnly> {
-    PossibleValuesParser::new(["refuse", "select"])
-        .map(|mode| if mode == "select" { KeywordOnly::Select } else { KeywordOnly::Refuse })
+    PossibleValuesParser::new(["refuse", "select"]).map(|mode| {
+        if mode == "select" {
+            KeywordOnly::Select
+        } else {
+            KeywordOnly::Refuse
+        }
+    })
 }
 
 #[derive(Subcommand)]

@@ -36,6 +36,9 @@ impl Failure {
 /// Bad config or input, so that it could not run.
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
-        Self { exit_code: 2, ..Self::named("bad_input", format!("{error:#}")) }
+        Self {
+            exit_code: 2,
+            ..Self::named("bad_input", format!("{error:#}"))
+        }
     }
 }

@@ -9,11 +9,19 @@ use serde_json::ser::{Formatter, Serializer};
 struct Spaced;
 
 impl Formatter for Spaced {
-    fn begin_array_value<W: ?Sized + Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
+    fn begin_array_value<W: ?Sized + Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         writer.write_all(if first { b"" } else { b", " })
     }
 
-    fn begin_object_key<W: ?Sized + Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
+    fn begin_object_key<W: ?Sized + Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         self.begin_array_value(writer, first)
     }
 
@@ -43,9 +51,15 @@ fn ascii(json: &str) -> String {
         if c.is_ascii() {
             c.into()
         } else {
-            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>()
+            c.encode_utf16(&mut [0; 2])
+                .iter()
+                .map(|unit| format!("\\u{unit:04x}"))
+                .collect::<String>()
         }
     };
-    gw_cli::output::without_commands(if json.is_ascii() { json.into() } else { json.chars().map(escape).collect() })
-        + "\n"
+    gw_cli::output::without_commands(if json.is_ascii() {
+        json.into()
+    } else {
+        json.chars().map(escape).collect()
+    }) + "\n"
 }

@@ -25,17 +25,22 @@ pub fn run() -> anyhow::Result<Outcome> {
 }
 
 fn in_project(cli: &Cli) -> Result<Outcome, Failure> {
-    let Some(root) = dispatch_read::find_root(&std::env::current_dir().unwrap_or_else(|_| PathBuf::from("."))) else {
-        let message = "this is not inside a git repository; run `git init`, or name a project with -C";
-        json::print(&serde_json::json!({"ok": false, "error": {"code": "git_resolution_failed", "message": message}}))?;
+    let Some(root) =
+        dispatch_read::find_root(&std::env::current_dir().unwrap_or_else(|_| PathBuf::from(".")))
+    else {
+        let message =
+            "this is not inside a git repository; run `git init`, or name a project with -C";
+        json::print(
+            &serde_json::json!({"ok": false, "error": {"code": "git_resolution_failed", "message": message}}),
+        )?;
         return Ok(Outcome::Fail);
     };
     match &cli.command {
         None => request::run(&root, cli),
-        Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => {
-            Err(anyhow::anyhow!("--dry-run and --batch are for requests, and this command writes; leave them out")
-                .into())
-        }
+        Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => Err(anyhow::anyhow!(
+            "--dry-run and --batch are for requests, and this command writes; leave them out"
+        )
+        .into()),
         Some(Command::Ops(command)) => ops::run(&root, command, cli),
         Some(Command::Profiles(ProfilesCommand::List)) => Ok(profiles::list(&root, &cli.common)?),
         Some(Command::Profiles(ProfilesCommand::Lint)) => Ok(profiles::lint(&root, &cli.common)?),

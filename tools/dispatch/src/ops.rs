@@ -25,12 +25,18 @@ use crate::{json, text};
 pub fn run(root: &Path, command: &OpsCommand, cli: &Cli) -> Result<Outcome, Failure> {
     let ledger = Ledger::new(root, cli);
     let (answer, shown) = match command {
-        OpsCommand::Complete(args) => {
-            (ledger.complete(args)?, format!("Closed {} as {}.\n", args.invocation_id, args.outcome))
-        }
-        OpsCommand::List { profile, limit, open } => {
+        OpsCommand::Complete(args) => (
+            ledger.complete(args)?,
+            format!("Closed {} as {}.\n", args.invocation_id, args.outcome),
+        ),
+        OpsCommand::List {
+            profile,
+            limit,
+            open,
+        } => {
             let wanted = |op: &Value| {
-                profile.as_ref().is_none_or(|id| op["profile_id"] == **id) && (!open || op["status"] == "open")
+                profile.as_ref().is_none_or(|id| op["profile_id"] == **id)
+                    && (!open || op["status"] == "open")
             };
             let ops: Vec<Value> = ledger.newest_first()?.filter(wanted).take(*limit).collect();
             let shown = listing(&ops);
@@ -46,7 +52,11 @@ pub fn run(root: &Path, command: &OpsCommand, cli: &Cli) -> Result<Outcome, Fail
             );
             (swept, shown)
         }
-        OpsCommand::Run { request, command, routing } => return run_as_op(root, &ledger, request, command, routing),
+        OpsCommand::Run {
+            request,
+            command,
+            routing,
+        } => return run_as_op(root, &ledger, request, command, routing),
     };
     if cli.common.json {
         json::print(&answer)?
@@ -68,7 +78,11 @@ fn listing(ops: &[Value]) -> String {
             format!("{:.60}", text("request_text")),
         ]
     };
-    if ops.is_empty() { "No Ops.\n".into() } else { text::table(&ops.iter().map(row).collect::<Vec<_>>()) }
+    if ops.is_empty() {
+        "No Ops.\n".into()
+    } else {
+        text::table(&ops.iter().map(row).collect::<Vec<_>>())
+    }
 }
 
 /// Stdout is the command's, so what is said here goes to stderr.
@@ -84,10 +98,20 @@ fn run_as_op(
     signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())
         .context("cannot handle Ctrl-C; try again")?;
     let (plan, id) = router.open(request, ledger)?;
-    let (winner, (program, args)) = (&plan.route.winner, command.split_first().context("name a command after `--`")?);
-    output::aside(&format!("Opened {id} for {}.", printable(&winner.profile.id)));
-    let variables =
-        [("ID", &*id), ("PROFILE", &winner.profile.id), ("ACTION", winner.action), ("CONTEXT", &plan.context.text)];
+    let (winner, (program, args)) = (
+        &plan.route.winner,
+        command.split_first().context("name a command after `--`")?,
+    );
+    output::aside(&format!(
+        "Opened {id} for {}.",
+        printable(&winner.profile.id)
+    ));
+    let variables = [
+        ("ID", &*id),
+        ("PROFILE", &winner.profile.id),
+        ("ACTION", winner.action),
+        ("CONTEXT", &plan.context.text),
+    ];
     let status = Command::new(program)
         .args(args)
         .envs(variables.map(|(name, value)| (format!("DISPATCH_{name}"), value)))

@@ -13,9 +13,14 @@ use crate::{json, text};
 pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
     let charter = Charter::load(root)?;
     let roster = Roster::load(root, &charter);
-    roster.problems.iter().for_each(|it| output::warning(&format!("{}:{}: {}", it.file, it.line, it.message)));
+    roster
+        .problems
+        .iter()
+        .for_each(|it| output::warning(&format!("{}:{}: {}", it.file, it.line, it.message)));
     if charter.is_empty() {
-        output::warning("there is no charter, so every request goes to generic-agent; run `dispatch init`");
+        output::warning(
+            "there is no charter, so every request goes to generic-agent; run `dispatch init`",
+        );
     }
     if common.json {
         let entry = |it: &Profile| {
@@ -24,14 +29,36 @@ pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
         };
         json::print(&roster.active.iter().map(entry).collect())?;
     } else {
-        let row = |it: &Profile, note: String| [it.id.clone(), it.role.clone(), it.priority.to_string(), note];
-        let active = roster
-            .active
+        let row = |it: &Profile, note: String| {
+            [
+                it.id.clone(),
+                it.role.clone(),
+                it.priority.to_string(),
+                note,
+            ]
+        };
+        let active = roster.active.iter().map(|it| {
+            row(
+                it,
+                if it.layer == Layer::BuiltIn {
+                    "built in".into()
+                } else {
+                    it.file.clone()
+                },
+            )
+        });
+        let inactive = roster
+            .inactive
             .iter()
-            .map(|it| row(it, if it.layer == Layer::BuiltIn { "built in".into() } else { it.file.clone() }));
-        let inactive = roster.inactive.iter().map(|(it, why)| row(it, format!("unused: {why}")));
+            .map(|(it, why)| row(it, format!("unused: {why}")));
         let header = ["PROFILE", "ROLE", "PRIORITY", "FROM"].map(String::from);
-        output::text(&text::table(&[header].into_iter().chain(active).chain(inactive).collect::<Vec<_>>()))?;
+        output::text(&text::table(
+            &[header]
+                .into_iter()
+                .chain(active)
+                .chain(inactive)
+                .collect::<Vec<_>>(),
+        ))?;
     }
     Ok(Outcome::Pass)
 }
@@ -43,7 +70,12 @@ pub fn lint(root: &Path, common: &Common) -> Result<Outcome> {
         .iter()
         .chain(roster.inactive.iter().map(|(profile, _)| profile))
         .filter(|it| it.layer != Layer::BuiltIn);
-    let mut findings: Vec<Finding> = roster.problems.iter().cloned().chain(own.flat_map(unreachable)).collect();
+    let mut findings: Vec<Finding> = roster
+        .problems
+        .iter()
+        .cloned()
+        .chain(own.flat_map(unreachable))
+        .collect();
     finding::sort(&mut findings);
     if common.json {
         json::print(&json!({"findings": findings}))?;
@@ -61,23 +93,39 @@ pub fn lint(root: &Path, common: &Common) -> Result<Outcome> {
 }
 
 fn unreachable(profile: &Profile) -> Vec<Finding> {
-    let warning =
-        |rule, line, message| Finding { rule, severity: Severity::Warning, file: profile.file.clone(), line, message };
-    let dead = profile.keywords.iter().filter(|keyword| !can_match(&keyword.written));
+    let warning = |rule, line, message| Finding {
+        rule,
+        severity: Severity::Warning,
+        file: profile.file.clone(),
+        line,
+        message,
+    };
+    let dead = profile
+        .keywords
+        .iter()
+        .filter(|keyword| !can_match(&keyword.written));
     let mut findings: Vec<_> = dead
         .map(|it| {
             warning(
                 "DEAD_KEYWORD",
                 it.line,
-                format!("{:?} can never match; use one word that is no stop word", it.written),
+                format!(
+                    "{:?} can never match; use one word that is no stop word",
+                    it.written
+                ),
             )
         })
         .collect();
-    if findings.len() == profile.keywords.len() && ROLES.iter().all(|role| role.name != profile.role) {
+    if findings.len() == profile.keywords.len()
+        && ROLES.iter().all(|role| role.name != profile.role)
+    {
         findings.push(warning(
             "UNROUTABLE",
             1,
-            format!("the role `{}` has no verbs, so only --profile reaches this; add a keyword", profile.role),
+            format!(
+                "the role `{}` has no verbs, so only --profile reaches this; add a keyword",
+                profile.role
+            ),
         ));
     }
     findings

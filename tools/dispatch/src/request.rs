@@ -36,8 +36,12 @@ pub struct Router<'a> {
 impl<'a> Router<'a> {
     pub fn load(root: &Path, args: &'a RoutingArgs) -> Result<Self> {
         let config: Config = config::load(root)?;
-        let project =
-            Project::load(root, args.model_catalog.clone().or(config.model_catalog.map(|path| root.join(path))))?;
+        let project = Project::load(
+            root,
+            args.model_catalog
+                .clone()
+                .or(config.model_catalog.map(|path| root.join(path))),
+        )?;
         Ok(Self {
             project,
             profile: args.profile.as_deref(),
@@ -52,14 +56,19 @@ impl<'a> Router<'a> {
     /// Routes the request and opens its Op.
     pub fn open(&self, request: &str, ledger: &Ledger<'_>) -> Result<(Plan<'_>, String), Failure> {
         let warned = |failure: Failure| failure.with_warnings(&self.project.warnings);
-        let plan = self.plan(request).map_err(|refusal| warned(answer::refused(&refusal)))?;
+        let plan = self
+            .plan(request)
+            .map_err(|refusal| warned(answer::refused(&refusal)))?;
         let id = ledger.open(request, &plan).map_err(warned)?;
         self.warn();
         Ok((plan, id))
     }
 
     fn warn(&self) {
-        self.project.warnings.iter().for_each(|warning| output::warning(warning));
+        self.project
+            .warnings
+            .iter()
+            .for_each(|warning| output::warning(warning));
     }
 
     fn dry_run(&self, request: &str) -> Result<Reply, Failure> {
@@ -83,7 +92,10 @@ struct Reply {
 
 impl Reply {
     fn of(plan: &Plan<'_>, id: Option<&str>) -> Self {
-        let explanation = answer::explanation(std::slice::from_ref(&plan.route.winner), &plan.route.alternatives);
+        let explanation = answer::explanation(
+            std::slice::from_ref(&plan.route.winner),
+            &plan.route.alternatives,
+        );
         Self {
             json: id.map_or_else(|| answer::dry_run(plan), |id| answer::opened(plan, id)),
             text: text::plan(plan, id),
@@ -107,7 +119,8 @@ pub fn run(root: &Path, cli: &Cli) -> Result<Outcome, Failure> {
     let router = Router::load(root, &cli.routing)?;
     let request = match cli.request.as_deref() {
         None => return Ok(batch(&router, cli.explain)?),
-        Some("-") => read_request(|bytes| std::io::stdin().take(READ_LIMIT).read_to_end(bytes))?.unwrap_or_default(),
+        Some("-") => read_request(|bytes| std::io::stdin().take(READ_LIMIT).read_to_end(bytes))?
+            .unwrap_or_default(),
         Some(text) => text.into(),
     };
     let reply = if cli.dry_run {
@@ -124,7 +137,11 @@ pub fn run(root: &Path, cli: &Cli) -> Result<Outcome, Failure> {
         github::set_outputs(keys.map(|key| (key, reply.json[key].as_str().unwrap_or_default())))?;
     }
     if cli.common.json {
-        let spell = if cli.dry_run { json::line } else { json::indented };
+        let spell = if cli.dry_run {
+            json::line
+        } else {
+            json::indented
+        };
         output::bytes(spell(&reply.into_json(cli.explain)).as_bytes())?;
     } else {
         output::text(&if cli.explain {
@@ -140,12 +157,18 @@ pub fn run(root: &Path, cli: &Cli) -> Result<Outcome, Failure> {
 const READ_LIMIT: u64 = MAX_REQUEST_BYTES as u64 + 6;
 
 /// `None` at the end of the input.
-fn read_request(read: impl FnOnce(&mut Vec<u8>) -> std::io::Result<usize>) -> Result<Option<String>> {
+fn read_request(
+    read: impl FnOnce(&mut Vec<u8>) -> std::io::Result<usize>,
+) -> Result<Option<String>> {
     let mut bytes = Vec::new();
     read(&mut bytes).context("cannot read stdin; check where it comes from")?;
     let text = String::from_utf8_lossy(input::without_bom(&bytes));
     let text = text.trim_end_matches(['\r', '\n']);
-    ensure!(text.len() <= MAX_REQUEST_BYTES, "the request is over {} MiB; shorten it", MAX_REQUEST_BYTES >> 20);
+    ensure!(
+        text.len() <= MAX_REQUEST_BYTES,
+        "the request is over {} MiB; shorten it",
+        MAX_REQUEST_BYTES >> 20
+    );
     Ok((!bytes.is_empty()).then(|| text.into()))
 }
 
@@ -155,14 +178,20 @@ fn batch(router: &Router<'_>, explain: bool) -> Result<Outcome> {
     let mut stdin = std::io::stdin().lock();
     let mut read_line = |bytes: &mut Vec<u8>| {
         let length = stdin.by_ref().take(READ_LIMIT).read_until(b'\n', bytes)?;
-        if length as u64 == READ_LIMIT && !bytes.ends_with(b"\n") { stdin.skip_until(b'\n') } else { Ok(length) }
+        if length as u64 == READ_LIMIT && !bytes.ends_with(b"\n") {
+            stdin.skip_until(b'\n')
+        } else {
+            Ok(length)
+        }
     };
     while let Some(request) = read_request(&mut read_line).transpose() {
         let request = match request {
             Err(error) if error.is::<std::io::Error>() => return Err(error),
             other => other,
         };
-        let reply = request.map_err(Failure::from).and_then(|request| router.dry_run(&request));
+        let reply = request
+            .map_err(Failure::from)
+            .and_then(|request| router.dry_run(&request));
         json::print(&reply.map_or_else(|failure| failure.body, |reply| reply.into_json(explain)))?;
     }
     Ok(Outcome::Pass)

@@ -44,7 +44,12 @@ pub enum Command {
     /// Replay past commits to see how many would have skipped the code tests
     History {
         /// How many commits to replay, merges left out
-        #[arg(short = 'n', long = "max-count", value_name = "N", default_value_t = 500)]
+        #[arg(
+            short = 'n',
+            long = "max-count",
+            value_name = "N",
+            default_value_t = 500
+        )]
         limit: usize,
         /// The newest commit, or a range such as v1..v2
         #[arg(value_name = "REV", default_value = "HEAD")]

@@ -31,17 +31,32 @@ pub fn run(revision: &str, limit: usize, docs: &DocArgs, common: &Common) -> Res
     let repo = Repo::discover()?;
     let policy = docs.policy(repo.root())?;
     let commits = repo.history(revision, limit)?;
-    ensure!(!commits.is_empty(), "{revision:?} has no commits to replay; widen the range or raise -n");
+    ensure!(
+        !commits.is_empty(),
+        "{revision:?} has no commits to replay; widen the range or raise -n"
+    );
     let replayed = replay(&repo, &policy, &commits)?;
     if common.json {
-        output::bytes(replayed.iter().map(output::json_line).collect::<Result<String>>()?.as_bytes())?;
+        output::bytes(
+            replayed
+                .iter()
+                .map(output::json_line)
+                .collect::<Result<String>>()?
+                .as_bytes(),
+        )?;
     } else {
         output::text(&report(&replayed))?;
     }
     if common.github {
         let skipped = replayed.iter().filter(|it| it.verdict.prose_only).count();
-        github::set_outputs([("commits", replayed.len().to_string()), ("skipped", skipped.to_string())])?;
-        github::add_summary(&format!("### prose-scan history\n\n{}\n", share(skipped, replayed.len())))?;
+        github::set_outputs([
+            ("commits", replayed.len().to_string()),
+            ("skipped", skipped.to_string()),
+        ])?;
+        github::add_summary(&format!(
+            "### prose-scan history\n\n{}\n",
+            share(skipped, replayed.len())
+        ))?;
     }
     Ok(Outcome::Pass)
 }
@@ -52,20 +67,35 @@ fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Result<Vec
     let replay_one = |judge: &mut Judge<'_>, commit: &'a Commit, changes: &[Change]| {
         let verdict = match &commit.parent {
             Some(parent) => {
-                let range = Range { base: parent.clone(), head: Head::Commit(commit.id.clone()) };
+                let range = Range {
+                    base: parent.clone(),
+                    head: Head::Commit(commit.id.clone()),
+                };
                 ChangeVerdict::of(judge.files(&range, changes))
             }
-            None => ChangeVerdict::unresolved("the commit has no parent here; if the clone is shallow, fetch more"),
+            None => ChangeVerdict::unresolved(
+                "the commit has no parent here; if the clone is shallow, fetch more",
+            ),
         };
         progress.inc(1);
-        Replayed { commit: &commit.id, subject: &commit.subject, verdict }
+        Replayed {
+            commit: &commit.id,
+            subject: &commit.subject,
+            verdict,
+        }
     };
     let replay_run = |run: &'a [Commit]| {
         let mut judge = Judge::new(repo, policy);
         let changes = repo.changes_of(run)?;
-        Ok(run.iter().zip(&changes).map(|(commit, changes)| replay_one(&mut judge, commit, changes)).collect())
+        Ok(run
+            .iter()
+            .zip(&changes)
+            .map(|(commit, changes)| replay_one(&mut judge, commit, changes))
+            .collect())
     };
-    let run_length = commits.len().div_ceil(rayon::current_num_threads() * TASKS_PER_THREAD);
+    let run_length = commits
+        .len()
+        .div_ceil(rayon::current_num_threads() * TASKS_PER_THREAD);
     let runs: Result<Vec<Vec<_>>> = commits.par_chunks(run_length).map(replay_run).collect();
     progress.finish_and_clear();
     Ok(runs?.into_iter().flatten().collect())
@@ -77,10 +107,17 @@ fn report(replayed: &[Replayed<'_>]) -> String {
     if !skipped.is_empty() {
         text += &format!("{}\n", style::strong("Would have skipped the code tests"));
         for it in skipped.iter().take(SHOWN_COMMITS) {
-            text += &format!("  {}  {}\n", style::faint(format!("{:.10}", it.commit)), printable(it.subject));
+            text += &format!(
+                "  {}  {}\n",
+                style::faint(format!("{:.10}", it.commit)),
+                printable(it.subject)
+            );
         }
         if skipped.len() > SHOWN_COMMITS {
-            text += &format!("  and {} more (--json lists all)\n", skipped.len() - SHOWN_COMMITS);
+            text += &format!(
+                "  and {} more (--json lists all)\n",
+                skipped.len() - SHOWN_COMMITS
+            );
         }
         text += "\n";
     }
@@ -97,8 +134,16 @@ fn report(replayed: &[Replayed<'_>]) -> String {
 
 fn commonest_blockers(replayed: &[Replayed<'_>]) -> Vec<(Reason, usize)> {
     let mut tally = BTreeMap::<Reason, usize>::new();
-    for verdict in replayed.iter().map(|it| &it.verdict).filter(|verdict| !verdict.prose_only) {
-        let of_files = verdict.files.iter().filter(|file| file.kind.needs_tests()).map(|file| file.reason);
+    for verdict in replayed
+        .iter()
+        .map(|it| &it.verdict)
+        .filter(|verdict| !verdict.prose_only)
+    {
+        let of_files = verdict
+            .files
+            .iter()
+            .filter(|file| file.kind.needs_tests())
+            .map(|file| file.reason);
         for reason in of_files.chain([verdict.reason]).collect::<BTreeSet<_>>() {
             *tally.entry(reason).or_default() += 1;
         }
@@ -110,5 +155,8 @@ fn commonest_blockers(replayed: &[Replayed<'_>]) -> Vec<(Reason, usize)> {
 
 fn share(skipped: usize, total: usize) -> String {
     let percent = 100.0 * skipped as f64 / total as f64;
-    format!("{skipped} of {} ({percent:.1}%) would have skipped the code tests.", count(total, "commit"))
+    format!(
+        "{skipped} of {} ({percent:.1}%) would have skipped the code tests.",
+        count(total, "commit")
+    )
 }

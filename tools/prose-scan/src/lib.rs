@@ -13,9 +13,16 @@ pub fn run() -> Result<Outcome> {
     let Cli { command, common } = gw_cli::parse_args(Some("verdict"));
     gw_cli::enter_working_directory(common.directory.as_deref())?;
     match command {
-        Command::Classify { base_file, head_file } => commands::classify(&base_file, &head_file, &common),
+        Command::Classify {
+            base_file,
+            head_file,
+        } => commands::classify(&base_file, &head_file, &common),
         Command::Verdict { docs, change } => commands::verdict(&docs, &change, &common),
         Command::Reduce { change } => commands::reduce(&change, &common),
-        Command::History { limit, revision, docs } => history::run(&revision, limit, &docs, &common),
+        Command::History {
+            limit,
+            revision,
+            docs,
+        } => history::run(&revision, limit, &docs, &common),
     }
 }

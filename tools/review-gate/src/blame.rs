@@ -18,13 +18,21 @@ fn tally<'a>(cases: impl Iterator<Item = &'a Case>) -> HashMap<Key<'a>, usize> {
 }
 
 fn take<'a>(counts: &mut HashMap<Key<'a>, usize>, case: &'a Case) -> bool {
-    counts.get_mut(&key(case)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    counts
+        .get_mut(&key(case))
+        .filter(|left| **left > 0)
+        .map(|left| *left -= 1)
+        .is_some()
 }
 
 /// The failures that stand, and the ids of tests that both passed and failed.
 pub fn confirm(first: &Results, second: &Results) -> (Vec<Case>, Vec<String>) {
-    let passed =
-        |results: &'_ Results, case: &Case| results.cases.iter().any(|it| it.status.is_pass() && key(it) == key(case));
+    let passed = |results: &'_ Results, case: &Case| {
+        results
+            .cases
+            .iter()
+            .any(|it| it.status.is_pass() && key(it) == key(case))
+    };
     let mut failed_again = tally(second.failures());
     let (mut standing, mut flaky) = (Vec::new(), Vec::new());
     for case in first.failures() {
@@ -35,8 +43,15 @@ pub fn confirm(first: &Results, second: &Results) -> (Vec<Case>, Vec<String>) {
             standing.push(case.clone())
         }
     }
-    for case in second.failures().filter(|case| take(&mut failed_again, case)) {
-        if passed(first, case) { flaky.push(case.id.clone()) } else { standing.push(case.clone()) }
+    for case in second
+        .failures()
+        .filter(|case| take(&mut failed_again, case))
+    {
+        if passed(first, case) {
+            flaky.push(case.id.clone())
+        } else {
+            standing.push(case.clone())
+        }
     }
     (standing, flaky)
 }
@@ -53,12 +68,16 @@ pub struct Blame {
 /// `is_new_file` tells a failure whose very file the base lacks.
 pub fn blame(failures: Vec<Case>, base: &Results, is_new_file: impl Fn(&Case) -> bool) -> Blame {
     let (mut failed, present) = (tally(base.failures()), tally(base.cases.iter()));
-    let unloaded: Vec<&Case> = base.failures().filter(|case| case.status == Status::FailedToLoad).collect();
+    let unloaded: Vec<&Case> = base
+        .failures()
+        .filter(|case| case.status == Status::FailedToLoad)
+        .collect();
     let mut blame = Blame::default();
     for case in &failures {
         // Only pytest's ids show their file. Under another runner, any file that did not load may be this test's.
-        let hides_it =
-            |file: &&&Case| file.message != "collection failure" || case.id.starts_with(&format!("{}.", file.id));
+        let hides_it = |file: &&&Case| {
+            file.message != "collection failure" || case.id.starts_with(&format!("{}.", file.id))
+        };
         let doubt = unloaded
             .iter()
             .find(hides_it)
@@ -85,13 +104,29 @@ pub struct Removed {
 
 /// Tests that the base ran and the head did not.
 pub fn removed<'a>(base: impl Iterator<Item = &'a Case>, head: &'a Results) -> Vec<Removed> {
-    let mut ran = tally(head.cases.iter().filter(|case| case.status != Status::Skipped));
-    let skipped: HashSet<&str> =
-        head.cases.iter().filter(|case| case.status == Status::Skipped).map(|case| case.id.as_str()).collect();
+    let mut ran = tally(
+        head.cases
+            .iter()
+            .filter(|case| case.status != Status::Skipped),
+    );
+    let skipped: HashSet<&str> = head
+        .cases
+        .iter()
+        .filter(|case| case.status == Status::Skipped)
+        .map(|case| case.id.as_str())
+        .collect();
     // A whole module can be skipped, under its own id.
-    let is_skipped =
-        |id: &str| skipped.contains(id) || id.match_indices('.').any(|(dot, _)| skipped.contains(&id[..dot]));
+    let is_skipped = |id: &str| {
+        skipped.contains(id)
+            || id
+                .match_indices('.')
+                .any(|(dot, _)| skipped.contains(&id[..dot]))
+    };
     let executed = base.filter(|case| case.status.is_pass() || case.status == Status::Failed);
     let gone = executed.filter(|case| !take(&mut ran, case));
-    gone.map(|case| Removed { id: case.id.clone(), is_skipped: is_skipped(&case.id) }).collect()
+    gone.map(|case| Removed {
+        id: case.id.clone(),
+        is_skipped: is_skipped(&case.id),
+    })
+    .collect()
 }

@@ -31,7 +31,10 @@ impl Verdict {
 
     /// The gate tried, and can say neither yes nor no.
     pub fn is_undecided(self) -> bool {
-        matches!(self, Self::NoCoverage | Self::UnverifiedBaseline | Self::Incomplete)
+        matches!(
+            self,
+            Self::NoCoverage | Self::UnverifiedBaseline | Self::Incomplete
+        )
     }
 }
 
@@ -63,7 +66,11 @@ impl Findings {
     }
 
     pub fn no_coverage(scope: &Scope) -> Self {
-        let reason = match scope.uncovered.iter().max_by_key(|it| it.reason == "empty_cone") {
+        let reason = match scope
+            .uncovered
+            .iter()
+            .max_by_key(|it| it.reason == "empty_cone")
+        {
             Some(file) => format!(
                 "no test covers the change ({}: {}); set a scope, or run its tests yourself",
                 file.path, file.message
@@ -85,8 +92,13 @@ pub struct Decision {
 impl Decision {
     pub fn of(verdict: Verdict, block: bool, strict: bool, force: bool) -> Self {
         let block_enabled = block || strict;
-        let would_block = (block_enabled && verdict == Verdict::NewFailures) || (strict && verdict.is_undecided());
-        Self { block_enabled, blocked: would_block && !force, force_bypassed: would_block && force }
+        let would_block = (block_enabled && verdict == Verdict::NewFailures)
+            || (strict && verdict.is_undecided());
+        Self {
+            block_enabled,
+            blocked: would_block && !force,
+            force_bypassed: would_block && force,
+        }
     }
 }
 
@@ -101,8 +113,14 @@ pub struct Record<'a> {
 impl Record<'_> {
     /// Spec Kitty's `pre_review_gate` keys, and ours after them.
     pub fn json(&self) -> Value {
-        let Self { findings, decision, scope, .. } = self;
-        let ids = |cases: &[gw_junit::Case]| cases.iter().map(|case| case.id.clone()).collect::<Vec<_>>();
+        let Self {
+            findings,
+            decision,
+            scope,
+            ..
+        } = self;
+        let ids =
+            |cases: &[gw_junit::Case]| cases.iter().map(|case| case.id.clone()).collect::<Vec<_>>();
         // As in Spec Kitty, with no baseline every failure is listed as new.
         let new = ids(if findings.verdict == Verdict::UnverifiedBaseline {
             &findings.blame.unverified

@@ -46,8 +46,18 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(command: TestCommand, setup: Option<String>, root: &Path, timeout: Duration) -> Result<Self> {
-        Ok(Self { command, setup, root: root.into(), supervisor: Supervisor::new(timeout)? })
+    pub fn new(
+        command: TestCommand,
+        setup: Option<String>,
+        root: &Path,
+        timeout: Duration,
+    ) -> Result<Self> {
+        Ok(Self {
+            command,
+            setup,
+            root: root.into(),
+            supervisor: Supervisor::new(timeout)?,
+        })
     }
 
     pub fn was_interrupted(&self) -> bool {
@@ -56,27 +66,45 @@ impl Runner {
 
     /// Prepares a fresh checkout. The inner error says what went wrong.
     pub fn set_up(&self, checkout: &Path) -> Result<Result<(), String>> {
-        let Some(script) = &self.setup else { return Ok(Ok(())) };
-        Ok(match self.supervisor.run("setting up", shell(script, checkout))? {
-            (Ending::Exited(0), _) => Ok(()),
-            (_, output) => Err(format!("the setup command failed: {}", output.lines().last().unwrap_or_default())),
-        })
+        let Some(script) = &self.setup else {
+            return Ok(Ok(()));
+        };
+        Ok(
+            match self.supervisor.run("setting up", shell(script, checkout))? {
+                (Ending::Exited(0), _) => Ok(()),
+                (_, output) => Err(format!(
+                    "the setup command failed: {}",
+                    output.lines().last().unwrap_or_default()
+                )),
+            },
+        )
     }
 
     pub fn run(&self, label: &str, checkout: &Path, targets: &[String]) -> Result<Ran> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch =
+            tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let report = scratch.path().join("junit.xml");
         let mut command = shell(&self.command.script, checkout);
         // A file's name must not read as an option, or as pytest's `@file` of arguments.
         let as_path = |it: &String| {
-            if it.starts_with(['-', '@']) && checkout.join(it).exists() { format!("./{it}") } else { it.clone() }
+            if it.starts_with(['-', '@']) && checkout.join(it).exists() {
+                format!("./{it}")
+            } else {
+                it.clone()
+            }
         };
         let mut options = std::env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
         options.push(" --maxfail=0");
-        command.args(targets.iter().map(as_path)).env("PYTEST_ADDOPTS", options).env("PWHEADLESS", "1");
+        command
+            .args(targets.iter().map(as_path))
+            .env("PYTEST_ADDOPTS", options)
+            .env("PWHEADLESS", "1");
         // Otherwise jest-junit leaves out a file that does not load.
         command.env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
-        command.envs([(command::OUTPUT_VARIABLE, &report), ("SPEC_KITTY_CMD_OUTPUT_FILE", &report)]);
+        command.envs([
+            (command::OUTPUT_VARIABLE, &report),
+            ("SPEC_KITTY_CMD_OUTPUT_FILE", &report),
+        ]);
         if checkout != self.root {
             self.redirect_imports(&mut command, checkout, scratch.path())?;
         }
@@ -90,9 +118,16 @@ impl Runner {
                 )),
                 RunState::TimedOut,
             ),
-            Ending::Interrupted => (Results::none("the run was interrupted"), RunState::Cancelled),
+            Ending::Interrupted => (
+                Results::none("the run was interrupted"),
+                RunState::Cancelled,
+            ),
             Ending::Exited(code) if !report.exists() => {
-                let state = if matches!(code, 126 | 127) { RunState::LaunchFailed } else { RunState::IncompleteOutput };
+                let state = if matches!(code, 126 | 127) {
+                    RunState::LaunchFailed
+                } else {
+                    RunState::IncompleteOutput
+                };
                 (without_report(code, &output, checkout), state)
             }
             Ending::Exited(code) => (Results::read(&report, Some(code)), RunState::Completed),
@@ -106,30 +141,50 @@ impl Runner {
         }
         // node names a file that does not load by its full path, which differs between checkouts.
         let prefix = format!("{}/", checkout.display());
-        for text in
-            results.cases.iter_mut().flat_map(|case| [&mut case.id, &mut case.suite].into_iter().chain(&mut case.file))
-        {
+        for text in results.cases.iter_mut().flat_map(|case| {
+            [&mut case.id, &mut case.suite]
+                .into_iter()
+                .chain(&mut case.file)
+        }) {
             if text.contains(&prefix) {
                 *text = text.replace(&prefix, "");
             }
         }
-        Ok(Ran { results, state, seconds: started.elapsed().as_secs_f64(), output })
+        Ok(Ran {
+            results,
+            state,
+            seconds: started.elapsed().as_secs_f64(),
+            output,
+        })
     }
 
     /// An editable install points at the user's checkout, whichever one the tests run in.
-    fn redirect_imports(&self, command: &mut Command, checkout: &Path, scratch: &Path) -> Result<()> {
+    fn redirect_imports(
+        &self,
+        command: &mut Command,
+        checkout: &Path,
+        scratch: &Path,
+    ) -> Result<()> {
         std::fs::write(scratch.join("sitecustomize.py"), IMPORT_REDIRECT)?;
         let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
-        let own = [scratch.to_owned(), checkout.join("src")].into_iter().filter(|folder| folder.is_dir());
-        let path: OsString = std::env::join_paths(own.chain(inherited.iter().flat_map(std::env::split_paths)))?;
-        command.env("PYTHONPATH", path).env("GATEWRIGHT_HEAD", &self.root).env("GATEWRIGHT_BASE", checkout);
+        let own = [scratch.to_owned(), checkout.join("src")]
+            .into_iter()
+            .filter(|folder| folder.is_dir());
+        let path: OsString =
+            std::env::join_paths(own.chain(inherited.iter().flat_map(std::env::split_paths)))?;
+        command
+            .env("PYTHONPATH", path)
+            .env("GATEWRIGHT_HEAD", &self.root)
+            .env("GATEWRIGHT_BASE", checkout);
         Ok(())
     }
 }
 
 fn shell(script: &str, folder: &Path) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", script, "review-gate"]).current_dir(folder);
+    command
+        .args(["-c", script, "review-gate"])
+        .current_dir(folder);
     for name in HOOK_VARIABLES {
         command.env_remove(name);
     }
@@ -138,20 +193,28 @@ fn shell(script: &str, folder: &Path) -> Command {
 
 /// pytest writes no XML when a conftest.py does not load, and a broken import often shows there first.
 fn without_report(code: i32, output: &str, checkout: &Path) -> Results {
-    let last_line = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let last_line = output
+        .lines()
+        .rfind(|line| !line.trim().is_empty())
+        .unwrap_or_default();
     let mut results = Results::none(format!(
         "the test command exited {code} and wrote no JUnit XML to {{output_file}}; it last said: {last_line:.200}"
     ));
-    let conftest =
-        output.split_once("ImportError while loading conftest '").and_then(|(_, rest)| rest.split_once('\''));
-    results.cases.extend(conftest.map(|(path, _)| Case {
-        id: Path::new(path).strip_prefix(checkout).map_or(path.into(), |it| it.display().to_string()),
-        suite: String::new(),
-        file: None,
-        status: Status::FailedToLoad,
-        is_error: true,
-        message: last_line.into(),
-        seconds: 0.0,
+    let conftest = output
+        .split_once("ImportError while loading conftest '")
+        .and_then(|(_, rest)| rest.split_once('\''));
+    results.cases.extend(conftest.map(|(path, _)| {
+        Case {
+            id: Path::new(path)
+                .strip_prefix(checkout)
+                .map_or(path.into(), |it| it.display().to_string()),
+            suite: String::new(),
+            file: None,
+            status: Status::FailedToLoad,
+            is_error: true,
+            message: last_line.into(),
+            seconds: 0.0,
+        }
     }));
     results
 }

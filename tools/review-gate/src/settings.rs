@@ -54,8 +54,14 @@ impl Settings {
     pub fn load(root: &Path) -> Result<Self> {
         let (own, theirs) = (config::load::<Self>(root)?, spec_kitty::Review::load(root)?);
         Ok(Self {
-            test_scope: own.test_scope.or(theirs.pre_review_test_command).filter(|words| !words.0.is_empty()),
-            test_command: own.test_command.or(theirs.test_command).filter(|command| !command.trim().is_empty()),
+            test_scope: own
+                .test_scope
+                .or(theirs.pre_review_test_command)
+                .filter(|words| !words.0.is_empty()),
+            test_command: own
+                .test_command
+                .or(theirs.test_command)
+                .filter(|command| !command.trim().is_empty()),
             block: own.block.or(theirs.fail_on_pre_review_regression),
             source_root: own.source_root.trim_matches('/').into(),
             tests_root: own.tests_root.trim_matches('/').into(),

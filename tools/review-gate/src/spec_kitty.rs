@@ -7,8 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use gw_cli::{input, yaml};
 use serde::Deserialize;
 
-pub const WORKFLOWS: [&str; 5] =
-    ["ci-quality.yml", "ci-windows.yml", "drift-detector.yml", "release.yml", "ci-router.yml"];
+pub const WORKFLOWS: [&str; 5] = [
+    "ci-quality.yml",
+    "ci-windows.yml",
+    "drift-detector.yml",
+    "release.yml",
+    "ci-router.yml",
+];
 pub const CENSUS: &str = "tests/architectural/ci_topology_census.json";
 
 pub fn asks_to_skip() -> bool {
@@ -53,7 +58,11 @@ impl Review {
             review: Option<Review>,
         }
         let path = root.join(".kittify/config.yaml");
-        let config: Option<Config> = if path.symlink_metadata().is_ok() { yaml::read(&path)? } else { None };
+        let config: Option<Config> = if path.symlink_metadata().is_ok() {
+            yaml::read(&path)?
+        } else {
+            None
+        };
         Ok(config.and_then(|config| config.review).unwrap_or_default())
     }
 }
@@ -67,7 +76,10 @@ pub fn work_package_scope(path: &Path) -> Result<Option<Words>> {
     let text = input::text(path)?;
     let lines: Vec<&str> = text.lines().collect();
     let is_fence = |line: &&str| line.trim_end() == "---";
-    let Some(start) = lines.iter().position(|line| !line.trim().is_empty()).filter(|start| is_fence(&lines[*start]))
+    let Some(start) = lines
+        .iter()
+        .position(|line| !line.trim().is_empty())
+        .filter(|start| is_fence(&lines[*start]))
     else {
         return Ok(None);
     };
@@ -77,7 +89,9 @@ pub fn work_package_scope(path: &Path) -> Result<Option<Words>> {
         .with_context(|| format!("close the frontmatter of {} with `---`", path.display()))?;
     let frontmatter: Option<Frontmatter> =
         yaml::parse(&lines[..=start + length].join("\n")).map_err(|error| error.in_file(path))?;
-    Ok(frontmatter.and_then(|it| it.pre_review_test_scope).filter(|words| !words.0.is_empty()))
+    Ok(frontmatter
+        .and_then(|it| it.pre_review_test_scope)
+        .filter(|words| !words.0.is_empty()))
 }
 
 /// The test folders of each source folder.
@@ -91,13 +105,15 @@ pub fn census(path: &Path) -> Result<HashMap<String, Vec<String>>> {
         dir: String,
         cone_roots: Option<Vec<String>>,
     }
-    let census: Census =
-        serde_json::from_str(&input::text(path)?).with_context(|| format!("fix the census {}", path.display()))?;
+    let census: Census = serde_json::from_str(&input::text(path)?)
+        .with_context(|| format!("fix the census {}", path.display()))?;
     let mut cones = HashMap::<String, Vec<String>>::new();
-    census
-        .worklist
-        .into_iter()
-        .for_each(|entry| cones.entry(entry.dir).or_default().extend(entry.cone_roots.into_iter().flatten()));
+    census.worklist.into_iter().for_each(|entry| {
+        cones
+            .entry(entry.dir)
+            .or_default()
+            .extend(entry.cone_roots.into_iter().flatten())
+    });
     Ok(cones)
 }
 
@@ -114,10 +130,21 @@ pub fn baseline_failures(path: &Path, base: &str) -> Result<HashSet<String>> {
     struct Failure {
         test: String,
     }
-    let baseline: Baseline = serde_json::from_str(&input::text(path)?).context("it is malformed")?;
-    let ids: HashSet<String> = baseline.failures.into_iter().map(|failure| failure.test).collect();
+    let baseline: Baseline =
+        serde_json::from_str(&input::text(path)?).context("it is malformed")?;
+    let ids: HashSet<String> = baseline
+        .failures
+        .into_iter()
+        .map(|failure| failure.test)
+        .collect();
     if baseline.failed < 0
-        || ["<gate-coverage-junit>", "<declared-command>", "pytest.internal"].iter().any(|id| ids.contains(*id))
+        || [
+            "<gate-coverage-junit>",
+            "<declared-command>",
+            "pytest.internal",
+        ]
+        .iter()
+        .any(|id| ids.contains(*id))
     {
         bail!("it records a run with no results");
     }

@@ -27,7 +27,9 @@ struct Stored {
 
 impl Store {
     pub fn new(git_directory: &Path) -> Self {
-        Self { folder: git_directory.join("gatewright") }
+        Self {
+            folder: git_directory.join("gatewright"),
+        }
     }
 
     fn baselines(&self, commit: &str, runner: &Runner) -> PathBuf {
@@ -46,10 +48,17 @@ impl Store {
             stored.targets == targets
                 || (is_plain
                     && !targets.is_empty()
-                    && targets.iter().all(|it| stored.targets.iter().any(|own| covers(own, it))))
+                    && targets
+                        .iter()
+                        .all(|it| stored.targets.iter().any(|own| covers(own, it))))
         };
-        let files = std::fs::read_dir(self.baselines(commit, runner)).ok()?.flatten();
-        files.filter_map(|file| read::<Stored>(&file.path())).find(serves).map(|stored| stored.results)
+        let files = std::fs::read_dir(self.baselines(commit, runner))
+            .ok()?
+            .flatten();
+        files
+            .filter_map(|file| read::<Stored>(&file.path()))
+            .find(serves)
+            .map(|stored| stored.results)
     }
 
     pub fn forget_baselines(&self, commit: &str, runner: &Runner) {
@@ -63,8 +72,16 @@ impl Store {
         targets: &[String],
         results: &Results,
     ) -> std::io::Result<()> {
-        let file = self.baselines(commit, runner).join(digest(targets) + ".json");
-        write(&file, &Stored { targets: targets.into(), results: results.clone() })
+        let file = self
+            .baselines(commit, runner)
+            .join(digest(targets) + ".json");
+        write(
+            &file,
+            &Stored {
+                targets: targets.into(),
+                results: results.clone(),
+            },
+        )
     }
 
     fn timings(&self) -> BTreeMap<String, f64> {
@@ -74,26 +91,44 @@ impl Store {
     /// `None` until every target has run.
     pub fn estimate(&self, targets: &[String]) -> Option<f64> {
         let timings = self.timings();
-        let total: f64 = targets.iter().map(|target| timings.get(target)).sum::<Option<f64>>()?;
+        let total: f64 = targets
+            .iter()
+            .map(|target| timings.get(target))
+            .sum::<Option<f64>>()?;
         Some((total * 10.0).round() / 10.0 + 0.0)
     }
 
     /// Shares the run's time among its targets by the time of their own tests.
     pub fn keep_timings(&self, targets: &[String], results: &Results, seconds: f64) {
         const MAX_COMPARISONS: usize = 200_000;
-        let sample = results.cases.iter().step_by(1 + targets.len() * results.cases.len() / MAX_COMPARISONS);
+        let sample = results
+            .cases
+            .iter()
+            .step_by(1 + targets.len() * results.cases.len() / MAX_COMPARISONS);
         let weight = |target: &String| {
-            0.001 + sample.clone().filter(|case| holds_test(target, case)).map(|case| case.seconds).sum::<f64>()
+            0.001
+                + sample
+                    .clone()
+                    .filter(|case| holds_test(target, case))
+                    .map(|case| case.seconds)
+                    .sum::<f64>()
         };
         let weights: Vec<f64> = targets.iter().map(weight).collect();
         let (total, mut timings) = (weights.iter().sum::<f64>(), self.timings());
-        timings.extend(targets.iter().cloned().zip(weights.iter().map(|weight| seconds * weight / total)));
+        timings.extend(
+            targets
+                .iter()
+                .cloned()
+                .zip(weights.iter().map(|weight| seconds * weight / total)),
+        );
         let _ = write(&self.folder.join("timings.json"), &timings);
     }
 }
 
 fn digest(parts: &[impl AsRef<str>]) -> String {
-    let hasher = parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part.as_ref()).chain_update([0]));
+    let hasher = parts.iter().fold(Sha256::new(), |hasher, part| {
+        hasher.chain_update(part.as_ref()).chain_update([0])
+    });
     format!("{:.32x}", hasher.finalize())
 }
 

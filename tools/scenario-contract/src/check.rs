@@ -39,16 +39,36 @@ pub fn feature(file: &str, text: &str, index: &Index, vocabulary: &Vocabulary) -
     let document = gherkin::parse(text);
     let (scenarios, mut findings) = expand(file, &document);
     let mut problems = [structure(&document), lost::problems(&document)].concat();
-    if index.definitions.iter().any(|definition| definition.runner == Runner::Rust) {
+    if index
+        .definitions
+        .iter()
+        .any(|definition| definition.runner == Runner::Rust)
+    {
         problems.extend(misreads::problems(&document, text));
     }
-    problems.extend(scenarios.iter().flat_map(|scenario| vocabulary.problems(scenario)));
-    findings.extend(problems.into_iter().map(|(rule, line, message)| finding(rule, file, line, message)));
+    problems.extend(
+        scenarios
+            .iter()
+            .flat_map(|scenario| vocabulary.problems(scenario)),
+    );
+    findings.extend(
+        problems
+            .into_iter()
+            .map(|(rule, line, message)| finding(rule, file, line, message)),
+    );
     let used = bindings::check(file, &scenarios, index, &mut findings);
     gw_cli::finding::sort(&mut findings);
-    let (gating, steps) =
-        (scenarios.iter().filter(|it| tags::is_gating(it)).count(), scenarios.iter().map(|it| it.steps.len()).sum());
-    Checked { findings, scenarios: scenarios.len(), gating, steps, used }
+    let (gating, steps) = (
+        scenarios.iter().filter(|it| tags::is_gating(it)).count(),
+        scenarios.iter().map(|it| it.steps.len()).sum(),
+    );
+    Checked {
+        findings,
+        scenarios: scenarios.len(),
+        gating,
+        steps,
+        used,
+    }
 }
 
 /// A rule, a line and a message.
@@ -59,20 +79,42 @@ fn structure(document: &Document<'_>) -> Vec<Problem> {
     let is_scenario = |heading| matches!(heading, Heading::Scenario | Heading::Outline);
     let mut problems = Vec::new();
     match document.blocks.first() {
-        None if document.errors.is_empty() => {
-            problems.push(("PARSE_ERROR", 1, "the file has no Feature; add one, or remove the file".into()))
-        }
-        Some(feature) if !document.blocks.iter().any(|block| is_scenario(block.heading)) => {
-            problems.push(("NO_SCENARIOS", feature.line, "this feature has no scenario; add one".into()));
+        None if document.errors.is_empty() => problems.push((
+            "PARSE_ERROR",
+            1,
+            "the file has no Feature; add one, or remove the file".into(),
+        )),
+        Some(feature)
+            if !document
+                .blocks
+                .iter()
+                .any(|block| is_scenario(block.heading)) =>
+        {
+            problems.push((
+                "NO_SCENARIOS",
+                feature.line,
+                "this feature has no scenario; add one".into(),
+            ));
         }
         _ => {}
     }
-    for (index, block) in document.blocks.iter().enumerate().filter(|(_, block)| is_scenario(block.heading)) {
+    for (index, block) in document
+        .blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| is_scenario(block.heading))
+    {
         let examples = document.examples_of(index);
         if block.steps.is_empty() {
-            problems.push(("NO_STEPS", block.line, "this scenario has no step, so it always passes; add some".into()));
+            problems.push((
+                "NO_STEPS",
+                block.line,
+                "this scenario has no step, so it always passes; add some".into(),
+            ));
         }
-        if (block.heading == Heading::Outline || !examples.is_empty()) && examples.iter().all(|it| it.rows.len() < 2) {
+        if (block.heading == Heading::Outline || !examples.is_empty())
+            && examples.iter().all(|it| it.rows.len() < 2)
+        {
             problems.push((
                 "NO_EXAMPLES",
                 block.line,

@@ -86,13 +86,28 @@ impl Source<'_> {
         syntax: Syntax,
         text: Option<String>,
     ) -> Definition {
-        Definition { file: self.file.into(), line: at.line, runner, kind, syntax, text, scope: String::new() }
+        Definition {
+            file: self.file.into(),
+            line: at.line,
+            runner,
+            kind,
+            syntax,
+            text,
+            scope: String::new(),
+        }
     }
 }
 
 fn step_kind(name: &str) -> Option<StepKind> {
-    let kinds = [("given", StepKind::Given), ("when", StepKind::When), ("then", StepKind::Then)];
-    kinds.into_iter().find(|(own, _)| name.eq_ignore_ascii_case(own)).map(|(_, kind)| kind)
+    let kinds = [
+        ("given", StepKind::Given),
+        ("when", StepKind::When),
+        ("then", StepKind::Then),
+    ];
+    kinds
+        .into_iter()
+        .find(|(own, _)| name.eq_ignore_ascii_case(own))
+        .map(|(_, kind)| kind)
 }
 
 pub fn is_step_file(path: &Path, runner: Option<Runner>) -> bool {
@@ -104,17 +119,27 @@ impl Glue {
         let mut glue = Self::default();
         let mut lexed = Vec::new();
         for (file, text) in files {
-            let Some(language) = Language::of(Path::new(file)) else { continue };
+            let Some(language) = Language::of(Path::new(file)) else {
+                continue;
+            };
             match lexer::tokens(text, language) {
                 Ok(tokens) => lexed.push((file, language, tokens)),
                 Err((line, why)) => glue.unreadable.push((file.clone(), line, why)),
             }
         }
         let everywhere = Constants::of(lexed.iter().map(|(_, _, tokens)| &tokens[..]), None);
-        let mut python =
-            python::Reader::new(runner, lexed.iter().map(|(file, _, tokens)| (file.as_str(), &tokens[..])));
+        let mut python = python::Reader::new(
+            runner,
+            lexed
+                .iter()
+                .map(|(file, _, tokens)| (file.as_str(), &tokens[..])),
+        );
         for (file, language, tokens) in &lexed {
-            let source = Source { file, tokens, constants: &Constants::of([&tokens[..]], Some(&everywhere)) };
+            let source = Source {
+                file,
+                tokens,
+                constants: &Constants::of([&tokens[..]], Some(&everywhere)),
+            };
             match language {
                 Language::Rust => rust::read(&source, &mut glue),
                 Language::Java | Language::Kotlin => jvm::read(&source, &mut glue),

@@ -15,8 +15,18 @@ const ERRORS: &str = "PARSE_ERROR LOST_STEP LOST_SCENARIO NO_FEATURES NO_SCENARI
 const WARNINGS: [&str; 3] = ["UNUSED_DEFINITION", "STALE_WIP", "RUNNER_MISREADS"];
 
 pub fn finding(rule: &'static str, file: &str, line: usize, message: impl Into<String>) -> Finding {
-    let severity = if WARNINGS.contains(&rule) { Severity::Warning } else { Severity::Error };
-    Finding { rule, severity, file: file.into(), line, message: message.into() }
+    let severity = if WARNINGS.contains(&rule) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    Finding {
+        rule,
+        severity,
+        file: file.into(),
+        line,
+        message: message.into(),
+    }
 }
 
 #[derive(Deserialize)]
@@ -39,7 +49,11 @@ enum Level {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { rules: HashMap::new(), tags: HashMap::new(), stale_wip_days: 90 }
+        Self {
+            rules: HashMap::new(),
+            tags: HashMap::new(),
+            stale_wip_days: 90,
+        }
     }
 }
 
@@ -51,7 +65,9 @@ impl Config {
     /// From the nearest folder that has the file, up to the repository's root.
     pub fn load() -> Result<Self> {
         let here = std::env::current_dir()?;
-        let root = here.ancestors().find(|folder| folder.join(config::FILE).exists() || folder.join(".git").exists());
+        let root = here
+            .ancestors()
+            .find(|folder| folder.join(config::FILE).exists() || folder.join(".git").exists());
         let config: Self = config::load(root.unwrap_or(Path::new(".")))?;
         for rule in config.rules.keys() {
             ensure!(
@@ -72,6 +88,9 @@ impl Config {
             Some(_) => Severity::Info,
             None => finding.severity,
         };
-        Some(Finding { severity, ..finding })
+        Some(Finding {
+            severity,
+            ..finding
+        })
     }
 }

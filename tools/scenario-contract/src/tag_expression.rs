@@ -30,7 +30,9 @@ impl TagExpression {
                 Item::Tag(_) => done.push(item),
                 Item::Open | Item::Not => pending.push(item),
                 Item::Close => {
-                    done.extend(std::iter::from_fn(|| pending.pop_if(|top| *top != Item::Open)));
+                    done.extend(std::iter::from_fn(|| {
+                        pending.pop_if(|top| *top != Item::Open)
+                    }));
                     ensure!(pending.pop().is_some(), "a `)` has no `(`");
                 }
                 Item::And | Item::Or => {
@@ -39,7 +41,10 @@ impl TagExpression {
                 }
             }
         }
-        ensure!((is_empty || !wants_operand) && !pending.contains(&Item::Open), "it ends too early");
+        ensure!(
+            (is_empty || !wants_operand) && !pending.contains(&Item::Open),
+            "it ends too early"
+        );
         done.extend(pending.into_iter().rev());
         Ok(Self(done))
     }
@@ -70,7 +75,10 @@ fn items(text: &str) -> Result<Vec<Item>> {
             },
             _ if c == '(' || c == ')' || c.is_whitespace() => {
                 let operators = [("and", Item::And), ("or", Item::Or), ("not", Item::Not)];
-                let item = operators.into_iter().find(|(name, _)| *name == word).map(|(_, item)| item);
+                let item = operators
+                    .into_iter()
+                    .find(|(name, _)| *name == word)
+                    .map(|(_, item)| item);
                 items.extend(
                     Some(std::mem::take(&mut word))
                         .filter(|word| !word.is_empty())
@@ -102,8 +110,18 @@ mod tests {
             ("not @b and @c", false),
             (r"not not @x\(1\)", true),
         ] {
-            assert_eq!(TagExpression::parse(text).unwrap().matches(&["@a", "@x(1)"]), want, "{text}");
+            assert_eq!(
+                TagExpression::parse(text)
+                    .unwrap()
+                    .matches(&["@a", "@x(1)"]),
+                want,
+                "{text}"
+            );
         }
-        assert!(["@a @b", "@a and", "(@a", "@a)", "or"].iter().all(|text| TagExpression::parse(text).is_err()));
+        assert!(
+            ["@a @b", "@a and", "(@a", "@a)", "or"]
+                .iter()
+                .all(|text| TagExpression::parse(text).is_err())
+        );
     }
 }

@@ -12,8 +12,12 @@ modules:
 fn project() -> Sandbox {
     let project = repository();
     let router = read("testdata/ci-lanes/router.yml");
-    project
-        .write("faulty.yml", router.replace("    if: always()\n", "").replace("outputs.status ==", "outputs.stats =="));
+    project.write(
+        "faulty.yml",
+        router
+            .replace("    if: always()\n", "")
+            .replace("outputs.status ==", "outputs.stats =="),
+    );
     project.write(".github/workflows/ci.yml", router);
     project.write("modules.yml", REGISTRY);
     project.write("src/app/cli/main.py", "A = 1\n");

@@ -15,8 +15,14 @@ fn project() -> Sandbox {
     project.write("tests/test_m.py", "def test_m():\n    assert True\n");
     project.write("scripts/release.py", "print(1)\n");
     project.write("README.md", "Shop\n");
-    project.write("coverage.xml", read("testdata/coverage-diff/basic/coverage.xml"));
-    project.write("reports/coverage-fast-core-shard1-of-1.xml", read("testdata/coverage-diff/basic/coverage.xml"));
+    project.write(
+        "coverage.xml",
+        read("testdata/coverage-diff/basic/coverage.xml"),
+    );
+    project.write(
+        "reports/coverage-fast-core-shard1-of-1.xml",
+        read("testdata/coverage-diff/basic/coverage.xml"),
+    );
     project
 }
 

@@ -11,7 +11,15 @@ fn project() -> Sandbox {
 
 #[test]
 fn help() {
-    let subcommands = ["ops complete", "ops list", "ops sweep", "ops run", "profiles list", "profiles lint", "init"];
+    let subcommands = [
+        "ops complete",
+        "ops list",
+        "ops sweep",
+        "ops run",
+        "profiles list",
+        "profiles lint",
+        "init",
+    ];
     assert_help("dispatch", &subcommands);
 }
 

@@ -6,14 +6,23 @@ use crate::transcript::{assert_help, assert_transcript, repository};
 fn project() -> Sandbox {
     let project = repository();
     project.write("shop/__init__.py", "");
-    project.write("shop/price.py", "def total(prices):\n    \"\"\"Add up.\"\"\"\n    return sum(prices)\n");
+    project.write(
+        "shop/price.py",
+        "def total(prices):\n    \"\"\"Add up.\"\"\"\n    return sum(prices)\n",
+    );
     project.write("shop/tax.py", "RATE = 1\n");
     project.write("README.md", "Shop\n");
     project.commit();
-    project.write("shop/price.py", "def total(prices):\n    \"\"\"Add them up.\"\"\"\n    return sum(prices)\n");
+    project.write(
+        "shop/price.py",
+        "def total(prices):\n    \"\"\"Add them up.\"\"\"\n    return sum(prices)\n",
+    );
     project.write("README.md", "The shop\n");
     project.commit();
-    project.write("shop/price.py", "def total(prices):\n    \"\"\"Sum.\"\"\"\n    return sum(prices)\n");
+    project.write(
+        "shop/price.py",
+        "def total(prices):\n    \"\"\"Sum.\"\"\"\n    return sum(prices)\n",
+    );
     project.write("shop/tax.py", "RATE = 2\n");
     project.write("shop/notes.md", "Packaged\n");
     project.write("requirements.txt", "click\n");

@@ -7,9 +7,15 @@ fn project() -> Sandbox {
     let mut project = repository();
     project.set("RUNNER", data("testdata/review-gate/runner.sh"));
     project.set("REPORTS", data("testdata/review-gate/junit"));
-    project.write(".gatewright.yml", "review-gate:\n  test_command: sh \"$RUNNER\" {output_file} {targets}\n");
+    project.write(
+        ".gatewright.yml",
+        "review-gate:\n  test_command: sh \"$RUNNER\" {output_file} {targets}\n",
+    );
     project.write("src/a.py", "good\n");
-    project.write("tests/test_a.py", "fine true\nbreaks grep good src/a.py\nbroken false\n");
+    project.write(
+        "tests/test_a.py",
+        "fine true\nbreaks grep good src/a.py\nbroken false\n",
+    );
     project.commit();
     project.write("src/a.py", "bad\n");
     project.write("src/lonely.py", "new\n");

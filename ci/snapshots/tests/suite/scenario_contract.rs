@@ -31,7 +31,10 @@ fn project() -> Sandbox {
     let project = repository();
     project.write("features/basket.feature", FEATURE);
     project.write("features/steps/basket.py", STEPS);
-    project.write("out/gating/junit/a.xml", "<testsuite><testcase name='a'/></testsuite>");
+    project.write(
+        "out/gating/junit/a.xml",
+        "<testsuite><testcase name='a'/></testsuite>",
+    );
     project
 }
 

@@ -6,10 +6,16 @@ use gw_testkit::Sandbox;
 
 /// Text that differs from one run to the next, as a regular expression and its replacement.
 const MASKS: [(&str, &str); 4] = [
-    (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)", "[TIME]"),
+    (
+        r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)",
+        "[TIME]",
+    ),
     (r"\b[0-9A-HJKMNP-TV-Z]{26}\b", "[ULID]"),
     (r"about [\d.]+ s", "about [SECONDS] s"),
-    (r#""(estimated_seconds|duration_ms)":\d[\d.e-]*"#, r#""$1":[NUMBER]"#),
+    (
+        r#""(estimated_seconds|duration_ms)":\d[\d.e-]*"#,
+        r#""$1":[NUMBER]"#,
+    ),
 ];
 
 /// The variables that name the files through which a step talks to GitHub Actions.
@@ -28,7 +34,10 @@ pub fn repository() -> Sandbox {
 
 /// Runs each shell command in turn, and compares the whole transcript with the snapshot `name`.
 pub fn assert_transcript(name: &str, project: &Sandbox, commands: &[&str]) {
-    let transcript: Vec<String> = commands.iter().map(|command| transcribe(project, command)).collect();
+    let transcript: Vec<String> = commands
+        .iter()
+        .map(|command| transcribe(project, command))
+        .collect();
     let sandbox_folder = project.outside("").display().to_string();
     let transcript = transcript.join("\n").replace(&sandbox_folder, "[SANDBOX]/");
 
@@ -45,7 +54,11 @@ pub fn assert_transcript(name: &str, project: &Sandbox, commands: &[&str]) {
 /// Pins the long help of a program and of each of its subcommands.
 pub fn assert_help(program: &str, subcommands: &[&str]) {
     let mut commands = vec![format!("{program} --help"), format!("{program} --version")];
-    commands.extend(subcommands.iter().map(|subcommand| format!("{program} {subcommand} --help")));
+    commands.extend(
+        subcommands
+            .iter()
+            .map(|subcommand| format!("{program} {subcommand} --help")),
+    );
     let commands: Vec<&str> = commands.iter().map(String::as_str).collect();
     assert_transcript(&format!("{program}.help"), &repository(), &commands);
 }
@@ -63,5 +76,8 @@ fn transcribe(project: &Sandbox, command: &str) -> String {
             fs::remove_file(file).expect("a removable file");
         }
     }
-    text + &format!("--- exit {}\n", run.code.expect("an exit code, not a signal"))
+    text + &format!(
+        "--- exit {}\n",
+        run.code.expect("an exit code, not a signal")
+    )
 }

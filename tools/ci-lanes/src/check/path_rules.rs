@@ -15,22 +15,38 @@ use crate::workflow::Workflow;
 pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for filters in workflow.routing.steps.iter().map(|step| &step.filters) {
-        let warning =
-            |rule, line, message| Finding { file: filters.file.clone(), ..workflow.warning(rule, line, message) };
-        findings.extend(filters.dead_rules().into_iter().map(|(line, message)| warning("DEAD_PATTERN", line, message)));
+        let warning = |rule, line, message| Finding {
+            file: filters.file.clone(),
+            ..workflow.warning(rule, line, message)
+        };
+        findings.extend(
+            filters
+                .dead_rules()
+                .into_iter()
+                .map(|(line, message)| warning("DEAD_PATTERN", line, message)),
+        );
         // Alone in its group, a negation does mean "everything else".
-        for group in
-            filters.groups.iter().filter(|it| filters.quantifier == Quantifier::Some && it.patterns().nth(1).is_some())
+        for group in filters
+            .groups
+            .iter()
+            .filter(|it| filters.quantifier == Quantifier::Some && it.patterns().nth(1).is_some())
         {
-            findings.extend(group.patterns().filter(|pattern| pattern.negated).map(|pattern| {
-                let effect =
-                    format!("{:?} adds every other path to `{}`, and takes none away", pattern.text, group.name);
-                warning(
-                    "NEGATION_ADDS",
-                    pattern.line,
-                    format!("{effect}; set `predicate-quantifier: some-with-excludes`"),
-                )
-            }));
+            findings.extend(
+                group
+                    .patterns()
+                    .filter(|pattern| pattern.negated)
+                    .map(|pattern| {
+                        let effect = format!(
+                            "{:?} adds every other path to `{}`, and takes none away",
+                            pattern.text, group.name
+                        );
+                        warning(
+                            "NEGATION_ADDS",
+                            pattern.line,
+                            format!("{effect}; set `predicate-quantifier: some-with-excludes`"),
+                        )
+                    }),
+            );
         }
     }
     findings
@@ -40,7 +56,9 @@ pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
 pub fn silent_stand_ins(workflow: &Workflow<'_>) -> Vec<Finding> {
     let silent = |filter: &FilterStep| {
         let job = &workflow.jobs[workflow.find(&filter.job)?];
-        let step = job.step(&filter.id).filter(|it| !it.text("run").contains("GITHUB_OUTPUT"))?;
+        let step = job
+            .step(&filter.id)
+            .filter(|it| !it.text("run").contains("GITHUB_OUTPUT"))?;
         let is_read = job
             .references
             .iter()
@@ -65,8 +83,10 @@ pub fn dead_lanes(clean: &Run<'_>, is_lane: impl Fn(usize) -> bool) -> Vec<Findi
     };
     let warn = |index: usize| {
         let job = &workflow.jobs[index];
-        let message =
-            format!("no change runs `{}`; correct its condition, and compare an output with the text 'true'", job.id);
+        let message = format!(
+            "no change runs `{}`; correct its condition, and compare an output with the text 'true'",
+            job.id
+        );
         workflow.warning("LANE_NEVER_RUNS", job.condition_line(), message)
     };
     (0..workflow.jobs.len()).filter(is_dead).map(warn).collect()
@@ -76,23 +96,37 @@ pub fn dead_lanes(clean: &Run<'_>, is_lane: impl Fn(usize) -> bool) -> Vec<Findi
 pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Option<Finding>> {
     const NAMED: usize = 10;
     let (workflow, logic) = (clean.model.workflow, &clean.model.logic);
-    let files: Vec<&String> = tracked.iter().filter(|path| is_source(path) || is_build_file(path)).collect();
+    let files: Vec<&String> = tracked
+        .iter()
+        .filter(|path| is_source(path) || is_build_file(path))
+        .collect();
     if files.is_empty() || has_catch_all(workflow) {
         return Ok(None);
     }
     let mut lane_groups = HashSet::new();
-    for job in (0..workflow.jobs.len()).filter(|job| !roles.docs_lanes.contains(job) && Some(*job) != roles.gate) {
+    for job in (0..workflow.jobs.len())
+        .filter(|job| !roles.docs_lanes.contains(job) && Some(*job) != roles.gate)
+    {
         // A lane may also hand a group to its steps, or to a workflow that it calls.
         lane_groups.extend(workflow.groups_in(&workflow.jobs[job].references));
         lane_groups.extend(
             logic
                 .unknowns_in(&clean.starts[job])
                 .into_iter()
-                .filter_map(|it| if let Unknown::Group(_, name) = it { Some(name) } else { None }),
+                .filter_map(|it| {
+                    if let Unknown::Group(_, name) = it {
+                        Some(name)
+                    } else {
+                        None
+                    }
+                }),
         );
     }
     let steps = &workflow.routing.steps;
-    let matchers: Vec<Matcher> = steps.iter().map(|step| Matcher::new(&step.filters)).collect::<Result<_>>()?;
+    let matchers: Vec<Matcher> = steps
+        .iter()
+        .map(|step| Matcher::new(&step.filters))
+        .collect::<Result<_>>()?;
     let mut unrouted = Vec::new();
     for path in files.into_iter().filter(|_| !lane_groups.is_empty()) {
         let mut routed = false;
@@ -102,7 +136,8 @@ pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Op
                 .into_iter()
                 .map(|group| step.filters.groups[group].name.to_lowercase());
             routed |= names.any(|name| {
-                lane_groups.contains(&name) || (DOC_GROUPS.contains(&name.as_str()) && path.starts_with("doc"))
+                lane_groups.contains(&name)
+                    || (DOC_GROUPS.contains(&name.as_str()) && path.starts_with("doc"))
             });
         }
         unrouted.extend((!routed).then_some(path.as_str()));
@@ -110,14 +145,23 @@ pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Op
     let (total, mut named) = (unrouted.len(), unrouted);
     named.dedup_by_key(|path| path.split('/').next());
     named.truncate(NAMED);
-    let others = if total > named.len() { format!(" and {} more", total - named.len()) } else { String::new() };
+    let others = if total > named.len() {
+        format!(" and {} more", total - named.len())
+    } else {
+        String::new()
+    };
     let message = format!(
         "no test lane is lit by {}{others}; add them to a group, or filter with `ci-lanes select`",
         named.join(", ")
     );
-    let filters = steps.first().map(|step| &step.filters).filter(|_| total > 0);
-    Ok(filters
-        .map(|it| Finding { file: it.file.clone(), ..workflow.warning("UNROUTED_PATH", it.groups[0].line, message) }))
+    let filters = steps
+        .first()
+        .map(|step| &step.filters)
+        .filter(|_| total > 0);
+    Ok(filters.map(|it| Finding {
+        file: it.file.clone(),
+        ..workflow.warning("UNROUTED_PATH", it.groups[0].line, message)
+    }))
 }
 
 /// `ci-lanes select` is one. So may be any other step that has a say in the groups' outputs.
@@ -129,5 +173,10 @@ fn has_catch_all(workflow: &Workflow<'_>) -> bool {
             .flat_map(Template::references)
             .any(|it| matches!(it.parts()[..], ["steps", id, ..] if workflow.filter_step(job, id).is_none()))
     });
-    overrides || workflow.routing.steps.iter().any(|step| step.stand_in.is_some())
+    overrides
+        || workflow
+            .routing
+            .steps
+            .iter()
+            .any(|step| step.stand_in.is_some())
 }

@@ -33,7 +33,8 @@ impl Cases {
     pub fn flag(logic: &Logic, when: &Bdd) -> Self {
         Self::gather(
             logic,
-            [(when.clone(), true), (when.not(), false)].map(|(when, it)| (when, Value::Known(Evaluation::Boolean(it)))),
+            [(when.clone(), true), (when.not(), false)]
+                .map(|(when, it)| (when, Value::Known(Evaluation::Boolean(it)))),
         )
     }
 
@@ -51,9 +52,16 @@ impl Cases {
 
     pub fn choose(logic: &Logic, when: &Bdd, then: &Self, otherwise: &Self) -> Self {
         let within = |cases: &Self, when: Bdd| {
-            cases.0.iter().map(|(own, value)| (logic.and(own, &when), value.clone())).collect::<Vec<_>>()
+            cases
+                .0
+                .iter()
+                .map(|(own, value)| (logic.and(own, &when), value.clone()))
+                .collect::<Vec<_>>()
         };
-        Self::gather(logic, [within(then, when.clone()), within(otherwise, when.not())].concat())
+        Self::gather(
+            logic,
+            [within(then, when.clone()), within(otherwise, when.not())].concat(),
+        )
     }
 
     /// Outputs are always strings.
@@ -67,7 +75,11 @@ impl Cases {
     }
 
     pub fn when(&self, logic: &Logic, test: impl Fn(&Value) -> Bdd) -> Bdd {
-        logic.any(self.0.iter().map(|(when, value)| logic.and(when, &test(value))))
+        logic.any(
+            self.0
+                .iter()
+                .map(|(when, value)| logic.and(when, &test(value))),
+        )
     }
 
     pub fn truthy(&self, logic: &Logic) -> Bdd {
@@ -79,11 +91,15 @@ impl Cases {
     }
 
     pub fn is_text(&self, logic: &Logic, text: &str) -> Bdd {
-        self.when(logic, |value| value.equals(logic, &Value::Known(Evaluation::String(text.into()))))
+        self.when(logic, |value| {
+            value.equals(logic, &Value::Known(Evaluation::String(text.into())))
+        })
     }
 
     pub fn compare(&self, logic: &Logic, operator: &BinOp, other: &Self) -> Bdd {
-        self.when(logic, |left| other.when(logic, |right| left.compare(logic, operator, right)))
+        self.when(logic, |left| {
+            other.when(logic, |right| left.compare(logic, operator, right))
+        })
     }
 }
 
@@ -93,7 +109,14 @@ impl Value {
             Self::Known(known) => format!("'{}'", known.sema()),
             Self::Opaque(name) => name.clone(),
             Self::Words { words, .. } => {
-                format!("[{}]", words.iter().map(|(_, word)| word.as_str()).collect::<Vec<_>>().join(", "))
+                format!(
+                    "[{}]",
+                    words
+                        .iter()
+                        .map(|(_, word)| word.as_str())
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
         }
     }
@@ -108,7 +131,10 @@ impl Value {
                 BinOp::Lt => left.sema() < right.sema(),
                 _ => left.sema() <= right.sema(),
             }),
-            _ => logic.equals(&format!("{} {operator:?} {}", self.name(), other.name()), "true"),
+            _ => logic.equals(
+                &format!("{} {operator:?} {}", self.name(), other.name()),
+                "true",
+            ),
         }
     }
 
@@ -116,14 +142,28 @@ impl Value {
         match (self, other) {
             (Self::Known(left), Self::Known(right)) => logic.constant(left.sema() == right.sema()),
             (Self::Known(_), _) => other.equals(logic, self),
-            (Self::Opaque(name), Self::Known(Evaluation::String(text))) => logic.equals(name, &text.to_lowercase()),
+            (Self::Opaque(name), Self::Known(Evaluation::String(text))) => {
+                logic.equals(name, &text.to_lowercase())
+            }
             // Other types compare as numbers, so false, null and 0 are all the empty string.
-            (Self::Opaque(name), Self::Known(known)) if !known.as_boolean() => logic.equals(name, ""),
-            (Self::Opaque(name), Self::Known(known)) => logic.equals(name, &known.as_number().to_string()),
-            (Self::Words { words, as_text: true }, Self::Known(known)) if known.sema().to_string() == "[]" => {
+            (Self::Opaque(name), Self::Known(known)) if !known.as_boolean() => {
+                logic.equals(name, "")
+            }
+            (Self::Opaque(name), Self::Known(known)) => {
+                logic.equals(name, &known.as_number().to_string())
+            }
+            (
+                Self::Words {
+                    words,
+                    as_text: true,
+                },
+                Self::Known(known),
+            ) if known.sema().to_string() == "[]" => {
                 logic.any(words.iter().map(|(when, _)| when.clone())).not()
             }
-            (Self::Words { .. }, Self::Known(known)) if !known.as_boolean() => logic.constant(false),
+            (Self::Words { .. }, Self::Known(known)) if !known.as_boolean() => {
+                logic.constant(false)
+            }
             _ => logic.equals(&format!("{} == {}", self.name(), other.name()), "true"),
         }
     }

@@ -18,13 +18,20 @@ const BUILD_NAMES: &[&str] = &[
 
 /// Python anywhere, and anything at all among sources or tests, since programs read data too.
 pub fn is_source(path: &str) -> bool {
-    ["src/", "tests/", "test/"].iter().any(|folder| path.starts_with(folder))
-        || [".py", ".pyi", ".pyx", ".pxd"].iter().any(|end| path.ends_with(end))
+    ["src/", "tests/", "test/"]
+        .iter()
+        .any(|folder| path.starts_with(folder))
+        || [".py", ".pyi", ".pyx", ".pxd"]
+            .iter()
+            .any(|end| path.ends_with(end))
 }
 
 pub fn is_build_file(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    BUILD_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)) || gw_prose_change::is_manifest(path)
+    BUILD_NAMES
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
+        || gw_prose_change::is_manifest(path)
 }
 
 /// A workflow can call any other, and any local action.

@@ -8,17 +8,34 @@ use serde_json::{Value, json};
 use super::selection::{Lit, Selection};
 use crate::args::ListFormat;
 
-pub const OWN_OUTPUTS: [&str; 6] = ["prose_only", "unmatched", "matrix", "has-selection", "selected-modules", "mode"];
+pub const OWN_OUTPUTS: [&str; 6] = [
+    "prose_only",
+    "unmatched",
+    "matrix",
+    "has-selection",
+    "selected-modules",
+    "mode",
+];
 const MAX_MATRIX_JOBS: usize = 256;
 
 /// What a workflow's filter step would set, by name in lower case.
 pub fn of_step(selection: &Selection<'_>, step: usize) -> HashMap<String, String> {
-    let groups: Vec<&Lit<'_>> = selection.groups.iter().filter(|group| group.step == step).collect();
-    outputs(selection, &groups).into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect()
+    let groups: Vec<&Lit<'_>> = selection
+        .groups
+        .iter()
+        .filter(|group| group.step == step)
+        .collect();
+    outputs(selection, &groups)
+        .into_iter()
+        .map(|(name, value)| (name.to_lowercase(), value))
+        .collect()
 }
 
 /// For `--github`. Groups of one name in several steps are joined.
-pub fn of_all(selection: &Selection<'_>, format: Option<ListFormat>) -> Result<Vec<(String, String)>> {
+pub fn of_all(
+    selection: &Selection<'_>,
+    format: Option<ListFormat>,
+) -> Result<Vec<(String, String)>> {
     let shards = matrix(selection).len();
     ensure!(
         shards <= MAX_MATRIX_JOBS,
@@ -27,7 +44,11 @@ pub fn of_all(selection: &Selection<'_>, format: Option<ListFormat>) -> Result<V
     let joined = joined_groups(selection);
     let mut all = outputs(selection, &joined.iter().collect::<Vec<_>>());
     for (group, format) in joined.iter().filter_map(|group| Some((group, format?))) {
-        let paths: Vec<&str> = group.files.iter().map(|file| selection.files[*file].path.as_str()).collect();
+        let paths: Vec<&str> = group
+            .files
+            .iter()
+            .map(|file| selection.files[*file].path.as_str())
+            .collect();
         all.push((format!("{}_files", group.name), listed(&paths, format)));
     }
     Ok(all)
@@ -37,7 +58,10 @@ pub fn joined_groups<'a>(selection: &Selection<'a>) -> Vec<Lit<'a>> {
     let mut joined: Vec<Lit<'a>> = Vec::new();
     for group in &selection.groups {
         match joined.iter_mut().find(|known| known.name == group.name) {
-            None => joined.push(Lit { files: group.files.clone(), ..*group }),
+            None => joined.push(Lit {
+                files: group.files.clone(),
+                ..*group
+            }),
             Some(known) => {
                 known.is_lit |= group.is_lit;
                 known.files.extend(&group.files);
@@ -51,10 +75,18 @@ pub fn joined_groups<'a>(selection: &Selection<'a>) -> Vec<Lit<'a>> {
 
 /// A later output replaces an earlier one, so a group keeps its name even if it is one of ours.
 fn outputs(selection: &Selection<'_>, groups: &[&Lit<'_>]) -> Vec<(String, String)> {
-    let lit: Vec<&str> = groups.iter().filter(|group| group.is_lit).map(|group| group.name).collect();
+    let lit: Vec<&str> = groups
+        .iter()
+        .filter(|group| group.is_lit)
+        .map(|group| group.name)
+        .collect();
     let own = [
         selection.prose_only.to_string(),
-        selection.files.iter().any(|file| file.is_unmatched).to_string(),
+        selection
+            .files
+            .iter()
+            .any(|file| file.is_unmatched)
+            .to_string(),
         json!(matrix(selection)).to_string(),
         (!selection.module_names().is_empty()).to_string(),
         json!(selection.module_names()).to_string(),
@@ -63,7 +95,10 @@ fn outputs(selection: &Selection<'_>, groups: &[&Lit<'_>]) -> Vec<(String, Strin
     let of_groups = groups.iter().flat_map(|group| {
         [
             (group.name.to_owned(), group.is_lit.to_string()),
-            (format!("{}_count", group.name), group.files.len().to_string()),
+            (
+                format!("{}_count", group.name),
+                group.files.len().to_string(),
+            ),
         ]
     });
     OWN_OUTPUTS
@@ -82,8 +117,12 @@ fn mode(selection: &Selection<'_>) -> &'static str {
 /// One entry for each shard. Its lists are JSON text, since a matrix value reaches a step as a string.
 pub fn matrix(selection: &Selection<'_>) -> Vec<Value> {
     let modules = selection.modules.iter().flatten();
-    let shards =
-        modules.flat_map(|module| module.report_names().zip(1..).map(move |(report, shard)| (module, report, shard)));
+    let shards = modules.flat_map(|module| {
+        module
+            .report_names()
+            .zip(1..)
+            .map(move |(report, shard)| (module, report, shard))
+    });
     shards
         .map(|(module, report, shard)| {
             json!({
@@ -106,14 +145,23 @@ fn listed(paths: &[&str], format: ListFormat) -> String {
         _ if path.chars().all(is_safe) => (*path).to_owned(),
         ListFormat::Csv => format!("\"{}\"", path.replace('"', "\"\"")),
         // A backslash before a line break would drop it.
-        ListFormat::Escape if !path.contains('\n') => {
-            path.chars().map(|c| if is_safe(c) || c == ',' { c.to_string() } else { format!("\\{c}") }).collect()
-        }
+        ListFormat::Escape if !path.contains('\n') => path
+            .chars()
+            .map(|c| {
+                if is_safe(c) || c == ',' {
+                    c.to_string()
+                } else {
+                    format!("\\{c}")
+                }
+            })
+            .collect(),
         _ => format!("'{}'", path.replace('\'', r"'\''")),
     };
     match format {
         ListFormat::Json => json!(paths).to_string(),
         ListFormat::Csv => paths.iter().map(spell).collect::<Vec<_>>().join(","),
-        ListFormat::Shell | ListFormat::Escape => paths.iter().map(spell).collect::<Vec<_>>().join(" "),
+        ListFormat::Shell | ListFormat::Escape => {
+            paths.iter().map(spell).collect::<Vec<_>>().join(" ")
+        }
     }
 }

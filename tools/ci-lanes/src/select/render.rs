@@ -29,22 +29,49 @@ struct File<'a> {
     groups: &'a [&'a str],
 }
 
-pub fn all(selection: &Selection<'_>, lanes: &[Lane], list_files: Option<ListFormat>, common: &Common) -> Result<()> {
+pub fn all(
+    selection: &Selection<'_>,
+    lanes: &[Lane],
+    list_files: Option<ListFormat>,
+    common: &Common,
+) -> Result<()> {
     let groups = outputs::joined_groups(selection);
     let rows = rows(selection, &groups, lanes);
     if common.json {
         output::json(&Document {
-            groups: groups.iter().map(|group| (group.name.into(), group.is_lit.into())).collect(),
-            files: selection.files.iter().map(|file| File { path: &file.path, groups: &file.groups }).collect(),
-            unmatched: selection.files.iter().filter(|file| file.is_unmatched).map(|file| file.path.as_str()).collect(),
+            groups: groups
+                .iter()
+                .map(|group| (group.name.into(), group.is_lit.into()))
+                .collect(),
+            files: selection
+                .files
+                .iter()
+                .map(|file| File {
+                    path: &file.path,
+                    groups: &file.groups,
+                })
+                .collect(),
+            unmatched: selection
+                .files
+                .iter()
+                .filter(|file| file.is_unmatched)
+                .map(|file| file.path.as_str())
+                .collect(),
             prose_only: selection.prose_only,
-            jobs: lanes.iter().map(|lane| (lane.id.clone(), lane.fate.word().into())).collect(),
+            jobs: lanes
+                .iter()
+                .map(|lane| (lane.id.clone(), lane.fate.word().into()))
+                .collect(),
             modules: selection.module_names(),
             matrix: outputs::matrix(selection),
             everything_because: selection.everything.as_deref(),
         })?;
     } else {
-        let width = rows.iter().map(|[_, name, _]| name.chars().count()).max().unwrap_or_default();
+        let width = rows
+            .iter()
+            .map(|[_, name, _]| name.chars().count())
+            .max()
+            .unwrap_or_default();
         let line = |[state, name, why]: &[String; 3]| {
             let paint = if matches!(state.as_str(), "run" | "lit") {
                 style::good
@@ -53,9 +80,17 @@ pub fn all(selection: &Selection<'_>, lanes: &[Lane], list_files: Option<ListFor
             } else {
                 style::faint
             };
-            format!("{} {}\n", paint(format!("{state:<7}")), printable(format!("{name:<width$}  {why}").trim_end()))
+            format!(
+                "{} {}\n",
+                paint(format!("{state:<7}")),
+                printable(format!("{name:<width$}  {why}").trim_end())
+            )
         };
-        let table: String = rows.iter().map(line).chain((!rows.is_empty()).then(|| "\n".into())).collect();
+        let table: String = rows
+            .iter()
+            .map(line)
+            .chain((!rows.is_empty()).then(|| "\n".into()))
+            .collect();
         output::text(&format!("{table}{}\n", printable(&summary(selection))))?;
     }
     if common.github {
@@ -74,14 +109,25 @@ fn rows(selection: &Selection<'_>, groups: &[Lit<'_>], lanes: &[Lane]) -> Vec<[S
     let cause = |group: &Lit<'_>| match group.files[..] {
         [] => "the catch-all".to_owned(),
         [only] => selection.files[only].path.clone(),
-        [first, ..] => format!("{} and {} more", selection.files[first].path, group.files.len() - 1),
+        [first, ..] => format!(
+            "{} and {} more",
+            selection.files[first].path,
+            group.files.len() - 1
+        ),
     };
     let of_lane = |lane: &Lane| {
-        let lit = groups.iter().filter(|group| group.is_lit && lane.groups.contains(&group.name.to_lowercase()));
-        let causes: Vec<String> = lit.map(|group| format!("{} by {}", group.name, cause(group))).collect();
+        let lit = groups
+            .iter()
+            .filter(|group| group.is_lit && lane.groups.contains(&group.name.to_lowercase()));
+        let causes: Vec<String> = lit
+            .map(|group| format!("{} by {}", group.name, cause(group)))
+            .collect();
         let why = match lane.fate {
             Fate::Unknown => "it depends on more than the changed files; try --event".into(),
-            _ if selection.prose_only && !lane.groups.is_empty() && causes.is_empty() == (lane.fate == Fate::Run) => {
+            _ if selection.prose_only
+                && !lane.groups.is_empty()
+                && causes.is_empty() == (lane.fate == Fate::Run) =>
+            {
                 "the change is prose-only".into()
             }
             Fate::Run => causes.join("; "),
@@ -93,23 +139,46 @@ fn rows(selection: &Selection<'_>, groups: &[Lit<'_>], lanes: &[Lane]) -> Vec<[S
         [
             if group.is_lit { "lit" } else { "unlit" }.into(),
             group.name.into(),
-            if group.is_lit { cause(group) } else { String::new() },
+            if group.is_lit {
+                cause(group)
+            } else {
+                String::new()
+            },
         ]
     };
-    let first: Vec<_> =
-        if lanes.is_empty() { groups.iter().map(of_group).collect() } else { lanes.iter().map(of_lane).collect() };
-    let modules = selection
-        .modules
-        .iter()
-        .flatten()
-        .map(|it| ["module".into(), it.name.clone(), count(it.shard_count.get().into(), "shard")]);
+    let first: Vec<_> = if lanes.is_empty() {
+        groups.iter().map(of_group).collect()
+    } else {
+        lanes.iter().map(of_lane).collect()
+    };
+    let modules = selection.modules.iter().flatten().map(|it| {
+        [
+            "module".into(),
+            it.name.clone(),
+            count(it.shard_count.get().into(), "shard"),
+        ]
+    });
     first.into_iter().chain(modules).collect()
 }
 
 fn summary(selection: &Selection<'_>) -> String {
-    let prose = if selection.prose_only { ", prose-only" } else { "" };
-    let doubt =
-        selection.everything.as_ref().map(|why| format!("; everything should run, because {why}")).unwrap_or_default();
-    let idle = if selection.modules.as_ref().is_some_and(Vec::is_empty) { "; no module is selected" } else { "" };
-    format!("{}{prose}{doubt}{idle}", count(selection.files.len(), "changed file"))
+    let prose = if selection.prose_only {
+        ", prose-only"
+    } else {
+        ""
+    };
+    let doubt = selection
+        .everything
+        .as_ref()
+        .map(|why| format!("; everything should run, because {why}"))
+        .unwrap_or_default();
+    let idle = if selection.modules.as_ref().is_some_and(Vec::is_empty) {
+        "; no module is selected"
+    } else {
+        ""
+    };
+    format!(
+        "{}{prose}{doubt}{idle}",
+        count(selection.files.len(), "changed file")
+    )
 }

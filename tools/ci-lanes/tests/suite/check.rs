@@ -11,7 +11,9 @@ const WITHOUT_FILTER_JOB: (&str, &str) = ("[changes, prose-scan, lint,", "[prose
 
 /// `severity RULE`, for each finding.
 fn found(edits: &[(&str, &str)]) -> Vec<String> {
-    let answer = router(edits).run("ci-lanes", &["check", "ci.yml", "--json"]).json();
+    let answer = router(edits)
+        .run("ci-lanes", &["check", "ci.yml", "--json"])
+        .json();
     answer["findings"]
         .as_array()
         .unwrap()
@@ -23,9 +25,14 @@ fn found(edits: &[(&str, &str)]) -> Vec<String> {
 #[test]
 fn labelled_faults_are_found() {
     for row in json_lines("testdata/ci-lanes/faults.jsonl") {
-        let found = found(&[(row["replace"].as_str().unwrap(), row["with"].as_str().unwrap())]);
+        let found = found(&[(
+            row["replace"].as_str().unwrap(),
+            row["with"].as_str().unwrap(),
+        )]);
         assert!(
-            row["rule"].as_str().map_or(found.is_empty(), |rule| found.iter().any(|it| it.ends_with(rule))),
+            row["rule"].as_str().map_or(found.is_empty(), |rule| found
+                .iter()
+                .any(|it| it.ends_with(rule))),
             "{row}: {found:?}"
         );
     }
@@ -41,15 +48,30 @@ fn a_finding_has_its_line_a_counterexample_and_the_fix() {
 
 #[test]
 fn a_missed_filter_job_is_an_error_only_where_the_gate_accepts_skips() {
-    let alls_green = |skips: &str| format!("uses: re-actors/alls-green@v1\n        with: {{allowed-skips: '{skips}'}}");
+    let alls_green = |skips: &str| {
+        format!("uses: re-actors/alls-green@v1\n        with: {{allowed-skips: '{skips}'}}")
+    };
     for (step, severity) in [
         (alls_green("${{ toJSON(needs) }}"), "error"),
-        (alls_green("architectural-heavy, tests-cli, tests-status, package, tests-docs"), "error"),
+        (
+            alls_green("architectural-heavy, tests-cli, tests-status, package, tests-docs"),
+            "error",
+        ),
         (alls_green("package"), "warning"),
-        ("run: exit 1\n        if: contains(needs.*.result, 'failure')".into(), "error"),
-        ("run: exit 1\n        if: contains(join(needs.*.result), 'skipped')".into(), "warning"),
+        (
+            "run: exit 1\n        if: contains(needs.*.result, 'failure')".into(),
+            "error",
+        ),
+        (
+            "run: exit 1\n        if: contains(join(needs.*.result), 'skipped')".into(),
+            "warning",
+        ),
     ] {
-        assert_eq!(found(&[WITHOUT_FILTER_JOB, (GATE_STEP, &step)]), [format!("{severity} GATE_MISSES_JOB")], "{step}");
+        assert_eq!(
+            found(&[WITHOUT_FILTER_JOB, (GATE_STEP, &step)]),
+            [format!("{severity} GATE_MISSES_JOB")],
+            "{step}"
+        );
     }
 }
 
@@ -67,16 +89,26 @@ fn a_gate_that_hides_its_own_status_cannot_fail() {
         (" | tee log\n        shell: bash", false),
         ("\n        if: needs.lint.result == 'failure'", false),
         ("\n        if: github.event_name == 'pull_request'", false),
-        (" || true\n      - run: ci-lanes gate --needs \"$NEEDS\"", false),
+        (
+            " || true\n      - run: ci-lanes gate --needs \"$NEEDS\"",
+            false,
+        ),
     ] {
         let want = Vec::from_iter(is_defused.then_some("error GATE_CANNOT_FAIL"));
-        assert_eq!(found(&[(GATE_STEP, &format!("{GATE_STEP}{tail}"))]), want, "{tail}");
+        assert_eq!(
+            found(&[(GATE_STEP, &format!("{GATE_STEP}{tail}"))]),
+            want,
+            "{tail}"
+        );
     }
 }
 
 #[test]
 fn a_lane_that_no_change_runs_is_named() {
-    assert_eq!(found(&[(STATUS_GUARD, &STATUS_GUARD.replacen("'true'", "true", 1))]), ["warning LANE_NEVER_RUNS"]);
+    assert_eq!(
+        found(&[(STATUS_GUARD, &STATUS_GUARD.replacen("'true'", "true", 1))]),
+        ["warning LANE_NEVER_RUNS"]
+    );
     assert!(found(&[(STATUS_GUARD, "if: false")]).is_empty());
 }
 
@@ -86,8 +118,14 @@ fn a_stand_in_must_write_its_outputs() {
     project.write("f.yml", "a: a/**");
     for (flag, status) in [("", 1), ("--github", 0)] {
         let job = "c:\n    outputs: {a: '${{ steps.f.outputs.a }}'}\n    steps:\n      - id: f";
-        project.write("ci.yml", format!("jobs:\n  {job}\n        run: ci-lanes select --filters f.yml {flag}\n"));
-        project.run("ci-lanes", &["check", "ci.yml"]).exits(status).says("no job is a gate");
+        project.write(
+            "ci.yml",
+            format!("jobs:\n  {job}\n        run: ci-lanes select --filters f.yml {flag}\n"),
+        );
+        project
+            .run("ci-lanes", &["check", "ci.yml"])
+            .exits(status)
+            .says("no job is a gate");
     }
 }
 
@@ -96,19 +134,32 @@ fn with_no_file_named_it_checks_every_workflow() {
     let project = router(&[WITHOUT_FILTER_JOB]);
     project.run("ci-lanes", &["check"]).exits(2);
     project.write(".github/workflows/a.yaml", project.read("ci.yml"));
-    project.run("ci-lanes", &["check"]).exits(1).says("in 1 workflow; gated by `router-gate`");
+    project
+        .run("ci-lanes", &["check"])
+        .exits(1)
+        .says("in 1 workflow; gated by `router-gate`");
 }
 
 #[test]
 fn a_gate_must_start_after_any_mishap() {
     for (condition, want) in [
         ("success() || failure()", &["error GATE_CAN_SKIP"][..]),
-        ("always() && needs.lint.result == 'success'", &["error GATE_CAN_SKIP"]),
+        (
+            "always() && needs.lint.result == 'success'",
+            &["error GATE_CAN_SKIP"],
+        ),
         ("${{ !cancelled() }}", &["warning GATE_CAN_SKIP"]),
         ("always() && !github.event.pull_request.draft", &[]),
-        ("always() && (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled'))", &[]),
+        (
+            "always() && (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled'))",
+            &[],
+        ),
     ] {
-        assert_eq!(found(&[("if: always()", &format!("if: {condition}"))]), want, "{condition}");
+        assert_eq!(
+            found(&[("if: always()", &format!("if: {condition}"))]),
+            want,
+            "{condition}"
+        );
     }
 }
 
@@ -120,7 +171,10 @@ fn the_prose_signal_may_only_subtract() {
         ("GROUP && PROSE != 'true'", true),
         ("${{ GROUP == 'true' }} && ${{ PROSE != 'true' }}", true),
         ("(GROUP == 'true' || PROSE != 'true') && vars.CI", true),
-        ("(GROUP == 'true' || github.ref == 'refs/heads/main') && PROSE != 'true'", false),
+        (
+            "(GROUP == 'true' || github.ref == 'refs/heads/main') && PROSE != 'true'",
+            false,
+        ),
         ("GROUP == 'true' && PROSE != 'true' || vars.FULL", false),
         ("fromJSON(GROUP) && PROSE == 'false'", false),
         ("PROSE != 'true'", false),
@@ -128,18 +182,41 @@ fn the_prose_signal_may_only_subtract() {
         let condition = condition
             .replace("GROUP", "needs.changes.outputs.status")
             .replace("PROSE", "needs.prose-scan.outputs.prose_only");
-        let want = if widens { &["error PROSE_WIDENS"][..] } else { &[] };
-        assert_eq!(found(&[(STATUS_GUARD, &format!("if: {condition}"))]), want, "{condition}");
+        let want = if widens {
+            &["error PROSE_WIDENS"][..]
+        } else {
+            &[]
+        };
+        assert_eq!(
+            found(&[(STATUS_GUARD, &format!("if: {condition}"))]),
+            want,
+            "{condition}"
+        );
     }
 }
 
 #[test]
 fn other_wiring_faults_have_their_rules() {
     for (edit, want) in [
-        (("  lint:\n", "  lint:\n    needs: router-gate\n"), "error NEEDS_CYCLE"),
-        (("steps.filter.outputs.cli", "steps.filter.outputs.clj"), "error UNKNOWN_OUTPUT"),
-        (("steps.scan.outputs", "steps.scn.outputs"), "error UNKNOWN_OUTPUT"),
-        (("  tests-docs:\n    needs: [", "  tests-docs:\n    needs: [tests-cli, "), "error DOCS_LANE_NOT_FORCED"),
+        (
+            ("  lint:\n", "  lint:\n    needs: router-gate\n"),
+            "error NEEDS_CYCLE",
+        ),
+        (
+            ("steps.filter.outputs.cli", "steps.filter.outputs.clj"),
+            "error UNKNOWN_OUTPUT",
+        ),
+        (
+            ("steps.scan.outputs", "steps.scn.outputs"),
+            "error UNKNOWN_OUTPUT",
+        ),
+        (
+            (
+                "  tests-docs:\n    needs: [",
+                "  tests-docs:\n    needs: [tests-cli, ",
+            ),
+            "error DOCS_LANE_NOT_FORCED",
+        ),
         (("'docs/**'", "'{docs/**'"), "warning DEAD_PATTERN"),
     ] {
         let found = found(&[edit]);
@@ -150,23 +227,36 @@ fn other_wiring_faults_have_their_rules() {
 #[test]
 fn tracked_files_that_light_no_lane_are_named() {
     let project = router(&[]);
-    ["src/app/cli/a.py", "src/app/other.py", "uv.lock", "LICENSE"].iter().for_each(|path| project.write(path, ""));
+    ["src/app/cli/a.py", "src/app/other.py", "uv.lock", "LICENSE"]
+        .iter()
+        .for_each(|path| project.write(path, ""));
     project.commit();
-    project.run("ci-lanes", &["check", "ci.yml"]).exits(0).says("no test lane is lit by src/app/other.py, uv.lock;");
+    project
+        .run("ci-lanes", &["check", "ci.yml"])
+        .exits(0)
+        .says("no test lane is lit by src/app/other.py, uv.lock;");
 }
 
 #[test]
 fn bad_input_names_its_line() {
     for (edit, message) in [
-        (("if: always()", "if: always( &&"), "ci.yml:61: fix the expression"),
+        (
+            ("if: always()", "if: always( &&"),
+            "ci.yml:61: fix the expression",
+        ),
         (("'docs/**'", "''"), "ci.yml:18: a pattern must have"),
         (("'docs/**'", r"'docs\x'"), "ci.yml:18: the pattern"),
         (("name: router", "name: ["), "fix the YAML"),
     ] {
-        router(&[edit]).run("ci-lanes", &["check", "ci.yml"]).exits(2).says(message);
+        router(&[edit])
+            .run("ci-lanes", &["check", "ci.yml"])
+            .exits(2)
+            .says(message);
     }
     let chain = format!("if: {}true", "a || ".repeat(1990));
-    router(&[(STATUS_GUARD, &chain)]).run("ci-lanes", &["check", "ci.yml"]).exits(0);
+    router(&[(STATUS_GUARD, &chain)])
+        .run("ci-lanes", &["check", "ci.yml"])
+        .exits(0);
 }
 
 /// Worked out afresh at each mention, the last output would take 2^40 steps.
@@ -182,6 +272,12 @@ fn an_output_can_be_handed_down_a_long_chain() {
     };
     let first = "on: push\njobs:\n  j0: {steps: [run: x], outputs: {o: yes}}\n";
     let project = router(&[]);
-    project.write("chain.yml", first.to_owned() + &(1..=40).map(link).collect::<String>());
-    project.run("ci-lanes", &["check", "chain.yml"]).exits(0).says("0 errors, 0 warnings");
+    project.write(
+        "chain.yml",
+        first.to_owned() + &(1..=40).map(link).collect::<String>(),
+    );
+    project
+        .run("ci-lanes", &["check", "chain.yml"])
+        .exits(0)
+        .says("0 errors, 0 warnings");
 }

@@ -4,15 +4,23 @@ use crate::router;
 
 /// The fate of a job that needs `changes` and `package`, when `status` alone is lit and so `package` is skipped.
 fn fate(needs: &str, condition: &str) -> String {
-    let job =
-        format!("  probe:\n    needs: [{needs}]\n    if: {}\n    steps: []\n  lint:\n", serde_json::json!(condition));
-    let project = router(&[("  lint:\n", &job), ("on: pull_request", "on: [push, pull_request]")]);
+    let job = format!(
+        "  probe:\n    needs: [{needs}]\n    if: {}\n    steps: []\n  lint:\n",
+        serde_json::json!(condition)
+    );
+    let project = router(&[
+        ("  lint:\n", &job),
+        ("on: pull_request", "on: [push, pull_request]"),
+    ]);
     let run = project.run_with_input(
         "ci-lanes",
         &["select", "--workflow=ci.yml", "--paths-from=-", "--json"],
         "src/app/status/a.py",
     );
-    run.exits(0).json()["jobs"]["probe"].as_str().unwrap().into()
+    run.exits(0).json()["jobs"]["probe"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -24,8 +32,14 @@ fn values_are_coerced_as_on_the_runner() {
         ("needs.changes.outputs.absent == false", "run"),
         ("${{ false }}\n", "run"),
         ("fromJSON(needs.changes.outputs.cli)", "skip"),
-        ("(needs.changes.outputs.cli == 'true' && 'a' || 'b') == 'b'", "run"),
-        ("startsWith(format('{0}!', needs.changes.result), 'SUCC')", "run"),
+        (
+            "(needs.changes.outputs.cli == 'true' && 'a' || 'b') == 'b'",
+            "run",
+        ),
+        (
+            "startsWith(format('{0}!', needs.changes.result), 'SUCC')",
+            "run",
+        ),
         ("github.event_name == 'push'", "unknown"),
         ("github.event_name == 'schedule'", "skip"),
         ("github.ref == 'a' && github.ref == 'b'", "skip"),
@@ -41,8 +55,16 @@ fn a_skip_spreads_unless_a_status_function_stops_it() {
         ("package", "true", "skip"),
         ("router-gate", "true", "skip"),
         ("package", "success() || failure()", "skip"),
-        ("package", "!cancelled() && needs.package.result == 'skipped'", "run"),
-        ("package, changes", "always() && !contains(needs.*.result, 'failure')", "run"),
+        (
+            "package",
+            "!cancelled() && needs.package.result == 'skipped'",
+            "run",
+        ),
+        (
+            "package, changes",
+            "always() && !contains(needs.*.result, 'failure')",
+            "run",
+        ),
     ] {
         assert_eq!(fate(needs, condition), want, "{needs}: {condition}");
     }

@@ -11,6 +11,11 @@ fn router(edits: &[(&str, &str)]) -> Sandbox {
         assert!(text.contains(old), "{old}");
         text.replacen(old, new, 1)
     };
-    project.write("ci.yml", edits.iter().fold(gw_testkit::read("testdata/ci-lanes/router.yml"), edit));
+    project.write(
+        "ci.yml",
+        edits
+            .iter()
+            .fold(gw_testkit::read("testdata/ci-lanes/router.yml"), edit),
+    );
     project
 }

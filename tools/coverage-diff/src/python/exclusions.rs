@@ -7,7 +7,10 @@ use gw_python::{Lines, Statements};
 pub(super) fn excluded(text: &str, statements: &Statements<'_>, patterns: &[Regex]) -> Vec<bool> {
     let all = &statements.all;
     let mut excluded = vec![false; all.len()];
-    let matches: Vec<_> = patterns.iter().flat_map(|pattern| pattern.find_iter(text).map_while(Result::ok)).collect();
+    let matches: Vec<_> = patterns
+        .iter()
+        .flat_map(|pattern| pattern.find_iter(text).map_while(Result::ok))
+        .collect();
     if matches.is_empty() {
         return excluded;
     }
@@ -19,10 +22,16 @@ pub(super) fn excluded(text: &str, statements: &Statements<'_>, patterns: &[Rege
     }
     let mut start = 0;
     while start < all.len() {
-        let decorators = all[start..].iter().take_while(|it| statements.code(it).first() == Some(&"@")).count();
+        let decorators = all[start..]
+            .iter()
+            .take_while(|it| statements.code(it).first() == Some(&"@"))
+            .count();
         let mut end = all.len().min(start + decorators + 1);
         if excluded[start..end].contains(&true) {
-            end += all[end..].iter().take_while(|it| it.depth > all[start].depth).count();
+            end += all[end..]
+                .iter()
+                .take_while(|it| it.depth > all[start].depth)
+                .count();
             excluded[start..end].fill(true);
         }
         start = end;

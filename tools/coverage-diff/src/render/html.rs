@@ -26,23 +26,40 @@ pre span { padding: 0 .6rem }
 
 pub(super) fn page(score: &Score) -> String {
     let word = verdict_word(score);
-    let remark =
-        |(path, remark): (&str, &Remark)| vec![escape(path).into_owned(), escape(&remark.message).into_owned()];
+    let remark = |(path, remark): (&str, &Remark)| {
+        vec![
+            escape(path).into_owned(),
+            escape(&remark.message).into_owned(),
+        ]
+    };
     let files = score.scored().enumerate().map(|(index, file)| {
         let name = if file.missing.is_empty() {
             escape(&file.path).into_owned()
         } else {
             format!("<a href=\"#f{index}\">{}</a>", escape(&file.path))
         };
-        vec![name, shown_percent(file.percent()), line_list(&file.missing)]
+        vec![
+            name,
+            shown_percent(file.percent()),
+            line_list(&file.missing),
+        ]
     });
     [
         HEAD.into(),
         format!("<h1>Diff coverage: <span class=\"{word}\">{word}</span></h1>\n"),
-        format!("<p>{} <span class=\"change\">({})</span></p>\n", escape(&explanation(score)), escape(&score.change)),
+        format!(
+            "<p>{} <span class=\"change\">({})</span></p>\n",
+            escape(&explanation(score)),
+            escape(&score.change)
+        ),
         table("Bad evidence", &["File", "Why"], score.errors().map(remark)),
         table("Scored", &["File", "Covered", "Missing lines"], files),
-        score.scored().enumerate().filter(|(_, file)| !file.missing.is_empty()).map(source).collect(),
+        score
+            .scored()
+            .enumerate()
+            .filter(|(_, file)| !file.missing.is_empty())
+            .map(source)
+            .collect(),
         table("Not scored", &["File", "Why"], score.excluded().map(remark)),
         "</html>\n".into(),
     ]
@@ -51,11 +68,16 @@ pub(super) fn page(score: &Score) -> String {
 
 /// Cells are HTML already.
 fn table(title: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let body: String = rows.map(|cells| format!("<tr><td>{}\n", cells.join("<td>"))).collect();
+    let body: String = rows
+        .map(|cells| format!("<tr><td>{}\n", cells.join("<td>")))
+        .collect();
     if body.is_empty() {
         body
     } else {
-        format!("<h2>{title}</h2>\n<table>\n<tr><th>{}\n{body}</table>\n", header.join("<th>"))
+        format!(
+            "<h2>{title}</h2>\n<table>\n<tr><th>{}\n{body}</table>\n",
+            header.join("<th>")
+        )
     }
 }
 
@@ -67,9 +89,20 @@ fn source((index, file): (usize, &FileScore)) -> String {
             Mark::Covered => ("covered", '✓'),
             Mark::Context => ("", ' '),
         };
-        format!("<span class=\"{class}\">{number:>5} {sign} {}</span>", escape(text))
+        format!(
+            "<span class=\"{class}\">{number:>5} {sign} {}</span>",
+            escape(text)
+        )
     };
-    let runs =
-        excerpts(file).into_iter().map(|run| format!("<pre>{}</pre>\n", run.into_iter().map(line).collect::<String>()));
-    format!("<h2 id=\"f{index}\">{}</h2>\n{}", escape(&file.path), runs.collect::<String>())
+    let runs = excerpts(file).into_iter().map(|run| {
+        format!(
+            "<pre>{}</pre>\n",
+            run.into_iter().map(line).collect::<String>()
+        )
+    });
+    format!(
+        "<h2 id=\"f{index}\">{}</h2>\n{}",
+        escape(&file.path),
+        runs.collect::<String>()
+    )
 }

@@ -13,9 +13,10 @@ pub(super) fn document(score: &Score, with_decimals: bool) -> Value {
             "violations": file.missing.iter().map(|line| (line, ())).collect::<Vec<_>>(),
         })
     };
-    let remark =
-        |(path, remark): (&str, &Remark)| json!({"path": path, "reason": remark.reason, "message": remark.message});
-    let whole = (100 * score.covered()).checked_div(score.total()).unwrap_or(100);
+    let remark = |(path, remark): (&str, &Remark)| json!({"path": path, "reason": remark.reason, "message": remark.message});
+    let whole = (100 * score.covered())
+        .checked_div(score.total())
+        .unwrap_or(100);
     json!({
         "report_name": score.reports.join(", "),
         "diff_name": score.change,

@@ -14,26 +14,41 @@ const MAX_DEPTH: usize = 64;
 
 pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
     let mut reader = Reader::from_reader(source.take(MAX_ITEM_BYTES));
-    let mut state = State { report: Report::default(), package: String::new(), keeps_lines: false, wanted };
+    let mut state = State {
+        report: Report::default(),
+        package: String::new(),
+        keeps_lines: false,
+        wanted,
+    };
     let (mut buffer, mut depth, mut source_text) = (Vec::new(), 0, None::<String>);
     loop {
         buffer.clear();
         reader.get_mut().set_limit(MAX_ITEM_BYTES);
         let event = reader.read_event_into(&mut buffer);
         let offset = reader.buffer_position();
-        ensure!(reader.get_ref().limit() > 0, "the item at byte {offset} is over the limit of 1 MiB; check the path");
+        ensure!(
+            reader.get_ref().limit() > 0,
+            "the item at byte {offset} is over the limit of 1 MiB; check the path"
+        );
         let place = || format!("write it again; it is broken or cut short at byte {offset}");
         match event.with_context(place)? {
             Event::Empty(tag) if depth > 0 => state.element(&tag).with_context(place)?,
             ref whole @ (Event::Start(ref tag) | Event::Empty(ref tag)) => {
                 match (depth, tag.name().as_ref()) {
-                    (0, b"testsuites" | b"testsuite") => bail!("it holds JUnit test results; give the coverage report"),
+                    (0, b"testsuites" | b"testsuite") => {
+                        bail!("it holds JUnit test results; give the coverage report")
+                    }
                     (0, b"coverage" | b"report") => {}
                     (0, other) => {
-                        bail!("<{}> starts no coverage report; give Cobertura, JaCoCo or Clover", other.as_bstr())
+                        bail!(
+                            "<{}> starts no coverage report; give Cobertura, JaCoCo or Clover",
+                            other.as_bstr()
+                        )
                     }
                     (MAX_DEPTH, _) => {
-                        bail!("it nests over {MAX_DEPTH} deep, which no coverage report does; check the path")
+                        bail!(
+                            "it nests over {MAX_DEPTH} deep, which no coverage report does; check the path"
+                        )
                     }
                     (_, b"lines") if !state.keeps_lines => skip_to(b"</lines>", &mut reader)?,
                     (_, b"source") => source_text = Some(String::new()),
@@ -43,17 +58,29 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
             }
             Event::End(_) => {
                 depth -= 1;
-                state.report.sources.extend(source_text.take().map(|text| text.trim().replace('\\', "/")));
+                state.report.sources.extend(
+                    source_text
+                        .take()
+                        .map(|text| text.trim().replace('\\', "/")),
+                );
             }
-            Event::Text(text) => source_text.iter_mut().for_each(|source| *source += &text.to_str_lossy()),
-            Event::CData(text) => source_text.iter_mut().for_each(|source| *source += &text.to_str_lossy()),
+            Event::Text(text) => source_text
+                .iter_mut()
+                .for_each(|source| *source += &text.to_str_lossy()),
+            Event::CData(text) => source_text
+                .iter_mut()
+                .for_each(|source| *source += &text.to_str_lossy()),
             Event::GeneralRef(name) => {
-                let text =
-                    quick_xml::escape::unescape(&format!("&{};", name.as_bstr())).with_context(place)?.into_owned();
+                let text = quick_xml::escape::unescape(&format!("&{};", name.as_bstr()))
+                    .with_context(place)?
+                    .into_owned();
                 source_text.iter_mut().for_each(|source| *source += &text);
             }
             Event::DocType(text) => {
-                ensure!(!text.contains_str("<!ENTITY"), "it declares entities, which are never expanded; remove them")
+                ensure!(
+                    !text.contains_str("<!ENTITY"),
+                    "it declares entities, which are never expanded; remove them"
+                )
             }
             Event::Eof if depth > 0 => bail!(place()),
             Event::Eof => return Ok(state.report),
@@ -88,7 +115,9 @@ impl State<'_> {
             }
             b"class" => attribute(tag, "filename")?,
             b"file" => attribute(tag, "path")?.or(attribute(tag, "name")?),
-            b"sourcefile" => attribute(tag, "name")?.map(|name| format!("./{}/{name}", self.package).into()),
+            b"sourcefile" => {
+                attribute(tag, "name")?.map(|name| format!("./{}/{name}", self.package).into())
+            }
             _ => None,
         };
         if let Some(name) = name {
@@ -114,21 +143,35 @@ impl State<'_> {
             }
         }
         if !outcomes.is_empty() {
-            (hit, untaken) = (hit.or(Some(outcomes.contains(&true))), Some(outcomes.contains(&false)));
+            (hit, untaken) = (
+                hit.or(Some(outcomes.contains(&true))),
+                Some(outcomes.contains(&false)),
+            );
         }
-        let (number, hit) = number.zip(hit).context("a <line> lacks its number or its count")?;
-        let untaken = named.map(|names| Untaken::new("target", names)).or(untaken.map(Untaken::unnamed));
+        let (number, hit) = number
+            .zip(hit)
+            .context("a <line> lacks its number or its count")?;
+        let untaken = named
+            .map(|names| Untaken::new("target", names))
+            .or(untaken.map(Untaken::unnamed));
         self.report.add(number, Line { hit, untaken });
         Ok(())
     }
 }
 
 fn attribute<'a>(tag: &'a BytesStart<'_>, name: &str) -> Result<Option<Cow<'a, str>>> {
-    Ok(tag.try_get_attribute(name)?.map(|found| found.normalized_value(XmlVersion::Implicit1_0)).transpose()?)
+    Ok(tag
+        .try_get_attribute(name)?
+        .map(|found| found.normalized_value(XmlVersion::Implicit1_0))
+        .transpose()?)
 }
 
 /// From `50% (1/2)`.
 fn is_partial(conditions: &str) -> Option<bool> {
-    let (taken, all) = conditions.split_once('(')?.1.trim_end_matches(')').split_once('/')?;
+    let (taken, all) = conditions
+        .split_once('(')?
+        .1
+        .trim_end_matches(')')
+        .split_once('/')?;
     Some(taken.trim() != all.trim())
 }

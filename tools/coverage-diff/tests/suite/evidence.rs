@@ -16,11 +16,19 @@ fn an_unlisted_file_is_an_error_only_where_it_should_have_been_measured() {
         ("src/p/tests/helper.py", "test"),
         ("src/fresh/package/x.py", "not_in_report"),
     ];
-    files.iter().for_each(|(path, _)| project.write(path, "x = 1\n"));
+    files
+        .iter()
+        .for_each(|(path, _)| project.write(path, "x = 1\n"));
     project.write("src/fresh/__init__.py", "'Only a docstring.'\n");
     let found = outcome(score(&project, &["--fail-under=0"]).exits(1));
-    for (path, reason) in files.into_iter().chain([("src/fresh/__init__.py", "no_statement_changed")]) {
-        assert!(found.contains(&format!("{path} {reason}")), "{path} in {found:?}");
+    for (path, reason) in files
+        .into_iter()
+        .chain([("src/fresh/__init__.py", "no_statement_changed")])
+    {
+        assert!(
+            found.contains(&format!("{path} {reason}")),
+            "{path} in {found:?}"
+        );
     }
 }
 
@@ -41,8 +49,13 @@ fn a_report_of_another_project_or_an_earlier_run_passes_nothing() {
     report(&project, &[("src/m.py", "1 2 5 6")]);
     project.write("../old", project.read("../report"));
     report(&project, &[("elsewhere/z.py", "1")]);
-    score(&project, &[]).exits(1).says("lists no file of this checkout");
-    assert_eq!(outcome(score(&project, &["--backfilled=../old"]).exits(1))[1], "src/m.py backfilled_only");
+    score(&project, &[])
+        .exits(1)
+        .says("lists no file of this checkout");
+    assert_eq!(
+        outcome(score(&project, &["--backfilled=../old"]).exits(1))[1],
+        "src/m.py backfilled_only"
+    );
 }
 
 #[test]
@@ -50,9 +63,13 @@ fn a_name_that_fits_two_files_is_an_error() {
     let project = project(BASE, HEAD);
     project.write("lib/m.py", "");
     let lines = r#"<line number="1" hits="1"/><line number="2" hits="1"/><line number="5" hits="1"/><line number="6" hits="1"/>"#;
-    let xml = |sources: &str| format!(r#"<coverage>{sources}<class filename="m.py">{lines}</class></coverage>"#);
+    let xml = |sources: &str| {
+        format!(r#"<coverage>{sources}<class filename="m.py">{lines}</class></coverage>"#)
+    };
     project.write("../report", xml("<source>src</source><source>lib</source>"));
-    score(&project, &[]).exits(1).says("may be lib/m.py or src/m.py");
+    score(&project, &[])
+        .exits(1)
+        .says("may be lib/m.py or src/m.py");
     project.write("../report", xml(""));
     score(&project, &[]).exits(1).says("ambiguous_path");
     score(&project, &["--src-roots", "src"]).exits(0);
@@ -66,7 +83,10 @@ fn bad_input_is_exit_2_with_its_cause() {
         ("<coverage/>", "it lists no file"),
         ("<coverage><packages>", "cut short"),
         ("<testsuites/>", "JUnit"),
-        ("<!DOCTYPE x [<!ENTITY a 'b'>]><coverage>&a;</coverage>", "entities"),
+        (
+            "<!DOCTYPE x [<!ENTITY a 'b'>]><coverage>&a;</coverage>",
+            "entities",
+        ),
         (r#"{"meta": {}}"#, "neither XML nor LCOV"),
         ("SF:src/m.py\nDA:1,x\nend_of_record\n", "line 2"),
     ] {
@@ -74,17 +94,29 @@ fn bad_input_is_exit_2_with_its_cause() {
         score(&project, &[]).exits(2).says(cause);
     }
     report(&project, &[("src/m.py", LINES)]);
-    for (text, cause) in
-        [(project.git(&["diff", "--color", "main"]), "coloured"), ("hello\n".into(), "not a unified diff")]
-    {
+    for (text, cause) in [
+        (project.git(&["diff", "--color", "main"]), "coloured"),
+        ("hello\n".into(), "not a unified diff"),
+    ] {
         project.write("../patch", text);
-        score(&project, &["--diff-file=../patch"]).exits(2).says(cause);
+        score(&project, &["--diff-file=../patch"])
+            .exits(2)
+            .says(cause);
     }
-    score(&project, &["--base=nowhere"]).exits(2).says("unresolved");
+    score(&project, &["--base=nowhere"])
+        .exits(2)
+        .says("unresolved");
     project.write("../patch", project.git(&["diff", "topic", "main"]) + "\n");
-    score(&project, &["--diff-file=../patch"]).exits(1).says("patch_mismatch");
-    project.write("../patch", "--- a/absent.py\n+++ b/absent.py\n@@ -1 +1 @@\n-a\n+b\n");
-    score(&project, &["--diff-file=../patch"]).exits(1).says("patch_mismatch");
+    score(&project, &["--diff-file=../patch"])
+        .exits(1)
+        .says("patch_mismatch");
+    project.write(
+        "../patch",
+        "--- a/absent.py\n+++ b/absent.py\n@@ -1 +1 @@\n-a\n+b\n",
+    );
+    score(&project, &["--diff-file=../patch"])
+        .exits(1)
+        .says("patch_mismatch");
 }
 
 #[test]
@@ -92,10 +124,18 @@ fn a_patch_as_an_editor_saves_it_scores_the_same_or_is_refused() {
     let project = project(BASE, HEAD);
     report(&project, &[("src/m.py", LINES)]);
     let patch = project.git(&["diff", "main"]) + "\n";
-    for saved in [format!("\u{feff}{}", patch.replace('\n', "\r\n")), patch.replace('\n', "  \n")] {
+    for saved in [
+        format!("\u{feff}{}", patch.replace('\n', "\r\n")),
+        patch.replace('\n', "  \n"),
+    ] {
         project.write("../patch", saved);
-        assert_eq!(outcome(&score(&project, &["--diff-file=../patch"])), ["src/m.py [2] [6]"]);
+        assert_eq!(
+            outcome(&score(&project, &["--diff-file=../patch"])),
+            ["src/m.py [2] [6]"]
+        );
     }
     project.write("../patch", patch.replace('\n', "\r"));
-    score(&project, &["--diff-file=../patch"]).exits(2).says("carriage return");
+    score(&project, &["--diff-file=../patch"])
+        .exits(2)
+        .says("carriage return");
 }

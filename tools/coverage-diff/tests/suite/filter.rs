@@ -23,10 +23,19 @@ fn mixed_change() -> Sandbox {
 fn a_given_patch_loses_exactly_the_proven_files() {
     let project = mixed_change();
     project.commit();
-    for setting in ["diff.noprefix=false", "diff.noprefix=true", "diff.mnemonicPrefix=true", "core.quotePath=false"] {
+    for setting in [
+        "diff.noprefix=false",
+        "diff.noprefix=true",
+        "diff.mnemonicPrefix=true",
+        "core.quotePath=false",
+    ] {
         project.shell(&format!("git -c {setting} diff --binary main > ../all; git -c {setting} diff --binary main -- data.bin notes.txt src > ../rest"));
         let run = project.run("coverage-diff", &["filter", "--diff-file=../all"]);
-        assert_eq!(run.exits(0).raw_stdout, std::fs::read(project.outside("rest")).unwrap(), "{setting}");
+        assert_eq!(
+            run.exits(0).raw_stdout,
+            std::fs::read(project.outside("rest")).unwrap(),
+            "{setting}"
+        );
     }
 }
 
@@ -39,7 +48,10 @@ fn the_ranges_own_patch_applies_and_leaves_the_index_alone() {
     assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
     project.write("../patch", &run.raw_stdout);
     project.git(&["apply", "--reverse", "../patch"]);
-    assert_eq!(project.git(&["-c", "core.quotePath=false", "status", "--short"]), "M a.py\n M \"z é.py\"");
+    assert_eq!(
+        project.git(&["-c", "core.quotePath=false", "status", "--short"]),
+        "M a.py\n M \"z é.py\""
+    );
 }
 
 #[test]
@@ -47,8 +59,13 @@ fn a_patch_with_a_code_change_stays_whatever_the_range_says() {
     let project = mixed_change();
     let patch = "--- a/a.py\n+++ b/a.py\n@@ -2 +2 @@\n-x = 0\n+x = 1\n";
     assert_eq!(
-        project.run_with_input("coverage-diff", &["filter", "--diff-file=-"], patch).says("kept a.py").stdout(),
+        project
+            .run_with_input("coverage-diff", &["filter", "--diff-file=-"], patch)
+            .says("kept a.py")
+            .stdout(),
         patch
     );
-    project.run("coverage-diff", &["filter", "--base=nowhere"]).exits(2);
+    project
+        .run("coverage-diff", &["filter", "--base=nowhere"])
+        .exits(2);
 }

@@ -24,9 +24,15 @@ fn project(base: &str, head: &str) -> Sandbox {
 
 /// Writes `../report` as LCOV. Lines are numbers, with a minus for those that never ran.
 fn report(project: &Sandbox, files: &[(&str, &str)]) {
-    let line = |line: &str| line.strip_prefix('-').map_or(format!("DA:{line},1\n"), |line| format!("DA:{line},0\n"));
+    let line = |line: &str| {
+        line.strip_prefix('-')
+            .map_or(format!("DA:{line},1\n"), |line| format!("DA:{line},0\n"))
+    };
     let record = |(path, lines): &(&str, &str)| {
-        format!("SF:{path}\n{}end_of_record\n", lines.split_whitespace().map(line).collect::<String>())
+        format!(
+            "SF:{path}\n{}end_of_record\n",
+            lines.split_whitespace().map(line).collect::<String>()
+        )
     };
     project.write("../report", files.iter().map(record).collect::<String>());
 }
@@ -39,7 +45,9 @@ fn score(project: &Sandbox, flags: &[&str]) -> Run {
 fn outcome(run: &Run) -> Vec<String> {
     let answer = run.json();
     let stats = answer["src_stats"].as_object().unwrap().iter();
-    let remarks = ["excluded", "evidence_errors"].into_iter().flat_map(|key| answer[key].as_array().unwrap());
+    let remarks = ["excluded", "evidence_errors"]
+        .into_iter()
+        .flat_map(|key| answer[key].as_array().unwrap());
     let word = |value: &Value| value.as_str().unwrap().to_owned();
     stats
         .map(|(path, it)| format!("{path} {} {}", it["covered_lines"], it["violation_lines"]))

@@ -8,14 +8,23 @@ fn check(base: &str, head: &str, lines: &str, want: &str) {
     report(&project, &[("src/m.py", lines)]);
     project.write("../patch", project.git(&["diff", "-U0", "main"]) + "\n");
     for flags in [&[][..], &["--diff-file=../patch"]] {
-        assert_eq!(outcome(&score(&project, flags)), [format!("src/m.py {want}")], "{flags:?}");
+        assert_eq!(
+            outcome(&score(&project, flags)),
+            [format!("src/m.py {want}")],
+            "{flags:?}"
+        );
     }
 }
 
 #[test]
 fn a_statement_counts_when_its_code_changes_and_only_then() {
     check("a = 1\nb = 1\n", "a = 1  # why\nb = 2\n", "-1 2", "[2] []");
-    check("f(a,\n  b)\nc\n", "f(a,\n  # why\n  b)\nd\n", "-1 4", "[4] []");
+    check(
+        "f(a,\n  b)\nc\n",
+        "f(a,\n  # why\n  b)\nd\n",
+        "-1 4",
+        "[4] []",
+    );
     check("f(\n  a,\n  b,\n)\n", "f(\n  a,\n)\n", "-1", "[] [1]");
     check("x = '''\na\n'''\n", "x = '''\n# b\n'''\n", "-1", "[] [1]");
     check("a\n", "if b:\n  a\n", "1 -2", "[1] [2]");
@@ -28,7 +37,12 @@ fn a_statement_counts_when_its_code_changes_and_only_then() {
 fn excluded_lines_are_neither_scored_nor_stale() {
     let head = "a\nif TYPE_CHECKING:\n  import b\nelse:\n  c\n@d\ndef e(\n):  # pragma: no cover\n  f\ndef g(): ...\n@overload\ndef h() -> int:\n  ...\n";
     check("a\n", head, "1 5", "[5] []");
-    check("a\n", "a\nif b:  # pragma: no cover\n  c\n", "1", "excluded_lines");
+    check(
+        "a\n",
+        "a\nif b:  # pragma: no cover\n  c\n",
+        "1",
+        "excluded_lines",
+    );
 }
 
 #[test]
@@ -40,9 +54,18 @@ fn what_the_compiler_drops_is_not_stale() {
 #[test]
 fn the_projects_own_exclusions_are_read_from_any_of_its_files() {
     for (name, text) in [
-        (".coveragerc", "\u{feff}[report]\r\nexclude_also =\r\n    ; why\r\n    if debug(?!ger):\r\n"),
-        ("setup.cfg", "[coverage:report]\nexclude_lines =\n    \\#x\n    if debug:\n"),
-        ("pyproject.toml", "[tool.coverage.report]\nexclude_also = ['if debug:']\n"),
+        (
+            ".coveragerc",
+            "\u{feff}[report]\r\nexclude_also =\r\n    ; why\r\n    if debug(?!ger):\r\n",
+        ),
+        (
+            "setup.cfg",
+            "[coverage:report]\nexclude_lines =\n    \\#x\n    if debug:\n",
+        ),
+        (
+            "pyproject.toml",
+            "[tool.coverage.report]\nexclude_also = ['if debug:']\n",
+        ),
     ] {
         let project = project("a\n", "b\nif debug:\n  c\n");
         report(&project, &[("src/m.py", "1")]);

@@ -13,7 +13,9 @@ use sha2::{Digest, Sha256};
 use crate::words;
 
 const SCOPES: [&str; 2] = ["team_domain", "spec_kitty_core"];
-const SUFFIXES: [&str; 11] = ["ments", "ment", "tions", "tion", "ness", "ings", "ing", "ers", "ed", "er", "s"];
+const SUFFIXES: [&str; 11] = [
+    "ments", "ment", "tions", "tion", "ness", "ings", "ing", "ers", "ed", "er", "s",
+];
 const COMMON_WORDS: &str = "the and that have for not with you this but his from they say her she will one all would \
     there their what out about who get which when make can like time just him know take people into year your good \
     some could them see other than then now look only come its over think also back after use two how our work first \
@@ -65,7 +67,10 @@ pub struct Scan {
 
 impl Glossary {
     pub fn load(root: &Path) -> Self {
-        Self(senses(root).map_err(|error| format!("{error:#}").replace(&format!("{}/", root.display()), "")))
+        Self(
+            senses(root)
+                .map_err(|error| format!("{error:#}").replace(&format!("{}/", root.display()), "")),
+        )
     }
 
     pub fn scan(&self, request: &str) -> Scan {
@@ -73,7 +78,12 @@ impl Glossary {
         let mut scan = Scan::default();
         let senses = match &self.0 {
             Ok(senses) => senses,
-            Err(why) => return Scan { error_msg: Some(why.clone()), ..scan },
+            Err(why) => {
+                return Scan {
+                    error_msg: Some(why.clone()),
+                    ..scan
+                };
+            }
         };
         let mut seen = HashSet::new();
         let words = words::split(&lower_case)
@@ -84,7 +94,8 @@ impl Glossary {
                 scan.unknown_stems.push(stem.into());
                 continue;
             };
-            scan.matched_urns.push(format!("glossary:{:.8x}", Sha256::digest(&first.surface)));
+            scan.matched_urns
+                .push(format!("glossary:{:.8x}", Sha256::digest(&first.surface)));
             scan.all_conflicts.extend((!others.is_empty()).then(|| {
                 json!({
                     "term": {"surface_text": first.surface},
@@ -96,7 +107,10 @@ impl Glossary {
                 })
             }));
         }
-        Scan { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ..scan }
+        Scan {
+            duration_ms: started.elapsed().as_secs_f64() * 1000.0,
+            ..scan
+        }
     }
 }
 
@@ -104,15 +118,33 @@ fn senses(root: &Path) -> Result<HashMap<String, Vec<Sense>>> {
     let mut index = HashMap::<String, Vec<Sense>>::new();
     for scope in SCOPES {
         let path = root.join(format!(".kittify/glossaries/{scope}.yaml"));
-        let seed: Option<Seed> = if path.exists() { yaml::read(&path)? } else { None };
-        for Term { surface, definition, confidence, status } in seed.into_iter().flat_map(|seed| seed.terms).flatten() {
+        let seed: Option<Seed> = if path.exists() {
+            yaml::read(&path)?
+        } else {
+            None
+        };
+        for Term {
+            surface,
+            definition,
+            confidence,
+            status,
+        } in seed.into_iter().flat_map(|seed| seed.terms).flatten()
+        {
             let (file, confidence) = (path.display(), confidence.unwrap_or(1.0));
             ensure!(
                 !surface.is_empty() && surface == surface.trim().to_lowercase(),
                 "{file}: write {surface:?} in lower case, with no space around it"
             );
-            ensure!((0.0..=1.0).contains(&confidence), "{file}: give {surface:?} a confidence from 0 to 1");
-            let sense = Sense { surface, scope, definition, confidence };
+            ensure!(
+                (0.0..=1.0).contains(&confidence),
+                "{file}: give {surface:?} a confidence from 0 to 1"
+            );
+            let sense = Sense {
+                surface,
+                scope,
+                definition,
+                confidence,
+            };
             for key in HashSet::from([&*sense.surface, stem(&sense.surface)])
                 .into_iter()
                 .filter(|_| status == Some(Status::Active))

@@ -3,13 +3,20 @@
 use std::path::{Path, PathBuf};
 
 pub fn built_in_profiles() -> Option<PathBuf> {
-    let named = std::env::var_os("SPEC_KITTY_PACKS_ROOT").filter(|it| !it.is_empty()).map(PathBuf::from);
-    Some(named.or_else(|| in_site_packages("packs"))?.join("built-in/agent_profiles"))
+    let named = std::env::var_os("SPEC_KITTY_PACKS_ROOT")
+        .filter(|it| !it.is_empty())
+        .map(PathBuf::from);
+    Some(
+        named
+            .or_else(|| in_site_packages("packs"))?
+            .join("built-in/agent_profiles"),
+    )
 }
 
 pub fn model_catalog() -> Option<PathBuf> {
     const CATALOG: &str = "charter/offering/model_task_routing/catalog/model-to-task_type.yaml";
-    let beside_packs = built_in_profiles().and_then(|profiles| Some(profiles.ancestors().nth(3)?.join(CATALOG)));
+    let beside_packs =
+        built_in_profiles().and_then(|profiles| Some(profiles.ancestors().nth(3)?.join(CATALOG)));
     beside_packs.filter(|file| file.exists())
 }
 
@@ -19,9 +26,15 @@ fn in_site_packages(name: &str) -> Option<PathBuf> {
     let found = std::env::split_paths(&std::env::var_os("PATH")?)
         .find_map(|folder| folder.join(&program).canonicalize().ok())?;
     let environment: &Path = found.parent()?.parent()?;
-    let versions = std::fs::read_dir(environment.join("lib")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let versions = std::fs::read_dir(environment.join("lib"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let libraries = versions.chain([environment.join("Lib")]);
     libraries
-        .flat_map(|it| ["site-packages", "dist-packages"].map(|packages| it.join(packages).join(name)))
+        .flat_map(|it| {
+            ["site-packages", "dist-packages"].map(|packages| it.join(packages).join(name))
+        })
         .find(|path| path.is_dir())
 }

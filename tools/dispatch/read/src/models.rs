@@ -113,16 +113,31 @@ pub struct Advice<'a> {
 impl Catalog {
     pub fn load(path: &Path) -> Result<Self> {
         let catalog: Self = gw_cli::yaml::read(path)?;
-        if let Some(limit) = catalog.routing_policy.freshness_policy.as_ref().and_then(|it| it.max_catalog_age_hours) {
-            let made: jiff::Timestamp =
-                catalog.generated_at.parse().with_context(|| format!("fix `generated_at` in {}", path.display()))?;
+        if let Some(limit) = catalog
+            .routing_policy
+            .freshness_policy
+            .as_ref()
+            .and_then(|it| it.max_catalog_age_hours)
+        {
+            let made: jiff::Timestamp = catalog
+                .generated_at
+                .parse()
+                .with_context(|| format!("fix `generated_at` in {}", path.display()))?;
             let hours = jiff::Timestamp::now().duration_since(made).as_secs_f64() / 3600.0;
-            ensure!(hours <= limit, "{} is over {limit} hours old; generate it again", path.display());
+            ensure!(
+                hours <= limit,
+                "{} is over {limit} hours old; generate it again",
+                path.display()
+            );
         }
         Ok(catalog)
     }
 
-    pub fn recommend<'a>(&'a self, action: &str, profile: &'a Profile) -> Option<Recommendation<'a>> {
+    pub fn recommend<'a>(
+        &'a self,
+        action: &str,
+        profile: &'a Profile,
+    ) -> Option<Recommendation<'a>> {
         let (_, task_type) = TASK_TYPES.into_iter().find(|(known, _)| *known == action)?;
         let policy = &self.routing_policy;
         let cap = policy
@@ -131,14 +146,34 @@ impl Catalog {
             .flatten()
             .find(|it| it.task_type == task_type)
             .map_or(Level::Premium, |it| it.max_tier);
-        let fitting = self.models.iter().filter(|model| model.cost.tier <= cap).filter_map(|model| {
-            let fit = model.task_fit.iter().find(|fit| fit.task_type == task_type)?;
-            Some((model, fit, policy.weights.score(model, fit)))
-        });
+        let fitting = self
+            .models
+            .iter()
+            .filter(|model| model.cost.tier <= cap)
+            .filter_map(|model| {
+                let fit = model
+                    .task_fit
+                    .iter()
+                    .find(|fit| fit.task_type == task_type)?;
+                Some((model, fit, policy.weights.score(model, fit)))
+            });
         let rank = |(_, fit, score): &(&Model, &Fit, f64)| {
-            (if policy.objective == "quality_first" { fit.score } else { 0.0 }, *score)
+            (
+                if policy.objective == "quality_first" {
+                    fit.score
+                } else {
+                    0.0
+                },
+                *score,
+            )
         };
-        let best = fitting.reduce(|best, next| if rank(&next) > rank(&best) { next } else { best });
+        let best = fitting.reduce(|best, next| {
+            if rank(&next) > rank(&best) {
+                next
+            } else {
+                best
+            }
+        });
         let from_catalog = best.map(|(model, fit, score)| Advice {
             model_id: &model.id,
             source: "catalog",
@@ -166,7 +201,9 @@ impl Catalog {
 
 impl Weights {
     fn score(&self, model: &Model, fit: &Fit) -> f64 {
-        let pick = |level: Option<Level>, values: [f64; 4]| level.map_or(0.5, |level| values[level as usize]);
+        let pick = |level: Option<Level>, values: [f64; 4]| {
+            level.map_or(0.5, |level| values[level as usize])
+        };
         let (less_is_better, more_is_better) = ([1.0, 0.66, 0.33, 0.0], [0.33, 0.66, 1.0, 1.0]);
         self.quality * fit.score
             + self.cost * pick(Some(model.cost.tier), less_is_better)

@@ -31,13 +31,22 @@ pub struct Plan<'a> {
 impl Project {
     pub fn load(root: &Path, model_catalog: Option<PathBuf>) -> Result<Self> {
         let charter = Charter::load(root)?;
-        let load_catalog =
-            || model_catalog.or_else(installed::model_catalog).map(|path| Catalog::load(&path)).transpose();
+        let load_catalog = || {
+            model_catalog
+                .or_else(installed::model_catalog)
+                .map(|path| Catalog::load(&path))
+                .transpose()
+        };
         let (roster, catalog) = rayon::join(|| Roster::load(root, &charter), load_catalog);
         let mut warnings: Vec<String> = roster
             .problems
             .iter()
-            .map(|it| format!("{}:{}: {}; the profile is not used", it.file, it.line, it.message))
+            .map(|it| {
+                format!(
+                    "{}:{}: {}; the profile is not used",
+                    it.file, it.line, it.message
+                )
+            })
             .collect();
         warnings.extend(
             charter
@@ -46,14 +55,30 @@ impl Project {
                 .filter(|pack| !pack.is_dir())
                 .map(|pack| format!("the org pack {} is missing; fetch it", pack.display())),
         );
-        warnings.extend(catalog.as_ref().err().map(|why| format!("no model is recommended: {why:#}")));
-        let installed_generic = roster.active.iter().find(|profile| profile.id == GENERIC_ID).cloned();
+        warnings.extend(
+            catalog
+                .as_ref()
+                .err()
+                .map(|why| format!("no model is recommended: {why:#}")),
+        );
+        let installed_generic = roster
+            .active
+            .iter()
+            .find(|profile| profile.id == GENERIC_ID)
+            .cloned();
         let generic = installed_generic.unwrap_or_else(|| Profile {
             id: GENERIC_ID.into(),
             name: "Generic Agent".into(),
             ..Profile::default()
         });
-        Ok(Self { glossary: Glossary::load(root), catalog: catalog.ok().flatten(), charter, roster, warnings, generic })
+        Ok(Self {
+            glossary: Glossary::load(root),
+            catalog: catalog.ok().flatten(),
+            charter,
+            roster,
+            warnings,
+            generic,
+        })
     }
 
     pub fn plan(
@@ -68,7 +93,10 @@ impl Project {
             None => router::route(request, &self.roster.active, keyword_only)?,
         };
         let (profile, action) = (route.winner.profile, route.winner.action);
-        let recommendation = self.catalog.as_ref().and_then(|catalog| catalog.recommend(action, profile));
+        let recommendation = self
+            .catalog
+            .as_ref()
+            .and_then(|catalog| catalog.recommend(action, profile));
         Ok(Plan {
             context: context::build(&self.charter, profile, action),
             glossary: self.glossary.scan(request),

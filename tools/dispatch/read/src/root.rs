@@ -9,7 +9,8 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
         .and_then(|it| start.join(it).canonicalize().ok());
     let nearest = || {
         start.ancestors().find_map(|folder| {
-            main_checkout(folder).or_else(|| folder.join(".kittify").is_dir().then(|| folder.to_owned()))
+            main_checkout(folder)
+                .or_else(|| folder.join(".kittify").is_dir().then(|| folder.to_owned()))
         })
     };
     named
@@ -22,9 +23,20 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 fn main_checkout(folder: &Path) -> Option<PathBuf> {
     let marker = Some(folder.join(".git")).filter(|marker| marker.exists())?;
     let through_link = || {
-        let own = folder.join(std::fs::read_to_string(&marker).ok()?.strip_prefix("gitdir:")?.trim());
-        let common = own.join(std::fs::read_to_string(own.join("commondir")).ok()?.trim()).canonicalize().ok()?;
-        common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
+        let own = folder.join(
+            std::fs::read_to_string(&marker)
+                .ok()?
+                .strip_prefix("gitdir:")?
+                .trim(),
+        );
+        let common = own
+            .join(std::fs::read_to_string(own.join("commondir")).ok()?.trim())
+            .canonicalize()
+            .ok()?;
+        common
+            .parent()
+            .filter(|_| common.ends_with(".git"))
+            .map(Path::to_owned)
     };
     through_link().or_else(|| Some(folder.to_owned()))
 }

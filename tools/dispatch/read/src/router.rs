@@ -69,45 +69,105 @@ pub(crate) fn route<'a>(
             confidence: Confidence::CanonicalVerb,
             match_reason: match_reason.clone(),
         };
-        all.extend(profiles.iter().filter(|profile| profile.role == role.name).map(candidate));
+        all.extend(
+            profiles
+                .iter()
+                .filter(|profile| profile.role == role.name)
+                .map(candidate),
+        );
     }
-    let tier = if all.is_empty() { Confidence::DomainKeyword } else { Confidence::CanonicalVerb };
+    let tier = if all.is_empty() {
+        Confidence::DomainKeyword
+    } else {
+        Confidence::CanonicalVerb
+    };
     let present: HashSet<&str> = words.into_iter().collect();
-    for profile in profiles.iter().filter(|profile| verbs.iter().all(|(_, role)| role.name != profile.role)) {
-        all.extend(profile.keywords.iter().find(|keyword| present.contains(keyword.lower_case.as_str())).map(
-            |keyword| Candidate {
-                profile,
-                action: words::default_action(&profile.role),
-                confidence: Confidence::DomainKeyword,
-                match_reason: format!("domain keyword '{}' matched", keyword.written),
-            },
-        ));
+    for profile in profiles
+        .iter()
+        .filter(|profile| verbs.iter().all(|(_, role)| role.name != profile.role))
+    {
+        all.extend(
+            profile
+                .keywords
+                .iter()
+                .find(|keyword| present.contains(keyword.lower_case.as_str()))
+                .map(|keyword| Candidate {
+                    profile,
+                    action: words::default_action(&profile.role),
+                    confidence: Confidence::DomainKeyword,
+                    match_reason: format!("domain keyword '{}' matched", keyword.written),
+                }),
+        );
     }
-    let top =
-        all.iter().filter(|it| it.confidence == tier).map(|it| it.profile.priority).max().ok_or(Refusal::NoMatch)?;
+    let top = all
+        .iter()
+        .filter(|it| it.confidence == tier)
+        .map(|it| it.profile.priority)
+        .max()
+        .ok_or(Refusal::NoMatch)?;
     if tier == Confidence::DomainKeyword && keyword_only == KeywordOnly::Refuse {
-        return Err(Refusal::Ambiguous { tied: all, others: Vec::new(), keywords_only: true });
+        return Err(Refusal::Ambiguous {
+            tied: all,
+            others: Vec::new(),
+            keywords_only: true,
+        });
     }
-    let (tied, others): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|it| it.confidence == tier && it.profile.priority == top);
+    let (tied, others): (Vec<_>, Vec<_>) = all
+        .into_iter()
+        .partition(|it| it.confidence == tier && it.profile.priority == top);
     match <[_; 1]>::try_from(tied) {
-        Ok([winner]) => Ok(Route { winner, alternatives: others }),
-        Err(tied) => Err(Refusal::Ambiguous { tied, others, keywords_only: false }),
+        Ok([winner]) => Ok(Route {
+            winner,
+            alternatives: others,
+        }),
+        Err(tied) => Err(Refusal::Ambiguous {
+            tied,
+            others,
+            keywords_only: false,
+        }),
     }
 }
 
 pub(crate) fn exact<'a>(id: &str, profiles: &'a [Profile]) -> Result<Route<'a>, Refusal<'a>> {
-    let profile = profiles.iter().find(|profile| profile.id == id).ok_or(Refusal::ProfileNotFound)?;
-    Ok(alone(profile, words::default_action(&profile.role), Confidence::Exact, "named with --profile"))
+    let profile = profiles
+        .iter()
+        .find(|profile| profile.id == id)
+        .ok_or(Refusal::ProfileNotFound)?;
+    Ok(alone(
+        profile,
+        words::default_action(&profile.role),
+        Confidence::Exact,
+        "named with --profile",
+    ))
 }
 
 pub(crate) fn fallback<'a>(request: &str, generic: &'a Profile) -> Route<'a> {
-    let action = words::split(&request.to_lowercase()).find_map(words::role_of).map_or("generate", |role| role.action);
-    alone(generic, action, Confidence::GenericFallback, "the project has no charter and activates no profile")
+    let action = words::split(&request.to_lowercase())
+        .find_map(words::role_of)
+        .map_or("generate", |role| role.action);
+    alone(
+        generic,
+        action,
+        Confidence::GenericFallback,
+        "the project has no charter and activates no profile",
+    )
 }
 
-fn alone<'a>(profile: &'a Profile, action: &'static str, confidence: Confidence, why: &str) -> Route<'a> {
-    Route { winner: Candidate { profile, action, confidence, match_reason: why.into() }, alternatives: Vec::new() }
+fn alone<'a>(
+    profile: &'a Profile,
+    action: &'static str,
+    confidence: Confidence,
+    why: &str,
+) -> Route<'a> {
+    Route {
+        winner: Candidate {
+            profile,
+            action,
+            confidence,
+            match_reason: why.into(),
+        },
+        alternatives: Vec::new(),
+    }
 }
 
 /// Each role that the request names, with the first verb that names it.

@@ -11,8 +11,18 @@ pub struct Role {
     pub default_action: &'static str,
 }
 
-const fn role(name: &'static str, action: &'static str, default_action: &'static str, verbs: &'static str) -> Role {
-    Role { name, verbs, action, default_action }
+const fn role(
+    name: &'static str,
+    action: &'static str,
+    default_action: &'static str,
+    verbs: &'static str,
+) -> Role {
+    Role {
+        name,
+        verbs,
+        action,
+        default_action,
+    }
 }
 
 pub const ROLES: [Role; 8] = [
@@ -22,25 +32,57 @@ pub const ROLES: [Role; 8] = [
         "generate",
         "implement build code develop create write generate produce output refine improve fix patch repair debug",
     ),
-    role("reviewer", "review", "audit", "review check inspect evaluate audit assess"),
-    role("planner", "plan", "plan", "plan decompose break outline schedule prioritize triage rank order"),
-    role("architect", "specify", "audit", "specify spec define requirements scope"),
-    role("designer", "design", "synthesize", "design mockup prototype wireframe"),
+    role(
+        "reviewer",
+        "review",
+        "audit",
+        "review check inspect evaluate audit assess",
+    ),
+    role(
+        "planner",
+        "plan",
+        "plan",
+        "plan decompose break outline schedule prioritize triage rank order",
+    ),
+    role(
+        "architect",
+        "specify",
+        "audit",
+        "specify spec define requirements scope",
+    ),
+    role(
+        "designer",
+        "design",
+        "synthesize",
+        "design mockup prototype wireframe",
+    ),
     role(
         "researcher",
         "analyze",
         "analyze",
         "analyze investigate research explore study summarize synthesize compile report",
     ),
-    role("curator", "curate", "classify", "curate classify organize tag validate verify"),
-    role("manager", "coordinate", "coordinate", "coordinate manage delegate monitor track"),
+    role(
+        "curator",
+        "curate",
+        "classify",
+        "curate classify organize tag validate verify",
+    ),
+    role(
+        "manager",
+        "coordinate",
+        "coordinate",
+        "coordinate manage delegate monitor track",
+    ),
 ];
 
 const STOP_WORDS: &str = "a an the this that these those is are was were be been being have has had do does did will \
     would could should may might must can please kindly some for me us our my to and or in on at of with by";
 
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
+    list.as_bytes()
+        .split(|byte| *byte == b' ')
+        .any(|listed| listed == word.as_bytes())
 }
 
 pub(crate) fn role_of(verb: &str) -> Option<&'static Role> {
@@ -48,16 +90,24 @@ pub(crate) fn role_of(verb: &str) -> Option<&'static Role> {
 }
 
 pub(crate) fn default_action(role: &str) -> &'static str {
-    ROLES.iter().find(|known| known.name == role).map_or("review", |known| known.default_action)
+    ROLES
+        .iter()
+        .find(|known| known.name == role)
+        .map_or("review", |known| known.default_action)
 }
 
 /// Runs of letters, numbers and `_`. Unlike for `\w`, a combining mark ends one.
 pub(crate) fn split(lower_case: &str) -> impl Iterator<Item = &str> {
     let is_part = |c: char| match c {
         _ if c.is_ascii() => c.is_ascii_alphanumeric() || c == '_',
-        _ => matches!(c.general_category_group(), GeneralCategoryGroup::Letter | GeneralCategoryGroup::Number),
+        _ => matches!(
+            c.general_category_group(),
+            GeneralCategoryGroup::Letter | GeneralCategoryGroup::Number
+        ),
     };
-    lower_case.split(move |c| !is_part(c)).filter(|word| !word.is_empty())
+    lower_case
+        .split(move |c| !is_part(c))
+        .filter(|word| !word.is_empty())
 }
 
 pub(crate) fn routing_words(lower_case: &str) -> impl Iterator<Item = &str> {

@@ -25,9 +25,13 @@ pub(super) struct OpId([u8; ID_LENGTH]);
 impl OpId {
     pub fn parse(text: &[u8]) -> Option<Self> {
         let is_digit = |byte: &u8| {
-            byte.is_ascii_digit() || (byte.is_ascii_uppercase() && !matches!(byte, b'I' | b'L' | b'O' | b'U'))
+            byte.is_ascii_digit()
+                || (byte.is_ascii_uppercase() && !matches!(byte, b'I' | b'L' | b'O' | b'U'))
         };
-        text.try_into().ok().filter(|_| text.iter().all(is_digit)).map(Self)
+        text.try_into()
+            .ok()
+            .filter(|_| text.iter().all(is_digit))
+            .map(Self)
     }
 
     pub fn as_str(&self) -> &str {
@@ -36,7 +40,9 @@ impl OpId {
 }
 
 pub(super) fn now() -> String {
-    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S.%6f+00:00").to_string()
+    jiff::Timestamp::now()
+        .strftime("%Y-%m-%dT%H:%M:%S.%6f+00:00")
+        .to_string()
 }
 
 /// The lines that are whole.
@@ -51,7 +57,10 @@ pub(super) fn events(file: &Path) -> Vec<Value> {
 
 impl<'a> Ledger<'a> {
     pub fn new(root: &'a Path, cli: &'a Cli) -> Self {
-        Self { root, propagate_to: cli.propagate_to.as_deref() }
+        Self {
+            root,
+            propagate_to: cli.propagate_to.as_deref(),
+        }
     }
 
     pub(super) fn record(&self, id: &str) -> PathBuf {
@@ -72,14 +81,22 @@ impl<'a> Ledger<'a> {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             other => Some(other.context("cannot list kitty-ops; check its permissions")?),
         };
-        let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let mut ids: BinaryHeap<OpId> =
-            names.filter_map(|name| OpId::parse(name.as_encoded_bytes().strip_suffix(b".jsonl")?)).collect();
+        let names = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let mut ids: BinaryHeap<OpId> = names
+            .filter_map(|name| OpId::parse(name.as_encoded_bytes().strip_suffix(b".jsonl")?))
+            .collect();
         let closures = self.closures();
         Ok(std::iter::from_fn(move || ids.pop()).filter_map(move |id| {
             let summary = self.summary(id, &closures);
             if summary.is_none() {
-                output::warning(&format!("kitty-ops/{}.jsonl has no whole `started` line; remove it", id.as_str()));
+                output::warning(&format!(
+                    "kitty-ops/{}.jsonl has no whole `started` line; remove it",
+                    id.as_str()
+                ));
             }
             summary
         }))
@@ -88,17 +105,27 @@ impl<'a> Ledger<'a> {
     /// `None` if the record has no start.
     pub(super) fn summary(&self, id: OpId, closures: &HashMap<String, Value>) -> Option<Value> {
         let events = events(&self.record(id.as_str()));
-        let find =
-            |name: &str| events.iter().find(|event| event["event"] == name && event["invocation_id"] == id.as_str());
-        let (started, completed) = (find("started")?, find("completed").or(closures.get(id.as_str())));
+        let find = |name: &str| {
+            events
+                .iter()
+                .find(|event| event["event"] == name && event["invocation_id"] == id.as_str())
+        };
+        let (started, completed) = (
+            find("started")?,
+            find("completed").or(closures.get(id.as_str())),
+        );
         let mut op = json!({"invocation_id": id.as_str(), "profile_id": started["profile_id"], "started_at": started["started_at"]});
-        for (completed, key) in completed
-            .iter()
-            .flat_map(|it| ["completed_at", "outcome", "closed_by", "evidence_ref"].map(|key| (it, key)))
-        {
+        for (completed, key) in completed.iter().flat_map(|it| {
+            ["completed_at", "outcome", "closed_by", "evidence_ref"].map(|key| (it, key))
+        }) {
             op[key] = completed[key].clone();
         }
-        op["status"] = if completed.is_some() { "closed" } else { "open" }.into();
+        op["status"] = if completed.is_some() {
+            "closed"
+        } else {
+            "open"
+        }
+        .into();
         for key in ["action", "event", "request_text"] {
             op[key] = started[key].clone();
         }

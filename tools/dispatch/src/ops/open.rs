@@ -31,19 +31,35 @@ impl Ledger<'_> {
     }
 
     /// The index comes last, because its line alone cannot be taken back.
-    fn write(&self, id: &str, started: &Value, plan: &Plan<'_>, made: &mut Vec<PathBuf>) -> io::Result<()> {
+    fn write(
+        &self,
+        id: &str,
+        started: &Value,
+        plan: &Plan<'_>,
+        made: &mut Vec<PathBuf>,
+    ) -> io::Result<()> {
         let scan = &plan.glossary;
         let mut record = json::line(started);
         if !scan.all_conflicts.is_empty() || scan.error_msg.is_some() {
             let mut checked = json!({"event": "glossary_checked", "invocation_id": id});
-            json!(scan).as_object().into_iter().flatten().for_each(|(key, value)| checked[key] = value.clone());
+            json!(scan)
+                .as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| checked[key] = value.clone());
             record += &json::line(&checked);
         }
-        let terms: String =
-            scan.unknown_stems.iter().map(|term| json::line(&term_observed(id, term, started))).collect();
-        let events = self.root.join(format!(".kittify/events/glossary/profile-invocation-{id}.events.jsonl"));
-        for (file, text) in
-            [(events, terms), (self.record(id), record)].into_iter().filter(|(_, text)| !text.is_empty())
+        let terms: String = scan
+            .unknown_stems
+            .iter()
+            .map(|term| json::line(&term_observed(id, term, started)))
+            .collect();
+        let events = self.root.join(format!(
+            ".kittify/events/glossary/profile-invocation-{id}.events.jsonl"
+        ));
+        for (file, text) in [(events, terms), (self.record(id), record)]
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
         {
             whole_file::create(&file, text.as_bytes())?;
             made.push(file);
@@ -54,15 +70,26 @@ impl Ledger<'_> {
         let line = json::line(
             &json!({"invocation_id": id, "profile_id": started["profile_id"], "started_at": started["started_at"]}),
         );
-        journal::append_to(&journal::open(&self.root.join("kitty-ops/ops-index.jsonl"), private.create(true))?, &line)
+        journal::append_to(
+            &journal::open(
+                &self.root.join("kitty-ops/ops-index.jsonl"),
+                private.create(true),
+            )?,
+            &line,
+        )
     }
 }
 
 fn started(id: &str, request: &str, plan: &Plan<'_>) -> Value {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let actor =
-        [("CLAUDE_CODE_ENTRYPOINT", "claude"), ("CODEX_CLI", "codex")].into_iter().find(|(name, _)| is_set(*name));
-    let advised = plan.recommendation.iter().flat_map(|it| &it.candidates).find(|it| it.source == "catalog");
+    let actor = [("CLAUDE_CODE_ENTRYPOINT", "claude"), ("CODEX_CLI", "codex")]
+        .into_iter()
+        .find(|(name, _)| is_set(*name));
+    let advised = plan
+        .recommendation
+        .iter()
+        .flat_map(|it| &it.candidates)
+        .find(|it| it.source == "catalog");
     without_nulls(json!({
         "event": "started",
         "invocation_id": id,
@@ -80,7 +107,10 @@ fn started(id: &str, request: &str, plan: &Plan<'_>) -> Value {
 }
 
 pub(super) fn without_nulls(mut event: Value) -> Value {
-    event.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    event
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
     event
 }
 

@@ -16,11 +16,19 @@ const LOG: &str = "kitty-ops/propagation-errors.jsonl";
 
 impl Ledger<'_> {
     pub(super) fn propagate(&self, event: &Value) {
-        let Some(script) = self.propagate_to else { return };
+        let Some(script) = self.propagate_to else {
+            return;
+        };
         let mut message = event.clone();
-        message.as_object_mut().map(|fields| fields.shift_remove("event"));
-        message["event_type"] =
-            if event["event"] == "started" { "ProfileInvocationStarted" } else { "ProfileInvocationCompleted" }.into();
+        message
+            .as_object_mut()
+            .map(|fields| fields.shift_remove("event"));
+        message["event_type"] = if event["event"] == "started" {
+            "ProfileInvocationStarted"
+        } else {
+            "ProfileInvocationCompleted"
+        }
+        .into();
         if let Err(error) = hand_over(script, &json::line(&message)) {
             let entry = json!({"invocation_id": event["invocation_id"], "event": event["event"], "error": error.to_string(), "at": now()});
             let _ = journal::append(&self.root.join(LOG), &json::line(&entry));
@@ -34,8 +42,12 @@ fn hand_over(script: &str, line: &str) -> Result<()> {
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(line.as_bytes())?;
     stdin.rewind()?;
-    let mut child =
-        Command::new("sh").args(["-c", script]).stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = Command::new("sh")
+        .args(["-c", script])
+        .stdin(stdin)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
     let started = Instant::now();
     while started.elapsed() < LIMIT {
         if let Some(status) = child.try_wait()? {

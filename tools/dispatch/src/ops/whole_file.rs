@@ -19,8 +19,11 @@ pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
 #[cfg(target_os = "linux")]
 fn without_a_draft(folder: &Path, path: &Path, content: &[u8]) -> io::Result<()> {
     use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-    let mut file =
-        std::fs::File::from(open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from(0o666))?);
+    let mut file = std::fs::File::from(open(
+        folder,
+        OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+        Mode::from(0o666),
+    )?);
     file.write_all(content)?;
     Ok(linkat(
         CWD,

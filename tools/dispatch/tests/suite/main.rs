@@ -13,5 +13,8 @@ fn project() -> Sandbox {
 }
 
 fn dry_run(project: &Sandbox, args: &[&str]) -> Value {
-    project.run("dispatch", &[&["--dry-run", "--json"], args].concat()).exits(0).json()
+    project
+        .run("dispatch", &[&["--dry-run", "--json"], args].concat())
+        .exits(0)
+        .json()
 }

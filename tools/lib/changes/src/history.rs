@@ -20,15 +20,32 @@ impl Repo {
         let limit = format!("--max-count={}", limit.min(i32::MAX as usize));
         let format = "--format=%H%x00%P%x00%s";
         let log = self
-            .run(["rev-list", "--no-merges", "--encoding=UTF-8", format, &limit, "--end-of-options", revisions, "--"])
-            .with_context(|| format!("cannot list the commits of {revisions:?}; name a branch, commit or range"))?;
+            .run([
+                "rev-list",
+                "--no-merges",
+                "--encoding=UTF-8",
+                format,
+                &limit,
+                "--end-of-options",
+                revisions,
+                "--",
+            ])
+            .with_context(|| {
+                format!("cannot list the commits of {revisions:?}; name a branch, commit or range")
+            })?;
         Ok(log.lines().filter_map(parse_commit).collect())
     }
 
     /// What each of `commits` changed, in their order.
     pub fn changes_of(&self, commits: &[Commit]) -> Result<Vec<Vec<Change>>> {
-        let ids: String = commits.iter().map(|commit| format!("{}\n", commit.id)).collect();
-        let diffs = self.run_with_input([&["diff-tree", "--stdin"][..], &RAW_DIFF].concat(), ids.as_bytes())?;
+        let ids: String = commits
+            .iter()
+            .map(|commit| format!("{}\n", commit.id))
+            .collect();
+        let diffs = self.run_with_input(
+            [&["diff-tree", "--stdin"][..], &RAW_DIFF].concat(),
+            ids.as_bytes(),
+        )?;
 
         // A commit's id comes before its changes, and is left out when it has none.
         let mut fields = nul_separated(&diffs).peekable();
@@ -45,7 +62,13 @@ impl Repo {
 }
 
 fn parse_commit(line: &[u8]) -> Option<Commit> {
-    let mut fields = line.splitn_str(3, "\0").map(|field| field.to_str_lossy().into_owned());
+    let mut fields = line
+        .splitn_str(3, "\0")
+        .map(|field| field.to_str_lossy().into_owned());
     let (id, parent, subject) = (fields.next()?, fields.next()?, fields.next()?);
-    Some(Commit { id, subject, parent: Some(parent).filter(|id| !id.is_empty()) })
+    Some(Commit {
+        id,
+        subject,
+        parent: Some(parent).filter(|id| !id.is_empty()),
+    })
 }

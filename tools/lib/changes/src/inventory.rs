@@ -24,13 +24,20 @@ impl Repo {
 
     /// The index against a commit.
     pub fn staged_changes(&self, base: &str) -> Result<Vec<Change>> {
-        Change::all_from_raw(&self.run([&["diff-index", "--cached"][..], &RAW_DIFF, &[base, "--"]].concat())?)
+        Change::all_from_raw(
+            &self.run([&["diff-index", "--cached"][..], &RAW_DIFF, &[base, "--"]].concat())?,
+        )
     }
 
     /// Whether the tracked files are exactly this commit's.
     pub fn has_checked_out(&self, commit: &str) -> Result<bool> {
-        let changes = Range { base: commit.into(), head: Head::WorkingTree }.changes(self)?;
-        Ok(self.commit("HEAD").as_deref() == Some(commit) && changes.iter().all(|change| change.base.is_none()))
+        let changes = Range {
+            base: commit.into(),
+            head: Head::WorkingTree,
+        }
+        .changes(self)?;
+        Ok(self.commit("HEAD").as_deref() == Some(commit)
+            && changes.iter().all(|change| change.base.is_none()))
     }
 
     fn paths(&self, args: &[&str]) -> Result<Vec<BString>> {
@@ -41,9 +48,19 @@ impl Repo {
 impl Range {
     /// The old name of each file that git takes for renamed, by its new name.
     pub fn renames(&self, repo: &Repo) -> Result<HashMap<BString, BString>> {
-        let options = ["-r", "-z", "--name-status", "--find-renames", "-l5000", "--diff-filter=R"];
+        let options = [
+            "-r",
+            "-z",
+            "--name-status",
+            "--find-renames",
+            "-l5000",
+            "--diff-filter=R",
+        ];
         let fields = repo.paths(&self.diff_command(&options))?;
-        Ok(fields.chunks_exact(3).map(|rename| (rename[2].clone(), rename[1].clone())).collect())
+        Ok(fields
+            .chunks_exact(3)
+            .map(|rename| (rename[2].clone(), rename[1].clone()))
+            .collect())
     }
 
     pub(crate) fn diff_command<'a>(&'a self, options: &[&'a str]) -> Vec<&'a str> {

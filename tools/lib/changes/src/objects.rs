@@ -40,11 +40,22 @@ impl<'a> Objects<'a> {
         Self { repo, batch: None }
     }
 
-    pub fn read(&mut self, path: &BStr, entry: &Entry, max_bytes: usize) -> Result<Vec<u8>, ReadError> {
+    pub fn read(
+        &mut self,
+        path: &BStr,
+        entry: &Entry,
+        max_bytes: usize,
+    ) -> Result<Vec<u8>, ReadError> {
         match &entry.content {
-            Content::Object(id) => self.object(id.as_bytes(), max_bytes).map(|(_, bytes)| bytes),
+            Content::Object(id) => self
+                .object(id.as_bytes(), max_bytes)
+                .map(|(_, bytes)| bytes),
             Content::OnDisk if entry.mode == Mode::Symlink => {
-                let target = self.repo.on_disk(path).read_link().map_err(ReadError::Disk)?;
+                let target = self
+                    .repo
+                    .on_disk(path)
+                    .read_link()
+                    .map_err(ReadError::Disk)?;
                 Ok(Vec::from_path_lossy(&target).into_owned())
             }
             Content::OnDisk => self.read_at(&Head::WorkingTree, path, max_bytes),
@@ -52,7 +63,12 @@ impl<'a> Objects<'a> {
     }
 
     /// Any file of a commit or of the working tree, changed or not.
-    pub fn read_at(&mut self, head: &Head, path: &BStr, max_bytes: usize) -> Result<Vec<u8>, ReadError> {
+    pub fn read_at(
+        &mut self,
+        head: &Head,
+        path: &BStr,
+        max_bytes: usize,
+    ) -> Result<Vec<u8>, ReadError> {
         let Head::Commit(commit) = head else {
             let file = self.repo.on_disk(path);
             if file.metadata().map_err(ReadError::Disk)?.len() > max_bytes as u64 {
@@ -60,19 +76,27 @@ impl<'a> Objects<'a> {
             }
             return std::fs::read(file).map_err(ReadError::Disk);
         };
-        self.object(&[commit.as_bytes(), b":", path].concat(), max_bytes).map(|(_, bytes)| bytes)
+        self.object(&[commit.as_bytes(), b":", path].concat(), max_bytes)
+            .map(|(_, bytes)| bytes)
     }
 
     /// Whether `directory` holds `name`. It reads the tree, which a partial clone has even when it lacks the blob.
     pub fn directory_holds(&mut self, head: &Head, directory: &BStr, name: &str) -> bool {
-        let Head::Commit(commit) = head else { return self.repo.on_disk(directory).join(name).exists() };
-        let Ok((id_bytes, tree)) = self.object(&[commit.as_bytes(), b":", directory].concat(), usize::MAX) else {
+        let Head::Commit(commit) = head else {
+            return self.repo.on_disk(directory).join(name).exists();
+        };
+        let Ok((id_bytes, tree)) =
+            self.object(&[commit.as_bytes(), b":", directory].concat(), usize::MAX)
+        else {
             return false;
         };
         // Each entry is `MODE NAME\0` and then a binary id.
         let mut rest = &tree[..];
         while let Some((entry, after)) = rest.split_once_str("\0") {
-            if entry.split_once_str(" ").is_some_and(|(_, found)| found == name.as_bytes()) {
+            if entry
+                .split_once_str(" ")
+                .is_some_and(|(_, found)| found == name.as_bytes())
+            {
                 return true;
             }
             rest = after.get(id_bytes..).unwrap_or_default();
@@ -85,10 +109,16 @@ impl<'a> Objects<'a> {
         if name.contains(&b'\n') {
             return Err(ReadError::Missing);
         }
-        let mut batch = self.batch.take().map_or_else(|| Batch::start(self.repo), Ok).map_err(ReadError::Disk)?;
+        let mut batch = self
+            .batch
+            .take()
+            .map_or_else(|| Batch::start(self.repo), Ok)
+            .map_err(ReadError::Disk)?;
         let found = match batch.ask(name).map_err(|_| ReadError::Missing)? {
             Some((_, size)) if size > max_bytes => return Err(ReadError::TooLarge),
-            Some((id_bytes, size)) => Ok((id_bytes, batch.body(size).map_err(|_| ReadError::Missing)?)),
+            Some((id_bytes, size)) => {
+                Ok((id_bytes, batch.body(size).map_err(|_| ReadError::Missing)?))
+            }
             None => Err(ReadError::Missing),
         };
         self.batch = Some(batch);
@@ -111,8 +141,16 @@ impl Batch {
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut child = git.spawn()?;
-        let (requests, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { child, requests, answers: BufReader::with_capacity(1 << 16, answers) })
+        let (requests, answers) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            child,
+            requests,
+            answers: BufReader::with_capacity(1 << 16, answers),
+        })
     }
 
     fn ask(&mut self, name: &[u8]) -> io::Result<Option<(usize, usize)>> {
@@ -122,16 +160,29 @@ impl Batch {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         let fields: Vec<&[u8]> = header.trim_ascii_end().split_str(" ").collect();
-        let [id, _kind, size] = fields[..] else { return Ok(None) };
-        Ok(size.to_str_lossy().parse().ok().map(|size| (id.len() / 2, size)))
+        let [id, _kind, size] = fields[..] else {
+            return Ok(None);
+        };
+        Ok(size
+            .to_str_lossy()
+            .parse()
+            .ok()
+            .map(|size| (id.len() / 2, size)))
     }
 
     fn body(&mut self, size: usize) -> io::Result<Vec<u8>> {
         // Git ends each object with a line break of its own.
         let mut body = Vec::with_capacity(size + 1);
-        let whole = (&mut self.answers).take(size as u64 + 1).read_to_end(&mut body)? == size + 1;
+        let whole = (&mut self.answers)
+            .take(size as u64 + 1)
+            .read_to_end(&mut body)?
+            == size + 1;
         body.truncate(size);
-        if whole { Ok(body) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+        if whole {
+            Ok(body)
+        } else {
+            Err(io::ErrorKind::UnexpectedEof.into())
+        }
     }
 }
 

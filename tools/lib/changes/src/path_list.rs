@@ -10,19 +10,36 @@ use crate::change::nul_separated;
 pub(crate) fn parse(list: &[u8], nul: bool) -> Result<Vec<BString>> {
     let paths: Vec<Vec<u8>> = if nul {
         let unterminated_lines = !list.contains(&0) && list.contains(&b'\n');
-        ensure!(!unterminated_lines, "the path list has lines but no NUL byte; drop -z, or make it with `git diff -z`");
+        ensure!(
+            !unterminated_lines,
+            "the path list has lines but no NUL byte; drop -z, or make it with `git diff -z`"
+        );
         nul_separated(list).map(<[u8]>::to_vec).collect()
     } else {
-        ensure!(!list.contains(&0), "the path list holds NUL bytes; pass -z, or if it is UTF-16 save it as UTF-8");
+        ensure!(
+            !list.contains(&0),
+            "the path list holds NUL bytes; pass -z, or if it is UTF-16 save it as UTF-8"
+        );
         let lines = gw_cli::input::without_bom(list).split(|byte| b"\r\n".contains(byte));
-        let lines = lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+        let lines = lines
+            .map(<[u8]>::trim_ascii)
+            .filter(|line| !line.is_empty());
         lines
-            .map(|line| unquote(line).filter(|(_, rest)| rest.is_empty()).map_or_else(|| line.to_vec(), |it| it.0))
+            .map(|line| {
+                unquote(line)
+                    .filter(|(_, rest)| rest.is_empty())
+                    .map_or_else(|| line.to_vec(), |it| it.0)
+            })
             .collect()
     };
     let mut seen = HashSet::new();
-    let relative = paths.iter().map(|path| path.strip_prefix(b"./").unwrap_or(path));
-    Ok(relative.filter(|path| seen.insert(*path)).map(|path| path.as_bstr().to_owned()).collect())
+    let relative = paths
+        .iter()
+        .map(|path| path.strip_prefix(b"./").unwrap_or(path));
+    Ok(relative
+        .filter(|path| seen.insert(*path))
+        .map(|path| path.as_bstr().to_owned())
+        .collect())
 }
 
 /// Reads a path in git's C-style quotes from the start of `text`, and returns it with what follows.
@@ -32,10 +49,17 @@ pub fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     loop {
         let (byte, used) = match rest {
             [b'"', after @ ..] => return Some((path, after)),
-            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
-                ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 4)
-            }
-            [b'\\', letter, ..] => (b"\x07\x08\t\n\x0b\x0c\r\"\\"[b"abtnvfr\"\\".find_byte(*letter)?], 2),
+            [
+                b'\\',
+                high @ b'0'..=b'3',
+                middle @ b'0'..=b'7',
+                low @ b'0'..=b'7',
+                ..,
+            ] => ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 4),
+            [b'\\', letter, ..] => (
+                b"\x07\x08\t\n\x0b\x0c\r\"\\"[b"abtnvfr\"\\".find_byte(*letter)?],
+                2,
+            ),
             [byte, ..] => (*byte, 1),
             [] => return None,
         };

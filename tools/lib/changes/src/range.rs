@@ -69,7 +69,9 @@ impl RangeArgs {
             Head::WorkingTree => "HEAD",
         };
         let base = match &self.base {
-            Some(revision) if self.merge_base => base_commit(repo, revision).and_then(|id| merge_base(repo, &id, tip)),
+            Some(revision) if self.merge_base => {
+                base_commit(repo, revision).and_then(|id| merge_base(repo, &id, tip))
+            }
             Some(revision) => base_commit(repo, revision),
             None if event::in_github_actions() => return Ok(event::range(repo, tip)),
             None => default_branch(repo).and_then(|id| merge_base(repo, &id, tip)),
@@ -79,8 +81,11 @@ impl RangeArgs {
 }
 
 pub(crate) fn base_commit(repo: &Repo, revision: &str) -> Result<String, Unresolved> {
-    if revision.is_empty() || (revision.len() >= 40 && revision.bytes().all(|digit| digit == b'0')) {
-        return Err(Unresolved("it is empty or the null commit, as on a branch's first push; pass --base REV".into()));
+    if revision.is_empty() || (revision.len() >= 40 && revision.bytes().all(|digit| digit == b'0'))
+    {
+        return Err(Unresolved(
+            "it is empty or the null commit, as on a branch's first push; pass --base REV".into(),
+        ));
     }
     repo.commit(revision).ok_or_else(|| {
         Unresolved(format!(
@@ -92,7 +97,9 @@ pub(crate) fn base_commit(repo: &Repo, revision: &str) -> Result<String, Unresol
 
 fn default_branch(repo: &Repo) -> Result<String, Unresolved> {
     let found = DEFAULT_BRANCHES.iter().find_map(|name| repo.commit(name));
-    found.ok_or_else(|| Unresolved("there is no origin/HEAD, main or master; pass --base REV".into()))
+    found.ok_or_else(|| {
+        Unresolved("there is no origin/HEAD, main or master; pass --base REV".into())
+    })
 }
 
 fn merge_base(repo: &Repo, base: &str, tip: &str) -> Result<String, Unresolved> {

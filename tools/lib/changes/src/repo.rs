@@ -21,14 +21,22 @@ impl Repo {
     /// The repository around the current directory. A bare one serves for comparing commits.
     pub fn discover() -> Result<Self> {
         let here = Self {
-            root: std::env::current_dir().context("the current directory is gone; change to another")?,
+            root: std::env::current_dir()
+                .context("the current directory is gone; change to another")?,
             index: None,
         };
         let root = here
             .run(["rev-parse", "--show-toplevel"])
             .or_else(|_| here.run(["rev-parse", "--absolute-git-dir"]))
             .context("run this inside a git repository, or name one with -C")?;
-        Ok(Self { root: root.strip_suffix(b"\n").unwrap_or(&root).to_path_lossy().into_owned(), index: None })
+        Ok(Self {
+            root: root
+                .strip_suffix(b"\n")
+                .unwrap_or(&root)
+                .to_path_lossy()
+                .into_owned(),
+            index: None,
+        })
     }
 
     /// Where config and paths are relative to, for a command that can work without a repository.
@@ -49,7 +57,9 @@ impl Repo {
 
     /// The git directory that all of the repository's worktrees share.
     pub fn common_directory(&self) -> Result<PathBuf> {
-        Ok(self.root.join(self.line(["rev-parse", "--git-common-dir"])?))
+        Ok(self
+            .root
+            .join(self.line(["rev-parse", "--git-common-dir"])?))
     }
 
     pub fn on_disk(&self, path: &BStr) -> PathBuf {
@@ -59,7 +69,13 @@ impl Repo {
     pub(crate) fn git(&self) -> Command {
         let mut git = Command::new("git");
         git.current_dir(&self.root)
-            .args(["--no-replace-objects", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"])
+            .args([
+                "--no-replace-objects",
+                "--no-optional-locks",
+                "--literal-pathspecs",
+                "-c",
+                "core.fsmonitor=false",
+            ])
             // A partial clone would fetch a missing object on demand, and Gatewright never uses the network.
             .env("GIT_ALLOW_PROTOCOL", "file")
             .envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)))
@@ -67,7 +83,10 @@ impl Repo {
         git
     }
 
-    pub(crate) fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+    pub(crate) fn run<S: AsRef<OsStr>>(
+        &self,
+        args: impl IntoIterator<Item = S>,
+    ) -> Result<Vec<u8>> {
         self.run_with_input(args, &[])
     }
 
@@ -77,7 +96,10 @@ impl Repo {
         input: &[u8],
     ) -> Result<Vec<u8>> {
         let mut git = self.git();
-        git.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        git.args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = git.spawn().context(NO_GIT)?;
         let stdin = child.stdin.take();
         let output = std::thread::scope(|scope| {
@@ -93,32 +115,55 @@ impl Repo {
         Ok(output.stdout)
     }
 
-    pub(crate) fn line<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+    pub(crate) fn line<S: AsRef<OsStr>>(
+        &self,
+        args: impl IntoIterator<Item = S>,
+    ) -> Result<String> {
         Ok(self.run(args)?.trim().to_str_lossy().into_owned())
     }
 
     /// The id of the commit that `revision` names, if this checkout has it.
     pub fn commit(&self, revision: &str) -> Option<String> {
         // Two steps only where needed: `:/text` would take a suffix as part of its text.
-        let named = if revision.starts_with(":/") { self.verify(revision)? } else { revision.to_owned() };
+        let named = if revision.starts_with(":/") {
+            self.verify(revision)?
+        } else {
+            revision.to_owned()
+        };
         self.verify(&format!("{named}^{{commit}}"))
     }
 
     fn verify(&self, revision: &str) -> Option<String> {
-        let id = self.line(["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).ok()?;
-        id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(id)
+        let id = self
+            .line([
+                "rev-parse",
+                "--quiet",
+                "--verify",
+                "--end-of-options",
+                revision,
+            ])
+            .ok()?;
+        id.bytes()
+            .all(|byte| byte.is_ascii_hexdigit())
+            .then_some(id)
     }
 
     /// Read from the commit itself, because a shallow clone hides parents from every other command.
     pub(crate) fn parents(&self, commit: &str) -> Result<Vec<String>> {
         let object = self.run(["cat-file", "commit", commit])?;
         let headers = object.lines().take_while(|line| !line.is_empty());
-        Ok(headers.filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into_owned())).collect())
+        Ok(headers
+            .filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into_owned()))
+            .collect())
     }
 }
 
 /// A file that a flag names, as git spells it. One outside the repository keeps its full path.
 pub fn path_from_root(root: &Path, file: &Path) -> String {
-    let [root, file] = [root, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-    file.strip_prefix(root).unwrap_or(&file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let [root, file] =
+        [root, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    file.strip_prefix(root)
+        .unwrap_or(&file)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }

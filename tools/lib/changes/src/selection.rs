@@ -22,7 +22,11 @@ pub struct ChangeArgs {
 
 #[derive(Debug)]
 pub enum ChangeSet {
-    Compared { repo: Repo, range: Range, changes: Vec<Change> },
+    Compared {
+        repo: Repo,
+        range: Range,
+        changes: Vec<Change>,
+    },
     Listed(Vec<BString>),
     Unresolved(Unresolved),
 }
@@ -32,12 +36,22 @@ impl ChangeArgs {
     pub fn load(&self) -> Result<(PathBuf, ChangeSet)> {
         if let Some(file) = &self.paths_from {
             let list = gw_cli::input::file_or_stdin(file, "--paths-from")?;
-            return Ok((Repo::root_or_here(), ChangeSet::Listed(path_list::parse(&list, self.nul)?)));
+            return Ok((
+                Repo::root_or_here(),
+                ChangeSet::Listed(path_list::parse(&list, self.nul)?),
+            ));
         }
         let repo = Repo::discover()?;
         let root = repo.root().to_owned();
         Ok(match self.range.resolve(&repo)? {
-            Ok(range) => (root, ChangeSet::Compared { changes: range.changes(&repo)?, repo, range }),
+            Ok(range) => (
+                root,
+                ChangeSet::Compared {
+                    changes: range.changes(&repo)?,
+                    repo,
+                    range,
+                },
+            ),
             Err(unresolved) => (root, ChangeSet::Unresolved(unresolved)),
         })
     }

@@ -29,7 +29,12 @@ impl Worktree {
         let lock = File::create(folder.path().join("lock"))?;
         lock.lock()?;
         let path = std::path::absolute(folder.path().join("tree"))?;
-        let worktree = Self { repo: repo.clone(), path, _lock: lock, _folder: folder };
+        let worktree = Self {
+            repo: repo.clone(),
+            path,
+            _lock: lock,
+            _folder: folder,
+        };
         let mut git = repo.git();
         // Inside a hook, git would take that variable's file for the new worktree's index, and overwrite it.
         git.env_remove("GIT_INDEX_FILE").args([
@@ -55,16 +60,25 @@ impl Worktree {
 
     /// Removes those whose process is gone.
     pub fn clear_abandoned(repo: &Repo) {
-        let listing = repo.run(["worktree", "list", "--porcelain", "-z"]).unwrap_or_default();
-        for path in
-            nul_separated(&listing).filter_map(|field| field.strip_prefix(b"worktree ")).map(ByteSlice::to_path_lossy)
+        let listing = repo
+            .run(["worktree", "list", "--porcelain", "-z"])
+            .unwrap_or_default();
+        for path in nul_separated(&listing)
+            .filter_map(|field| field.strip_prefix(b"worktree "))
+            .map(ByteSlice::to_path_lossy)
         {
             let is_ours = |folder: &&Path| {
                 path.ends_with("tree")
-                    && folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+                    && folder
+                        .file_name()
+                        .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
             };
-            let Some(folder) = path.parent().filter(is_ours) else { continue };
-            if File::open(folder.join("lock")).map_or(!folder.exists(), |lock| lock.try_lock().is_ok()) {
+            let Some(folder) = path.parent().filter(is_ours) else {
+                continue;
+            };
+            if File::open(folder.join("lock"))
+                .map_or(!folder.exists(), |lock| lock.try_lock().is_ok())
+            {
                 remove(repo, &path);
                 let _ = std::fs::remove_dir_all(folder);
             }
@@ -80,5 +94,9 @@ impl Drop for Worktree {
 
 /// A failure is left for the next run to try again.
 fn remove(repo: &Repo, path: &Path) {
-    let _ = repo.git().args(["worktree", "remove", "--force", "--force"]).arg(path).output();
+    let _ = repo
+        .git()
+        .args(["worktree", "remove", "--force", "--force"])
+        .arg(path)
+        .output();
 }

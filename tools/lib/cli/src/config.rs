@@ -4,13 +4,22 @@ use std::marker::PhantomData;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor,
+};
 
 use crate::yaml;
 
 pub const FILE: &str = ".gatewright.yml";
 
-const SECTIONS: &[&str] = &["prose-scan", "coverage-diff", "ci-lanes", "review-gate", "dispatch", "scenario-contract"];
+const SECTIONS: &[&str] = &[
+    "prose-scan",
+    "coverage-diff",
+    "ci-lanes",
+    "review-gate",
+    "dispatch",
+    "scenario-contract",
+];
 
 pub trait Section: DeserializeOwned + Default {
     const NAME: &'static str;
@@ -22,7 +31,9 @@ pub fn load<T: Section>(root: &Path) -> Result<T> {
     if path.symlink_metadata().is_err() {
         return Ok(T::default());
     }
-    Ok(yaml::read::<Option<OneSection<T>>>(&path)?.map(|file| file.0).unwrap_or_default())
+    Ok(yaml::read::<Option<OneSection<T>>>(&path)?
+        .map(|file| file.0)
+        .unwrap_or_default())
 }
 
 /// Reads `T` in place, so that an error in it keeps its line.

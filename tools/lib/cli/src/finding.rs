@@ -54,17 +54,26 @@ impl Finding {
 
 /// By place, without repeats.
 pub fn sort(findings: &mut Vec<Finding>) {
-    findings.sort_by(|a, b| (&a.file, a.line, a.rule, &a.message).cmp(&(&b.file, b.line, b.rule, &b.message)));
+    findings.sort_by(|a, b| {
+        (&a.file, a.line, a.rule, &a.message).cmp(&(&b.file, b.line, b.rule, &b.message))
+    });
     findings.dedup();
 }
 
 pub fn has_error(findings: &[Finding]) -> bool {
-    findings.iter().any(|finding| finding.severity == Severity::Error)
+    findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error)
 }
 
 /// `1 error, 2 warnings`.
 pub fn tally(findings: &[Finding]) -> String {
-    let of = |severity: Severity| count(findings.iter().filter(|it| it.severity == severity).count(), severity.word());
+    let of = |severity: Severity| {
+        count(
+            findings.iter().filter(|it| it.severity == severity).count(),
+            severity.word(),
+        )
+    };
     format!("{}, {}", of(Severity::Error), of(Severity::Warning))
 }
 
@@ -83,7 +92,11 @@ pub fn to_github(program: &str, findings: &[Finding], stdout_holds_data: bool) -
     github::annotate(findings.iter().map(annotation), stdout_holds_data)?;
     github::set_outputs([("passes", (!has_error(findings)).to_string())])?;
     let rows = findings.iter().map(|it| {
-        [format!("{}:{}", it.file, it.line), format!("{} {}", it.severity.word(), it.rule), it.message.clone()]
+        [
+            format!("{}:{}", it.file, it.line),
+            format!("{} {}", it.severity.word(), it.rule),
+            it.message.clone(),
+        ]
     });
     github::add_summary(&format!(
         "### {program}: {}\n\n{}",

@@ -8,8 +8,11 @@ pub fn compile<S: AsRef<str>>(patterns: &[S]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let pattern = pattern.as_ref();
-        let glob = GlobBuilder::new(pattern.strip_prefix("./").unwrap_or(pattern)).literal_separator(true).build();
+        let glob = GlobBuilder::new(pattern.strip_prefix("./").unwrap_or(pattern))
+            .literal_separator(true)
+            .build();
         set.add(glob.with_context(|| format!("fix the glob {pattern:?}"))?);
     }
-    set.build().context("the globs are too large; use fewer or simpler ones")
+    set.build()
+        .context("the globs are too large; use fewer or simpler ones")
 }

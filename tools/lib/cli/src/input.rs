@@ -16,8 +16,15 @@ pub fn text(path: &Path) -> Result<String> {
         .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}; check the path", path.display()))?;
     let fits = bytes.len() as u64 <= MAX_TEXT_BYTES;
-    ensure!(fits, "{} is over the limit of {} MiB; split it", path.display(), MAX_TEXT_BYTES >> 20);
-    Ok(str::from_utf8(without_bom(&bytes)).with_context(|| format!("save {} as UTF-8", path.display()))?.to_owned())
+    ensure!(
+        fits,
+        "{} is over the limit of {} MiB; split it",
+        path.display(),
+        MAX_TEXT_BYTES >> 20
+    );
+    Ok(str::from_utf8(without_bom(&bytes))
+        .with_context(|| format!("save {} as UTF-8", path.display()))?
+        .to_owned())
 }
 
 /// The content of `file`, or of stdin for `-`. `flag` is for the message.
@@ -30,7 +37,11 @@ pub fn file_or_stdin(file: &Path, flag: &str) -> Result<Vec<u8>> {
         File::open(file).and_then(|mut it| read(&mut it))
     }
     .with_context(|| format!("cannot read {}; check {flag}", file.display()))?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "{flag} is over the limit of {} MiB; split the change", MAX_BYTES >> 20);
+    ensure!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "{flag} is over the limit of {} MiB; split the change",
+        MAX_BYTES >> 20
+    );
     Ok(bytes)
 }
 

@@ -22,6 +22,11 @@ pub fn append_to(mut file: &File, lines: &str) -> io::Result<()> {
         file.seek(SeekFrom::End(-1))?;
         file.read_exact(&mut last)?;
     }
-    let text = if last == [b'\n'] { lines } else { &format!("\n{lines}") };
-    file.write_all(text.as_bytes()).inspect_err(|_| drop(file.set_len(length)))
+    let text = if last == [b'\n'] {
+        lines
+    } else {
+        &format!("\n{lines}")
+    };
+    file.write_all(text.as_bytes())
+        .inspect_err(|_| drop(file.set_len(length)))
 }

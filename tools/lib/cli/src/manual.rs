@@ -36,10 +36,23 @@ pub fn generate(mut program: Command, what: &str) -> io::Result<Vec<u8>> {
 /// One page holds every subcommand.
 fn sections(command: &Command, text: &mut Vec<u8>) -> io::Result<()> {
     let (page, mut own) = (Man::new(command.clone()), Vec::new());
-    writeln!(text, ".SH \"{}\"", command.get_bin_name().unwrap_or(command.get_name()).to_uppercase())?;
+    writeln!(
+        text,
+        ".SH \"{}\"",
+        command
+            .get_bin_name()
+            .unwrap_or(command.get_name())
+            .to_uppercase()
+    )?;
     page.render_description_section(&mut own)?;
     page.render_synopsis_section(&mut own)?;
     page.render_options_section(&mut own)?;
-    text.extend(String::from_utf8_lossy(&own).replace("\n.SH ", "\n.SS ").bytes());
-    command.get_subcommands().try_for_each(|subcommand| sections(subcommand, text))
+    text.extend(
+        String::from_utf8_lossy(&own)
+            .replace("\n.SH ", "\n.SS ")
+            .bytes(),
+    );
+    command
+        .get_subcommands()
+        .try_for_each(|subcommand| sections(subcommand, text))
 }

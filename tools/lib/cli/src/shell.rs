@@ -52,17 +52,34 @@ pub fn parse_args<T: Parser>(default_command: Option<&str>) -> T {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     let mut program = T::command().propagate_version(true).arg(manual::argument());
     if let Some(default) = default_command {
-        let usage = format!("{} [OPTIONS] [COMMAND]  (the default is `{default}`)", program.get_name());
+        let usage = format!(
+            "{} [OPTIONS] [COMMAND]  (the default is `{default}`)",
+            program.get_name()
+        );
         program = program.override_usage(usage);
     }
-    if args.get(1).is_some_and(|first| first.to_string_lossy().starts_with(manual::FLAG)) {
+    if args
+        .get(1)
+        .is_some_and(|first| first.to_string_lossy().starts_with(manual::FLAG))
+    {
         // On its own, because the program's command line may require a subcommand.
-        let alone = clap::Command::default().arg(manual::argument()).get_matches_from(args);
-        let text = manual::generate(program, alone.get_one::<String>("generate").map_or("man", String::as_str));
-        let written = text.map_err(anyhow::Error::from).and_then(|text| output::bytes(&text));
+        let alone = clap::Command::default()
+            .arg(manual::argument())
+            .get_matches_from(args);
+        let text = manual::generate(
+            program,
+            alone
+                .get_one::<String>("generate")
+                .map_or("man", String::as_str),
+        );
+        let written = text
+            .map_err(anyhow::Error::from)
+            .and_then(|text| output::bytes(&text));
         std::process::exit(written.map_or(2, |()| 0));
     }
-    if let Some(default) = default_command.filter(|_| !names_a_command::<T>(args.get(1..).unwrap_or_default())) {
+    if let Some(default) =
+        default_command.filter(|_| !names_a_command::<T>(args.get(1..).unwrap_or_default()))
+    {
         args.insert(args.len().min(1), default.into());
     }
     T::from_arg_matches(&program.get_matches_from(args)).unwrap_or_else(|error| error.exit())
@@ -86,8 +103,12 @@ fn names_a_command<T: Parser>(args: &[OsString]) -> bool {
 pub fn enter_working_directory(directory: Option<&Path>) -> Result<()> {
     let started_in = std::env::var_os("BUILD_WORKING_DIRECTORY").map(PathBuf::from);
     for step in started_in.as_deref().into_iter().chain(directory) {
-        std::env::set_current_dir(step)
-            .with_context(|| format!("cannot enter {}; give -C an existing directory", step.display()))?;
+        std::env::set_current_dir(step).with_context(|| {
+            format!(
+                "cannot enter {}; give -C an existing directory",
+                step.display()
+            )
+        })?;
     }
     Ok(())
 }

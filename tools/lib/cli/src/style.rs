@@ -8,11 +8,16 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 /// Painting a long report only to strip it again would double the time that it takes.
-pub(crate) static ANY_COLOUR: LazyLock<bool> =
-    LazyLock::new(|| [AutoStream::choice(&stdout()), AutoStream::choice(&stderr())] != [ColorChoice::Never; 2]);
+pub(crate) static ANY_COLOUR: LazyLock<bool> = LazyLock::new(|| {
+    [AutoStream::choice(&stdout()), AutoStream::choice(&stderr())] != [ColorChoice::Never; 2]
+});
 
 fn paint(style: Style, text: impl Display) -> String {
-    if *ANY_COLOUR { format!("{style}{text}{style:#}") } else { text.to_string() }
+    if *ANY_COLOUR {
+        format!("{style}{text}{style:#}")
+    } else {
+        text.to_string()
+    }
 }
 
 pub fn good(text: impl Display) -> String {

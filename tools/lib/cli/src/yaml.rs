@@ -39,8 +39,15 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     // The tree enforces the limits that serde_yaml lacks.
     Node::parse(text)?;
-    let parsed = if text.contains("<<") { with_merge_keys(text) } else { serde_yaml::from_str(text) };
-    parsed.map_err(|error| Error { line: error.location().map_or(1, |at| at.line()), message: error.to_string() })
+    let parsed = if text.contains("<<") {
+        with_merge_keys(text)
+    } else {
+        serde_yaml::from_str(text)
+    };
+    parsed.map_err(|error| Error {
+        line: error.location().map_or(1, |at| at.line()),
+        message: error.to_string(),
+    })
 }
 
 fn with_merge_keys<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> {
@@ -52,7 +59,11 @@ fn with_merge_keys<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> {
         merged.apply_merge()?;
         if merged == before {
             // Only reading from the text gives an error its line.
-            return if merged == written { serde_yaml::from_str(text) } else { serde_yaml::from_value(merged) };
+            return if merged == written {
+                serde_yaml::from_str(text)
+            } else {
+                serde_yaml::from_value(merged)
+            };
         }
     }
 }
@@ -69,12 +80,17 @@ mod tests {
         let typed: BTreeMap<String, BTreeMap<String, u8>> = parse(text).unwrap();
         assert_eq!(typed["c"].values().copied().collect::<Vec<_>>(), [1, 2, 3]);
         let tree = Node::parse(text).unwrap();
-        assert_eq!(tree.get("c").and_then(|c| c.get("y")).and_then(Node::text), Some("2"));
+        assert_eq!(
+            tree.get("c").and_then(|c| c.get("y")).and_then(Node::text),
+            Some("2")
+        );
     }
 
     #[test]
     fn bombs_deep_nesting_and_duplicate_keys_are_refused_with_a_line() {
-        let bomb: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
+        let bomb: String = (1..12)
+            .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)))
+            .collect();
         for (text, line, cause) in [
             (format!("a0: &a0 x\n{bomb}"), 6, "aliases"),
             (format!("\na: {}", "[".repeat(100_000)), 2, "deep"),

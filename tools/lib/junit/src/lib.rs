@@ -63,15 +63,22 @@ impl Results {
             Some(code @ (..0 | 128..)) => Some(format!("the runner was killed (status {code})")),
             // pytest's 5 is "no tests", which the cases show by themselves.
             Some(5) if from_pytest && !has_failure => None,
-            Some(code) if !has_failure => Some(format!("the runner exited {code}, and its XML shows no failure")),
-            Some(code) => (from_pytest && code != 1).then(|| format!("pytest stopped early (exit {code})")),
+            Some(code) if !has_failure => Some(format!(
+                "the runner exited {code}, and its XML shows no failure"
+            )),
+            Some(code) => {
+                (from_pytest && code != 1).then(|| format!("pytest stopped early (exit {code})"))
+            }
         };
         results.cut_short = results.cut_short.or(by_exit);
         results
     }
 
     pub fn none(why: impl Into<String>) -> Self {
-        Self { cases: Vec::new(), cut_short: Some(why.into()) }
+        Self {
+            cases: Vec::new(),
+            cut_short: Some(why.into()),
+        }
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Case> {
@@ -88,12 +95,24 @@ impl Results {
 
     /// Why this run cannot show that nothing broke. `None` if it is complete.
     pub fn gap(&self) -> Option<String> {
-        let unloaded = self.cases.iter().find(|case| case.status == Status::FailedToLoad);
+        let unloaded = self
+            .cases
+            .iter()
+            .find(|case| case.status == Status::FailedToLoad);
         let nothing_ran = || {
-            (self.executed() == 0)
-                .then(|| if self.cases.is_empty() { "no test ran" } else { "every test was skipped" }.into())
+            (self.executed() == 0).then(|| {
+                if self.cases.is_empty() {
+                    "no test ran"
+                } else {
+                    "every test was skipped"
+                }
+                .into()
+            })
         };
-        unloaded.map(|case| format!("{} did not load", case.id)).or_else(|| self.cut_short.clone()).or_else(nothing_ran)
+        unloaded
+            .map(|case| format!("{} did not load", case.id))
+            .or_else(|| self.cut_short.clone())
+            .or_else(nothing_ran)
     }
 }
 
@@ -104,20 +123,40 @@ mod tests {
     #[test]
     fn real_runners_reports_read_as_labelled() {
         for row in gw_testkit::json_lines("testdata/review-gate/junit.jsonl") {
-            let file = gw_testkit::data("testdata/review-gate/junit").join(row["file"].as_str().unwrap_or("absent"));
+            let file = gw_testkit::data("testdata/review-gate/junit")
+                .join(row["file"].as_str().unwrap_or("absent"));
             let results = Results::read(&file, row["exit_code"].as_i64().map(|code| code as i32));
             // Fail-fast leaves no trace in the XML or the exit code.
-            let hides_its_gap = ["pytest-xunit2-maxfail", "nextest-fail-fast"].iter().any(|id| row["id"] == *id);
-            assert_eq!(results.gap().is_none(), row["complete"] == true || hides_its_gap, "{row}");
+            let hides_its_gap = ["pytest-xunit2-maxfail", "nextest-fail-fast"]
+                .iter()
+                .any(|id| row["id"] == *id);
+            assert_eq!(
+                results.gap().is_none(),
+                row["complete"] == true || hides_its_gap,
+                "{row}"
+            );
             let skipped = results.count(|status| status == Status::Skipped);
-            let counts = [results.cases.len(), results.count(Status::is_pass), results.failures().count(), skipped];
+            let counts = [
+                results.cases.len(),
+                results.count(Status::is_pass),
+                results.failures().count(),
+                skipped,
+            ];
             assert_eq!(
                 counts.map(|count| count as u64),
                 ["total", "passed", "failed", "skipped"].map(|key| row[key].as_u64().unwrap()),
                 "{row}"
             );
             for case in results.failures() {
-                assert!(row["failing"].as_array().unwrap().iter().any(|id| *id == case.id), "{} in {row}", case.id);
+                assert!(
+                    row["failing"]
+                        .as_array()
+                        .unwrap()
+                        .iter()
+                        .any(|id| *id == case.id),
+                    "{} in {row}",
+                    case.id
+                );
             }
         }
     }
@@ -125,15 +164,30 @@ mod tests {
     #[test]
     fn a_report_cut_anywhere_is_not_complete() {
         let whole = gw_testkit::read("testdata/review-gate/junit/pytest-xunit2-green.xml");
-        assert!((0..whole.trim_end().len()).all(|end| read::parse(&whole.as_bytes()[..end]).0.gap().is_some()));
+        assert!(
+            (0..whole.trim_end().len())
+                .all(|end| read::parse(&whole.as_bytes()[..end]).0.gap().is_some())
+        );
     }
 
     #[test]
     fn a_report_past_a_limit_is_not_complete() {
         use std::io::{BufReader, Read};
         let endless = b"<testsuite><testcase name='a'/></testsuite>".chain(std::io::repeat(b' '));
-        assert!(read::parse(BufReader::new(endless)).0.gap().unwrap().contains("over the limit of 64 MiB"));
-        assert!(read::parse("<testsuite>".repeat(300).as_bytes()).0.gap().unwrap().contains("nests over 256 deep"));
+        assert!(
+            read::parse(BufReader::new(endless))
+                .0
+                .gap()
+                .unwrap()
+                .contains("over the limit of 64 MiB")
+        );
+        assert!(
+            read::parse("<testsuite>".repeat(300).as_bytes())
+                .0
+                .gap()
+                .unwrap()
+                .contains("nests over 256 deep")
+        );
     }
 
     #[test]

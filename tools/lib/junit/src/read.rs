@@ -23,7 +23,11 @@ pub(crate) fn parse(source: impl BufRead) -> (Results, bool) {
         buffer.clear();
         reader.get_mut().set_limit(MAX_ITEM_BYTES);
         // The limit looks like the end of the file to the reader.
-        match reader.read_event_into(&mut buffer).ok().filter(|_| reader.get_ref().limit() > 0) {
+        match reader
+            .read_event_into(&mut buffer)
+            .ok()
+            .filter(|_| reader.get_ref().limit() > 0)
+        {
             Some(Event::Start(tag)) if depth < MAX_DEPTH => {
                 state.open(&tag);
                 depth += 1;
@@ -43,7 +47,10 @@ pub(crate) fn parse(source: impl BufRead) -> (Results, bool) {
                     (_, MAX_DEPTH) => format!("nests over {MAX_DEPTH} deep"),
                     _ => "is broken or cut short".into(),
                 };
-                state.results.cut_short = Some(format!("the JUnit XML {why} at byte {}", reader.buffer_position()));
+                state.results.cut_short = Some(format!(
+                    "the JUnit XML {why} at byte {}",
+                    reader.buffer_position()
+                ));
                 break;
             }
             Some(_) => {}
@@ -70,7 +77,9 @@ impl State {
             match name.as_ref() {
                 b"testsuites" | b"testsuite" => self.open_suite(tag),
                 b"testcase" => self.open_case(tag),
-                b"error" | b"failure" => self.results.cut_short = Some("a suite failed outside any test".into()),
+                b"error" | b"failure" => {
+                    self.results.cut_short = Some("a suite failed outside any test".into())
+                }
                 _ => {}
             }
             return;
@@ -78,20 +87,33 @@ impl State {
         match name.as_ref() {
             b"failure" | b"error" if !case.status.is_failure() => {
                 let [message] = attributes(tag, ["message"]);
-                let is_script = [".js", ".mjs", ".cjs", ".ts"].iter().any(|end| case.id.ends_with(end));
+                let is_script = [".js", ".mjs", ".cjs", ".ts"]
+                    .iter()
+                    .any(|end| case.id.ends_with(end));
                 let never_loaded = message == "collection failure"
                     || case.id.starts_with("Test suite failed to run.")
                     || (is_script && message == "test failed");
                 let first_line = message.lines().next().unwrap_or_default();
                 case.is_error = name.as_ref() == b"error";
-                case.message = first_line[..first_line.floor_char_boundary(MAX_MESSAGE_BYTES)].into();
-                case.status = if never_loaded { Status::FailedToLoad } else { Status::Failed };
+                case.message =
+                    first_line[..first_line.floor_char_boundary(MAX_MESSAGE_BYTES)].into();
+                case.status = if never_loaded {
+                    Status::FailedToLoad
+                } else {
+                    Status::Failed
+                };
             }
             b"skipped" => {
                 self.is_todo = attributes(tag, ["type"]) == ["todo"];
-                case.status = if case.status.is_failure() { case.status } else { Status::Skipped };
+                case.status = if case.status.is_failure() {
+                    case.status
+                } else {
+                    Status::Skipped
+                };
             }
-            b"flakyFailure" | b"flakyError" if case.status == Status::Passed => case.status = Status::Flaky,
+            b"flakyFailure" | b"flakyError" if case.status == Status::Passed => {
+                case.status = Status::Flaky
+            }
             _ => {}
         }
     }
@@ -110,8 +132,13 @@ impl State {
     }
 
     fn open_case(&mut self, tag: &BytesStart<'_>) {
-        let [class, name, file, time, status] = attributes(tag, ["classname", "name", "file", "time", "status"]);
-        let id = if class.is_empty() { name } else { format!("{class}.{name}") };
+        let [class, name, file, time, status] =
+            attributes(tag, ["classname", "name", "file", "time", "status"]);
+        let id = if class.is_empty() {
+            name
+        } else {
+            format!("{class}.{name}")
+        };
         if id.is_empty() || id == "pytest.internal" {
             self.results.cut_short = Some("the run was interrupted in the middle of a test".into());
         }
@@ -120,8 +147,10 @@ impl State {
             "failed" | "fail" | "error" => Status::Failed,
             _ => Status::Passed,
         };
-        let (suite, seconds) =
-            (self.suites.last().cloned().unwrap_or_default(), time.parse().ok().filter(|it: &f64| it.is_finite()));
+        let (suite, seconds) = (
+            self.suites.last().cloned().unwrap_or_default(),
+            time.parse().ok().filter(|it: &f64| it.is_finite()),
+        );
         self.current = Some(Case {
             id,
             suite,
@@ -136,9 +165,12 @@ impl State {
     fn close(&mut self, name: &[u8]) {
         match name {
             b"testsuites" | b"testsuite" if self.current.is_none() => drop(self.suites.pop()),
-            b"testcase" => {
-                self.current.take().into_iter().filter(|case| !case.id.is_empty()).for_each(|case| self.keep(case))
-            }
+            b"testcase" => self
+                .current
+                .take()
+                .into_iter()
+                .filter(|case| !case.id.is_empty())
+                .for_each(|case| self.keep(case)),
             _ => {}
         }
     }
@@ -151,11 +183,17 @@ impl State {
         let cases = &mut self.results.cases;
         // pytest repeats a test for a teardown error or a retry. Elsewhere, two tests can share a name.
         let repeats = self.from_pytest || case.status == Status::FailedToLoad;
-        let index = if repeats { *self.seen.entry(case.id.clone()).or_insert(cases.len()) } else { cases.len() };
+        let index = if repeats {
+            *self.seen.entry(case.id.clone()).or_insert(cases.len())
+        } else {
+            cases.len()
+        };
         match cases.get_mut(index) {
             None => cases.push(case),
             Some(earlier) if earlier.status.is_failure() => {}
-            Some(earlier) if earlier.status.is_pass() && case.status.is_pass() => earlier.status = Status::Flaky,
+            Some(earlier) if earlier.status.is_pass() && case.status.is_pass() => {
+                earlier.status = Status::Flaky
+            }
             Some(earlier) => *earlier = case,
         }
     }
@@ -165,9 +203,13 @@ impl State {
 fn attributes<const N: usize>(tag: &BytesStart<'_>, names: [&str; N]) -> [String; N] {
     let mut values = names.map(|_| String::new());
     for attribute in tag.attributes().with_checks(false).flatten() {
-        if let Some(index) = names.iter().position(|name| name.as_bytes() == attribute.key.as_ref()) {
+        if let Some(index) = names
+            .iter()
+            .position(|name| name.as_bytes() == attribute.key.as_ref())
+        {
             let raw = attribute.value.to_str_lossy();
-            values[index] = quick_xml::escape::unescape(&raw).map_or_else(|_| raw.to_string(), String::from);
+            values[index] =
+                quick_xml::escape::unescape(&raw).map_or_else(|_| raw.to_string(), String::from);
         }
     }
     values

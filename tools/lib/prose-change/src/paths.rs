@@ -25,7 +25,10 @@ const OTHER_PYTHON: &[&str] = &["py", "pyi", "pyw", "pyx", "pxd", "pxi", "pyc", 
 
 fn name_and_extension(path: &str) -> (String, String) {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned();
+    let extension = name
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
+        .to_owned();
     (name, extension)
 }
 
@@ -37,9 +40,14 @@ pub fn is_manifest(path: &str) -> bool {
         || match extension.as_str() {
             "lock" => true,
             "txt" | "in" | "pip" => {
-                ["requirements", "constraints"].iter().any(|word| whole.contains(word)) || name.contains("reqs")
+                ["requirements", "constraints"]
+                    .iter()
+                    .any(|word| whole.contains(word))
+                    || name.contains("reqs")
             }
-            "yml" | "yaml" => ["environment", "conda", "requirements"].iter().any(|word| name.contains(word)),
+            "yml" | "yaml" => ["environment", "conda", "requirements"]
+                .iter()
+                .any(|word| name.contains(word)),
             "toml" => name.starts_with("pylock."),
             _ => false,
         }
@@ -54,5 +62,8 @@ pub(crate) fn looks_like_doc(path: &str) -> bool {
 }
 
 pub(crate) fn is_under_source_or_tests(path: &str) -> bool {
-    path.split('/').rev().skip(1).any(|directory| matches!(directory, "src" | "tests" | "test"))
+    path.split('/')
+        .rev()
+        .skip(1)
+        .any(|directory| matches!(directory, "src" | "tests" | "test"))
 }

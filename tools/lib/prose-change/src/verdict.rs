@@ -42,20 +42,41 @@ impl FileVerdict {
                 ..Self::new(
                     path,
                     Kind::Prose,
-                    Refusal::of_file(Reason::ProseOnly, "only comments, docstrings or layout changed"),
+                    Refusal::of_file(
+                        Reason::ProseOnly,
+                        "only comments, docstrings or layout changed",
+                    ),
                 )
             },
             Verdict::Code(refusal) => Self::new(path, Kind::Code, refusal),
         }
     }
 
-    pub(crate) fn new(path: &BStr, kind: Kind, Refusal { reason, line, message }: Refusal) -> Self {
-        Self { path: path.to_owned(), kind, reason, line, message, notes: Vec::new() }
+    pub(crate) fn new(
+        path: &BStr,
+        kind: Kind,
+        Refusal {
+            reason,
+            line,
+            message,
+        }: Refusal,
+    ) -> Self {
+        Self {
+            path: path.to_owned(),
+            kind,
+            reason,
+            line,
+            message,
+            notes: Vec::new(),
+        }
     }
 
     /// `path:line`, or the path alone.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.path.to_string(), |line| format!("{}:{line}", self.path))
+        self.line.map_or_else(
+            || self.path.to_string(),
+            |line| format!("{}:{line}", self.path),
+        )
     }
 }
 
@@ -73,22 +94,39 @@ impl ChangeVerdict {
     /// Yes if every file is proven prose or a document, and at least one is proven prose.
     pub fn of(files: Vec<FileVerdict>) -> Self {
         let (reason, message) = match files.iter().find(|file| file.kind.needs_tests()) {
-            Some(blocker) => (blocker.reason, format!("{}: {}", blocker.place(), blocker.message)),
+            Some(blocker) => (
+                blocker.reason,
+                format!("{}: {}", blocker.place(), blocker.message),
+            ),
             None if files.is_empty() => (Reason::NoChanges, "nothing changed".into()),
-            None if files.iter().all(|file| file.kind == Kind::Doc) => {
-                (Reason::DocsOnly, "only documents changed, which path filters route without a proof".into())
-            }
+            None if files.iter().all(|file| file.kind == Kind::Doc) => (
+                Reason::DocsOnly,
+                "only documents changed, which path filters route without a proof".into(),
+            ),
             None => (Reason::ProseOnly, "no code changed".into()),
         };
-        Self { prose_only: reason == Reason::ProseOnly, reason, message, files }
+        Self {
+            prose_only: reason == Reason::ProseOnly,
+            reason,
+            message,
+            files,
+        }
     }
 
     pub fn unresolved(why: impl ToString) -> Self {
-        Self { prose_only: false, reason: Reason::UnresolvedBase, message: why.to_string(), files: Vec::new() }
+        Self {
+            prose_only: false,
+            reason: Reason::UnresolvedBase,
+            message: why.to_string(),
+            files: Vec::new(),
+        }
     }
 
     /// The changed paths without the proven prose-only ones.
     pub fn reduced_paths(&self) -> impl Iterator<Item = &BStr> {
-        self.files.iter().filter(|file| file.kind != Kind::Prose).map(|file| file.path.as_bstr())
+        self.files
+            .iter()
+            .filter(|file| file.kind != Kind::Prose)
+            .map(|file| file.path.as_bstr())
     }
 }

@@ -6,12 +6,19 @@ use crate::verdict::excerpt;
 use crate::{Reason, Refusal};
 
 pub(crate) fn same_encoding(base: &Source<'_>, head: &Source<'_>) -> Result<(), Refusal> {
-    let same_text = base.cookie_lines().map(|(_, text)| text).eq(head.cookie_lines().map(|(_, text)| text));
+    let same_text = base
+        .cookie_lines()
+        .map(|(_, text)| text)
+        .eq(head.cookie_lines().map(|(_, text)| text));
     if same_text && base.declared_encoding == head.declared_encoding {
         return Ok(());
     }
     let line = head.cookie_lines().next().map_or(1, |(line, _)| line);
-    Err(Refusal::at(Reason::Encoding, line, "the encoding declaration changed, or no longer applies"))
+    Err(Refusal::at(
+        Reason::Encoding,
+        line,
+        "the encoding declaration changed, or no longer applies",
+    ))
 }
 
 /// Compares raw bytes, because the kernel does: a BOM or a carriage return breaks a shebang.
@@ -23,7 +30,10 @@ pub(crate) fn same_shebang(base: &[u8], head: &[u8]) -> Result<(), Refusal> {
     let line = String::from_utf8_lossy(new.unwrap_or_default());
     match interpreter(&line) {
         Some(program) if base != head && !runs_python(program) => {
-            let message = format!("the shebang hands this file to {}, which may run its prose", excerpt(program));
+            let message = format!(
+                "the shebang hands this file to {}, which may run its prose",
+                excerpt(program)
+            );
             Err(Refusal::at(Reason::Shebang, 1, message))
         }
         _ => Ok(()),
@@ -44,5 +54,7 @@ fn interpreter(shebang: &str) -> Option<&str> {
 }
 
 fn runs_python(program: &str) -> bool {
-    program.contains("python") || program.starts_with("pypy") || ["py", "uv", "pipx", "pytest"].contains(&program)
+    program.contains("python")
+        || program.starts_with("pypy")
+        || ["py", "uv", "pipx", "pytest"].contains(&program)
 }

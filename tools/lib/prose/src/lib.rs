@@ -36,17 +36,26 @@ pub fn prove(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict
 pub fn classify(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict {
     let verdict = prove(base, head, rules);
     use Reason::{Encoding, NoBase, NoHead, ParseError, ProseOnly, TooComplex};
-    if matches!(verdict.reason(), ProseOnly | NoBase | NoHead | Encoding | ParseError | TooComplex) {
+    if matches!(
+        verdict.reason(),
+        ProseOnly | NoBase | NoHead | Encoding | ParseError | TooComplex
+    ) {
         return verdict;
     }
-    let syntax_error = [(Version::Head, head), (Version::Base, base)].into_iter().find_map(|(version, bytes)| {
-        let parsed = Source::decode(bytes?).and_then(|source| gw_python::outline(&source.text));
-        parsed.err().map(|error| version.unreadable(&error))
-    });
+    let syntax_error = [(Version::Head, head), (Version::Base, base)]
+        .into_iter()
+        .find_map(|(version, bytes)| {
+            let parsed = Source::decode(bytes?).and_then(|source| gw_python::outline(&source.text));
+            parsed.err().map(|error| version.unreadable(&error))
+        });
     syntax_error.map_or(verdict, Verdict::Code)
 }
 
-fn run_guards(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Result<Vec<Note>, Refusal> {
+fn run_guards(
+    base: Option<&[u8]>,
+    head: Option<&[u8]>,
+    rules: &Rules,
+) -> Result<Vec<Note>, Refusal> {
     let head_bytes = head.ok_or_else(|| Refusal::of_file(Reason::NoHead, "the file is gone"))?;
     let base_bytes = base
         .filter(|bytes| !bytes.is_empty())
@@ -70,9 +79,11 @@ fn run_guards(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Result
 
     let notes = runtime_reads::notes(&head, &head_scopes, &edits);
     match notes.first() {
-        Some(note) if rules.runtime_docstrings_are_code => {
-            Err(Refusal::at(Reason::RuntimeDocstring, note.line, note.message.clone()))
-        }
+        Some(note) if rules.runtime_docstrings_are_code => Err(Refusal::at(
+            Reason::RuntimeDocstring,
+            note.line,
+            note.message.clone(),
+        )),
         _ => Ok(notes),
     }
 }

@@ -24,7 +24,11 @@ impl Version {
             Self::Base => "the base version",
             Self::Head => "the file",
         };
-        Refusal::at(reason, error.line, format!("{subject} cannot be read as Python: {}", error.message))
+        Refusal::at(
+            reason,
+            error.line,
+            format!("{subject} cannot be read as Python: {}", error.message),
+        )
     }
 }
 
@@ -51,28 +55,46 @@ impl<'a> Side<'a> {
             match labelled.map_err(|error| version.unreadable(&error))? {
                 (Role::Code, token) => code.push(token),
                 (Role::Comment, token) => comments.push(token),
-                (Role::Docstring, token) if token.kind == TokenKind::String => docstring_parts.push(token),
+                (Role::Docstring, token) if token.kind == TokenKind::String => {
+                    docstring_parts.push(token)
+                }
                 (Role::Docstring, _) => {}
             }
         }
-        Ok(Self { version, text, lines: Lines::new(text), code, comments, docstring_parts })
+        Ok(Self {
+            version,
+            text,
+            lines: Lines::new(text),
+            code,
+            comments,
+            docstring_parts,
+        })
     }
 
     /// Parses the file, which costs more than all the rest of the proof.
     pub fn scopes(&self) -> Result<Vec<Scope>, Refusal> {
-        let scopes = gw_python::outline(self.text).map_err(|error| self.version.unreadable(&error))?;
+        let scopes =
+            gw_python::outline(self.text).map_err(|error| self.version.unreadable(&error))?;
         self.parser_confirms_docstrings(&scopes)?;
         Ok(scopes)
     }
 
     /// The token comparison set docstrings aside by their looks; the parser has the last word.
     fn parser_confirms_docstrings(&self, scopes: &[Scope]) -> Result<(), Refusal> {
-        let mut spans = scopes.iter().filter_map(|scope| Some(&scope.docstring.as_ref()?.span)).peekable();
+        let mut spans = scopes
+            .iter()
+            .filter_map(|scope| Some(&scope.docstring.as_ref()?.span))
+            .peekable();
         for part in &self.docstring_parts {
             while spans.next_if(|span| span.end <= part.start).is_some() {}
             if !spans.peek().is_some_and(|span| span.contains(&part.start)) {
-                let message = "a string looks like a docstring, but the parser says that it is code";
-                return Err(Refusal::at(Reason::CodeDiff, self.lines.line_of(part.start), message));
+                let message =
+                    "a string looks like a docstring, but the parser says that it is code";
+                return Err(Refusal::at(
+                    Reason::CodeDiff,
+                    self.lines.line_of(part.start),
+                    message,
+                ));
             }
         }
         Ok(())
@@ -80,6 +102,10 @@ impl<'a> Side<'a> {
 
     /// The line of the code token with this index, or the last line when there is none.
     pub fn line_of_code(&self, index: usize) -> usize {
-        self.lines.line_of(self.code.get(index).map_or(self.text.len(), |token| token.start))
+        self.lines.line_of(
+            self.code
+                .get(index)
+                .map_or(self.text.len(), |token| token.start),
+        )
     }
 }

@@ -13,9 +13,17 @@ pub(crate) fn same_code(base: &str, head: &str) -> Result<(), Refusal> {
     loop {
         let new = next_code(Version::Head, &mut new_tokens)?;
         let old = next_code(Version::Base, &mut old_tokens)?;
-        let (was, is) = (old.map(|it| (it.kind, it.text(base))), new.map(|it| (it.kind, it.text(head))));
+        let (was, is) = (
+            old.map(|it| (it.kind, it.text(base))),
+            new.map(|it| (it.kind, it.text(head))),
+        );
         if was != is {
-            return Err(difference(was, is, new.map_or(head.len(), |token| token.start), head));
+            return Err(difference(
+                was,
+                is,
+                new.map_or(head.len(), |token| token.start),
+                head,
+            ));
         }
         match is {
             None => return Ok(()),
@@ -44,14 +52,23 @@ type Spelling<'a> = Option<(TokenKind, &'a str)>;
 fn difference(was: Spelling<'_>, is: Spelling<'_>, offset: usize, head: &str) -> Refusal {
     let line_of = |offset| Lines::find(head, offset);
     let (Some((kind, old)), Some((_, new))) = (was, is) else {
-        return Refusal::at(Reason::CodeDiff, line_of(offset), changed(describe(was), describe(is)));
+        return Refusal::at(
+            Reason::CodeDiff,
+            line_of(offset),
+            changed(describe(was), describe(is)),
+        );
     };
-    let shared = old.bytes().zip(new.bytes()).take_while(|(one, other)| one == other).count();
+    let shared = old
+        .bytes()
+        .zip(new.bytes())
+        .take_while(|(one, other)| one == other)
+        .count();
     let line = line_of(offset + shared);
     // `1 if` against `1if`: the same tree, but Python warns of the second and means to refuse it.
     let joined = |long: &str, short: &str| {
-        long.strip_prefix(short)
-            .is_some_and(|rest| ["and", "else", "for", "if", "in", "is", "not", "or"].contains(&rest))
+        long.strip_prefix(short).is_some_and(|rest| {
+            ["and", "else", "for", "if", "in", "is", "not", "or"].contains(&rest)
+        })
     };
     if kind == TokenKind::Number && (joined(old, new) || joined(new, old)) {
         return Refusal::at(
@@ -61,7 +78,11 @@ fn difference(was: Spelling<'_>, is: Spelling<'_>, offset: usize, head: &str) ->
         );
     }
     match old[..old.floor_char_boundary(shared)].rfind('\n') {
-        Some(end) => Refusal::at(Reason::CodeDiff, line, changed(excerpt(&old[end + 1..]), excerpt(&new[end + 1..]))),
+        Some(end) => Refusal::at(
+            Reason::CodeDiff,
+            line,
+            changed(excerpt(&old[end + 1..]), excerpt(&new[end + 1..])),
+        ),
         None => Refusal::at(Reason::CodeDiff, line, changed(describe(was), describe(is))),
     }
 }

@@ -60,11 +60,19 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn at(reason: Reason, line: usize, message: impl Into<String>) -> Self {
-        Self { reason, line: Some(line), message: message.into() }
+        Self {
+            reason,
+            line: Some(line),
+            message: message.into(),
+        }
     }
 
     pub fn of_file(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, line: None, message: message.into() }
+        Self {
+            reason,
+            line: None,
+            message: message.into(),
+        }
     }
 }
 
@@ -102,6 +110,19 @@ impl Verdict {
 
 /// The start of some source, in backticks, short enough for one line of a message.
 pub(crate) fn excerpt(source: &str) -> String {
-    let shown: String = source.lines().next().unwrap_or_default().chars().take(60).collect();
-    format!("`{shown}{}`", if shown.len() < source.len() { "…" } else { "" })
+    let shown: String = source
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(60)
+        .collect();
+    format!(
+        "`{shown}{}`",
+        if shown.len() < source.len() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }

@@ -36,15 +36,26 @@ pub struct CodeTokens<'a> {
 
 impl<'a> CodeTokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, lexer: Lexer::new(text), position: Position::BodyStart, ahead: VecDeque::new() }
+        Self {
+            text,
+            lexer: Lexer::new(text),
+            position: Position::BodyStart,
+            ahead: VecDeque::new(),
+        }
     }
 
     /// Streams over two texts that both start at the same point, shortly before the first byte that differs.
     /// What the texts share is lexed once.
     pub fn past_common_prefix(first: &'a str, second: &'a str) -> (Self, Self) {
         const CHECKPOINT_BYTES: usize = 512;
-        let blocks = first.as_bytes().chunks(CHECKPOINT_BYTES).zip(second.as_bytes().chunks(CHECKPOINT_BYTES));
-        let shared = blocks.take_while(|(one, other)| one == other).map(|(one, _)| one.len()).sum::<usize>();
+        let blocks = first
+            .as_bytes()
+            .chunks(CHECKPOINT_BYTES)
+            .zip(second.as_bytes().chunks(CHECKPOINT_BYTES));
+        let shared = blocks
+            .take_while(|(one, other)| one == other)
+            .map(|(one, _)| one.len())
+            .sum::<usize>();
         let (mut scout, mut checkpoint) = (Lexer::new(first), Self::new(first));
         let mut last_code = 0;
         while let Some(Ok(token)) = scout.next().filter(|_| scout.offset() < shared) {
@@ -52,15 +63,21 @@ impl<'a> CodeTokens<'a> {
                 TokenKind::Comment => {}
                 // No docstring can follow a line that opens no block.
                 TokenKind::Newline => {
-                    if token.start > checkpoint.lexer.offset() + CHECKPOINT_BYTES && first.as_bytes()[last_code] != b':'
+                    if token.start > checkpoint.lexer.offset() + CHECKPOINT_BYTES
+                        && first.as_bytes()[last_code] != b':'
                     {
-                        (checkpoint.lexer, checkpoint.position) = (scout.clone(), Position::Elsewhere);
+                        (checkpoint.lexer, checkpoint.position) =
+                            (scout.clone(), Position::Elsewhere);
                     }
                 }
                 _ => last_code = token.start,
             }
         }
-        let twin = Self { text: second, lexer: checkpoint.lexer.over(second), ..checkpoint.clone() };
+        let twin = Self {
+            text: second,
+            lexer: checkpoint.lexer.over(second),
+            ..checkpoint.clone()
+        };
         (checkpoint, twin)
     }
 
@@ -78,19 +95,20 @@ impl<'a> CodeTokens<'a> {
         self.position = match (self.position, token.kind, spelling) {
             (_, TokenKind::Comment, _) => return Ok((Role::Comment, token)),
             (_, TokenKind::Name, b"def" | b"class") => Position::Header { brackets: 0 },
-            (Position::Elsewhere, ..) | (Position::BodyStart, TokenKind::Newline | TokenKind::Indent, _) => {
-                self.position
-            }
+            (Position::Elsewhere, ..)
+            | (Position::BodyStart, TokenKind::Newline | TokenKind::Indent, _) => self.position,
             (Position::BodyStart, TokenKind::String, _) | (Position::BodyStart, _, b"(") => {
                 self.position = Position::Elsewhere;
                 return self.first_statement(token);
             }
             (Position::BodyStart, ..) => Position::Elsewhere,
             (Position::Header { brackets: 0 }, _, b":") => Position::BodyStart,
-            (Position::Header { brackets }, _, b"(" | b"[" | b"{") => Position::Header { brackets: brackets + 1 },
-            (Position::Header { brackets }, _, b")" | b"]" | b"}") => {
-                Position::Header { brackets: brackets.saturating_sub(1) }
-            }
+            (Position::Header { brackets }, _, b"(" | b"[" | b"{") => Position::Header {
+                brackets: brackets + 1,
+            },
+            (Position::Header { brackets }, _, b")" | b"]" | b"}") => Position::Header {
+                brackets: brackets.saturating_sub(1),
+            },
             (Position::Header { .. }, ..) => self.position,
         };
         Ok((Role::Code, token))
@@ -101,7 +119,9 @@ impl<'a> CodeTokens<'a> {
         let mut read = vec![first];
         let (mut seen_string, mut closing) = (first.kind == TokenKind::String, false);
         let role = loop {
-            let Some(token) = self.lexer.next().transpose()? else { break Role::Code };
+            let Some(token) = self.lexer.next().transpose()? else {
+                break Role::Code;
+            };
             read.push(token);
             match (token.kind, token.text(self.text)) {
                 (TokenKind::Comment, _) => {}
@@ -112,8 +132,15 @@ impl<'a> CodeTokens<'a> {
                 _ => break Role::Code,
             }
         };
-        let role_of = |token: &Token| if token.kind == TokenKind::Comment { Role::Comment } else { role };
-        self.ahead.extend(read[1..].iter().map(|token| (role_of(token), *token)));
+        let role_of = |token: &Token| {
+            if token.kind == TokenKind::Comment {
+                Role::Comment
+            } else {
+                role
+            }
+        };
+        self.ahead
+            .extend(read[1..].iter().map(|token| (role_of(token), *token)));
         Ok((role, first))
     }
 }

@@ -19,9 +19,18 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn at(kind: ErrorKind, text: &[u8], offset: usize, message: impl Into<String>) -> Self {
+    pub(crate) fn at(
+        kind: ErrorKind,
+        text: &[u8],
+        offset: usize,
+        message: impl Into<String>,
+    ) -> Self {
         let before = &text[..offset.min(text.len().saturating_sub(1))];
-        Self { kind, line: 1 + memchr::memchr_iter(b'\n', before).count(), message: message.into() }
+        Self {
+            kind,
+            line: 1 + memchr::memchr_iter(b'\n', before).count(),
+            message: message.into(),
+        }
     }
 }
 

@@ -45,7 +45,10 @@ impl Token {
     }
 
     pub fn is_layout(&self) -> bool {
-        matches!(self.kind, TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent)
+        matches!(
+            self.kind,
+            TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent
+        )
     }
 }
 
@@ -69,7 +72,14 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), at: 0, brackets: 0, indents: Vec::new(), owed_dedents: 0, in_statement: false }
+        Self {
+            bytes: text.as_bytes(),
+            at: 0,
+            brackets: 0,
+            indents: Vec::new(),
+            owed_dedents: 0,
+            in_statement: false,
+        }
     }
 
     pub(crate) fn offset(&self) -> usize {
@@ -78,15 +88,36 @@ impl<'a> Lexer<'a> {
 
     /// This lexer's state over other text, which must be the same up to and including the current offset.
     pub(crate) fn over<'b>(&self, text: &'b str) -> Lexer<'b> {
-        let Self { at, brackets, owed_dedents, in_statement, .. } = *self;
-        Lexer { bytes: text.as_bytes(), at, brackets, indents: self.indents.clone(), owed_dedents, in_statement }
+        let Self {
+            at,
+            brackets,
+            owed_dedents,
+            in_statement,
+            ..
+        } = *self;
+        Lexer {
+            bytes: text.as_bytes(),
+            at,
+            brackets,
+            indents: self.indents.clone(),
+            owed_dedents,
+            in_statement,
+        }
     }
 
     /// Whether the two will yield the same tokens from here on.
     pub(crate) fn has_same_future(&self, other: &Lexer<'_>) -> bool {
-        let rest =
-            |lexer: &Lexer<'_>| (lexer.bytes.len() - lexer.at, lexer.brackets, lexer.owed_dedents, lexer.in_statement);
-        rest(self) == rest(other) && self.indents == other.indents && self.bytes[self.at..] == other.bytes[other.at..]
+        let rest = |lexer: &Lexer<'_>| {
+            (
+                lexer.bytes.len() - lexer.at,
+                lexer.brackets,
+                lexer.owed_dedents,
+                lexer.in_statement,
+            )
+        };
+        rest(self) == rest(other)
+            && self.indents == other.indents
+            && self.bytes[self.at..] == other.bytes[other.at..]
     }
 
     #[inline]
@@ -100,7 +131,9 @@ impl<'a> Lexer<'a> {
             let start = self.at;
             match self.peek(0) {
                 None => return self.finish(),
-                Some(b' ' | b'\t' | b'\x0c') => self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\x0c')),
+                Some(b' ' | b'\t' | b'\x0c') => {
+                    self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\x0c'))
+                }
                 Some(b'\n') if self.in_statement && self.brackets == 0 => {
                     self.in_statement = false;
                     return Ok(Some(self.token(TokenKind::Newline, start)));
@@ -114,7 +147,11 @@ impl<'a> Lexer<'a> {
                     return Ok(Some(self.token(TokenKind::Comment, start)));
                 }
                 // Python versions disagree on the indentation of a statement that opens with a backslash.
-                Some(b'\\') if self.in_statement && self.peek(1) == Some(b'\n') && self.peek(2).is_some() => {
+                Some(b'\\')
+                    if self.in_statement
+                        && self.peek(1) == Some(b'\n')
+                        && self.peek(2).is_some() =>
+                {
                     self.at += 2;
                 }
                 Some(b'\\') => return Err(self.syntax_error(start, "a stray backslash")),
@@ -145,11 +182,20 @@ impl<'a> Lexer<'a> {
     }
 
     fn indent_to(&mut self, line_start: usize) -> Result<Option<TokenKind>, Box<Error>> {
-        let new = self.bytes[line_start..self.at].iter().fold(Indentation::default(), |old, byte| match byte {
-            b' ' => Indentation { wide_tabs: old.wide_tabs + 1, narrow_tabs: old.narrow_tabs + 1 },
-            b'\t' => Indentation { wide_tabs: (old.wide_tabs / 8 + 1) * 8, narrow_tabs: old.narrow_tabs + 1 },
-            _ => Indentation::default(),
-        });
+        let new =
+            self.bytes[line_start..self.at]
+                .iter()
+                .fold(Indentation::default(), |old, byte| match byte {
+                    b' ' => Indentation {
+                        wide_tabs: old.wide_tabs + 1,
+                        narrow_tabs: old.narrow_tabs + 1,
+                    },
+                    b'\t' => Indentation {
+                        wide_tabs: (old.wide_tabs / 8 + 1) * 8,
+                        narrow_tabs: old.narrow_tabs + 1,
+                    },
+                    _ => Indentation::default(),
+                });
         let current = self.indents.last().copied().unwrap_or_default();
         if new.wide_tabs > current.wide_tabs && new.narrow_tabs > current.narrow_tabs {
             if self.indents.len() == MAX_INDENTS {
@@ -158,10 +204,18 @@ impl<'a> Lexer<'a> {
             self.indents.push(new);
             return Ok(Some(TokenKind::Indent));
         }
-        let closed = self.indents.iter().rev().take_while(|open| open.wide_tabs > new.wide_tabs).count();
+        let closed = self
+            .indents
+            .iter()
+            .rev()
+            .take_while(|open| open.wide_tabs > new.wide_tabs)
+            .count();
         self.indents.truncate(self.indents.len() - closed);
         if new != self.indents.last().copied().unwrap_or_default() {
-            return Err(self.syntax_error(self.at, "the indentation matches no outer level, or mixes tabs and spaces"));
+            return Err(self.syntax_error(
+                self.at,
+                "the indentation matches no outer level, or mixes tabs and spaces",
+            ));
         }
         self.owed_dedents = closed.saturating_sub(1);
         Ok((closed > 0).then_some(TokenKind::Dedent))
@@ -199,7 +253,9 @@ impl<'a> Lexer<'a> {
             self.at += 1;
         }
         if !hexadecimal && self.at - start > MAX_DECIMAL_DIGITS {
-            return Err(self.too_complex(format!("a number has more than {MAX_DECIMAL_DIGITS} digits")));
+            return Err(self.too_complex(format!(
+                "a number has more than {MAX_DECIMAL_DIGITS} digits"
+            )));
         }
         Ok(TokenKind::Number)
     }
@@ -213,14 +269,21 @@ impl<'a> Lexer<'a> {
             }
             (b'.', Some(b'.'), Some(b'.')) => 3,
             (b',' | b'.' | b';' | b'~', ..) => 1,
-            (b'*' | b'/' | b'<' | b'>', Some(second), third) if second == first => 2 + usize::from(third == Some(b'=')),
+            (b'*' | b'/' | b'<' | b'>', Some(second), third) if second == first => {
+                2 + usize::from(third == Some(b'='))
+            }
             (b'-', Some(b'>'), _) => 2,
             (
-                b'+' | b'-' | b'*' | b'/' | b'%' | b'@' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!' | b':',
+                b'+' | b'-' | b'*' | b'/' | b'%' | b'@' | b'&' | b'|' | b'^' | b'<' | b'>' | b'='
+                | b'!' | b':',
                 next,
                 _,
             ) => 1 + usize::from(next == Some(b'=')),
-            _ => return Err(self.syntax_error(self.at, format!("an unexpected {:?}", char::from(first)))),
+            _ => {
+                return Err(
+                    self.syntax_error(self.at, format!("an unexpected {:?}", char::from(first)))
+                );
+            }
         };
         Ok(TokenKind::Operator)
     }
@@ -241,15 +304,23 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
         let rest = &self.bytes[self.at..];
-        self.at += rest.iter().position(|&byte| !keep(byte)).unwrap_or(rest.len());
+        self.at += rest
+            .iter()
+            .position(|&byte| !keep(byte))
+            .unwrap_or(rest.len());
     }
 
     fn skip_comment(&mut self) {
-        self.at = memchr::memchr(b'\n', &self.bytes[self.at..]).map_or(self.bytes.len(), |length| self.at + length);
+        self.at = memchr::memchr(b'\n', &self.bytes[self.at..])
+            .map_or(self.bytes.len(), |length| self.at + length);
     }
 
     fn token(&self, kind: TokenKind, start: usize) -> Token {
-        Token { kind, start, end: self.at }
+        Token {
+            kind,
+            start,
+            end: self.at,
+        }
     }
 
     #[cold]
@@ -259,7 +330,12 @@ impl<'a> Lexer<'a> {
 
     #[cold]
     fn too_complex(&self, message: String) -> Box<Error> {
-        Box::new(Error::at(ErrorKind::TooComplex, self.bytes, self.at, message))
+        Box::new(Error::at(
+            ErrorKind::TooComplex,
+            self.bytes,
+            self.at,
+            message,
+        ))
     }
 }
 
@@ -269,7 +345,9 @@ impl Iterator for Lexer<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.advance().inspect_err(|_| *self = Lexer::new("")).transpose()
+        self.advance()
+            .inspect_err(|_| *self = Lexer::new(""))
+            .transpose()
     }
 }
 
@@ -292,14 +370,25 @@ mod tests {
     use super::*;
 
     fn spelled(text: &str) -> String {
-        let spell =
-            |token: Token| if token.is_layout() { format!("{:?}", token.kind) } else { token.text(text).into() };
-        Lexer::new(text).map(|token| spell(token.unwrap())).collect::<Vec<String>>().join("|")
+        let spell = |token: Token| {
+            if token.is_layout() {
+                format!("{:?}", token.kind)
+            } else {
+                token.text(text).into()
+            }
+        };
+        Lexer::new(text)
+            .map(|token| spell(token.unwrap()))
+            .collect::<Vec<String>>()
+            .join("|")
     }
 
     #[test]
     fn layout_ignores_blank_lines_comments_and_brackets() {
-        assert_eq!(spelled("if a:\n\n # c\n  b(\n1)\nc"), "if|a|:|Newline|# c|Indent|b|(|1|)|Newline|Dedent|c|Newline");
+        assert_eq!(
+            spelled("if a:\n\n # c\n  b(\n1)\nc"),
+            "if|a|:|Newline|# c|Indent|b|(|1|)|Newline|Dedent|c|Newline"
+        );
     }
 
     #[test]
@@ -324,7 +413,17 @@ mod tests {
 
     #[test]
     fn what_cpython_cannot_tokenize_is_an_error() {
-        for text in ["'a\n'", "(", ")", "a \\\n", "if a:\n        b\n\tc", "if a:\n  b\n c", "f'{a'", "f'}'", "a ? b"] {
+        for text in [
+            "'a\n'",
+            "(",
+            ")",
+            "a \\\n",
+            "if a:\n        b\n\tc",
+            "if a:\n  b\n c",
+            "f'{a'",
+            "f'}'",
+            "a ? b",
+        ] {
             assert!(Lexer::new(text).any(|token| token.is_err()), "{text:?}");
         }
     }

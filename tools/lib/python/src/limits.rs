@@ -28,7 +28,14 @@ pub fn check(text: &str) -> Result<(), Error> {
     let mut starts_line = true;
     for (index, token) in Lexer::new(text).enumerate() {
         let token = token.map_err(|error| *error)?;
-        let refuse = |message: String| Err(Error::at(ErrorKind::TooComplex, text.as_bytes(), token.start, message));
+        let refuse = |message: String| {
+            Err(Error::at(
+                ErrorKind::TooComplex,
+                text.as_bytes(),
+                token.start,
+                message,
+            ))
+        };
         if index == MAX_TOKENS {
             return refuse(format!("it has over {MAX_TOKENS} tokens"));
         }
@@ -38,7 +45,9 @@ pub fn check(text: &str) -> Result<(), Error> {
             (TokenKind::Indent, _) => outer_branches.push(branches),
             (TokenKind::Dedent, _) => branches = outer_branches.pop().unwrap_or_default(),
             (_, "elif") => branches += 1,
-            (_, "if") if starts_line => branches = outer_branches.last().copied().unwrap_or_default(),
+            (_, "if") if starts_line => {
+                branches = outer_branches.last().copied().unwrap_or_default()
+            }
             (TokenKind::Newline, _) | (_, ";") => inner = Depth::default(),
             (_, "(" | "[" | "{") => outer.push(std::mem::take(&mut inner)),
             (_, ")" | "]" | "}") => {
@@ -54,7 +63,9 @@ pub fn check(text: &str) -> Result<(), Error> {
         starts_line = token.is_layout();
         inner.deepest = inner.deepest.max(inner.current);
         if inner.deepest.max(branches) > MAX_CHAIN {
-            return refuse(format!("an expression or `elif` chain is over {MAX_CHAIN} links long"));
+            return refuse(format!(
+                "an expression or `elif` chain is over {MAX_CHAIN} links long"
+            ));
         }
     }
     Ok(())

@@ -34,7 +34,13 @@ pub struct Scope {
 
 impl Scope {
     pub(crate) fn module(docstring: Option<Docstring>) -> Self {
-        Self { kind: ScopeKind::Module, name: String::new(), decorators: Vec::new(), bases: Vec::new(), docstring }
+        Self {
+            kind: ScopeKind::Module,
+            name: String::new(),
+            decorators: Vec::new(),
+            bases: Vec::new(),
+            docstring,
+        }
     }
 }
 
@@ -51,8 +57,14 @@ fn parse(text: &str) -> Result<Vec<Scope>, Error> {
     if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
         return Ok(scopes);
     }
-    catch_unwind(|| ruff::scopes(text))
-        .unwrap_or_else(|_| Err(Error::at(ErrorKind::Syntax, text.as_bytes(), 0, "the parser gave up")))
+    catch_unwind(|| ruff::scopes(text)).unwrap_or_else(|_| {
+        Err(Error::at(
+            ErrorKind::Syntax,
+            text.as_bytes(),
+            0,
+            "the parser gave up",
+        ))
+    })
 }
 
 #[cfg(test)]
@@ -87,10 +99,16 @@ mod tests {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         // Dropping or adding any one line makes a great many invalid modules, and some valid ones.
         for at in 0..lines.len() {
-            for (extra, dropped) in
-                [("", 1), ("else: pass\n", 0), ("  else: pass\n", 0), ("@x\n", 0), ("  def h(): 1\n", 0)]
-            {
-                let edited = [&lines[..at], &[extra], &lines[at + dropped..]].concat().concat();
+            for (extra, dropped) in [
+                ("", 1),
+                ("else: pass\n", 0),
+                ("  else: pass\n", 0),
+                ("@x\n", 0),
+                ("  def h(): 1\n", 0),
+            ] {
+                let edited = [&lines[..at], &[extra], &lines[at + dropped..]]
+                    .concat()
+                    .concat();
                 assert_eq!(outline(&edited).ok(), parse(&edited).ok(), "{edited}");
             }
         }
@@ -99,7 +117,11 @@ mod tests {
     #[test]
     fn finds_scopes_inside_every_compound_statement() {
         let text = gw_testkit::read("testdata/prose-scan/every_scope.py");
-        let documented = outline(&text).unwrap().iter().filter(|scope| scope.docstring.is_some()).count();
+        let documented = outline(&text)
+            .unwrap()
+            .iter()
+            .filter(|scope| scope.docstring.is_some())
+            .count();
         assert_eq!(documented, text.matches("Doc.").count());
     }
 
@@ -118,9 +140,14 @@ mod tests {
         for (start, link, end, tokens) in chains {
             // The t-string sends the same tree through the second parser.
             for tail in ["\n", "\nt''\n"] {
-                let chain = |links: usize| outline(&format!("{start}{}{end}{tail}", link.repeat(links)));
+                let chain =
+                    |links: usize| outline(&format!("{start}{}{end}{tail}", link.repeat(links)));
                 assert!(chain(MAX_CHAIN / tokens - 10).is_ok(), "{link}");
-                assert_eq!(chain(MAX_CHAIN * 2).unwrap_err().kind, ErrorKind::TooComplex, "{link}");
+                assert_eq!(
+                    chain(MAX_CHAIN * 2).unwrap_err().kind,
+                    ErrorKind::TooComplex,
+                    "{link}"
+                );
             }
         }
     }

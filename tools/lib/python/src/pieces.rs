@@ -31,9 +31,17 @@ pub(crate) fn scopes(text: &str, parse: impl Fn(&str) -> Option<Vec<Scope>>) -> 
         let mut all = Vec::new();
         for (start, end) in starts.iter().copied().zip(ends) {
             let piece = &text[start..end];
-            let opener = if start > 0 && piece.starts_with([' ', '\t']) { OPENER } else { "" };
+            let opener = if start > 0 && piece.starts_with([' ', '\t']) {
+                OPENER
+            } else {
+                ""
+            };
             // The first piece is a module in its own right, which an indented one never is.
-            let key = if start == 0 { &format!("\0{piece}") } else { piece };
+            let key = if start == 0 {
+                &format!("\0{piece}")
+            } else {
+                piece
+            };
             let found = match memo.scopes.entry(key.into()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(unknown) => {
@@ -42,7 +50,12 @@ pub(crate) fn scopes(text: &str, parse: impl Fn(&str) -> Option<Vec<Scope>>) -> 
                 }
             };
             // Every parse begins with a module scope, and only the first piece's is real.
-            all.extend(found.iter().skip(usize::from(start > 0)).map(|scope| moved(scope, start - opener.len())));
+            all.extend(
+                found
+                    .iter()
+                    .skip(usize::from(start > 0))
+                    .map(|scope| moved(scope, start - opener.len())),
+            );
         }
         Some(all)
     })
@@ -50,9 +63,20 @@ pub(crate) fn scopes(text: &str, parse: impl Fn(&str) -> Option<Vec<Scope>>) -> 
 
 fn moved(scope: &Scope, by: usize) -> Scope {
     let mut scope = scope.clone();
-    let docstring = scope.docstring.as_mut().map(|docstring| &mut docstring.span);
-    for span in scope.decorators.iter_mut().chain(&mut scope.bases).chain(docstring) {
-        *span = Span { start: span.start + by, end: span.end + by };
+    let docstring = scope
+        .docstring
+        .as_mut()
+        .map(|docstring| &mut docstring.span);
+    for span in scope
+        .decorators
+        .iter_mut()
+        .chain(&mut scope.bases)
+        .chain(docstring)
+    {
+        *span = Span {
+            start: span.start + by,
+            end: span.end + by,
+        };
     }
     scope
 }
@@ -73,11 +97,19 @@ fn starts(text: &str) -> Option<Vec<usize>> {
             _ if starts_line => {
                 let word = token.text(text);
                 let defines = matches!(word, "def" | "class" | "async" | "@");
-                let splits = if depth == 0 { defines || in_class } else { depth == 1 && defines && in_class };
+                let splits = if depth == 0 {
+                    defines || in_class
+                } else {
+                    depth == 1 && defines && in_class
+                };
                 if splits && !tied_to_previous {
                     starts.push(text[..token.start].rfind('\n').map_or(0, |end| end + 1));
                 }
-                in_class = if depth == 0 { word == "class" } else { in_class };
+                in_class = if depth == 0 {
+                    word == "class"
+                } else {
+                    in_class
+                };
                 tied_to_previous = word == "@";
             }
             _ => {}

@@ -8,16 +8,27 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::{Docstring, Error, ErrorKind, Scope, ScopeKind};
 
 pub(crate) fn scopes(text: &str) -> Result<Vec<Scope>, Error> {
-    let parsed = parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314));
-    let invalid =
-        |at: TextRange, why: String| Err(Error::at(ErrorKind::Syntax, text.as_bytes(), at.start().into(), why));
+    let parsed = parse_unchecked(
+        text,
+        ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314),
+    );
+    let invalid = |at: TextRange, why: String| {
+        Err(Error::at(
+            ErrorKind::Syntax,
+            text.as_bytes(),
+            at.start().into(),
+            why,
+        ))
+    };
     if let Some(error) = parsed.errors().first() {
         return invalid(error.location, error.error.to_string());
     }
     if let Some(error) = parsed.unsupported_syntax_errors().first() {
         return invalid(error.range, error.to_string());
     }
-    let Mod::Module(module) = parsed.syntax() else { return invalid(TextRange::default(), "not a module".into()) };
+    let Mod::Module(module) = parsed.syntax() else {
+        return invalid(TextRange::default(), "not a module".into());
+    };
     let mut collector = Collector(vec![Scope::module(docstring(&module.body))]);
     collector.visit_body(&module.body);
     Ok(collector.0)
@@ -34,20 +45,42 @@ impl StatementVisitor<'_> for Collector {
 
 fn scope(statement: &Stmt) -> Option<Scope> {
     let (kind, name, decorators, bases, body) = match statement {
-        Stmt::FunctionDef(it) => (ScopeKind::Function, &it.name, &it.decorator_list, &[][..], &it.body),
-        Stmt::ClassDef(it) => (ScopeKind::Class, &it.name, &it.decorator_list, it.bases(), &it.body),
+        Stmt::FunctionDef(it) => (
+            ScopeKind::Function,
+            &it.name,
+            &it.decorator_list,
+            &[][..],
+            &it.body,
+        ),
+        Stmt::ClassDef(it) => (
+            ScopeKind::Class,
+            &it.name,
+            &it.decorator_list,
+            it.bases(),
+            &it.body,
+        ),
         _ => return None,
     };
     Some(Scope {
         kind,
         name: name.to_string(),
-        decorators: decorators.iter().map(|it| it.expression.range().into()).collect(),
+        decorators: decorators
+            .iter()
+            .map(|it| it.expression.range().into())
+            .collect(),
         bases: bases.iter().map(|it| it.range().into()).collect(),
         docstring: docstring(body),
     })
 }
 
 fn docstring(body: &[Stmt]) -> Option<Docstring> {
-    let literal = body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?;
-    Some(Docstring { span: literal.range().into(), value: literal.value.to_str().to_owned() })
+    let literal = body
+        .first()?
+        .as_expr_stmt()?
+        .value
+        .as_string_literal_expr()?;
+    Some(Docstring {
+        span: literal.range().into(),
+        value: literal.value.to_str().to_owned(),
+    })
 }

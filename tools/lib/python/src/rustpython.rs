@@ -18,14 +18,38 @@ pub(crate) fn scopes(text: &str) -> Option<Vec<Scope>> {
 
 fn scope(statement: &Stmt) -> Option<Scope> {
     let (kind, name, decorators, bases, body) = match statement {
-        Stmt::FunctionDef(it) => (ScopeKind::Function, &it.name, &it.decorator_list, &[][..], &it.body),
-        Stmt::AsyncFunctionDef(it) => (ScopeKind::Function, &it.name, &it.decorator_list, &[][..], &it.body),
-        Stmt::ClassDef(it) => (ScopeKind::Class, &it.name, &it.decorator_list, &it.bases[..], &it.body),
+        Stmt::FunctionDef(it) => (
+            ScopeKind::Function,
+            &it.name,
+            &it.decorator_list,
+            &[][..],
+            &it.body,
+        ),
+        Stmt::AsyncFunctionDef(it) => (
+            ScopeKind::Function,
+            &it.name,
+            &it.decorator_list,
+            &[][..],
+            &it.body,
+        ),
+        Stmt::ClassDef(it) => (
+            ScopeKind::Class,
+            &it.name,
+            &it.decorator_list,
+            &it.bases[..],
+            &it.body,
+        ),
         _ => return None,
     };
     let spans = |expressions: &[Expr]| expressions.iter().map(|it| it.range().into()).collect();
     let (decorators, bases) = (spans(decorators), spans(bases));
-    Some(Scope { kind, name: name.to_string(), decorators, bases, docstring: docstring(body) })
+    Some(Scope {
+        kind,
+        name: name.to_string(),
+        decorators,
+        bases,
+        docstring: docstring(body),
+    })
 }
 
 fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
@@ -40,10 +64,28 @@ fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
         | Stmt::While(ast::StmtWhile { body, orelse, .. })
         | Stmt::If(ast::StmtIf { body, orelse, .. }) => vec![body, orelse],
         Stmt::Match(it) => it.cases.iter().map(|case| &case.body).collect(),
-        Stmt::Try(ast::StmtTry { body, handlers, orelse, finalbody, .. })
-        | Stmt::TryStar(ast::StmtTryStar { body, handlers, orelse, finalbody, .. }) => {
-            let handlers = handlers.iter().map(|ExceptHandler::ExceptHandler(handler)| &handler.body);
-            [body].into_iter().chain(handlers).chain([orelse, finalbody]).collect()
+        Stmt::Try(ast::StmtTry {
+            body,
+            handlers,
+            orelse,
+            finalbody,
+            ..
+        })
+        | Stmt::TryStar(ast::StmtTryStar {
+            body,
+            handlers,
+            orelse,
+            finalbody,
+            ..
+        }) => {
+            let handlers = handlers
+                .iter()
+                .map(|ExceptHandler::ExceptHandler(handler)| &handler.body);
+            [body]
+                .into_iter()
+                .chain(handlers)
+                .chain([orelse, finalbody])
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -51,6 +93,11 @@ fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
 
 fn docstring(body: &[Stmt]) -> Option<Docstring> {
     let constant = body.first()?.as_expr_stmt()?.value.as_constant_expr()?;
-    let Constant::Str(value) = &constant.value else { return None };
-    Some(Docstring { span: constant.range.into(), value: value.clone() })
+    let Constant::Str(value) = &constant.value else {
+        return None;
+    };
+    Some(Docstring {
+        span: constant.range.into(),
+        value: value.clone(),
+    })
 }

@@ -25,8 +25,11 @@ impl<'a> Statements<'a> {
     pub fn read(text: &'a str) -> Result<Self, Error> {
         let (mut line, mut counted) = (1, 0);
         let mut line_at = |offset: usize| {
-            line +=
-                memchr::memchr_iter(b'\n', &text.as_bytes()[std::mem::replace(&mut counted, offset)..offset]).count();
+            line += memchr::memchr_iter(
+                b'\n',
+                &text.as_bytes()[std::mem::replace(&mut counted, offset)..offset],
+            )
+            .count();
             line
         };
         let (mut all, mut code) = (Vec::new(), Vec::with_capacity(text.len() / 4));
@@ -40,7 +43,12 @@ impl<'a> Statements<'a> {
                 TokenKind::Dedent => depth = depth.saturating_sub(1),
                 TokenKind::Newline => {
                     let lines = line_at(first.take().unwrap_or(token).start)..=line_at(token.start);
-                    all.push(Statement { lines, depth, holds_docstring, code: first_code..code.len() });
+                    all.push(Statement {
+                        lines,
+                        depth,
+                        holds_docstring,
+                        code: first_code..code.len(),
+                    });
                     (first_code, holds_docstring) = (code.len(), false);
                 }
                 _ => {
@@ -65,9 +73,17 @@ mod tests {
 
     #[test]
     fn a_statement_spans_its_continuation_lines() {
-        let statements = Statements::read("def f(a,  # c\n      b):\n  '''Doc\n  .'''\n\n  return \\\n a\nx").unwrap();
-        let shape: Vec<_> =
-            statements.all.iter().map(|it| (it.lines.clone(), it.depth, statements.code(it).len())).collect();
-        assert_eq!(shape, [(1..=2, 0, 8), (3..=4, 1, 0), (6..=7, 1, 2), (8..=8, 0, 1)]);
+        let statements =
+            Statements::read("def f(a,  # c\n      b):\n  '''Doc\n  .'''\n\n  return \\\n a\nx")
+                .unwrap();
+        let shape: Vec<_> = statements
+            .all
+            .iter()
+            .map(|it| (it.lines.clone(), it.depth, statements.code(it).len()))
+            .collect();
+        assert_eq!(
+            shape,
+            [(1..=2, 0, 8), (3..=4, 1, 0), (6..=7, 1, 2), (8..=8, 0, 1)]
+        );
     }
 }

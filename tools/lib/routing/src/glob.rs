@@ -21,7 +21,9 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(text: &str, line: usize) -> Result<Self, String> {
         if text.is_empty() || text.len() > MAX_BYTES {
-            return Err(format!("a pattern must have 1 to {MAX_BYTES} bytes; remove or shorten this one"));
+            return Err(format!(
+                "a pattern must have 1 to {MAX_BYTES} bytes; remove or shorten this one"
+            ));
         }
         let mut body = text.strip_prefix("./").unwrap_or(text);
         let mut negated = false;
@@ -33,12 +35,19 @@ impl Pattern {
             None => parse::parse(
                 body.trim_start_matches("./"),
                 !text.starts_with(['*', '!'])
-                    && !text.trim_start_matches("./").contains(['/', '(', ')', '[', ']', '{', '}', '"']),
+                    && !text
+                        .trim_start_matches("./")
+                        .contains(['/', '(', ')', '[', ']', '{', '}', '"']),
             )
             .map_err(|why| format!("the pattern {text:?} cannot be translated: {why}"))?
             .map(|parts| emit::whole(&parts)),
         };
-        Ok(Self { text: text.into(), line, negated, regex: regex.map(|regex| format!("^(?:{regex})$")) })
+        Ok(Self {
+            text: text.into(),
+            line,
+            negated,
+            regex: regex.map(|regex| format!("^(?:{regex})$")),
+        })
     }
 
     /// On GitHub it matches only a path that is spelled like it.
@@ -49,7 +58,15 @@ impl Pattern {
 
 /// `**.py` crosses folders, although `**.{js,ts}` and `src/**.py` do not.
 fn any_depth_extensions(text: &str) -> Option<String> {
-    let extensions = text.strip_prefix("./").unwrap_or(text).strip_prefix("**.")?;
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    extensions.split('.').all(is_word).then(|| format!(r"{}\.{}", emit::ANY_DEPTH, regex::escape(extensions)))
+    let extensions = text
+        .strip_prefix("./")
+        .unwrap_or(text)
+        .strip_prefix("**.")?;
+    let is_word = |word: &str| {
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    extensions
+        .split('.')
+        .all(is_word)
+        .then(|| format!(r"{}\.{}", emit::ANY_DEPTH, regex::escape(extensions)))
 }

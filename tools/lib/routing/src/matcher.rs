@@ -26,7 +26,8 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(filters: &Filters) -> Result<Self> {
         const NEVER: &str = r"[^\s\S]";
-        let (mut owners, mut starts, mut plain, mut look_aheads) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut owners, mut starts, mut plain, mut look_aheads) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut by_text = HashMap::<_, Vec<_>>::new();
         let fault = |pattern: &Pattern| {
             anyhow!(
@@ -42,9 +43,15 @@ impl Matcher {
                 let regex = pattern.regex.as_deref().unwrap_or(NEVER);
                 let looks_ahead = regex.contains("(?!") || regex.contains("(?=");
                 if looks_ahead {
-                    look_aheads.push((owners.len(), fancy_regex::Regex::new(regex).map_err(|_| fault(pattern))?));
+                    look_aheads.push((
+                        owners.len(),
+                        fancy_regex::Regex::new(regex).map_err(|_| fault(pattern))?,
+                    ));
                 }
-                by_text.entry(pattern.text.clone()).or_default().push(owners.len());
+                by_text
+                    .entry(pattern.text.clone())
+                    .or_default()
+                    .push(owners.len());
                 plain.push(if looks_ahead { NEVER } else { regex });
                 owners.push(owner);
             }
@@ -61,21 +68,41 @@ impl Matcher {
                     |(pattern, _)| fault(pattern),
                 )
             })?;
-        let negates = |group: &Group| group.rules.is_empty() || group.patterns().any(|pattern| pattern.negated);
-        let with_negation = (0..starts.len()).filter(|&index| negates(&filters.groups[index])).collect();
-        Ok(Self { filters: filters.clone(), owners, starts, set, look_aheads, by_text, with_negation })
+        let negates = |group: &Group| {
+            group.rules.is_empty() || group.patterns().any(|pattern| pattern.negated)
+        };
+        let with_negation = (0..starts.len())
+            .filter(|&index| negates(&filters.groups[index]))
+            .collect();
+        Ok(Self {
+            filters: filters.clone(),
+            owners,
+            starts,
+            set,
+            look_aheads,
+            by_text,
+            with_negation,
+        })
     }
 
     /// The indices of the groups that hold `path`, in order.
     pub fn groups_of(&self, path: &str, change: ChangeType) -> Result<Vec<usize>> {
         let mut hits: Vec<usize> = self.set.matches(path).into_iter().collect();
         for (index, regex) in &self.look_aheads {
-            let advice = || format!("a pattern in {} takes too long on {path:?}; simplify it", self.filters.file);
+            let advice = || {
+                format!(
+                    "a pattern in {} takes too long on {path:?}; simplify it",
+                    self.filters.file
+                )
+            };
             hits.extend(regex.is_match(path).with_context(advice)?.then_some(index));
         }
         hits.extend(self.by_text.get(path).into_iter().flatten());
-        let mut groups: Vec<usize> =
-            hits.iter().map(|&hit| self.owners[hit]).chain(self.with_negation.iter().copied()).collect();
+        let mut groups: Vec<usize> = hits
+            .iter()
+            .map(|&hit| self.owners[hit])
+            .chain(self.with_negation.iter().copied())
+            .collect();
         groups.sort_unstable();
         groups.dedup();
         groups.retain(|&group| self.holds(group, path, change, &hits));
@@ -99,8 +126,9 @@ impl Matcher {
                     matched |= matches;
                     included |= matches && !pattern.negated;
                     // An exclusion for some change types may not be this path's, and doubt lights the group.
-                    excluded |=
-                        !matches && pattern.negated && (change != ChangeType::Unknown || rule.change_types.is_none());
+                    excluded |= !matches
+                        && pattern.negated
+                        && (change != ChangeType::Unknown || rule.change_types.is_none());
                 }
             }
             (some, every) = (some || matched, every && matched);
@@ -119,7 +147,11 @@ mod tests {
 
     fn holds(filters: &str, quantifier: Quantifier, path: &str, change: ChangeType) -> bool {
         let filters = Filters::parse(filters, 0, "filters.yml", quantifier).unwrap();
-        Matcher::new(&filters).unwrap().groups_of(path, change).unwrap().contains(&(filters.groups.len() - 1))
+        Matcher::new(&filters)
+            .unwrap()
+            .groups_of(path, change)
+            .unwrap()
+            .contains(&(filters.groups.len() - 1))
     }
 
     #[test]
@@ -127,7 +159,12 @@ mod tests {
         for row in gw_testkit::json_lines("testdata/ci-lanes/globs.jsonl") {
             let filters = format!("g: {}", row["pattern"]);
             assert_eq!(
-                holds(&filters, Quantifier::Some, row["path"].as_str().unwrap(), ChangeType::Unknown),
+                holds(
+                    &filters,
+                    Quantifier::Some,
+                    row["path"].as_str().unwrap(),
+                    ChangeType::Unknown
+                ),
                 row["matches"],
                 "{row}"
             );
@@ -137,20 +174,41 @@ mod tests {
     #[test]
     fn quantifiers_combine_rules_as_the_action_does() {
         let filters = "a: &a ['src/**']\ng: [*a, 'lib/**', '!**/*.md']";
-        for (path, want) in
-            [("src/a.py", [true, false, true]), ("src/a.md", [true, false, false]), ("x.py", [true, false, false])]
-        {
-            let all = [Quantifier::Some, Quantifier::Every, Quantifier::SomeWithExcludes];
-            assert_eq!(all.map(|quantifier| holds(filters, quantifier, path, ChangeType::Modified)), want, "{path}");
+        for (path, want) in [
+            ("src/a.py", [true, false, true]),
+            ("src/a.md", [true, false, false]),
+            ("x.py", [true, false, false]),
+        ] {
+            let all = [
+                Quantifier::Some,
+                Quantifier::Every,
+                Quantifier::SomeWithExcludes,
+            ];
+            assert_eq!(
+                all.map(|quantifier| holds(filters, quantifier, path, ChangeType::Modified)),
+                want,
+                "{path}"
+            );
         }
-        assert!(holds("g: ['src/**', '!**/*.md']", Quantifier::Every, "src/a.py", ChangeType::Added));
+        assert!(holds(
+            "g: ['src/**', '!**/*.md']",
+            Quantifier::Every,
+            "src/a.py",
+            ChangeType::Added
+        ));
     }
 
     #[test]
     fn a_typed_rule_sees_its_own_changes_and_any_listed_path() {
         use ChangeType::*;
-        let seen = [Added, Modified, Deleted, Retyped, Unknown]
-            .map(|change| holds("g: [{'Added | deleted': [a, b]}]", Quantifier::Some, "b", change));
+        let seen = [Added, Modified, Deleted, Retyped, Unknown].map(|change| {
+            holds(
+                "g: [{'Added | deleted': [a, b]}]",
+                Quantifier::Some,
+                "b",
+                change,
+            )
+        });
         assert_eq!(seen, [true, false, true, false, true]);
     }
 }

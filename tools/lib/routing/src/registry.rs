@@ -31,14 +31,26 @@ impl Registry {
     pub fn load(path: &Path) -> Result<Self> {
         let registry: Self = yaml::read(path)?;
         let file = path.display();
-        ensure!(!registry.modules.is_empty(), "{file} lists no module; add one under `modules`");
+        ensure!(
+            !registry.modules.is_empty(),
+            "{file} lists no module; add one under `modules`"
+        );
         let mut seen = HashSet::new();
         for Module { name, tier, .. } in &registry.modules {
             for word in [name, tier] {
-                let fits = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-                ensure!(fits, "{file}: {word:?} goes into file names; use only letters, digits, `.`, `_` and `-`");
+                let fits = !word.is_empty()
+                    && word
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+                ensure!(
+                    fits,
+                    "{file}: {word:?} goes into file names; use only letters, digits, `.`, `_` and `-`"
+                );
             }
-            ensure!(seen.insert(name), "{file} lists the module {name} twice; keep one row");
+            ensure!(
+                seen.insert(name),
+                "{file} lists the module {name} twice; keep one row"
+            );
         }
         Ok(registry)
     }
@@ -52,7 +64,13 @@ impl Module {
 
     /// The file name of each shard's coverage report.
     pub fn report_names(&self) -> impl Iterator<Item = String> {
-        let Self { name, tier, shard_count, .. } = self;
-        (1..=shard_count.get()).map(move |shard| format!("coverage-{tier}-{name}-shard{shard}-of-{shard_count}.xml"))
+        let Self {
+            name,
+            tier,
+            shard_count,
+            ..
+        } = self;
+        (1..=shard_count.get())
+            .map(move |shard| format!("coverage-{tier}-{name}-shard{shard}-of-{shard_count}.xml"))
     }
 }

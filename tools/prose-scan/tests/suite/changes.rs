@@ -7,7 +7,8 @@ use crate::{project, verdict};
 
 #[test]
 fn labelled_changes_get_the_same_answer_before_and_after_a_commit() {
-    let suite: Value = serde_json::from_str(&gw_testkit::read("testdata/prose-scan/changes.json")).unwrap();
+    let suite: Value =
+        serde_json::from_str(&gw_testkit::read("testdata/prose-scan/changes.json")).unwrap();
     for case in suite["cases"].as_array().unwrap() {
         let repo = Sandbox::repository();
         for (path, text) in suite["base_tree"].as_object().unwrap() {
@@ -16,8 +17,15 @@ fn labelled_changes_get_the_same_answer_before_and_after_a_commit() {
         let base = repo.commit();
         repo.shell(case["edit"].as_str().unwrap());
         let uncommitted = verdict(&repo, &[]);
-        assert_eq!(uncommitted["prose_only"], case["prose_only"], "{}", case["id"]);
-        assert_eq!(verdict(&repo, &["--base", &base, "--head", &repo.commit()]), uncommitted);
+        assert_eq!(
+            uncommitted["prose_only"], case["prose_only"],
+            "{}",
+            case["id"]
+        );
+        assert_eq!(
+            verdict(&repo, &["--base", &base, "--head", &repo.commit()]),
+            uncommitted
+        );
     }
 }
 
@@ -35,13 +43,23 @@ fn only_real_documents_are_documents() {
         ("lib/one/tests/expected.md", "packaged_doc"),
         ("pkg/prompts/system.md", "packaged_doc"),
     ];
-    reasons.iter().for_each(|(path, _)| repo.write(path, "new\n"));
+    reasons
+        .iter()
+        .for_each(|(path, _)| repo.write(path, "new\n"));
     let uncommitted = verdict(&repo, &[]);
     for (path, reason) in reasons {
-        let file = uncommitted["files"].as_array().unwrap().iter().find(|file| file["path"] == path).unwrap();
+        let file = uncommitted["files"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|file| file["path"] == path)
+            .unwrap();
         assert_eq!(file["reason"], reason, "{path}");
     }
-    assert_eq!(verdict(&repo, &["--base", &base, "--head", &repo.commit()]), uncommitted);
+    assert_eq!(
+        verdict(&repo, &["--base", &base, "--head", &repo.commit()]),
+        uncommitted
+    );
 }
 
 #[test]
@@ -51,19 +69,33 @@ fn no_glob_makes_a_document_of_the_config_or_a_submodule() {
     repo.write("notes.txt", "new\n");
     assert_eq!(verdict(&repo, &["--doc-glob", "**"])["prose_only"], true);
     repo.write(".gatewright.yml", "");
-    assert_eq!(verdict(&repo, &["--doc-glob", "**"])["reason"], "not_python");
+    assert_eq!(
+        verdict(&repo, &["--doc-glob", "**"])["reason"],
+        "not_python"
+    );
 
     let base = repo.commit();
-    repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{base},docs/theme")]);
+    repo.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{base},docs/theme"),
+    ]);
     repo.git(&["commit", "-qm", "submodule"]);
     repo.git(&["config", "diff.ignoreSubmodules", "all"]);
-    assert_eq!(verdict(&repo, &["--base", &base, "--head", "HEAD"])["reason"], "submodule");
+    assert_eq!(
+        verdict(&repo, &["--base", &base, "--head", "HEAD"])["reason"],
+        "submodule"
+    );
 }
 
 #[test]
 fn a_saved_config_reads_like_a_clean_one_and_a_wrong_one_names_its_line() {
     let repo = project();
-    repo.write(".gatewright.yml", "\u{feff}dispatch:\r\nprose-scan:\r\n  always_code: [\"*.py\"]\r\n");
+    repo.write(
+        ".gatewright.yml",
+        "\u{feff}dispatch:\r\nprose-scan:\r\n  always_code: [\"*.py\"]\r\n",
+    );
     repo.commit();
     repo.write("a.py", "x = 1  # new\n");
     assert_eq!(verdict(&repo, &[])["reason"], "always_code");
@@ -73,7 +105,10 @@ fn a_saved_config_reads_like_a_clean_one_and_a_wrong_one_names_its_line() {
             ".gatewright.yml:3: prose-scan: unknown field `alwayscode`",
         ),
         ("prose_scan: {}\n", "unknown field `prose_scan`"),
-        ("prose-scan:\n  directives: ['(']\n", "fix the regular expression"),
+        (
+            "prose-scan:\n  directives: ['(']\n",
+            "fix the regular expression",
+        ),
     ] {
         repo.write(".gatewright.yml", config);
         repo.run("prose-scan", &[]).exits(2).says(message);
@@ -95,7 +130,13 @@ fn git_settings_and_timestamps_change_no_answer_and_the_index_is_left_alone() {
     repo.write("a.py", "x = 1  # new\n");
     let index = std::fs::read(repo.path(".git/index")).unwrap();
     let answer = verdict(&repo, &["-C", "sub"]);
-    assert_eq!((answer["prose_only"].as_bool(), answer["files"].as_array().unwrap().len()), (Some(true), 1));
+    assert_eq!(
+        (
+            answer["prose_only"].as_bool(),
+            answer["files"].as_array().unwrap().len()
+        ),
+        (Some(true), 1)
+    );
     assert_eq!(std::fs::read(repo.path(".git/index")).unwrap(), index);
 }
 
@@ -110,7 +151,10 @@ fn a_file_that_cannot_be_read_stays_and_the_next_is_still_judged() {
     repo.commit();
     std::fs::remove_file(repo.path(format!(".git/objects/{}/{}", &lost[..2], &lost[2..]))).unwrap();
     let answer = verdict(&repo, &["--base", &base, "--head", "HEAD"]);
-    assert_eq!([0, 1, 2].map(|index| &answer["files"][index]["reason"]), ["too_large", "unreadable", "prose_only"]);
+    assert_eq!(
+        [0, 1, 2].map(|index| &answer["files"][index]["reason"]),
+        ["too_large", "unreadable", "prose_only"]
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -118,15 +162,29 @@ fn a_file_that_cannot_be_read_stays_and_the_next_is_still_judged() {
 fn any_bytes_in_a_path_survive_nul_separation() {
     use std::os::unix::ffi::OsStrExt;
     let repo = project();
-    let [code, prose] = [&b"caf\xe9\n\"1\".py"[..], b"caf\xe9\n\\2.py"].map(std::ffi::OsStr::from_bytes);
+    let [code, prose] =
+        [&b"caf\xe9\n\"1\".py"[..], b"caf\xe9\n\\2.py"].map(std::ffi::OsStr::from_bytes);
     repo.write(code, "a\n");
     repo.write(prose, "a\n");
     repo.commit();
     repo.write(code, "b\n");
     repo.write(prose, "a  # new\n");
     let listed = [code.as_bytes(), b"\0"].concat();
-    assert_eq!(repo.run("prose-scan", &["reduce", "-z"]).exits(0).raw_stdout, listed);
-    assert_eq!(repo.run_with_input("prose-scan", &["reduce", "-z", "--paths-from", "-"], &listed).raw_stdout, listed);
+    assert_eq!(
+        repo.run("prose-scan", &["reduce", "-z"])
+            .exits(0)
+            .raw_stdout,
+        listed
+    );
+    assert_eq!(
+        repo.run_with_input(
+            "prose-scan",
+            &["reduce", "-z", "--paths-from", "-"],
+            &listed
+        )
+        .raw_stdout,
+        listed
+    );
     repo.run("prose-scan", &["reduce"]).exits(2).says("use -z");
 }
 
@@ -137,5 +195,8 @@ fn bazel_run_starts_where_the_user_is() {
     let mut elsewhere = Sandbox::default();
     elsewhere.set("BUILD_WORKING_DIRECTORY", repo.path(""));
     assert_eq!(verdict(&elsewhere, &[])["prose_only"], true);
-    Sandbox::default().run("prose-scan", &[]).exits(2).says("inside a git repository");
+    Sandbox::default()
+        .run("prose-scan", &[])
+        .exits(2)
+        .says("inside a git repository");
 }

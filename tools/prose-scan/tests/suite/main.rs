@@ -14,5 +14,7 @@ fn project() -> Sandbox {
 
 #[track_caller]
 fn verdict(repo: &Sandbox, args: &[&str]) -> Value {
-    repo.run("prose-scan", &[&["verdict", "--json"], args].concat()).exits(0).json()
+    repo.run("prose-scan", &[&["verdict", "--json"], args].concat())
+        .exits(0)
+        .json()
 }

@@ -35,16 +35,37 @@ fn a_base_is_exact_unless_the_merge_base_is_asked_for() {
     let (repo, ..) = diverged();
     assert_eq!(verdict(&repo, &[])["prose_only"], true);
     assert_eq!(verdict(&repo, &["--base", "main"])["reason"], "no_head");
-    assert_eq!(verdict(&repo, &["--base", "main", "--merge-base"])["prose_only"], true);
-    repo.run("prose-scan", &["--head", "nowhere"]).exits(2).says("--head");
+    assert_eq!(
+        verdict(&repo, &["--base", "main", "--merge-base"])["prose_only"],
+        true
+    );
+    repo.run("prose-scan", &["--head", "nowhere"])
+        .exits(2)
+        .says("--head");
 }
 
 #[test]
 fn an_unresolved_base_is_a_no_and_never_an_empty_change() {
     let (repo, ..) = diverged();
-    for base in ["--base=", &format!("--base={}", "0".repeat(40)), "--base=nowhere", "--base=--all", "--base=^main"] {
-        assert_eq!(verdict(&repo, &[base])["reason"], "unresolved_base", "{base}");
-        assert_eq!(repo.run("prose-scan", &["reduce", base]).exits(2).says("--base").stdout(), "");
+    for base in [
+        "--base=",
+        &format!("--base={}", "0".repeat(40)),
+        "--base=nowhere",
+        "--base=--all",
+        "--base=^main",
+    ] {
+        assert_eq!(
+            verdict(&repo, &[base])["reason"],
+            "unresolved_base",
+            "{base}"
+        );
+        assert_eq!(
+            repo.run("prose-scan", &["reduce", base])
+                .exits(2)
+                .says("--base")
+                .stdout(),
+            ""
+        );
     }
 }
 
@@ -52,19 +73,35 @@ fn an_unresolved_base_is_a_no_and_never_an_empty_change() {
 fn a_pull_request_needs_its_merge_commit_and_two_commits_of_depth() {
     let (mut repo, _, topic) = diverged();
     let merge = merge(&repo);
-    on_event(&mut repo, "pull_request", &merge, json!({"pull_request": {"head": {"sha": topic}}}));
+    on_event(
+        &mut repo,
+        "pull_request",
+        &merge,
+        json!({"pull_request": {"head": {"sha": topic}}}),
+    );
     repo.shell("git branch merged; for n in 1 2; do git clone -q --depth $n -b merged file://$PWD ../depth$n; done");
-    repo.write("untracked.py", "an event's range never includes the working tree\n");
+    repo.write(
+        "untracked.py",
+        "an event's range never includes the working tree\n",
+    );
     assert_eq!(verdict(&repo, &[])["prose_only"], true);
     assert_eq!(verdict(&repo, &["-C", "../depth2"])["prose_only"], true);
-    repo.run("prose-scan", &["-C", "../depth1"]).exits(0).says("not prose-only").says("fetch-depth: 2");
+    repo.run("prose-scan", &["-C", "../depth1"])
+        .exits(0)
+        .says("not prose-only")
+        .says("fetch-depth: 2");
 }
 
 #[test]
 fn a_branch_that_ends_in_a_merge_is_not_the_pull_requests_merge() {
     let (mut repo, ..) = diverged();
     let branch_tip = merge(&repo);
-    on_event(&mut repo, "pull_request", &"1".repeat(40), json!({"pull_request": {"head": {"sha": branch_tip}}}));
+    on_event(
+        &mut repo,
+        "pull_request",
+        &"1".repeat(40),
+        json!({"pull_request": {"head": {"sha": branch_tip}}}),
+    );
     assert_eq!(verdict(&repo, &[])["reason"], "unresolved_base");
 }
 
@@ -75,11 +112,27 @@ fn pushes_and_merge_groups_use_their_payload_and_other_events_have_no_range() {
     for (event, payload, reason) in [
         ("push", json!({"before": main, "after": head}), "prose_only"),
         ("push", json!({"before": topic, "after": head}), "no_base"),
-        ("push", json!({"before": "0".repeat(40), "after": head}), "unresolved_base"),
-        ("push", json!({"before": main, "after": topic}), "unresolved_base"),
-        ("merge_group", json!({"merge_group": {"base_sha": main, "head_sha": head}}), "prose_only"),
+        (
+            "push",
+            json!({"before": "0".repeat(40), "after": head}),
+            "unresolved_base",
+        ),
+        (
+            "push",
+            json!({"before": main, "after": topic}),
+            "unresolved_base",
+        ),
+        (
+            "merge_group",
+            json!({"merge_group": {"base_sha": main, "head_sha": head}}),
+            "prose_only",
+        ),
         ("merge_group", json!({}), "unresolved_base"),
-        ("pull_request_target", json!({"pull_request": {"head": {"sha": topic}}}), "unresolved_base"),
+        (
+            "pull_request_target",
+            json!({"pull_request": {"head": {"sha": topic}}}),
+            "unresolved_base",
+        ),
         ("schedule", json!({}), "unresolved_base"),
     ] {
         on_event(&mut repo, event, &head, payload.clone());

@@ -24,20 +24,33 @@ impl TestCommand {
                 .any(|folder| folder.join(name).is_file())
         };
         let active = std::env::var_os("VIRTUAL_ENV").map(std::path::PathBuf::from);
-        let environments = active.into_iter().chain([".venv", "venv"].map(|name| root.join(name)));
+        let environments = active
+            .into_iter()
+            .chain([".venv", "venv"].map(|name| root.join(name)));
         let own = environments
             .flat_map(|it| ["bin/python", "Scripts/python.exe"].map(|program| it.join(program)))
             .find(|it| it.exists());
         let python = own.map_or_else(
-            || ["python", "python3"].into_iter().find(on_path).unwrap_or("python").into(),
+            || {
+                ["python", "python3"]
+                    .into_iter()
+                    .find(on_path)
+                    .unwrap_or("python")
+                    .into()
+            },
             |path| path.display().to_string(),
         );
         let command = Self::new(PYTEST)?;
-        Ok(Self { script: format!("'{}' {}", python.replace('\'', r"'\''"), command.script), ..command })
+        Ok(Self {
+            script: format!("'{}' {}", python.replace('\'', r"'\''"), command.script),
+            ..command
+        })
     }
 
     pub fn new(template: &str) -> Result<Self> {
-        let template = template.replace("\"{targets}\"", "{targets}").replace("'{targets}'", "{targets}");
+        let template = template
+            .replace("\"{targets}\"", "{targets}")
+            .replace("'{targets}'", "{targets}");
         let (mut script, mut quote, mut rest) = (String::new(), None, template.as_str());
         while let Some(c) = rest.chars().next() {
             if let Some(after) = rest.strip_prefix("{targets}") {
@@ -52,7 +65,9 @@ impl TestCommand {
                 script += &format!("{outer}\"${OUTPUT_VARIABLE}\"{outer}");
                 rest = after;
             } else {
-                let escaped = (c == '\\' && quote != Some('\'')).then(|| rest.chars().nth(1)).flatten();
+                let escaped = (c == '\\' && quote != Some('\''))
+                    .then(|| rest.chars().nth(1))
+                    .flatten();
                 if matches!(c, '\'' | '"') && quote.is_none_or(|open| open == c) {
                     quote = quote.xor(Some(c));
                 }
@@ -60,12 +75,20 @@ impl TestCommand {
                 rest = &rest[c.len_utf8() + escaped.map_or(0, char::len_utf8)..];
             }
         }
-        let has = |flag: &str| template.split_whitespace().any(|word| word.split('=').next() == Some(flag));
+        let has = |flag: &str| {
+            template
+                .split_whitespace()
+                .any(|word| word.split('=').next() == Some(flag))
+        };
         let may_fail_fast = has("--bail")
             || has("--fail-fast")
             || has("--notest_keep_going")
             || (has("nextest") && !has("--no-fail-fast"));
-        Ok(Self { script, takes_targets: template.contains("{targets}"), may_fail_fast })
+        Ok(Self {
+            script,
+            takes_targets: template.contains("{targets}"),
+            may_fail_fast,
+        })
     }
 }
 
@@ -75,9 +98,15 @@ mod tests {
 
     #[test]
     fn placeholders_work_in_any_quotes_and_targets_never_reach_an_inner_shell() {
-        let script =
-            TestCommand::new(r#"t {output_file} "a={output_file}" 'b={output_file}' \" "{targets}""#).unwrap().script;
-        assert_eq!(script.replace(OUTPUT_VARIABLE, "F"), r#"t "$F" "a=""$F""" 'b='"$F"'' \" "$@""#);
+        let script = TestCommand::new(
+            r#"t {output_file} "a={output_file}" 'b={output_file}' \" "{targets}""#,
+        )
+        .unwrap()
+        .script;
+        assert_eq!(
+            script.replace(OUTPUT_VARIABLE, "F"),
+            r#"t "$F" "a=""$F""" 'b='"$F"'' \" "$@""#
+        );
         assert!(TestCommand::new(r#"sh -c "pytest {targets}""#).is_err());
     }
 }

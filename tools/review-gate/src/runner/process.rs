@@ -39,7 +39,10 @@ impl Supervisor {
         for signal in platform::SIGNALS {
             signal_hook::flag::register(*signal, interrupted.clone())?;
         }
-        Ok(Self { timeout, interrupted })
+        Ok(Self {
+            timeout,
+            interrupted,
+        })
     }
 
     pub fn was_interrupted(&self) -> bool {
@@ -52,8 +55,15 @@ impl Supervisor {
             return Ok((Ending::Interrupted, String::new()));
         }
         let (pipe, writer) = std::io::pipe()?;
-        platform::in_own_group(command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer));
-        let mut child = command.spawn().context("cannot start `sh`; put it on PATH, or run fewer targets")?;
+        platform::in_own_group(
+            command
+                .stdin(Stdio::null())
+                .stdout(writer.try_clone()?)
+                .stderr(writer),
+        );
+        let mut child = command
+            .spawn()
+            .context("cannot start `sh`; put it on PATH, or run fewer targets")?;
         drop(command);
         let (group, tail) = (child.id(), Tail::default());
         let drained = in_background({
@@ -72,7 +82,12 @@ impl Supervisor {
         Ok((ending, tail.text()))
     }
 
-    fn watch(&self, label: &str, exited: &Receiver<std::io::Result<ExitStatus>>, tail: &Tail) -> Ending {
+    fn watch(
+        &self,
+        label: &str,
+        exited: &Receiver<std::io::Result<ExitStatus>>,
+        tail: &Tail,
+    ) -> Ending {
         aside(&style::faint(format!("{label}...")));
         let (started, spinner, mut beats) = (Instant::now(), ProgressBar::new_spinner(), 1);
         let ending = loop {
@@ -120,7 +135,13 @@ impl Tail {
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(self.0.lock().unwrap_or_else(PoisonError::into_inner).make_contiguous()).into_owned()
+        String::from_utf8_lossy(
+            self.0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .make_contiguous(),
+        )
+        .into_owned()
     }
 }
 
@@ -138,12 +159,15 @@ mod platform {
     }
 
     pub fn stop(group: u32, by_force: bool) {
-        let _ = Pid::from_raw(group as i32)
-            .map(|group| kill_process_group(group, if by_force { Signal::KILL } else { Signal::TERM }));
+        let _ = Pid::from_raw(group as i32).map(|group| {
+            kill_process_group(group, if by_force { Signal::KILL } else { Signal::TERM })
+        });
     }
 
     pub fn code(status: super::ExitStatus) -> i32 {
-        status.code().unwrap_or_else(|| -status.signal().unwrap_or(1))
+        status
+            .code()
+            .unwrap_or_else(|| -status.signal().unwrap_or(1))
     }
 }
 
@@ -156,7 +180,9 @@ mod platform {
     /// There are no groups here, and after an exit the id may be another process's.
     pub fn stop(process: u32, by_force: bool) {
         if !by_force {
-            let _ = super::Command::new("taskkill").args(["/T", "/F", "/PID", &process.to_string()]).output();
+            let _ = super::Command::new("taskkill")
+                .args(["/T", "/F", "/PID", &process.to_string()])
+                .output();
         }
     }
 

@@ -17,7 +17,10 @@ fn project(tests: &str) -> Sandbox {
 }
 
 fn run(project: &Sandbox, flags: &[&str]) -> Run {
-    project.run("review-gate", &[&["run", "--json", COMMAND], flags].concat())
+    project.run(
+        "review-gate",
+        &[&["run", "--json", COMMAND], flags].concat(),
+    )
 }
 
 /// The outcome, and each list that is not empty.
@@ -26,8 +29,12 @@ fn summary(run: &Run) -> String {
     let lists = ["new_failure_nodeids", "pre_existing", "flaky", "removed"]
         .into_iter()
         .filter(|key| answer[key][0].is_string());
-    let text = lists.fold(answer["outcome"].to_string(), |text, key| format!("{text} {key}={}", answer[key]));
-    text.replace(['"', '[', ']'], "").replace("tests.test_", "").replace("_failure_nodeids", "")
+    let text = lists.fold(answer["outcome"].to_string(), |text, key| {
+        format!("{text} {key}={}", answer[key])
+    });
+    text.replace(['"', '[', ']'], "")
+        .replace("tests.test_", "")
+        .replace("_failure_nodeids", "")
 }
 
 fn runs(project: &Sandbox) -> usize {

@@ -8,7 +8,8 @@ use gw_testkit::{Sandbox, program};
 use crate::{COMMAND, project, run, summary};
 
 /// It holds a lock for as long as any process that it starts lives.
-const HANGS: &str = r#"flock "$HOME/lock" sh -c 'touch "$HOME/started"; trap "" TERM; sleep 60 & wait'"#;
+const HANGS: &str =
+    r#"flock "$HOME/lock" sh -c 'touch "$HOME/started"; trap "" TERM; sleep 60 & wait'"#;
 
 fn start_until_it_hangs(project: &Sandbox) -> Child {
     let child = project
@@ -36,9 +37,18 @@ fn a_timeout_or_ctrl_c_ends_every_process() {
     project.shell(r#"flock --wait 10 "$HOME/lock" true"#);
 
     let answer = run(&project, &["--timeout=1", "--block"]).exits(0).json();
-    assert_eq!((&answer["outcome"], &answer["run_state"]), (&"incomplete".into(), &"timed_out".into()));
+    assert_eq!(
+        (&answer["outcome"], &answer["run_state"]),
+        (&"incomplete".into(), &"timed_out".into())
+    );
     project.shell(r#"flock --wait 10 "$HOME/lock" true"#);
-    assert_eq!(project.read(".git/gatewright/review-gate.jsonl").lines().count(), 2);
+    assert_eq!(
+        project
+            .read(".git/gatewright/review-gate.jsonl")
+            .lines()
+            .count(),
+        2
+    );
 }
 
 #[test]
@@ -64,16 +74,25 @@ fn paths_reach_the_runner_as_text() {
     let path = "-x/$(touch pwned) '\"`;/test_b.py";
     project.write(path, "");
     project
-        .run("review-gate", &["run", "--test-command=printf '%s\\n' {targets} > ../given"])
+        .run(
+            "review-gate",
+            &["run", "--test-command=printf '%s\\n' {targets} > ../given"],
+        )
         .says("wrote no JUnit XML");
-    assert_eq!(project.read("../given"), format!("./{path}\ntests/test_a.py\n"));
+    assert_eq!(
+        project.read("../given"),
+        format!("./{path}\ntests/test_a.py\n")
+    );
     assert!(!project.path("pwned").exists());
 }
 
 #[test]
 fn malformed_config_is_an_error_and_skipping_has_its_own_outcome() {
     let mut project = project("t true");
-    for text in ["review: {fail_on_pre_review_regression: 'false'}", "review: ["] {
+    for text in [
+        "review: {fail_on_pre_review_regression: 'false'}",
+        "review: [",
+    ] {
         project.write(".kittify/config.yaml", text);
         run(&project, &[]).exits(2).says("config.yaml:");
     }
@@ -85,8 +104,13 @@ fn malformed_config_is_an_error_and_skipping_has_its_own_outcome() {
 #[test]
 fn test_files_are_those_that_pytest_is_told_to_collect() {
     let project = project("t true");
-    project.write("pyproject.toml", "[tool.pytest.ini_options]\npython_files = ['check_*.py']\n");
-    ["tests/check_b.py", "tests/test_c.py", "tests/conftest.py"].iter().for_each(|path| project.write(path, ""));
+    project.write(
+        "pyproject.toml",
+        "[tool.pytest.ini_options]\npython_files = ['check_*.py']\n",
+    );
+    ["tests/check_b.py", "tests/test_c.py", "tests/conftest.py"]
+        .iter()
+        .for_each(|path| project.write(path, ""));
     assert_eq!(
         project.run("review-gate", &["scope", "--json"]).json()["targets"],
         serde_json::json!(["tests/check_b.py"])

@@ -11,7 +11,12 @@ use crate::rules::finding;
 const MAX_SUGGESTIONS: usize = 20;
 
 /// Returns the definitions that are used.
-pub fn check(file: &str, scenarios: &[Scenario<'_>], index: &Index, findings: &mut Vec<Finding>) -> Vec<usize> {
+pub fn check(
+    file: &str,
+    scenarios: &[Scenario<'_>],
+    index: &Index,
+    findings: &mut Vec<Finding>,
+) -> Vec<usize> {
     // A background's step comes once for each scenario, and counts as gating if any of them gates.
     let mut steps = Vec::new();
     for scenario in scenarios {
@@ -25,41 +30,73 @@ pub fn check(file: &str, scenarios: &[Scenario<'_>], index: &Index, findings: &m
         let matching = match matching(&step.text, index) {
             Ok(matching) => matching,
             Err(slow) => {
-                let Definition { file: source, line, .. } = &index.definitions[slow];
+                let Definition {
+                    file: source, line, ..
+                } = &index.definitions[slow];
                 findings.push(finding(
                     "UNSUPPORTED_EXPRESSION",
                     source,
                     *line,
-                    format!("it backtracks too much on {file}:{}; simplify it", step.line),
+                    format!(
+                        "it backtracks too much on {file}:{}; simplify it",
+                        step.line
+                    ),
                 ));
                 continue;
             }
         };
         let reachable = index.reachable(&matching, step.kind);
-        let mut severity = if gates { Severity::Error } else { Severity::Info };
+        let mut severity = if gates {
+            Severity::Error
+        } else {
+            Severity::Info
+        };
         let (rule, message) = if reachable.is_empty() {
             let advice = match matching.first() {
                 Some(&other) => {
-                    format!("{} matches under another keyword, so change one of them", place(&index.definitions[other]))
+                    format!(
+                        "{} matches under another keyword, so change one of them",
+                        place(&index.definitions[other])
+                    )
                 }
-                None => {
-                    suggestions.next().and_then(|_| index.nearest(&step.text)).map_or("write one".into(), suggestion)
-                }
+                None => suggestions
+                    .next()
+                    .and_then(|_| index.nearest(&step.text))
+                    .map_or("write one".into(), suggestion),
             };
-            ("UNBOUND_STEP", format!("no definition matches `{:?} {:.200}`; {advice}", step.kind, step.text))
+            (
+                "UNBOUND_STEP",
+                format!(
+                    "no definition matches `{:?} {:.200}`; {advice}",
+                    step.kind, step.text
+                ),
+            )
         } else if let Some(rivals) = index.rivals(&reachable) {
             // pytest-bdd picks one and goes on, so this is only a fault if the other can never be picked.
             let [one, other] = [rivals[0], rivals[1]].map(|it| &index.definitions[it]);
             if gates && one.runner == Runner::PytestBdd && one.text != other.text {
                 severity = Severity::Warning;
             }
-            let places: Vec<_> = rivals.iter().map(|&it| place(&index.definitions[it])).collect();
-            ("AMBIGUOUS_STEP", format!("`{:.200}` matches {}; narrow all but one", step.text, places.join(" and ")))
+            let places: Vec<_> = rivals
+                .iter()
+                .map(|&it| place(&index.definitions[it]))
+                .collect();
+            (
+                "AMBIGUOUS_STEP",
+                format!(
+                    "`{:.200}` matches {}; narrow all but one",
+                    step.text,
+                    places.join(" and ")
+                ),
+            )
         } else {
             ("", String::new())
         };
         used.extend(reachable);
-        findings.extend((!rule.is_empty()).then(|| Finding { severity, ..finding(rule, file, step.line, message) }));
+        findings.extend((!rule.is_empty()).then(|| Finding {
+            severity,
+            ..finding(rule, file, step.line, message)
+        }));
     }
     used.sort_unstable();
     used.dedup();
@@ -68,25 +105,46 @@ pub fn check(file: &str, scenarios: &[Scenario<'_>], index: &Index, findings: &m
 
 /// A no-break space reads as a space, unless only a definition that has one matches.
 fn matching(text: &str, index: &Index) -> Result<Vec<usize>, usize> {
-    let spaced = if text.is_ascii() { Vec::new() } else { index.matching(&text.replace('\u{a0}', " "))? };
-    if spaced.is_empty() { index.matching(text) } else { Ok(spaced) }
+    let spaced = if text.is_ascii() {
+        Vec::new()
+    } else {
+        index.matching(&text.replace('\u{a0}', " "))?
+    };
+    if spaced.is_empty() {
+        index.matching(text)
+    } else {
+        Ok(spaced)
+    }
 }
 
 /// What is wrong with a definition, whichever steps there are.
 pub fn of_definition(index: &Index, at: usize) -> Option<Finding> {
-    let report =
-        |rule, message: String| finding(rule, &index.definitions[at].file, index.definitions[at].line, message);
+    let report = |rule, message: String| {
+        finding(
+            rule,
+            &index.definitions[at].file,
+            index.definitions[at].line,
+            message,
+        )
+    };
     if let Some(fault) = index.fault(at) {
         return Some(report("UNSUPPORTED_EXPRESSION", fault.clone()));
     }
     if let Some(earlier) = index.shadowing(at) {
-        let message =
-            format!("behave refuses to load this, as {} matches its text; put the narrower first", place(earlier));
+        let message = format!(
+            "behave refuses to load this, as {} matches its text; put the narrower first",
+            place(earlier)
+        );
         return Some(report("AMBIGUOUS_STEP", message));
     }
-    let message =
-        format!("the type `{}` has no literal pattern, so any text passes for it here", index.loose_type(at)?);
-    Some(Finding { severity: Severity::Info, ..report("UNSUPPORTED_EXPRESSION", message) })
+    let message = format!(
+        "the type `{}` has no literal pattern, so any text passes for it here",
+        index.loose_type(at)?
+    );
+    Some(Finding {
+        severity: Severity::Info,
+        ..report("UNSUPPORTED_EXPRESSION", message)
+    })
 }
 
 fn place(definition: &Definition) -> String {
@@ -94,5 +152,9 @@ fn place(definition: &Definition) -> String {
 }
 
 fn suggestion(nearest: &Definition) -> String {
-    format!("write one, or use the nearest: `{}` at {}", nearest.text.as_deref().unwrap_or_default(), place(nearest))
+    format!(
+        "write one, or use the nearest: `{}` at {}",
+        nearest.text.as_deref().unwrap_or_default(),
+        place(nearest)
+    )
 }

@@ -55,7 +55,11 @@ pub struct Token<'a> {
 impl<'a> Token<'a> {
     /// Empty for a literal.
     pub fn word(&self) -> &'a str {
-        if let Kind::Word(word) = self.kind { word } else { "" }
+        if let Kind::Word(word) = self.kind {
+            word
+        } else {
+            ""
+        }
     }
 }
 
@@ -65,14 +69,17 @@ pub fn word_at<'a>(tokens: &[Token<'a>], index: usize) -> &'a str {
 }
 
 /// What stands between the bracket at `open` and its partner, split at commas, and the index after it.
-pub fn arguments<'t, 'a>(tokens: &'t [Token<'a>], open: usize) -> Option<(Vec<&'t [Token<'a>]>, usize)> {
+pub fn arguments<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    open: usize,
+) -> Option<(Vec<&'t [Token<'a>]>, usize)> {
     /// Only the first few arguments matter, and an unbounded search would make nested calls quadratic.
     const MAX_TOKENS: usize = 2000;
     let (mut found, mut start, mut depth) = (Vec::new(), open + 1, 0);
     matches!(word_at(tokens, open), "(" | "[" | "{").then_some(())?;
     for (index, token) in tokens.iter().enumerate().skip(open).take(MAX_TOKENS) {
-        depth +=
-            i32::from(matches!(token.word(), "(" | "[" | "{")) - i32::from(matches!(token.word(), ")" | "]" | "}"));
+        depth += i32::from(matches!(token.word(), "(" | "[" | "{"))
+            - i32::from(matches!(token.word(), ")" | "]" | "}"));
         if depth == 0 || (depth == 1 && token.word() == ",") {
             found.extend((start < index).then(|| &tokens[start..index]));
             start = index + 1;
@@ -87,7 +94,10 @@ pub fn arguments<'t, 'a>(tokens: &'t [Token<'a>], open: usize) -> Option<(Vec<&'
 
 /// The value of `name = value` or `name: value` among some arguments.
 pub fn named<'t, 'a>(arguments: &[&'t [Token<'a>]], name: &str) -> Option<&'t [Token<'a>]> {
-    arguments.iter().find(|it| word_at(it, 0) == name && matches!(word_at(it, 1), "=" | ":")).map(|it| &it[2..])
+    arguments
+        .iter()
+        .find(|it| word_at(it, 0) == name && matches!(word_at(it, 1), "=" | ":"))
+        .map(|it| &it[2..])
 }
 
 pub fn tokens(text: &str, language: Language) -> Result<Vec<Token<'_>>, (usize, String)> {
@@ -108,8 +118,11 @@ pub fn tokens(text: &str, language: Language) -> Result<Vec<Token<'_>>, (usize, 
         } else if let Some((kind, length)) = literal::read(rest, language, starts_value) {
             (Some(kind), length)
         } else {
-            let length =
-                if is_name(first) { rest.find(|c| !is_name(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+            let length = if is_name(first) {
+                rest.find(|c| !is_name(c)).unwrap_or(rest.len())
+            } else {
+                first.len_utf8()
+            };
             (Some(Kind::Word(&rest[..length])), length)
         };
         tokens.extend(kind.map(|kind| Token { kind, line }));
@@ -137,7 +150,8 @@ fn comment(text: &str, language: Language) -> Option<usize> {
 fn python<'a>(text: &'a str, lines: &Lines) -> Result<Vec<Token<'a>>, (usize, String)> {
     let mut tokens = Vec::new();
     for token in Lexer::new(text) {
-        let token = token.map_err(|error| (error.line, format!("it is not Python: {}", error.message)))?;
+        let token =
+            token.map_err(|error| (error.line, format!("it is not Python: {}", error.message)))?;
         let kinds = match token.kind {
             TokenKind::Comment | TokenKind::Indent | TokenKind::Dedent => continue,
             TokenKind::Newline => vec![Kind::Word(";")],
@@ -146,7 +160,10 @@ fn python<'a>(text: &'a str, lines: &Lines) -> Result<Vec<Token<'a>>, (usize, St
             }
             _ => vec![Kind::Word(token.text(text))],
         };
-        tokens.extend(kinds.into_iter().map(|kind| Token { kind, line: lines.line_of(token.start) }));
+        tokens.extend(kinds.into_iter().map(|kind| Token {
+            kind,
+            line: lines.line_of(token.start),
+        }));
     }
     Ok(tokens)
 }

@@ -6,13 +6,28 @@ use super::lexer::{Kind, Language};
 const MAX_DEPTH: usize = 32;
 
 /// The literal at the start of `text`, and its length. `starts_value` tells a regex from a division.
-pub(super) fn read(text: &str, language: Language, starts_value: bool) -> Option<(Kind<'static>, usize)> {
+pub(super) fn read(
+    text: &str,
+    language: Language,
+    starts_value: bool,
+) -> Option<(Kind<'static>, usize)> {
     use Language::{Java, JavaScript, Kotlin, Rust};
     let string = |fence: &str, raw: bool| {
         let (body, interpolates) = body(&text[fence.len()..], fence, raw, language, 0)?;
-        let indented = if language == Java && fence.len() == 3 { without_margin(body) } else { body.into() };
-        let value = if raw { indented.replace("${'$'}", "$") } else { unescape(&indented, language) };
-        Some((Kind::Text((!interpolates).then_some(value)), body.len() + 2 * fence.len()))
+        let indented = if language == Java && fence.len() == 3 {
+            without_margin(body)
+        } else {
+            body.into()
+        };
+        let value = if raw {
+            indented.replace("${'$'}", "$")
+        } else {
+            unescape(&indented, language)
+        };
+        Some((
+            Kind::Text((!interpolates).then_some(value)),
+            body.len() + 2 * fence.len(),
+        ))
     };
     match (text.as_bytes(), language) {
         ([b'r', b'"' | b'#', ..] | [b'b', b'r', b'"' | b'#', ..], Rust) => {
@@ -25,7 +40,9 @@ pub(super) fn read(text: &str, language: Language, starts_value: bool) -> Option
         ([b'"', b'"', b'"', ..], Java | Kotlin) => string("\"\"\"", language == Kotlin),
         ([b'"', ..], _) => string("\"", false),
         // Anything else after a quote is a lifetime.
-        ([b'\'', second, ..], Rust) if *second != b'\\' && text.chars().nth(2) != Some('\'') => None,
+        ([b'\'', second, ..], Rust) if *second != b'\\' && text.chars().nth(2) != Some('\'') => {
+            None
+        }
         ([b'\'', ..], _) => string("'", false),
         ([b'`', ..], JavaScript) => string("`", false),
         ([b'/', ..], JavaScript) if starts_value => regex(text),
@@ -34,9 +51,16 @@ pub(super) fn read(text: &str, language: Language, starts_value: bool) -> Option
 }
 
 /// Up to the closing fence, and whether it interpolates.
-fn body<'a>(text: &'a str, fence: &str, raw: bool, language: Language, depth: usize) -> Option<(&'a str, bool)> {
+fn body<'a>(
+    text: &'a str,
+    fence: &str,
+    raw: bool,
+    language: Language,
+    depth: usize,
+) -> Option<(&'a str, bool)> {
     let has_templates = fence == "`" || (language == Language::Kotlin && fence != "'");
-    let spans_lines = fence.len() == 3 || fence == "`" || (language == Language::Rust && fence == "\"");
+    let spans_lines =
+        fence.len() == 3 || fence == "`" || (language == Language::Rust && fence == "\"");
     let (bytes, mut at, mut interpolates) = (text.as_bytes(), 0, false);
     loop {
         match bytes.get(at..)? {
@@ -66,7 +90,11 @@ fn field(text: &str, language: Language, depth: usize) -> Option<usize> {
         match text.as_bytes().get(at).filter(|_| depth < MAX_DEPTH)? {
             b'{' => braces += 1,
             b'}' => braces -= 1,
-            b'`' => at += 1 + body(&text[at + 1..], "`", false, language, depth + 1)?.0.len(),
+            b'`' => {
+                at += 1 + body(&text[at + 1..], "`", false, language, depth + 1)?
+                    .0
+                    .len()
+            }
             b'"' | b'\'' => {
                 at += text[at + 1..]
                     .lines()
@@ -86,32 +114,69 @@ fn regex(text: &str) -> Option<(Kind<'static>, usize)> {
     let mut closes = |c: char| {
         let plain = !std::mem::replace(&mut escaped, false);
         escaped = plain && c == '\\';
-        in_class = if plain && matches!(c, '[' | ']') { c == '[' } else { in_class };
+        in_class = if plain && matches!(c, '[' | ']') {
+            c == '['
+        } else {
+            in_class
+        };
         plain && c == '/' && !in_class
     };
-    let (end, _) = text.char_indices().skip(1).take_while(|(_, c)| *c != '\n').find(|(_, c)| closes(*c))?;
-    let flags: String = text[end + 1..].chars().take_while(char::is_ascii_alphabetic).collect();
-    let inline: String = flags.chars().filter(|flag| "ims".contains(*flag)).map(|flag| format!("(?{flag})")).collect();
+    let (end, _) = text
+        .char_indices()
+        .skip(1)
+        .take_while(|(_, c)| *c != '\n')
+        .find(|(_, c)| closes(*c))?;
+    let flags: String = text[end + 1..]
+        .chars()
+        .take_while(char::is_ascii_alphabetic)
+        .collect();
+    let inline: String = flags
+        .chars()
+        .filter(|flag| "ims".contains(*flag))
+        .map(|flag| format!("(?{flag})"))
+        .collect();
     Some((Kind::Regex(inline + &text[1..end]), end + 1 + flags.len()))
 }
 
 /// A Java text block starts on its second line, and loses the indentation that its lines share.
 fn without_margin(body: &str) -> String {
     let lines: Vec<&str> = body.split('\n').skip(1).collect();
-    let indents = lines.iter().enumerate().filter(|(at, line)| !line.trim().is_empty() || at + 1 == lines.len());
-    let margin = indents.map(|(_, line)| line.len() - line.trim_start().len()).min().unwrap_or_default();
-    lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect::<Vec<_>>().join("\n")
+    let indents = lines
+        .iter()
+        .enumerate()
+        .filter(|(at, line)| !line.trim().is_empty() || at + 1 == lines.len());
+    let margin = indents
+        .map(|(_, line)| line.len() - line.trim_start().len())
+        .min()
+        .unwrap_or_default();
+    lines
+        .iter()
+        .map(|line| line.get(margin..).unwrap_or_default().trim_end())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A whole token. An f-string is the text and the names that it joins; `None` if a field is more than a name.
 pub(super) fn python(token: &str) -> Option<Vec<Kind<'_>>> {
     let (prefix, quoted) = token.split_at(token.find(['"', '\''])?);
-    let fence = if quoted.len() >= 6 && quoted.as_bytes()[..2] == quoted.as_bytes()[1..3] { 3 } else { 1 };
+    let fence = if quoted.len() >= 6 && quoted.as_bytes()[..2] == quoted.as_bytes()[1..3] {
+        3
+    } else {
+        1
+    };
     let (mut rest, mut parts) = (quoted.get(fence..quoted.len() - fence)?, Vec::new());
     let text = |body: &str| {
-        Kind::Text(Some(if prefix.contains(['r', 'R']) { body.into() } else { unescape(body, Language::Python) }))
+        Kind::Text(Some(if prefix.contains(['r', 'R']) {
+            body.into()
+        } else {
+            unescape(body, Language::Python)
+        }))
     };
-    while let Some(at) = prefix.contains(['f', 'F']).then(|| rest.find(['{', '}'])).flatten() {
+    while let Some(at) = prefix
+        .contains(['f', 'F'])
+        .then(|| rest.find(['{', '}']))
+        .flatten()
+    {
         let (brace, after) = rest[at..].split_at(1);
         if let Some(after) = after.strip_prefix(brace) {
             parts.push(text(&rest[..=at]));
@@ -143,7 +208,10 @@ fn unescape(mut rest: &str, language: Language) -> String {
         }
         .unwrap_or(("", rest));
         match letter {
-            _ if let Some(coded) = u32::from_str_radix(digits, 16).ok().and_then(char::from_u32) => {
+            _ if let Some(coded) = u32::from_str_radix(digits, 16)
+                .ok()
+                .and_then(char::from_u32) =>
+            {
                 value.push(coded);
                 rest = after_digits;
             }
@@ -154,7 +222,9 @@ fn unescape(mut rest: &str, language: Language) -> String {
             Some('\n') if language == Language::Rust => rest = rest.trim_start(),
             Some('\n') | None => {}
             // Python alone keeps the backslash of an escape that it does not know.
-            Some(other) if language == Language::Python && !"\\'\"".contains(other) => value.extend(['\\', other]),
+            Some(other) if language == Language::Python && !"\\'\"".contains(other) => {
+                value.extend(['\\', other])
+            }
             Some(other) => value.push(other),
         }
     }

@@ -30,11 +30,17 @@ type Values<'r> = Vec<(&'r String, &'r String)>;
 impl<'a> Document<'a> {
     /// An error has the line at which they grow too large.
     pub fn scenarios(&self) -> Result<Vec<Scenario<'a>>, (usize, String)> {
-        let (mut outer, mut scenarios, mut budget) = (Vec::<&Block<'a>>::new(), Vec::new(), MAX_BYTES);
+        let (mut outer, mut scenarios, mut budget) =
+            (Vec::<&Block<'a>>::new(), Vec::new(), MAX_BYTES);
         for (index, block) in self.blocks.iter().enumerate() {
             match block.heading {
                 Heading::Examples => continue,
-                Heading::Rule => outer.truncate(outer.iter().take_while(|it| it.heading != Heading::Rule).count()),
+                Heading::Rule => outer.truncate(
+                    outer
+                        .iter()
+                        .take_while(|it| it.heading != Heading::Rule)
+                        .count(),
+                ),
                 _ => {}
             }
             if !matches!(block.heading, Heading::Scenario | Heading::Outline) {
@@ -43,12 +49,17 @@ impl<'a> Document<'a> {
             }
             let examples = self.examples_of(index);
             let rows = examples.iter().flat_map(|it| {
-                it.rows
-                    .iter()
-                    .skip(1)
-                    .map(move |(line, cells)| (Some(it), Some(*line), it.rows[0].1.iter().zip(cells).collect()))
+                it.rows.iter().skip(1).map(move |(line, cells)| {
+                    (
+                        Some(it),
+                        Some(*line),
+                        it.rows[0].1.iter().zip(cells).collect(),
+                    )
+                })
             });
-            for (examples, row_line, values) in rows.chain(examples.is_empty().then(|| (None, None, Values::new()))) {
+            for (examples, row_line, values) in
+                rows.chain(examples.is_empty().then(|| (None, None, Values::new())))
+            {
                 let tags: Vec<_> = outer
                     .iter()
                     .copied()
@@ -57,12 +68,27 @@ impl<'a> Document<'a> {
                     .flat_map(|it| it.tags.iter().copied())
                     .collect();
                 let expanded = spend(&mut budget, STEP_BYTES * (1 + tags.len())).and_then(|()| {
-                    Some((fill(block.name, &values, &mut budget)?, steps(&outer, block, &values, &mut budget)?))
+                    Some((
+                        fill(block.name, &values, &mut budget)?,
+                        steps(&outer, block, &values, &mut budget)?,
+                    ))
                 });
                 let (name, steps) = expanded.ok_or_else(|| {
-                    (block.line, format!("the scenarios expand to over {} MiB here; split the file", MAX_BYTES >> 20))
+                    (
+                        block.line,
+                        format!(
+                            "the scenarios expand to over {} MiB here; split the file",
+                            MAX_BYTES >> 20
+                        ),
+                    )
                 })?;
-                scenarios.push(Scenario { line: block.line, row_line, name, tags, steps });
+                scenarios.push(Scenario {
+                    line: block.line,
+                    row_line,
+                    name,
+                    tags,
+                    steps,
+                });
             }
         }
         Ok(scenarios)
@@ -70,7 +96,10 @@ impl<'a> Document<'a> {
 
     pub fn examples_of(&self, index: usize) -> &[Block<'a>] {
         let after = &self.blocks[index + 1..];
-        &after[..after.iter().take_while(|block| block.heading == Heading::Examples).count()]
+        &after[..after
+            .iter()
+            .take_while(|block| block.heading == Heading::Examples)
+            .count()]
     }
 }
 
@@ -81,14 +110,24 @@ fn steps<'a>(
     budget: &mut usize,
 ) -> Option<Vec<ScenarioStep<'a>>> {
     let (mut kind, none) = (StepKind::Given, Values::new());
-    let backgrounds =
-        outer.iter().filter(|_| !own.steps.is_empty()).flat_map(|block| &block.steps).map(|step| (step, &none));
+    let backgrounds = outer
+        .iter()
+        .filter(|_| !own.steps.is_empty())
+        .flat_map(|block| &block.steps)
+        .map(|step| (step, &none));
     let expand = |(step, values): (&super::Step<'a>, _)| {
         kind = step.kind.unwrap_or(kind);
         spend(budget, STEP_BYTES)?;
-        Some(ScenarioStep { line: step.line, kind, text: fill(step.text, values, budget)? })
+        Some(ScenarioStep {
+            line: step.line,
+            kind,
+            text: fill(step.text, values, budget)?,
+        })
     };
-    backgrounds.chain(own.steps.iter().map(|step| (step, values))).map(expand).collect()
+    backgrounds
+        .chain(own.steps.iter().map(|step| (step, values)))
+        .map(expand)
+        .collect()
 }
 
 /// Column by column, as Cucumber does, so a value can hold a later column's name.

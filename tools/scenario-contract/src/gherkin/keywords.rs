@@ -34,8 +34,12 @@ pub struct Keywords {
 }
 
 static LANGUAGES: LazyLock<HashMap<String, Keywords>> = LazyLock::new(|| {
-    let table: HashMap<String, Value> = serde_json::from_str(TABLE).expect("the keyword table is valid JSON");
-    table.into_iter().map(|(language, words)| (language.clone(), Keywords::new(language, &words))).collect()
+    let table: HashMap<String, Value> =
+        serde_json::from_str(TABLE).expect("the keyword table is valid JSON");
+    table
+        .into_iter()
+        .map(|(language, words)| (language.clone(), Keywords::new(language, &words)))
+        .collect()
 });
 
 impl Keywords {
@@ -62,10 +66,20 @@ impl Keywords {
         ];
         let mut steps = tagged(
             words,
-            &[("and", None), ("but", None), ("given", Some(Given)), ("when", Some(When)), ("then", Some(Then))],
+            &[
+                ("and", None),
+                ("but", None),
+                ("given", Some(Given)),
+                ("when", Some(When)),
+                ("then", Some(Then)),
+            ],
         );
         steps.sort_by_key(|(word, _)| Reverse(word.len()));
-        Self { language, headings: tagged(words, &headings), steps }
+        Self {
+            language,
+            headings: tagged(words, &headings),
+            steps,
+        }
     }
 
     pub fn of(language: &str) -> Option<&'static Self> {
@@ -83,18 +97,27 @@ impl Keywords {
     /// With the name after it.
     pub fn heading<'a>(&self, line: &'a str) -> Option<(Heading, &'a str)> {
         let (word, name) = line.split_once(':')?;
-        self.headings.iter().find(|(own, _)| same_words(own, word)).map(|(_, heading)| (*heading, name.trim()))
+        self.headings
+            .iter()
+            .find(|(own, _)| same_words(own, word))
+            .map(|(_, heading)| (*heading, name.trim()))
     }
 
     pub fn step<'a>(&self, line: &'a str) -> Option<(Option<StepKind>, &'a str)> {
         let after = |word: &str| {
-            line.strip_prefix(word).or_else(|| line.strip_prefix(word.strip_suffix(' ')?)?.strip_prefix('\u{a0}'))
+            line.strip_prefix(word).or_else(|| {
+                line.strip_prefix(word.strip_suffix(' ')?)?
+                    .strip_prefix('\u{a0}')
+            })
         };
-        self.steps.iter().find_map(|(word, kind)| Some((*kind, after(word)?.trim())))
+        self.steps
+            .iter()
+            .find_map(|(word, kind)| Some((*kind, after(word)?.trim())))
     }
 }
 
 /// A no-break space reads as a space.
 fn same_words(one: &str, other: &str) -> bool {
-    one.chars().eq(other.chars().map(|c| if c == '\u{a0}' { ' ' } else { c }))
+    one.chars()
+        .eq(other.chars().map(|c| if c == '\u{a0}' { ' ' } else { c }))
 }

@@ -7,9 +7,15 @@ use crate::{check, findings};
 /// The findings for some steps, the first of which is on line 3. Unused definitions are left out.
 fn bind(file: &str, source: &str, steps: &[&str]) -> Vec<String> {
     let project = Sandbox::default();
-    project.write("features/a.feature", format!("Feature: f\nScenario: s\n{}\n", steps.join("\n")));
+    project.write(
+        "features/a.feature",
+        format!("Feature: f\nScenario: s\n{}\n", steps.join("\n")),
+    );
     project.write(format!("steps/{file}"), source);
-    findings(&check(&project)).into_iter().filter(|it| !it.contains("UNUSED_DEFINITION")).collect()
+    findings(&check(&project))
+        .into_iter()
+        .filter(|it| !it.contains("UNUSED_DEFINITION"))
+        .collect()
 }
 
 #[track_caller]
@@ -30,7 +36,12 @@ fn rust() {
     only_the_first_is_unbound(
         "a.rs",
         source,
-        &["Given hidden", "And a red cart", "When I pay \"3\" now", "Then {int} left"],
+        &[
+            "Given hidden",
+            "And a red cart",
+            "When I pay \"3\" now",
+            "Then {int} left",
+        ],
     );
 }
 
@@ -48,15 +59,23 @@ fn java() {
     only_the_first_is_unbound(
         "A.java",
         source,
-        &["Given hidden", "Then a cart that is red", "* I pay now", "* il reste 2 articles"],
+        &[
+            "Given hidden",
+            "Then a cart that is red",
+            "* I pay now",
+            "* il reste 2 articles",
+        ],
     );
 }
 
 #[test]
 fn kotlin() {
-    let source =
-        r#"class Steps : En { init { Given("""^I pay (\d+)""") { n: Int -> }; Then("it costs \${int}") { } } }"#;
-    only_the_first_is_unbound("A.kt", source, &["Given I pay 3 twice", "Given I pay 3", "Then it costs $4"]);
+    let source = r#"class Steps : En { init { Given("""^I pay (\d+)""") { n: Int -> }; Then("it costs \${int}") { } } }"#;
+    only_the_first_is_unbound(
+        "A.kt",
+        source,
+        &["Given I pay 3 twice", "Given I pay 3", "Then it costs $4"],
+    );
 }
 
 #[test]
@@ -68,7 +87,11 @@ fn typescript() {
         G("a {color} cart/basket", { timeout: 5 }, async function (this: World) {});
         Then(/PAY [/]/i, () => {});
     "#;
-    only_the_first_is_unbound("a.ts", source, &["Given hidden", "When a blue basket", "And I pay / now"]);
+    only_the_first_is_unbound(
+        "a.ts",
+        source,
+        &["Given hidden", "When a blue basket", "And I pay / now"],
+    );
 }
 
 #[test]
@@ -84,14 +107,28 @@ use_step_matcher("re")
 @step(r"I pay (?P<n>\d+)")
 def b(context): ...
 "#;
-    only_the_first_is_unbound("a.py", source, &["Given a green cart", "And a red cart", "When I pay 3"]);
+    only_the_first_is_unbound(
+        "a.py",
+        source,
+        &["Given a green cart", "And a red cart", "When I pay 3"],
+    );
 }
 
 #[test]
 fn behave_takes_the_narrower_definition_only_if_it_comes_first() {
-    let define = |patterns: [&str; 2]| patterns.map(|it| format!("@given('{it}')\ndef a(context): ...\n")).concat();
-    assert_eq!(bind("a.py", &define(["a cart", "a {thing}"]), &["Given a cart"]), [""; 0]);
-    assert_eq!(bind("a.py", &define(["a {thing}", "a cart"]), &["Given a cart"]), ["error AMBIGUOUS_STEP 3"]);
+    let define = |patterns: [&str; 2]| {
+        patterns
+            .map(|it| format!("@given('{it}')\ndef a(context): ...\n"))
+            .concat()
+    };
+    assert_eq!(
+        bind("a.py", &define(["a cart", "a {thing}"]), &["Given a cart"]),
+        [""; 0]
+    );
+    assert_eq!(
+        bind("a.py", &define(["a {thing}", "a cart"]), &["Given a cart"]),
+        ["error AMBIGUOUS_STEP 3"]
+    );
 }
 
 #[test]
@@ -104,13 +141,20 @@ amount = r"(?P<n>\d+)"
 @then(p.parse("IT HOLDS {n:d} items"))
 def a(): ...
 "#;
-    only_the_first_is_unbound("a.py", source, &["Given a cart", "When I pay 3.50", "Then it holds 2 items"]);
+    only_the_first_is_unbound(
+        "a.py",
+        source,
+        &["Given a cart", "When I pay 3.50", "Then it holds 2 items"],
+    );
 }
 
 #[test]
 fn pytest_bdd_settles_a_tie_itself_and_may_hide_a_type() {
-    let source =
-        |second: &str| format!("import pytest_bdd\n@given(parse('a {{x}}'))\n@given(parse({second}))\ndef a(): ...\n");
+    let source = |second: &str| {
+        format!(
+            "import pytest_bdd\n@given(parse('a {{x}}'))\n@given(parse({second}))\ndef a(): ...\n"
+        )
+    };
     for (second, want) in [
         ("'{y} cart'", "warning AMBIGUOUS_STEP 3"),
         ("'a {x}'", "error AMBIGUOUS_STEP 3"),
@@ -123,5 +167,8 @@ fn pytest_bdd_settles_a_tie_itself_and_may_hide_a_type() {
 #[test]
 fn a_regex_that_would_backtrack_for_ever_is_reported() {
     let step = format!("Given {}c", "a".repeat(60));
-    assert_eq!(bind("a.js", r"Given(/^(a|aa)+\1b/, () => {})", &[&step]), ["error UNSUPPORTED_EXPRESSION 1"]);
+    assert_eq!(
+        bind("a.js", r"Given(/^(a|aa)+\1b/, () => {})", &[&step]),
+        ["error UNSUPPORTED_EXPRESSION 1"]
+    );
 }

@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 
 fn is_valid(evidence: &Value) -> bool {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    let schema = serde_json::from_str(&read("tools/scenario-contract/evidence.schema.json")).unwrap();
+    let schema =
+        serde_json::from_str(&read("tools/scenario-contract/evidence.schema.json")).unwrap();
     compiler.add_resource("urn:evidence", schema).unwrap();
     let index = compiler.compile("urn:evidence", &mut schemas).unwrap();
     schemas.validate(evidence, index).is_ok()
@@ -13,25 +14,55 @@ fn is_valid(evidence: &Value) -> bool {
 fn the_outcome_comes_from_test_cases_and_the_file_always_fits_its_schema() {
     // The attributes lie.
     let suite = |inner: &str| {
-        Some(format!("<testsuite tests='7' failures='0'><testcase name='a'>{inner}</testcase></testsuite>"))
+        Some(format!(
+            "<testsuite tests='7' failures='0'><testcase name='a'>{inner}</testcase></testsuite>"
+        ))
     };
     for (report, step, want) in [
         (suite(""), "success", json!(["passed", 1, 0, 0, 0])),
         (suite(""), "cancelled", json!(["failed", 1, 0, 0, 0])),
-        (suite("<failure/>"), "success", json!(["failed", 1, 1, 0, 0])),
+        (
+            suite("<failure/>"),
+            "success",
+            json!(["failed", 1, 1, 0, 0]),
+        ),
         (suite("<error/>"), "success", json!(["failed", 1, 0, 1, 0])),
-        (suite("<skipped/>"), "success", json!(["failed", 1, 0, 0, 1])),
-        (Some("<testsuites/>".into()), "success", json!(["failed", 0, 0, 0, 0])),
-        (Some("<testsuite>".into()), "success", json!(["failed", 0, 0, 1, 0])),
+        (
+            suite("<skipped/>"),
+            "success",
+            json!(["failed", 1, 0, 0, 1]),
+        ),
+        (
+            Some("<testsuites/>".into()),
+            "success",
+            json!(["failed", 0, 0, 0, 0]),
+        ),
+        (
+            Some("<testsuite>".into()),
+            "success",
+            json!(["failed", 0, 0, 1, 0]),
+        ),
         (None, "success", json!(["missing", 0, 0, 0, 0])),
     ] {
         let project = Sandbox::default();
-        report.iter().for_each(|report| project.write("out/gating/junit/a.xml", report));
+        report
+            .iter()
+            .for_each(|report| project.write("out/gating/junit/a.xml", report));
         project
-            .run("scenario-contract", &["evidence", "--root=out", "--os=linux", "--gating-step-outcome", step])
+            .run(
+                "scenario-contract",
+                &[
+                    "evidence",
+                    "--root=out",
+                    "--os=linux",
+                    "--gating-step-outcome",
+                    step,
+                ],
+            )
             .exits((want[0] != "passed").into());
         let mut evidence: Value = serde_json::from_str(&project.read("out/evidence.json")).unwrap();
-        let got = ["outcome", "tests", "failures", "errors", "skipped"].map(|key| &evidence["passes"]["gating"][key]);
+        let got = ["outcome", "tests", "failures", "errors", "skipped"]
+            .map(|key| &evidence["passes"]["gating"][key]);
         assert_eq!(json!(got), want, "{report:?}");
         assert!(is_valid(&evidence));
         evidence["passes"]["wip"]["outcome"] = "green".into();

@@ -8,7 +8,10 @@ use crate::findings;
 fn list(text: &str, tags: &str) -> Run {
     let project = Sandbox::default();
     project.write("a.feature", text);
-    project.run("scenario-contract", &["list", "--features=a.feature", "--json", "--tags", tags])
+    project.run(
+        "scenario-contract",
+        &["list", "--features=a.feature", "--json", "--tags", tags],
+    )
 }
 
 const SHOP: &str = r#"# language: fr
@@ -39,15 +42,25 @@ fn outlines_expand_with_backgrounds_and_inherited_tags_however_the_file_is_saved
         "file": "a.feature", "line": 17, "name": "Payer 1|2", "tags": ["@a", "@b"],
         "steps": ["un panier", "il pleut", "je paie 1|2 <autre>"],
     }]);
-    for text in [SHOP.into(), format!("\u{feff}{}", SHOP.replace('\n', "\r\n")), SHOP.replace("  ", "\u{a0}\u{a0}")] {
-        assert_eq!(list(&text, "@a and not (not @b)").exits(0).json()["scenarios"], want);
+    for text in [
+        SHOP.into(),
+        format!("\u{feff}{}", SHOP.replace('\n', "\r\n")),
+        SHOP.replace("  ", "\u{a0}\u{a0}"),
+    ] {
+        assert_eq!(
+            list(&text, "@a and not (not @b)").exits(0).json()["scenarios"],
+            want
+        );
     }
 }
 
 #[test]
 fn every_error_has_its_line() {
     let text = "text\nFeature: f\nScenario: s\nGiven a\n| 1 |\n| 1 | 2 |\n@a b\nWehn c\nThen d\n\"\"\"\nopen\n";
-    assert_eq!(findings(list(text, "").exits(1)), [1, 6, 7, 8, 10].map(|line| format!("error PARSE_ERROR {line}")));
+    assert_eq!(
+        findings(list(text, "").exits(1)),
+        [1, 6, 7, 8, 10].map(|line| format!("error PARSE_ERROR {line}"))
+    );
 }
 
 #[test]

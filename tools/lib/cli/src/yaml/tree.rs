@@ -35,8 +35,19 @@ impl Node {
         let mut parser = Parser::new();
         // libyaml-safer panics on a block scalar that ends the input without a line break.
         let terminated = format!("{text}\n");
-        parser.set_input(if text.ends_with('\n') { text.as_bytes() } else { terminated.as_bytes() });
-        Builder { parser, anchors: HashMap::new(), bytes: 0, aliased_bytes: 0, deepest: 0 }.document()
+        parser.set_input(if text.ends_with('\n') {
+            text.as_bytes()
+        } else {
+            terminated.as_bytes()
+        });
+        Builder {
+            parser,
+            anchors: HashMap::new(),
+            bytes: 0,
+            aliased_bytes: 0,
+            deepest: 0,
+        }
+        .document()
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -64,11 +75,17 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+        self.entries()
+            .iter()
+            .find(|(name, _)| name.text() == Some(key))
+            .map(|(_, value)| value)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error { line: self.line, message: message.into() }
+        Error {
+            line: self.line,
+            message: message.into(),
+        }
     }
 }
 
@@ -88,22 +105,38 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn document(mut self) -> Result<Node, Error> {
-        let mut root = Node { line: 1, value: Value::Null };
+        let mut root = Node {
+            line: 1,
+            value: Value::Null,
+        };
         loop {
             let event = self.event()?;
             match event.data {
                 EventData::StreamEnd => return Ok(root),
-                EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
+                EventData::StreamStart { .. }
+                | EventData::DocumentStart { .. }
+                | EventData::DocumentEnd { .. } => {}
                 _ if root.value == Value::Null => root = self.node(event, 0)?,
-                _ => return Err(fault(&event, "a second document starts here; keep one per file")),
+                _ => {
+                    return Err(fault(
+                        &event,
+                        "a second document starts here; keep one per file",
+                    ));
+                }
             }
         }
     }
 
     fn event(&mut self) -> Result<Event, Error> {
         self.parser.parse().map_err(|error| Error {
-            line: error.problem_mark().map_or(1, |mark| mark.line as usize + 1),
-            message: format!("fix the YAML here: {} {}", error.problem(), error.context().unwrap_or_default()),
+            line: error
+                .problem_mark()
+                .map_or(1, |mark| mark.line as usize + 1),
+            message: format!(
+                "fix the YAML here: {} {}",
+                error.problem(),
+                error.context().unwrap_or_default()
+            ),
         })
     }
 
@@ -113,24 +146,58 @@ impl Builder<'_> {
         self.bytes += NODE_BYTES;
         let (anchor, value) = match &event.data {
             EventData::Alias { anchor } => (&None, self.alias(&event, anchor, depth)?),
-            EventData::Scalar { anchor, value, style, tag, .. } => {
+            EventData::Scalar {
+                anchor,
+                value,
+                style,
+                tag,
+                ..
+            } => {
                 self.bytes += value.len();
-                if let Some(tag) = tag.as_ref().filter(|tag| tag.starts_with('!') && value.is_empty()) {
-                    return Err(fault(&event, format!("YAML reads {tag} as a tag; put it in quotes")));
+                if let Some(tag) = tag
+                    .as_ref()
+                    .filter(|tag| tag.starts_with('!') && value.is_empty())
+                {
+                    return Err(fault(
+                        &event,
+                        format!("YAML reads {tag} as a tag; put it in quotes"),
+                    ));
                 }
-                let null =
-                    *style == ScalarStyle::Plain && matches!(value.as_str(), "" | "~" | "null" | "Null" | "NULL");
+                let null = *style == ScalarStyle::Plain
+                    && matches!(value.as_str(), "" | "~" | "null" | "Null" | "NULL");
                 let block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
-                (anchor, if null { Value::Null } else { Value::Scalar { text: value.as_str().into(), block } })
+                (
+                    anchor,
+                    if null {
+                        Value::Null
+                    } else {
+                        Value::Scalar {
+                            text: value.as_str().into(),
+                            block,
+                        }
+                    },
+                )
             }
-            EventData::SequenceStart { anchor, .. } => (anchor, Value::List(self.children(depth)?.into())),
+            EventData::SequenceStart { anchor, .. } => {
+                (anchor, Value::List(self.children(depth)?.into()))
+            }
             EventData::MappingStart { anchor, .. } => (anchor, mapping(self.children(depth)?)?),
             _ => return Err(fault(&event, "fix the YAML here: a value is missing")),
         };
-        let node = Node { line: event.start_mark.line as usize + 1, value };
+        let node = Node {
+            line: event.start_mark.line as usize + 1,
+            value,
+        };
         if let Some(name) = anchor {
             let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
-            self.anchors.insert(name.clone(), Anchored { node: node.clone(), bytes, height });
+            self.anchors.insert(
+                name.clone(),
+                Anchored {
+                    node: node.clone(),
+                    bytes,
+                    height,
+                },
+            );
         }
         self.deepest = self.deepest.max(deepest_before);
         Ok(node)
@@ -148,13 +215,28 @@ impl Builder<'_> {
     }
 
     fn alias(&mut self, event: &Event, name: &str, depth: usize) -> Result<Value, Error> {
-        let unknown = || fault(event, format!("*{name} names no finished anchor; define it first, or quote the value"));
-        let Anchored { node, bytes, height } = self.anchors.get(name).ok_or_else(unknown)?;
+        let unknown = || {
+            fault(
+                event,
+                format!("*{name} names no finished anchor; define it first, or quote the value"),
+            )
+        };
+        let Anchored {
+            node,
+            bytes,
+            height,
+        } = self.anchors.get(name).ok_or_else(unknown)?;
         let (value, height) = (node.value.clone(), *height);
         self.bytes += bytes;
         self.aliased_bytes += bytes;
         if self.aliased_bytes > MAX_ALIASED_BYTES {
-            return Err(fault(event, format!("aliases expand to over {} MiB; use fewer", MAX_ALIASED_BYTES >> 20)));
+            return Err(fault(
+                event,
+                format!(
+                    "aliases expand to over {} MiB; use fewer",
+                    MAX_ALIASED_BYTES >> 20
+                ),
+            ));
         }
         self.reach(event, depth + height)?;
         Ok(value)
@@ -163,7 +245,10 @@ impl Builder<'_> {
     fn reach(&mut self, event: &Event, depth: usize) -> Result<(), Error> {
         self.deepest = self.deepest.max(depth);
         if depth > MAX_DEPTH {
-            Err(fault(event, format!("values nest over {MAX_DEPTH} deep; flatten them")))
+            Err(fault(
+                event,
+                format!("values nest over {MAX_DEPTH} deep; flatten them"),
+            ))
         } else {
             Ok(())
         }
@@ -172,7 +257,9 @@ impl Builder<'_> {
 
 /// Pairs keys with values. A mapping's own keys win over those that `<<` brings, and earlier merges over later.
 fn mapping(children: Vec<Node>) -> Result<Value, Error> {
-    let (merges, own): (Vec<_>, Vec<_>) = children.chunks_exact(2).partition(|pair| pair[0].text() == Some("<<"));
+    let (merges, own): (Vec<_>, Vec<_>) = children
+        .chunks_exact(2)
+        .partition(|pair| pair[0].text() == Some("<<"));
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
     for pair in own {
@@ -181,11 +268,21 @@ fn mapping(children: Vec<Node>) -> Result<Value, Error> {
         }
         entries.push((pair[0].clone(), pair[1].clone()));
     }
-    let merged = merges.iter().flat_map(|pair| pair[1].items()).flat_map(Node::entries);
-    entries.extend(merged.filter(|(key, _)| key.text().is_none_or(|key| seen.insert(key))).cloned());
+    let merged = merges
+        .iter()
+        .flat_map(|pair| pair[1].items())
+        .flat_map(Node::entries);
+    entries.extend(
+        merged
+            .filter(|(key, _)| key.text().is_none_or(|key| seen.insert(key)))
+            .cloned(),
+    );
     Ok(Value::Map(entries.into()))
 }
 
 fn fault(event: &Event, message: impl Into<String>) -> Error {
-    Error { line: event.start_mark.line as usize + 1, message: message.into() }
+    Error {
+        line: event.start_mark.line as usize + 1,
+        message: message.into(),
+    }
 }

@@ -8,6 +8,9 @@ use gw_prose::{Rules, Verdict};
 fn classify(base: impl AsRef<[u8]>, head: impl AsRef<[u8]>) -> Verdict {
     let (base, head, rules) = (Some(base.as_ref()), Some(head.as_ref()), Rules::default());
     let verdict = gw_prose::classify(base, head, &rules);
-    assert_eq!(gw_prose::prove(base, head, &rules).is_prose(), verdict.is_prose());
+    assert_eq!(
+        gw_prose::prove(base, head, &rules).is_prose(),
+        verdict.is_prose()
+    );
     verdict
 }

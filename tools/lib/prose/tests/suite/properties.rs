@@ -18,8 +18,13 @@ fn tokens(text: &str) -> Vec<(Role, Token)> {
 }
 
 fn words(rng: &mut Rng) -> String {
-    const WORDS: [&str; 12] = ["x = 1", "def f():", "(", "]", "{a}", "é", "日本", "#", "'", ";", "Note:", "\t"];
-    (0..rng.usize(1..5)).map(|_| WORDS[rng.usize(..WORDS.len())]).collect::<Vec<_>>().join(" ")
+    const WORDS: [&str; 12] = [
+        "x = 1", "def f():", "(", "]", "{a}", "é", "日本", "#", "'", ";", "Note:", "\t",
+    ];
+    (0..rng.usize(1..5))
+        .map(|_| WORDS[rng.usize(..WORDS.len())])
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn edit_prose(text: &str, rng: &mut Rng) -> String {
@@ -29,8 +34,12 @@ fn edit_prose(text: &str, rng: &mut Rng) -> String {
             _ if rng.u8(..10) > 0 => continue,
             (Role::Comment, ..) if rng.bool() => String::new(),
             (Role::Comment, ..) => format!("# {} \"\"\" \\", words(rng)),
-            (Role::Docstring, TokenKind::String, _) => format!("\"\"\"{}\n{}\"\"\"", words(rng), words(rng)),
-            (_, TokenKind::Newline, _) => format!("\n\n{}# {}", " ".repeat(rng.usize(..9)), words(rng)),
+            (Role::Docstring, TokenKind::String, _) => {
+                format!("\"\"\"{}\n{}\"\"\"", words(rng), words(rng))
+            }
+            (_, TokenKind::Newline, _) => {
+                format!("\n\n{}# {}", " ".repeat(rng.usize(..9)), words(rng))
+            }
             (Role::Code, _, "(") => format!("(  # {}\n", words(rng)),
             _ => continue,
         };
@@ -56,8 +65,16 @@ fn changing_any_code_token_is_never_prose() {
     let is_code = |(role, token): &(Role, Token)| *role == Role::Code && !token.is_layout();
     for index in 0..tokens(&base).into_iter().filter(is_code).count() {
         let mut rng = Rng::with_seed(index as u64);
-        let mut head = if rng.bool() { edit_prose(&base, &mut rng) } else { base.clone() };
-        let (_, token) = tokens(&head).into_iter().filter(is_code).nth(index).unwrap();
+        let mut head = if rng.bool() {
+            edit_prose(&base, &mut rng)
+        } else {
+            base.clone()
+        };
+        let (_, token) = tokens(&head)
+            .into_iter()
+            .filter(is_code)
+            .nth(index)
+            .unwrap();
         let old = token.text(&head);
         let new = match token.kind {
             _ if rng.u8(..4) == 0 => " ".into(),
@@ -81,6 +98,9 @@ fn arbitrary_damage_never_panics_and_proofs_hold_both_ways() {
             head.insert(rng.usize(..head.len()), DAMAGE[rng.usize(..DAMAGE.len())]);
         }
         let (forward, backward) = (classify(&base, &head), classify(&head, &base));
-        assert!(!forward.is_prose() || backward.is_prose(), "seed {seed}: {backward:?}");
+        assert!(
+            !forward.is_prose() || backward.is_prose(),
+            "seed {seed}: {backward:?}"
+        );
     }
 }

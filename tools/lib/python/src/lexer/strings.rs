@@ -5,8 +5,12 @@ use crate::Error;
 use crate::limits::MAX_CHAIN;
 
 pub(super) fn is_prefix(name: &[u8]) -> bool {
-    const PREFIXES: [&[u8]; 11] = [b"r", b"u", b"b", b"f", b"t", b"br", b"rb", b"fr", b"rf", b"tr", b"rt"];
-    PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(name))
+    const PREFIXES: [&[u8]; 11] = [
+        b"r", b"u", b"b", b"f", b"t", b"br", b"rb", b"fr", b"rf", b"tr", b"rt",
+    ];
+    PREFIXES
+        .iter()
+        .any(|prefix| prefix.eq_ignore_ascii_case(name))
 }
 
 #[derive(Clone, Copy)]
@@ -24,21 +28,31 @@ impl Lexer<'_> {
         let has = |letter: u8| prefix.iter().any(|byte| byte.eq_ignore_ascii_case(&letter));
         let quote = self.bytes[self.at];
         let triple = self.bytes[self.at..].starts_with(&[quote; 3]);
-        let quoting = Quoting { start, quote, triple, raw: has(b'r') };
+        let quoting = Quoting {
+            start,
+            quote,
+            triple,
+            raw: has(b'r'),
+        };
         self.at += if triple { 3 } else { 1 };
         if has(b'f') || has(b't') {
             self.interpolated_text(quoting, false)?;
             return Ok(TokenKind::Interpolated);
         }
         self.plain_text(quoting)?;
-        Ok(if has(b'b') { TokenKind::Bytes } else { TokenKind::String })
+        Ok(if has(b'b') {
+            TokenKind::Bytes
+        } else {
+            TokenKind::String
+        })
     }
 
     fn plain_text(&mut self, quoting: Quoting) -> Result<(), Box<Error>> {
         let line_end = if quoting.triple { quoting.quote } else { b'\n' };
         loop {
             let rest = self.bytes.get(self.at..).unwrap_or_default();
-            self.at += memchr::memchr3(quoting.quote, b'\\', line_end, rest).ok_or_else(|| self.unclosed(quoting))?;
+            self.at += memchr::memchr3(quoting.quote, b'\\', line_end, rest)
+                .ok_or_else(|| self.unclosed(quoting))?;
             match self.peek(0).unwrap_or_default() {
                 b'\\' => self.at += 2,
                 b'\n' => return Err(self.unclosed(quoting)),
@@ -63,9 +77,15 @@ impl Lexer<'_> {
                 (Some(b'{'), Some(b'{')) | (Some(b'}'), Some(b'}')) if !in_spec => self.at += 2,
                 (Some(b'{'), _) => self.field(quoting)?,
                 (Some(b'}'), _) if in_spec => return Ok(()),
-                (Some(b'}'), _) => return Err(self.syntax_error(self.at, "a single '}' in an f-string")),
+                (Some(b'}'), _) => {
+                    return Err(self.syntax_error(self.at, "a single '}' in an f-string"));
+                }
                 _ if self.take_closing_quote(quoting) => {
-                    return if in_spec { Err(self.unclosed(quoting)) } else { Ok(()) };
+                    return if in_spec {
+                        Err(self.unclosed(quoting))
+                    } else {
+                        Ok(())
+                    };
                 }
                 _ => self.at += 1,
             }

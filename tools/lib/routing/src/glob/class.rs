@@ -3,7 +3,9 @@
 /// Reads what follows a `[`, and returns its expression and the rest. `None` if it never closes, and an inner `None`
 /// if the class is invalid.
 pub(super) fn read(text: &str) -> Option<(Option<String>, &str)> {
-    let (negated, mut rest) = text.strip_prefix('^').map_or((false, text), |rest| (true, rest));
+    let (negated, mut rest) = text
+        .strip_prefix('^')
+        .map_or((false, text), |rest| (true, rest));
     let (mut members, mut named) = (Vec::new(), String::new());
     loop {
         if let Some((name, after)) = rest.strip_prefix("[:").and_then(|it| it.split_once(":]")) {
@@ -25,7 +27,13 @@ pub(super) fn read(text: &str) -> Option<(Option<String>, &str)> {
     // `[id]` also matches a folder of that very name.
     let may_be_a_name = !written.contains(|c| "-*+?.^${}(|)[]".contains(c));
     Some((
-        class.map(|class| if may_be_a_name { format!(r"(?:\[{}\]|{class})", regex::escape(written)) } else { class }),
+        class.map(|class| {
+            if may_be_a_name {
+                format!(r"(?:\[{}\]|{class})", regex::escape(written))
+            } else {
+                class
+            }
+        }),
         &rest[1..],
     ))
 }
@@ -35,9 +43,10 @@ pub(super) fn range(inner: &str) -> String {
     let mut ends: Vec<&str> = inner.split("..").filter(|end| !end.is_empty()).collect();
     ends.sort_unstable();
     let members: Vec<char> = ends.join("-").chars().collect();
-    spell(&members)
-        .filter(|it| !it.is_empty())
-        .map_or_else(|| regex::escape(&ends.join("..")), |members| format!("[{members}]"))
+    spell(&members).filter(|it| !it.is_empty()).map_or_else(
+        || regex::escape(&ends.join("..")),
+        |members| format!("[{members}]"),
+    )
 }
 
 /// `None` if a range runs backwards.

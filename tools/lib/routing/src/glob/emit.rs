@@ -20,7 +20,12 @@ fn sequence(parts: &[Part<'_>], within: Option<Opener>) -> String {
             Part::Regex(text) => regex += text,
             Part::Slash => regex += "/",
             Part::Comma => regex += "|",
-            Part::Group { opener, parts, inner, after } => regex += &group(*opener, parts, inner, after),
+            Part::Group {
+                opener,
+                parts,
+                inner,
+                after,
+            } => regex += &group(*opener, parts, inner, after),
             Part::Stars(2) if crosses_folders(before.last(), parts.get(at), within) => {
                 while let [Part::Slash, Part::Stars(2), rest @ ..] = &parts[at..]
                     && (matches!(rest, [Part::Slash, ..]) || (rest.is_empty() && within.is_none()))
@@ -35,15 +40,23 @@ fn sequence(parts: &[Part<'_>], within: Option<Opener>) -> String {
     regex
 }
 
-fn crosses_folders(before: Option<&Part<'_>>, after: Option<&Part<'_>>, within: Option<Opener>) -> bool {
+fn crosses_folders(
+    before: Option<&Part<'_>>,
+    after: Option<&Part<'_>>,
+    within: Option<Opener>,
+) -> bool {
     let opens = match before {
         None | Some(Part::Slash | Part::Comma) => true,
-        Some(Part::Group { opener, .. }) => *opener != Opener::Brace || within == Some(Opener::Brace),
+        Some(Part::Group { opener, .. }) => {
+            *opener != Opener::Brace || within == Some(Opener::Brace)
+        }
         Some(_) => false,
     };
     let closes = match after {
         None | Some(Part::Slash | Part::Comma) => true,
-        Some(Part::Group { opener, .. }) => !matches!(opener, Opener::Extglob('?' | '+' | '*' | '!')),
+        Some(Part::Group { opener, .. }) => {
+            !matches!(opener, Opener::Extglob('?' | '+' | '*' | '!'))
+        }
         Some(_) => false,
     };
     opens && closes
@@ -51,7 +64,9 @@ fn crosses_folders(before: Option<&Part<'_>>, after: Option<&Part<'_>>, within: 
 
 /// Appends a `**` that may stand for no folder at all, and so absorbs a slash. Returns how many parts it took.
 fn globstar(regex: &mut String, before: &[Part<'_>], after: &[Part<'_>], outermost: bool) -> usize {
-    let after_folder = matches!(before, [.., Part::Slash]) && (before.len() > 1 || !outermost) && regex.ends_with('/');
+    let after_folder = matches!(before, [.., Part::Slash])
+        && (before.len() > 1 || !outermost)
+        && regex.ends_with('/');
     match (before, after) {
         ([], [Part::Slash, ..]) if outermost => *regex += &format!("(?:{ANY_DEPTH}/)?"),
         (_, [Part::Slash, rest @ ..]) if after_folder => {
@@ -76,7 +91,9 @@ fn globstar(regex: &mut String, before: &[Part<'_>], after: &[Part<'_>], outermo
 fn group(opener: Opener, parts: &[Part<'_>], inner: &str, after: &str) -> String {
     let body = sequence(parts, Some(opener));
     match opener {
-        Opener::Brace if parts.iter().any(|part| matches!(part, Part::Comma)) => format!("(?:{body})"),
+        Opener::Brace if parts.iter().any(|part| matches!(part, Part::Comma)) => {
+            format!("(?:{body})")
+        }
         Opener::Brace => format!(r"\{{{body}\}}"),
         Opener::Paren(opening) => format!("{opening}{body})"),
         Opener::Extglob('@') => format!("(?:{body})"),
@@ -89,9 +106,15 @@ fn group(opener: Opener, parts: &[Part<'_>], inner: &str, after: &str) -> String
 fn negation(body: &str, inner: &str, after: &str) -> String {
     let spans_folders = inner.len() > 1 && inner.contains('/');
     let filler = if spans_folders { ANY_DEPTH } else { ONE_LEVEL };
-    let is_extension = after.strip_prefix('.').is_some_and(|it| !it.is_empty() && !it.contains(['\\', '/', '.']));
+    let is_extension = after
+        .strip_prefix('.')
+        .is_some_and(|it| !it.is_empty() && !it.contains(['\\', '/', '.']));
     let end = if inner.contains('*') && is_extension {
-        parse(after, false).ok().flatten().map(|parts| whole(&parts)).unwrap_or_default()
+        parse(after, false)
+            .ok()
+            .flatten()
+            .map(|parts| whole(&parts))
+            .unwrap_or_default()
     } else if spans_folders || after.chars().all(|c| c == ')') {
         "$".into()
     } else {

@@ -31,7 +31,12 @@ pub(super) enum Opener {
 
 /// `None` for a pattern that can match nothing. In a `plain` one, a bare name, only `*`, `?` and `\` are special.
 pub(super) fn parse(text: &str, plain: bool) -> Result<Option<Vec<Part<'_>>>, String> {
-    let mut parser = Parser { rest: text, open: Vec::new(), plain, broken: false };
+    let mut parser = Parser {
+        rest: text,
+        open: Vec::new(),
+        plain,
+        broken: false,
+    };
     let parts = parser.sequence()?;
     Ok((!parser.broken).then_some(parts))
 }
@@ -49,7 +54,10 @@ fn literal<'a>(text: &str) -> Part<'a> {
 
 impl<'a> Parser<'a> {
     fn take(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn next(&mut self) -> Option<char> {
@@ -60,29 +68,42 @@ impl<'a> Parser<'a> {
 
     /// Up to the end, or to the mark that closes the innermost group.
     fn sequence(&mut self) -> Result<Vec<Part<'a>>, String> {
-        let closer = self.open.last().map(|opener| if *opener == Opener::Brace { '}' } else { ')' });
+        let closer = self
+            .open
+            .last()
+            .map(|opener| if *opener == Opener::Brace { '}' } else { ')' });
         let in_parens = self.open.iter().any(|opener| *opener != Opener::Brace);
         let (mut parts, mut after_class) = (Vec::new(), false);
         while !self.rest.starts_with(|c| Some(c) == closer)
             && let Some(c) = self.next()
         {
-            let last_group = if let Some(Part::Group { opener, .. }) = parts.last() { Some(*opener) } else { None };
+            let last_group = if let Some(Part::Group { opener, .. }) = parts.last() {
+                Some(*opener)
+            } else {
+                None
+            };
             let opens_extglob = self.rest.starts_with('(') && !self.rest.starts_with("(?");
             let follows_class = std::mem::take(&mut after_class);
             let part = match c {
-                '@' | '?' | '+' | '*' | '!' if opens_extglob && self.take("(") => self.group(Opener::Extglob(c))?,
+                '@' | '?' | '+' | '*' | '!' if opens_extglob && self.take("(") => {
+                    self.group(Opener::Extglob(c))?
+                }
                 '*' => match parts.pop_if(|last| matches!(last, Part::Stars(_))) {
                     Some(Part::Stars(before)) => Part::Stars(before + 1),
                     _ => Part::Stars(1),
                 },
-                '?' if last_group.is_some_and(|opener| opener != Opener::Brace) => Part::Regex("?".into()),
+                '?' if last_group.is_some_and(|opener| opener != Opener::Brace) => {
+                    Part::Regex("?".into())
+                }
                 '?' if parts.is_empty() && closer == Some(')') => literal("?"),
                 // One UTF-16 unit, so not an emoji.
                 '?' => Part::Regex(r"[^/\x{10000}-\x{10FFFF}]".into()),
                 '\\' => self.escape()?,
                 _ if self.plain => literal(&c.to_string()),
                 '/' => Part::Slash,
-                '+' if !parts.is_empty() && (last_group.is_some() || follows_class || in_parens) => {
+                '+' if !parts.is_empty()
+                    && (last_group.is_some() || follows_class || in_parens) =>
+                {
                     Part::Regex("+".into())
                 }
                 '|' => Part::Regex("|".into()),
@@ -97,15 +118,19 @@ impl<'a> Parser<'a> {
                     self.broken |= regex.is_none();
                     Part::Regex(regex.unwrap_or_default())
                 }
-                '{' if let Some((ends, rest)) =
-                    self.rest.split_once('}').filter(|(it, _)| it.contains("..") && !it.contains('{')) =>
+                '{' if let Some((ends, rest)) = self
+                    .rest
+                    .split_once('}')
+                    .filter(|(it, _)| it.contains("..") && !it.contains('{')) =>
                 {
                     (self.rest, after_class) = (rest, true);
                     Part::Regex(class::range(ends))
                 }
                 '{' => self.group(Opener::Brace)?,
                 '(' if self.rest.contains(')') => {
-                    let special = ["(?:", "(?!", "(?="].into_iter().find(|opener| self.take(&opener[1..]));
+                    let special = ["(?:", "(?!", "(?="]
+                        .into_iter()
+                        .find(|opener| self.take(&opener[1..]));
                     self.group(Opener::Paren(special.unwrap_or("(?:")))?
                 }
                 _ => literal(&c.to_string()),
@@ -125,7 +150,12 @@ impl<'a> Parser<'a> {
         self.open.pop();
         let inner = &start[..start.len() - self.rest.len()];
         self.broken |= self.next().is_none();
-        Ok(Part::Group { opener, parts, inner, after: self.rest })
+        Ok(Part::Group {
+            opener,
+            parts,
+            inner,
+            after: self.rest,
+        })
     }
 
     /// A backslash reaches the regular expression, where a letter after it has a meaning of its own.
@@ -137,7 +167,9 @@ impl<'a> Parser<'a> {
                 Part::Regex(format!("\\{c}"))
             }
             Some(c @ ('b' | 'B' | 'c' | 'x' | 'u' | '0'..='9')) => {
-                return Err(format!("`\\{c}` is an escape there; write folders with `/`"));
+                return Err(format!(
+                    "`\\{c}` is an escape there; write folders with `/`"
+                ));
             }
             Some(c) => literal(&c.to_string()),
         })

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use gw_changes::ChangeArgs;
+use gw_cli::ChangeArgs;
 use gw_cli::Common;
-use gw_cli::config::{self, Section};
+use gw_files::config::{self, Section};
 use gw_routing::Quantifier;
 use serde::Deserialize;
 

@@ -3,7 +3,7 @@
 use github_actions_expressions::call::Function;
 use github_actions_expressions::literal::Literal;
 use github_actions_expressions::{Expr, SpannedExpr};
-use gw_cli::yaml::{Error, Node, Value};
+use gw_files::yaml::{Error, Node, Value};
 
 /// Evaluation recurses over a chain of operators.
 const MAX_OPERATOR_MARKS: usize = 4000;

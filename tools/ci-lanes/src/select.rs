@@ -10,8 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
-use gw_changes::{Change, ChangeArgs, ChangeSet, Mode, path_from_root};
-use gw_cli::{Common, Outcome, config, output};
+use gw_changes::{Change, ChangeSet, Mode, path_from_root};
+use gw_cli::ChangeArgs;
+use gw_cli::{Common, Outcome, output};
+use gw_files::config;
 use gw_prose_change::{ChangeVerdict, Kind, Policy};
 use gw_routing::{ChangeType, Invocation, Registry, Routing};
 pub use kinds::{is_build_file, is_source};

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
-use gw_cli::yaml::{Error, Node, Value};
+use gw_files::yaml::{Error, Node, Value};
 use gw_routing::{FilterStep, Routing};
 
 use crate::expression::{Reference, Template};
@@ -44,7 +44,7 @@ pub struct Step<'a> {
 }
 
 pub fn read_tree(path: &Path) -> Result<Node> {
-    Node::parse(&gw_cli::input::text(path)?).map_err(|error| error.in_file(path))
+    Node::parse(&gw_files::input::text(path)?).map_err(|error| error.in_file(path))
 }
 
 impl<'a> Workflow<'a> {

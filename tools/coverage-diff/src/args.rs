@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use gw_changes::RangeArgs;
 use gw_cli::Common;
+use gw_cli::RangeArgs;
 
 use crate::render::Format;
 use crate::threshold::Threshold;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use configparser::ini::Ini;
 use fancy_regex::Regex;
-use gw_cli::globs::{self, GlobSet};
+use gw_files::globs::{self, GlobSet};
 
 /// In coverage.py's order. Of the files that other tools share, only one with a coverage section counts.
 const FILES: [(&str, bool); 5] = [
@@ -173,7 +173,7 @@ enum Settings {
 
 impl Settings {
     fn read(path: &Path) -> Result<Self> {
-        let text = gw_cli::input::text(path)?;
+        let text = gw_files::input::text(path)?;
         let advice = || {
             format!(
                 "fix {}, or name other coverage.py settings with --coverage-config",

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use bstr::{BStr, BString, ByteSlice};
-use gw_changes::{Change, Entry, Head, Mode, Objects, Range, RangeArgs, Repo};
+use gw_changes::{Change, Entry, Head, Mode, Objects, Range, Repo, Revisions};
 use gw_prose::MAX_SOURCE_BYTES;
 
 use crate::args::{ChangeSource, DiffCoverRange};
@@ -48,7 +48,7 @@ impl<'a> Changes<'a> {
     ) -> Result<Self> {
         // The patch and the head are enough, but a base that was asked for must be there.
         if args.range.base.is_some() {
-            args.range.resolve(repo)??;
+            args.range.revisions().resolve(repo)??;
         }
         let (head, inventory) = match &args.range.head {
             Some(revision) => {
@@ -242,21 +242,21 @@ impl Pending<'_> {
     }
 }
 
-fn range_args(args: &ChangeSource) -> RangeArgs {
+fn range_args(args: &ChangeSource) -> Revisions {
     let DiffCoverRange {
         compare_branch,
         diff_range_notation,
         ..
     } = &args.peer;
     if compare_branch.is_none() && diff_range_notation.is_none() {
-        return args.range.clone();
+        return args.range.revisions();
     }
     let base = Some(
         compare_branch
             .clone()
             .unwrap_or_else(|| "origin/main".into()),
     );
-    RangeArgs {
+    Revisions {
         base,
         merge_base: diff_range_notation.as_deref() != Some(".."),
         head: args.range.head.clone(),

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 use bstr::{BStr, ByteSlice};
 use gw_changes::{Head, Objects, Repo};
-use gw_cli::{Common, Outcome, github, input, output};
+use gw_cli::{Common, Outcome, github, output};
+use gw_files::input;
 use gw_prose_change::{Kind, Policy};
 use serde_json::json;
 
@@ -15,7 +16,7 @@ use crate::patch::{self, Section};
 pub fn run(args: &FilterArgs, common: &Common) -> Result<Outcome> {
     let repo = Repo::discover()?;
     let policy = Policy::load(repo.root())?;
-    let range = args.range.resolve(&repo)??;
+    let range = args.range.revisions().resolve(&repo)??;
     let changes = range.changes(&repo)?;
     let text = match &args.diff_file {
         Some(file) => input::file_or_stdin(file, "--diff-file")?,

@@ -233,7 +233,7 @@ fn lines(head: &str, added: &[usize], listing: Option<&Listing>) -> (Vec<Changed
 fn text_of(bytes: &[u8], is_python: bool) -> Cow<'_, str> {
     match is_python.then(|| Source::decode(bytes)) {
         Some(Ok(source)) => source.text,
-        _ => gw_cli::input::without_bom(bytes)
+        _ => gw_files::input::without_bom(bytes)
             .replace("\r\n", "\n")
             .to_str_lossy()
             .into_owned()

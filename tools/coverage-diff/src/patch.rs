@@ -62,7 +62,7 @@ impl Section<'_> {
 
 /// `exists` tells a path of the repository from one that still has a prefix.
 pub fn parse<'a>(patch: &'a [u8], exists: &dyn Fn(&[u8]) -> bool) -> Result<Vec<Section<'a>>> {
-    let body = gw_cli::input::without_bom(patch);
+    let body = gw_files::input::without_bom(patch);
     ensure!(
         body.lines().nth(MAX_LINES).is_none(),
         "the patch is over the limit of {MAX_LINES} lines; split the change"

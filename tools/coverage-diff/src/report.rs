@@ -138,7 +138,7 @@ pub fn read(path: &Path, wanted: Wanted<'_>) -> Result<Report> {
 
 pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
     let start = source.fill_buf()?;
-    let text = gw_cli::input::without_bom(start);
+    let text = gw_files::input::without_bom(start);
     ensure!(
         !text.iter().take(16).any(|&byte| byte == 0),
         "it is binary or UTF-16; give XML or LCOV in UTF-8, as from `coverage xml`"

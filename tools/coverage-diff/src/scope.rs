@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use globset::{Glob, GlobSetBuilder};
-use gw_cli::globs::{self, GlobSet};
+use gw_files::globs::{self, GlobSet};
 
 pub struct Scope {
     root: String,

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use dispatch_read::{ACTIVATION_KEY, Charter, Layer, Roster};
-use gw_cli::{Common, Outcome, input, journal, output, yaml};
+use gw_cli::{Common, Outcome, output};
+use gw_files::{input, journal, yaml};
 use serde_json::json;
 
 /// Role, name and purpose. An earlier one wins a request that has verbs of both.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dispatch_read::{KeywordOnly, MAX_REQUEST_BYTES, Plan, Project, Refusal};
-use gw_cli::config::{self, Section};
-use gw_cli::{Outcome, github, input, output};
+use gw_cli::{Outcome, github, output};
+use gw_files::config::{self, Section};
+use gw_files::input;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use gw_changes::ChangeArgs;
+use gw_cli::ChangeArgs;
 use gw_cli::Common;
 use gw_prose_change::Policy;
 

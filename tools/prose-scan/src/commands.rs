@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bstr::{BStr, ByteSlice, ByteVec};
-use gw_changes::{ChangeArgs, ChangeSet, Repo};
+use gw_changes::{ChangeSet, Repo};
+use gw_cli::ChangeArgs;
 use gw_cli::{Common, Outcome, github, output};
 use gw_prose::MAX_SOURCE_BYTES;
 use gw_prose_change::{ChangeVerdict, FileVerdict, Policy};

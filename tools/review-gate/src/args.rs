@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use gw_changes::ChangeArgs;
+use gw_cli::ChangeArgs;
 use gw_cli::Common;
 
 /// Run the tests that consume a change, and block only on failures that it introduced.

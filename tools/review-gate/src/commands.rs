@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use gw_changes::{ChangeSet, Head, Range, Repo, Worktree};
 use gw_cli::output::{count, printable};
-use gw_cli::{Common, Outcome, github, journal, output, style};
+use gw_cli::{Common, Outcome, github, output, style};
+use gw_files::journal;
 use gw_junit::{Results, Status};
 use serde_json::json;
 

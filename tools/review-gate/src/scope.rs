@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gw_changes::{ChangeSet, Head, Repo};
-use gw_cli::globs::GlobSet;
+use gw_files::globs::GlobSet;
 use gw_routing::Routing;
 use routed::Routed;
 use serde::Serialize;

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gw_cli::config::{self, Section};
+use gw_files::config::{self, Section};
 use serde::Deserialize;
 
 use crate::spec_kitty::{self, Words};

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use gw_cli::{input, yaml};
+use gw_files::{input, yaml};
 use serde::Deserialize;
 
 pub const WORKFLOWS: [&str; 5] = [

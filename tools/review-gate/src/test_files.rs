@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use configparser::ini::Ini;
-use gw_cli::globs::{self, GlobSet};
+use gw_files::globs::{self, GlobSet};
 use gw_junit::{Case, Status};
 
 const PYTEST: [&str; 2] = ["test_*.py", "*_test.py"];
@@ -35,7 +35,7 @@ pub fn matcher(root: &Path, configured: Option<&[String]>, runs_pytest: bool) ->
 /// pytest's own setting. A file that cannot be read is pytest's to complain of.
 fn python_files(root: &Path) -> Option<Vec<String>> {
     let text = |name: &str| {
-        gw_cli::input::text(&root.join(name))
+        gw_files::input::text(&root.join(name))
             .ok()
             .filter(|text| text.contains("python_files"))
     };

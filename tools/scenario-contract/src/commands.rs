@@ -86,7 +86,7 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         });
         let has_bom = for_rust
             && std::fs::read(path)
-                .is_ok_and(|bytes| gw_cli::input::without_bom(&bytes).len() < bytes.len());
+                .is_ok_and(|bytes| gw_files::input::without_bom(&bytes).len() < bytes.len());
         checked.findings.extend(has_bom.then(|| {
             finding(
                 "RUNNER_MISREADS",

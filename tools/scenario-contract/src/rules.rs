@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gw_cli::config::{self, Section};
 use gw_cli::finding::{Finding, Severity};
+use gw_files::config::{self, Section};
 use serde::Deserialize;
 
 const ERRORS: &str = "PARSE_ERROR LOST_STEP LOST_SCENARIO NO_FEATURES NO_SCENARIOS NO_STEPS NO_EXAMPLES \

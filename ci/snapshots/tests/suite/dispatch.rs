@@ -43,7 +43,7 @@ fn ops() {
         "dispatch ops list --open --json",
         "dispatch ops complete --outcome done -i \"$(basename kitty-ops/0*.jsonl .jsonl)\"",
         "dispatch ops sweep",
-        "dispatch ops run 'review the diff' -- sh -c 'echo $DISPATCH_PROFILE; exit 3'",
+        "dispatch ops run 'fix the fares' -- sh -c 'echo $DISPATCH_PROFILE; exit 3'",
     ];
     assert_transcript("dispatch.ops", &project(), &commands);
 }

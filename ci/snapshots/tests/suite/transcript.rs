@@ -7,13 +7,13 @@ use gw_testkit::Sandbox;
 /// Text that differs from one run to the next, as a regular expression and its replacement.
 const MASKS: [(&str, &str); 4] = [
     (
-        r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)",
+        r"\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?(Z|\+00:00))?",
         "[TIME]",
     ),
     (r"\b[0-9A-HJKMNP-TV-Z]{26}\b", "[ULID]"),
     (r"about [\d.]+ s", "about [SECONDS] s"),
     (
-        r#""(estimated_seconds|duration_ms)":\d[\d.e-]*"#,
+        r#""(estimated_seconds|duration_ms)": ?\d[\d.e-]*"#,
         r#""$1":[NUMBER]"#,
     ),
 ];

@@ -1,7 +1,7 @@
 //! A gate that no failure can turn red, because of how its own steps are written.
 
 use gw_cli::finding::Finding;
-use gw_cli::yaml::Node;
+use gw_files::yaml::Node;
 
 use crate::model::{Mishap, Run};
 use crate::roles::can_fail_on_purpose;

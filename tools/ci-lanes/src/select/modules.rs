@@ -1,7 +1,7 @@
 //! Which modules of the registry a path belongs to.
 
 use anyhow::Result;
-use gw_cli::globs::{self, GlobSet};
+use gw_files::globs::{self, GlobSet};
 use gw_routing::Registry;
 
 type GroupsOf<'a> = &'a dyn Fn(&str) -> Result<Vec<String>>;

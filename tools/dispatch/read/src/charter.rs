@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use gw_cli::input;
-use gw_cli::yaml::{Node, Value};
+use gw_files::input;
+use gw_files::yaml::{Node, Value};
 
 use crate::{Profile, words};
 

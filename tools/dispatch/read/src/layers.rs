@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use gw_cli::finding::{Finding, Severity};
-use gw_cli::yaml::{Error, Node};
+use gw_files::yaml::{Error, Node};
 use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::WalkDir;
@@ -52,7 +52,7 @@ impl Roster {
             .flat_map(|(layer, folder)| profile_files(&folder).map(move |file| (layer, file)))
             .collect();
         let parse = |file: &Path| {
-            Node::parse(&gw_cli::input::text(file).map_err(|error| Error {
+            Node::parse(&gw_files::input::text(file).map_err(|error| Error {
                 line: 1,
                 message: format!("{error:#}"),
             })?)

@@ -112,7 +112,7 @@ pub struct Advice<'a> {
 
 impl Catalog {
     pub fn load(path: &Path) -> Result<Self> {
-        let catalog: Self = gw_cli::yaml::read(path)?;
+        let catalog: Self = gw_files::yaml::read(path)?;
         if let Some(limit) = catalog
             .routing_policy
             .freshness_policy

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gw_cli::yaml::{Error, Node, Value};
+use gw_files::yaml::{Error, Node, Value};
 
 use crate::Layer;
 use crate::words::is_among;

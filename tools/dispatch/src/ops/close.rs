@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::{Component, PathBuf};
 
-use gw_cli::journal;
+use gw_files::journal;
 use serde_json::{Value, json};
 
 use super::ledger::{CLOSURES, Ledger, OpId, now};

@@ -48,7 +48,7 @@ pub(super) fn now() -> String {
 /// The lines that are whole.
 pub(super) fn events(file: &Path) -> Vec<Value> {
     let bytes = std::fs::read(file).unwrap_or_default();
-    gw_cli::input::without_bom(&bytes)
+    gw_files::input::without_bom(&bytes)
         .split(|byte| *byte == b'\n')
         .filter_map(|line| serde_json::from_slice(line).ok())
         .filter(Value::is_object)

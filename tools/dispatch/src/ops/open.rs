@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use dispatch_read::Plan;
-use gw_cli::journal;
+use gw_files::journal;
 use serde_json::{Value, json};
 
 use super::ledger::{Ledger, now};

@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use gw_cli::{journal, output};
+use gw_cli::output;
+use gw_files::journal;
 use serde_json::{Value, json};
 
 use super::ledger::{Ledger, now};

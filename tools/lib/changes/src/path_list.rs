@@ -20,7 +20,7 @@ pub(crate) fn parse(list: &[u8], nul: bool) -> Result<Vec<BString>> {
             !list.contains(&0),
             "the path list holds NUL bytes; pass -z, or if it is UTF-16 save it as UTF-8"
         );
-        let lines = gw_cli::input::without_bom(list).split(|byte| b"\r\n".contains(byte));
+        let lines = gw_files::input::without_bom(list).split(|byte| b"\r\n".contains(byte));
         let lines = lines
             .map(<[u8]>::trim_ascii)
             .filter(|line| !line.is_empty());

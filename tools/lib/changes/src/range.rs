@@ -3,7 +3,6 @@
 use std::fmt;
 
 use anyhow::{Context, Result};
-use clap::Args;
 
 use crate::change::RAW_DIFF;
 use crate::{Change, Repo, event, working_tree};
@@ -16,18 +15,15 @@ const DEFAULT_BRANCHES: [&str; 5] = [
     "refs/heads/master",
 ];
 
-#[derive(Debug, Clone, Default, Args)]
-#[command(next_help_heading = "Range")]
-pub struct RangeArgs {
-    /// The commit to compare with [default: the merge base with the default branch, or in GitHub Actions the
-    /// event's base]
-    #[arg(long, value_name = "REV")]
+/// The two ends of a range as the user named them, before git has looked them up.
+#[derive(Debug, Clone, Default)]
+pub struct Revisions {
+    /// The default is the event's base in GitHub Actions, and elsewhere the merge base with the
+    /// default branch.
     pub base: Option<String>,
-    /// Compare with the merge base of --base and the head instead
-    #[arg(long)]
+    /// Whether to compare with the merge base of `base` and the head, and not with `base` itself.
     pub merge_base: bool,
-    /// The commit to judge [default: the working tree, untracked files included]
-    #[arg(long, value_name = "REV")]
+    /// The default is the working tree.
     pub head: Option<String>,
 }
 
@@ -55,7 +51,7 @@ impl fmt::Display for Unresolved {
 
 impl std::error::Error for Unresolved {}
 
-impl RangeArgs {
+impl Revisions {
     /// A head that names nothing is a usage error; a base that names nothing is an answer.
     pub fn resolve(&self, repo: &Repo) -> Result<Result<Range, Unresolved>> {
         let head = match &self.head {

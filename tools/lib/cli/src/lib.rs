@@ -1,15 +1,12 @@
-//! What every Gatewright command line shares: flags, exit codes, output, GitHub Actions files and config.
+//! The shell of a program: its arguments, exit codes, output and GitHub Actions files.
 
-pub mod config;
 pub mod finding;
 pub mod github;
-pub mod globs;
-pub mod input;
-pub mod journal;
 mod manual;
 pub mod output;
+mod range_args;
 mod shell;
 pub mod style;
-pub mod yaml;
 
+pub use range_args::{ChangeArgs, RangeArgs};
 pub use shell::{Common, Outcome, enter_working_directory, main, parse_args};

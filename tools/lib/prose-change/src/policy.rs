@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use bstr::{BStr, BString, ByteSlice};
-use gw_cli::config::{self, Section};
-use gw_cli::globs::{self, GlobSet};
+use gw_files::config::{self, Section};
+use gw_files::globs::{self, GlobSet};
 use gw_prose::{Directives, Rules};
 use gw_routing::Routing;
 use serde::Deserialize;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::Result;
-use gw_cli::yaml::{Error, Node, Value};
+use gw_files::yaml::{Error, Node, Value};
 
 use crate::Pattern;
 
@@ -86,7 +86,7 @@ impl Rule {
 
 impl Filters {
     pub fn load(path: &Path, shown_as: &str, quantifier: Quantifier) -> Result<Self> {
-        let text = gw_cli::input::text(path)?;
+        let text = gw_files::input::text(path)?;
         Self::parse(&text, 0, shown_as, quantifier)
             .map_err(|error| error.in_file(Path::new(shown_as)))
     }

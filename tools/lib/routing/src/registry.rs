@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gw_cli::yaml;
+use gw_files::yaml;
 use serde::Deserialize;
 
 /// Keys that are not listed here belong to other readers of the file.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use gw_cli::yaml::{Node, Value};
+use gw_files::yaml::{Node, Value};
 
 use crate::{ChangeType, DOC_GROUPS, Filters, Matcher, Quantifier};
 
@@ -79,7 +79,7 @@ impl Routing {
 
     /// `root` is the repository, from which the workflow names other files.
     pub fn load(workflow: &Path, root: &Path) -> Result<Self> {
-        let tree = Node::parse(&gw_cli::input::text(workflow)?)
+        let tree = Node::parse(&gw_files::input::text(workflow)?)
             .map_err(|error| error.in_file(workflow))?;
         Self::of_workflow(&tree, workflow, root)
     }

@@ -1,0 +1,7 @@
+//! Reading and writing files within limits: text, YAML, the config, globs and journals.
+
+pub mod config;
+pub mod globs;
+pub mod input;
+pub mod journal;
+pub mod yaml;

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use bstr::{BString, ByteSlice};
 
+/// The options that make a diff command print the format that this module reads.
 pub(crate) const RAW_DIFF: [&str; 6] = [
     "-r",
     "-z",
@@ -20,12 +21,16 @@ pub enum Mode {
     Submodule,
 }
 
+/// Where the bytes of an entry can be found.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Content {
+    /// They are in git's object store, under this id.
     Object(String),
+    /// They are in the working tree, and git has no id for them yet.
     OnDisk,
 }
 
+/// What a path holds on one side of a change.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     pub mode: Mode,
@@ -34,46 +39,49 @@ pub struct Entry {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Change {
-    /// From the repository's root, and not always UTF-8.
+    /// The path is relative to the repository's root, and is not always UTF-8.
     pub path: BString,
+    /// This is `None` if the file was added.
     pub base: Option<Entry>,
+    /// This is `None` if the file was deleted.
     pub head: Option<Entry>,
 }
 
 impl Change {
-    /// From the two fields `:MODE MODE ID ID STATUS` and `PATH`.
-    pub(crate) fn from_raw(header: &[u8], path: Option<&[u8]>) -> Result<Self> {
-        let parse = || {
-            let fields: Vec<&str> = header
-                .strip_prefix(b":")?
-                .to_str()
-                .ok()?
-                .split(' ')
-                .collect();
-            let [base_mode, head_mode, base_id, head_id, _status] = fields[..] else {
-                return None;
-            };
-            Some(Self {
-                path: path?.into(),
-                base: entry(base_mode, base_id),
-                head: entry(head_mode, head_id),
-            })
-        };
-        parse().with_context(|| {
-            format!(
-                "git listed a change as {:?}; try a newer git",
-                header.as_bstr()
-            )
-        })
+    /// Reads the whole output of a diff command that was given [`RAW_DIFF`].
+    pub(crate) fn all_from_raw(output: &[u8]) -> Result<Vec<Self>> {
+        let mut changes = Vec::new();
+        let mut fields = nul_separated(output);
+        while let Some(header) = fields.next() {
+            changes.push(Self::from_raw(header, fields.next())?);
+        }
+        Ok(changes)
     }
 
-    pub(crate) fn all_from_raw(output: &[u8]) -> Result<Vec<Self>> {
-        let mut fields = nul_separated(output);
-        std::iter::from_fn(|| Some(Self::from_raw(fields.next()?, fields.next()))).collect()
+    /// Reads one change from its two fields: the header `:MODE MODE ID ID STATUS`, and the path.
+    pub(crate) fn from_raw(header: &[u8], path: Option<&[u8]>) -> Result<Self> {
+        parse_change(header, path).with_context(|| {
+            let header = header.as_bstr();
+            format!("git listed a change as {header:?}; try a newer git")
+        })
     }
 }
 
-fn entry(mode: &str, id: &str) -> Option<Entry> {
+fn parse_change(header: &[u8], path: Option<&[u8]>) -> Option<Change> {
+    let header = header.strip_prefix(b":")?.to_str().ok()?;
+    let fields: Vec<&str> = header.split(' ').collect();
+    let [base_mode, head_mode, base_id, head_id, _status] = fields[..] else {
+        return None;
+    };
+    Some(Change {
+        path: path?.into(),
+        base: parse_entry(base_mode, base_id),
+        head: parse_entry(head_mode, head_id),
+    })
+}
+
+/// Returns `None` for the side of a change on which the path does not exist.
+fn parse_entry(mode: &str, id: &str) -> Option<Entry> {
     let mode = match mode {
         "000000" => return None,
         "100755" => Mode::Executable,
@@ -89,6 +97,7 @@ fn entry(mode: &str, id: &str) -> Option<Entry> {
     Some(Entry { mode, content })
 }
 
+/// Splits what git prints with `-z` into its fields.
 pub(crate) fn nul_separated(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|&byte| byte == 0)

@@ -1,73 +1,126 @@
-//! The range of a GitHub Actions event. It is always between commits, and only if the checkout is the event's.
+//! The range of a GitHub Actions event.
+//!
+//! Such a range is always between two commits. It is given only if the checkout is the commit that
+//! the event is about, since the event's base says nothing about any other.
 
 use serde_json::Value;
 
-use crate::range::base_commit;
-use crate::{Head, Range, Repo, Unresolved};
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
+use crate::base;
+use crate::range::{Head, Range, Unresolved};
+use crate::repo::Repo;
 
 pub(crate) fn in_github_actions() -> bool {
-    variable("GITHUB_ACTIONS").is_some_and(|value| value == "true")
-        || variable("GITHUB_EVENT_NAME").is_some()
+    variable("GITHUB_ACTIONS").as_deref() == Some("true") || variable("GITHUB_EVENT_NAME").is_some()
 }
 
+/// Returns the range of the current event, which must end at the revision `tip`.
 pub(crate) fn range(repo: &Repo, tip: &str) -> Result<Range, Unresolved> {
-    let head = repo
-        .commit(tip)
-        .ok_or_else(|| Unresolved("nothing is checked out; run actions/checkout first".into()))?;
-    let event = variable("GITHUB_EVENT_NAME").unwrap_or_default();
-    let payload: Value = variable("GITHUB_EVENT_PATH")
-        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
-        .unwrap_or_default();
-    let field = |pointer: &str| payload.pointer(pointer).and_then(Value::as_str);
-    let required = |pointer: &str| {
-        field(pointer).ok_or_else(|| {
-            Unresolved(format!(
-                "the {event} payload at GITHUB_EVENT_PATH has no {pointer}; pass --base REV"
-            ))
-        })
+    let Some(head) = repo.commit(tip) else {
+        return Err(Unresolved::new(
+            "nothing is checked out; run actions/checkout first",
+        ));
     };
-    let between = |base: &str, event_head: &str| {
-        // The `after` of a tag push can be the tag object.
-        let is_head = repo.commit(required(event_head)?).as_ref() == Some(&head);
-        if is_head {
-            Ok(required(base)?.to_owned())
-        } else {
-            Err(other_checkout(&event))
-        }
-    };
-    let base = match event.as_str() {
-        "pull_request" => first_parent_of_merge(repo, &head, field("/pull_request/head/sha"))
-            .ok_or_else(|| other_checkout(&event))?,
-        "merge_group" => between("/merge_group/base_sha", "/merge_group/head_sha")?,
-        "push" => between("/before", "/after")?,
-        _ => {
-            return Err(Unresolved(format!(
-                "the event {event:?} has no range; pass --base REV"
-            )));
-        }
-    };
+    let base = Event::from_environment().base(repo, &head)?;
     Ok(Range {
-        base: base_commit(repo, &base)?,
+        base: base::named(repo, &base)?,
         head: Head::Commit(head),
     })
 }
 
-/// A branch can end in a merge commit of its own, so having two parents does not make `head` GitHub's merge.
-fn first_parent_of_merge(repo: &Repo, head: &str, branch_tip: Option<&str>) -> Option<String> {
-    let [first, second] = <[String; 2]>::try_from(repo.parents(head).ok()?).ok()?;
-    let evidence = [
-        variable("GITHUB_SHA").map(|id| id == head),
-        branch_tip.map(|id| id == second),
-    ];
-    (evidence.contains(&Some(true)) && !evidence.contains(&Some(false))).then_some(first)
+struct Event {
+    name: String,
+    /// This is null if the payload's file is missing or is not JSON.
+    payload: Value,
 }
 
-fn other_checkout(event: &str) -> Unresolved {
-    Unresolved(format!(
-        "the checkout is not the {event} event's commit; drop `ref:` from actions/checkout, or pass --base REV"
-    ))
+impl Event {
+    fn from_environment() -> Self {
+        Self {
+            name: variable("GITHUB_EVENT_NAME").unwrap_or_default(),
+            payload: read_payload().unwrap_or_default(),
+        }
+    }
+
+    /// Returns the revision to compare with, after checking that `head` is this event's commit.
+    fn base(&self, repo: &Repo, head: &str) -> Result<String, Unresolved> {
+        match self.name.as_str() {
+            "pull_request" => self
+                .pull_request_base(repo, head)
+                .ok_or_else(|| self.wrong_checkout()),
+            "merge_group" => {
+                self.check_head(repo, head, "/merge_group/head_sha")?;
+                Ok(self.required_field("/merge_group/base_sha")?.to_owned())
+            }
+            "push" => {
+                self.check_head(repo, head, "/after")?;
+                Ok(self.required_field("/before")?.to_owned())
+            }
+            other => Err(Unresolved::new(format!(
+                "the event {other:?} has no range; pass --base REV"
+            ))),
+        }
+    }
+
+    /// GitHub checks out a merge of the pull request into its target branch, so the base is that
+    /// merge's first parent. Returns `None` if `head` is not shown to be that merge.
+    fn pull_request_base(&self, repo: &Repo, head: &str) -> Option<String> {
+        let parents = repo.parents(head).ok()?;
+        let [target_tip, branch_tip] = parents.as_slice() else {
+            return None;
+        };
+        // A branch can end in a merge commit of its own, so two parents prove nothing. At least one
+        // of these two ids must be known, and each that is known must agree.
+        let expected_head = variable("GITHUB_SHA");
+        let expected_branch_tip = self.field("/pull_request/head/sha");
+        let is_known = expected_head.is_some() || expected_branch_tip.is_some();
+        let agrees = expected_head.is_none_or(|id| id == head)
+            && expected_branch_tip.is_none_or(|id| id == branch_tip);
+        if is_known && agrees {
+            Some(target_tip.clone())
+        } else {
+            None
+        }
+    }
+
+    /// Fails unless the payload's field at `pointer` names the commit `head`.
+    fn check_head(&self, repo: &Repo, head: &str, pointer: &str) -> Result<(), Unresolved> {
+        // The field is looked up in git, because the `after` of a tag push can be the tag object.
+        let event_head = repo.commit(self.required_field(pointer)?);
+        if event_head.as_deref() == Some(head) {
+            Ok(())
+        } else {
+            Err(self.wrong_checkout())
+        }
+    }
+
+    fn field(&self, pointer: &str) -> Option<&str> {
+        self.payload.pointer(pointer)?.as_str()
+    }
+
+    fn required_field(&self, pointer: &str) -> Result<&str, Unresolved> {
+        self.field(pointer).ok_or_else(|| {
+            Unresolved::new(format!(
+                "the {} payload at GITHUB_EVENT_PATH has no {pointer}; pass --base REV",
+                self.name
+            ))
+        })
+    }
+
+    fn wrong_checkout(&self) -> Unresolved {
+        Unresolved::new(format!(
+            "the checkout is not the {} event's commit; \
+             drop `ref:` from actions/checkout, or pass --base REV",
+            self.name
+        ))
+    }
+}
+
+fn read_payload() -> Option<Value> {
+    let json = std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?;
+    serde_json::from_slice(&json).ok()
+}
+
+/// Reads an environment variable. An empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

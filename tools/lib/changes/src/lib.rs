@@ -1,9 +1,16 @@
 //! What changed, according to the `git` program: ranges, changed files and their contents.
 //!
-//! Only plumbing is used, with `-z` and without rename detection, so that a user's configuration changes no answer
-//! and a renamed file shows under both of its names.
+//! [`Revisions`] holds what the user asked to compare, and resolves to a [`Range`]. A range lists
+//! its [`Change`]s, and [`Objects`] reads the files on either side of each.
+//!
+//! Only git's plumbing commands are used, so that a user's configuration changes no answer. Changes
+//! are listed without rename detection, so a renamed file shows under both of its names.
 
+mod base;
+mod batch;
 mod change;
+mod change_set;
+mod diff;
 mod event;
 mod history;
 mod inventory;
@@ -12,15 +19,16 @@ mod patch;
 mod path_list;
 mod range;
 mod repo;
-mod selection;
+mod revisions;
 mod working_tree;
 mod worktree;
 
 pub use change::{Change, Content, Entry, Mode};
+pub use change_set::ChangeSet;
 pub use history::Commit;
 pub use objects::{Objects, ReadError};
 pub use path_list::unquote;
-pub use range::{Head, Range, Revisions, Unresolved};
+pub use range::{Head, Range, Unresolved};
 pub use repo::{Repo, path_from_root};
-pub use selection::ChangeSet;
+pub use revisions::Revisions;
 pub use worktree::Worktree;

@@ -1,16 +1,18 @@
-//! File contents, from one long-lived `git cat-file --batch` or from disk.
+//! Reads file contents, from git's object store or from disk.
 
-use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::{fmt, fs, io};
 
 use bstr::{BStr, ByteSlice, ByteVec};
 
-use crate::{Content, Entry, Head, Mode, Repo};
+use crate::batch::Batch;
+use crate::change::{Content, Entry, Mode};
+use crate::range::Head;
+use crate::repo::Repo;
 
 #[derive(Debug)]
 pub enum ReadError {
     TooLarge,
+    /// Git has no such object, or could not deliver it.
     Missing,
     Disk(io::Error),
 }
@@ -20,7 +22,8 @@ impl fmt::Display for ReadError {
         match self {
             Self::TooLarge => f.write_str("it is over the size limit"),
             Self::Missing => f.write_str(
-                "git does not have its content; in a partial clone, fetch it first with `git diff BASE HEAD >/dev/null`",
+                "git does not have its content; in a partial clone, \
+                 fetch it first with `git diff BASE HEAD >/dev/null`",
             ),
             Self::Disk(error) => write!(f, "it cannot be read: {error}"),
         }
@@ -29,10 +32,18 @@ impl fmt::Display for ReadError {
 
 impl std::error::Error for ReadError {}
 
+/// A reader of files. Keep one for many reads, because they share one git process.
 pub struct Objects<'a> {
     repo: &'a Repo,
-    /// Started on first use, and again after any fault, since git exits when a partial clone lacks an object.
+    /// The process starts on first use. It starts again after any fault, since git exits when a
+    /// partial clone lacks an object.
     batch: Option<Batch>,
+}
+
+struct Object {
+    content: Vec<u8>,
+    /// The length of a binary object id in this repository, which is needed to read a tree.
+    id_bytes: usize,
 }
 
 impl<'a> Objects<'a> {
@@ -40,6 +51,7 @@ impl<'a> Objects<'a> {
         Self { repo, batch: None }
     }
 
+    /// Reads one side of a change. The content of a symbolic link is the path that it points to.
     pub fn read(
         &mut self,
         path: &BStr,
@@ -47,149 +59,95 @@ impl<'a> Objects<'a> {
         max_bytes: usize,
     ) -> Result<Vec<u8>, ReadError> {
         match &entry.content {
-            Content::Object(id) => self
-                .object(id.as_bytes(), max_bytes)
-                .map(|(_, bytes)| bytes),
+            Content::Object(id) => Ok(self.object(id.as_bytes(), max_bytes)?.content),
             Content::OnDisk if entry.mode == Mode::Symlink => {
-                let target = self
-                    .repo
-                    .on_disk(path)
-                    .read_link()
-                    .map_err(ReadError::Disk)?;
+                let target = fs::read_link(self.repo.on_disk(path)).map_err(ReadError::Disk)?;
                 Ok(Vec::from_path_lossy(&target).into_owned())
             }
-            Content::OnDisk => self.read_at(&Head::WorkingTree, path, max_bytes),
+            Content::OnDisk => self.read_from_disk(path, max_bytes),
         }
     }
 
-    /// Any file of a commit or of the working tree, changed or not.
+    /// Reads any file of a commit or of the working tree, changed or not.
     pub fn read_at(
         &mut self,
         head: &Head,
         path: &BStr,
         max_bytes: usize,
     ) -> Result<Vec<u8>, ReadError> {
-        let Head::Commit(commit) = head else {
-            let file = self.repo.on_disk(path);
-            if file.metadata().map_err(ReadError::Disk)?.len() > max_bytes as u64 {
-                return Err(ReadError::TooLarge);
-            }
-            return std::fs::read(file).map_err(ReadError::Disk);
-        };
-        self.object(&[commit.as_bytes(), b":", path].concat(), max_bytes)
-            .map(|(_, bytes)| bytes)
+        match head {
+            Head::Commit(commit) => Ok(self.object(&object_name(commit, path), max_bytes)?.content),
+            Head::WorkingTree => self.read_from_disk(path, max_bytes),
+        }
     }
 
-    /// Whether `directory` holds `name`. It reads the tree, which a partial clone has even when it lacks the blob.
+    /// Whether `directory` has an entry called `name`.
+    ///
+    /// For a commit this reads only the directory's tree, which a partial clone has even when it
+    /// lacks the file's content.
     pub fn directory_holds(&mut self, head: &Head, directory: &BStr, name: &str) -> bool {
         let Head::Commit(commit) = head else {
             return self.repo.on_disk(directory).join(name).exists();
         };
-        let Ok((id_bytes, tree)) =
-            self.object(&[commit.as_bytes(), b":", directory].concat(), usize::MAX)
-        else {
-            return false;
-        };
-        // Each entry is `MODE NAME\0` and then a binary id.
-        let mut rest = &tree[..];
-        while let Some((entry, after)) = rest.split_once_str("\0") {
-            if entry
-                .split_once_str(" ")
-                .is_some_and(|(_, found)| found == name.as_bytes())
-            {
-                return true;
-            }
-            rest = after.get(id_bytes..).unwrap_or_default();
+        match self.object(&object_name(commit, directory), usize::MAX) {
+            Ok(tree) => tree_holds(&tree, name),
+            Err(_) => false,
         }
-        false
     }
 
-    /// The length of this repository's binary ids, and the object.
-    fn object(&mut self, name: &[u8], max_bytes: usize) -> Result<(usize, Vec<u8>), ReadError> {
+    fn read_from_disk(&self, path: &BStr, max_bytes: usize) -> Result<Vec<u8>, ReadError> {
+        let file = self.repo.on_disk(path);
+        let size = file.metadata().map_err(ReadError::Disk)?.len();
+        if size > max_bytes as u64 {
+            return Err(ReadError::TooLarge);
+        }
+        fs::read(file).map_err(ReadError::Disk)
+    }
+
+    fn object(&mut self, name: &[u8], max_bytes: usize) -> Result<Object, ReadError> {
+        // Requests are one to a line, so git would take this name for two.
         if name.contains(&b'\n') {
             return Err(ReadError::Missing);
         }
-        let mut batch = self
-            .batch
-            .take()
-            .map_or_else(|| Batch::start(self.repo), Ok)
-            .map_err(ReadError::Disk)?;
-        let found = match batch.ask(name).map_err(|_| ReadError::Missing)? {
-            Some((_, size)) if size > max_bytes => return Err(ReadError::TooLarge),
-            Some((id_bytes, size)) => {
-                Ok((id_bytes, batch.body(size).map_err(|_| ReadError::Missing)?))
-            }
-            None => Err(ReadError::Missing),
+        // The process is put back only after a whole answer was read. Any other return drops it, so
+        // that no later request reads the rest of this answer.
+        let mut batch = match self.batch.take() {
+            Some(batch) => batch,
+            None => Batch::start(self.repo).map_err(ReadError::Disk)?,
         };
+        let Some(header) = batch.request(name).map_err(|_| ReadError::Missing)? else {
+            self.batch = Some(batch);
+            return Err(ReadError::Missing);
+        };
+        if header.size > max_bytes {
+            return Err(ReadError::TooLarge);
+        }
+        let content = batch
+            .read_content(&header)
+            .map_err(|_| ReadError::Missing)?;
         self.batch = Some(batch);
-        found
-    }
-}
-
-struct Batch {
-    child: Child,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Batch {
-    fn start(repo: &Repo) -> io::Result<Self> {
-        let mut git = repo.git();
-        // Filling the default 96 MiB costs more in page faults than it saves.
-        git.args(["-c", "core.deltaBaseCacheLimit=24m", "cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = git.spawn()?;
-        let (requests, answers) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self {
-            child,
-            requests,
-            answers: BufReader::with_capacity(1 << 16, answers),
+        Ok(Object {
+            content,
+            id_bytes: header.id_bytes,
         })
     }
-
-    fn ask(&mut self, name: &[u8]) -> io::Result<Option<(usize, usize)>> {
-        self.requests.write_all(&[name, b"\n"].concat())?;
-        let mut header = Vec::new();
-        if self.answers.read_until(b'\n', &mut header)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        let fields: Vec<&[u8]> = header.trim_ascii_end().split_str(" ").collect();
-        let [id, _kind, size] = fields[..] else {
-            return Ok(None);
-        };
-        Ok(size
-            .to_str_lossy()
-            .parse()
-            .ok()
-            .map(|size| (id.len() / 2, size)))
-    }
-
-    fn body(&mut self, size: usize) -> io::Result<Vec<u8>> {
-        // Git ends each object with a line break of its own.
-        let mut body = Vec::with_capacity(size + 1);
-        let whole = (&mut self.answers)
-            .take(size as u64 + 1)
-            .read_to_end(&mut body)?
-            == size + 1;
-        body.truncate(size);
-        if whole {
-            Ok(body)
-        } else {
-            Err(io::ErrorKind::UnexpectedEof.into())
-        }
-    }
 }
 
-impl Drop for Batch {
-    /// Git may be in the middle of an object that is too large to wait for.
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+/// Returns `COMMIT:PATH`, which is git's name for a file or folder of a commit.
+fn object_name(commit: &str, path: &BStr) -> Vec<u8> {
+    [commit.as_bytes(), b":", path].concat()
+}
+
+/// Searches a tree object, in which each entry is `MODE NAME\0` and then a binary id.
+fn tree_holds(tree: &Object, name: &str) -> bool {
+    let mut rest = tree.content.as_slice();
+    while let Some((mode_and_name, after)) = rest.split_once_str("\0") {
+        if let Some((_mode, entry_name)) = mode_and_name.split_once_str(" ")
+            && entry_name == name.as_bytes()
+        {
+            return true;
+        }
+        rest = after.get(tree.id_bytes..).unwrap_or_default();
     }
+    false
 }

@@ -1,4 +1,4 @@
-//! Running `git` in one repository.
+//! Runs `git` in one repository, and looks up its folders and commits.
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -6,83 +6,152 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
-use bstr::{BStr, ByteSlice};
+use bstr::{BStr, BString, ByteSlice};
 
-const NO_GIT: &str = "cannot run git; install it and put it on PATH";
+use crate::change::nul_separated;
+
+/// These go before every git command.
+const GLOBAL_OPTIONS: [&str; 5] = [
+    // A local `git replace` must not change what a commit holds.
+    "--no-replace-objects",
+    // Reading must not rewrite the index.
+    "--no-optional-locks",
+    // A `*` in a file's name is not a wildcard.
+    "--literal-pathspecs",
+    // A file monitor is a program named in the user's config, and its answer can be stale.
+    "-c",
+    "core.fsmonitor=false",
+];
 
 #[derive(Debug, Clone)]
 pub struct Repo {
     root: PathBuf,
-    /// Stands in for the repository's own index.
-    pub(crate) index: Option<PathBuf>,
+    /// If this is set, git uses it in place of the repository's own index.
+    index: Option<PathBuf>,
 }
 
 impl Repo {
-    /// The repository around the current directory. A bare one serves for comparing commits.
+    /// Finds the repository around the current directory. A bare one serves for comparing commits.
     pub fn discover() -> Result<Self> {
-        let here = Self {
-            root: std::env::current_dir()
-                .context("the current directory is gone; change to another")?,
-            index: None,
-        };
-        let root = here
+        let current_directory =
+            std::env::current_dir().context("the current directory is gone; change to another")?;
+        let here = Self::rooted_at(current_directory);
+        let output = here
             .run(["rev-parse", "--show-toplevel"])
             .or_else(|_| here.run(["rev-parse", "--absolute-git-dir"]))
             .context("run this inside a git repository, or name one with -C")?;
-        Ok(Self {
-            root: root
-                .strip_suffix(b"\n")
-                .unwrap_or(&root)
-                .to_path_lossy()
-                .into_owned(),
-            index: None,
-        })
+        // Only git's own line break is dropped, since a folder's name can end in a space.
+        let root = output.strip_suffix(b"\n").unwrap_or(&output);
+        Ok(Self::rooted_at(root.to_path_lossy().into_owned()))
     }
 
-    /// Where config and paths are relative to, for a command that can work without a repository.
+    fn rooted_at(root: PathBuf) -> Self {
+        Self { root, index: None }
+    }
+
+    /// Returns the same repository, with the file `index` in place of its own index.
+    pub(crate) fn with_index(&self, index: PathBuf) -> Self {
+        Self {
+            root: self.root.clone(),
+            index: Some(index),
+        }
+    }
+
+    /// Returns the repository's root, or `.` outside a repository. A command that works without git
+    /// takes its config and its paths from there.
     pub fn root_or_here() -> PathBuf {
-        Self::discover().map_or_else(|_| PathBuf::from("."), |repo| repo.root)
+        match Self::discover() {
+            Ok(repo) => repo.root,
+            Err(_) => PathBuf::from("."),
+        }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The current directory from the root, ending in `/` unless it is the root.
+    /// Returns the current directory relative to the root, with a final `/`. At the root, and
+    /// outside it, the result is empty.
     pub fn current_folder(&self) -> String {
         let here = std::env::current_dir().unwrap_or_default();
-        let parts = here.strip_prefix(&self.root).into_iter().flatten();
-        parts.map(|part| format!("{}/", part.display())).collect()
+        let Ok(relative) = here.strip_prefix(&self.root) else {
+            return String::new();
+        };
+        relative
+            .iter()
+            .map(|folder| format!("{}/", folder.display()))
+            .collect()
     }
 
-    /// The git directory that all of the repository's worktrees share.
+    /// Returns the git directory that all of the repository's worktrees share.
     pub fn common_directory(&self) -> Result<PathBuf> {
-        Ok(self
-            .root
-            .join(self.line(["rev-parse", "--git-common-dir"])?))
+        let directory = self.line(["rev-parse", "--git-common-dir"])?;
+        Ok(self.root.join(directory))
     }
 
+    /// Turns a path as git spells it into one that can be opened.
     pub fn on_disk(&self, path: &BStr) -> PathBuf {
         self.root.join(path.to_path_lossy())
     }
 
+    /// Returns the id of the commit that `revision` names, if this checkout has it.
+    pub fn commit(&self, revision: &str) -> Option<String> {
+        // `:/text` searches commit messages, and would take the suffix below as part of its text.
+        // Only that form pays for a second look-up.
+        let object = if revision.starts_with(":/") {
+            self.object_id(revision)?
+        } else {
+            revision.to_owned()
+        };
+        self.object_id(&format!("{object}^{{commit}}"))
+    }
+
+    fn object_id(&self, revision: &str) -> Option<String> {
+        let args = [
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            revision,
+        ];
+        let id = self.line(args).ok()?;
+        // Git also accepts a negated revision such as `^main`, and then prints `^` before the id.
+        if id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            Some(id)
+        } else {
+            None
+        }
+    }
+
+    /// Reads a commit's parents from the commit object itself, because a shallow clone hides them
+    /// from every other command.
+    pub(crate) fn parents(&self, commit: &str) -> Result<Vec<String>> {
+        let object = self.run(["cat-file", "commit", commit])?;
+        let mut parents = Vec::new();
+        for header in object.lines().take_while(|line| !line.is_empty()) {
+            if let Some(id) = header.strip_prefix(b"parent ") {
+                parents.push(id.to_str_lossy().into_owned());
+            }
+        }
+        Ok(parents)
+    }
+
+    /// Prepares a git command in this repository, for a caller that handles the process itself.
     pub(crate) fn git(&self) -> Command {
         let mut git = Command::new("git");
         git.current_dir(&self.root)
-            .args([
-                "--no-replace-objects",
-                "--no-optional-locks",
-                "--literal-pathspecs",
-                "-c",
-                "core.fsmonitor=false",
-            ])
-            // A partial clone would fetch a missing object on demand, and Gatewright never uses the network.
+            .args(GLOBAL_OPTIONS)
+            // A partial clone would fetch a missing object on demand, and Gatewright never uses the
+            // network.
             .env("GIT_ALLOW_PROTOCOL", "file")
-            .envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)))
             .stdin(Stdio::null());
+        if let Some(index) = &self.index {
+            git.env("GIT_INDEX_FILE", index);
+        }
         git
     }
 
+    /// Runs git and returns its output. If git fails, the error holds what it said.
     pub(crate) fn run<S: AsRef<OsStr>>(
         &self,
         args: impl IntoIterator<Item = S>,
@@ -95,16 +164,21 @@ impl Repo {
         args: impl IntoIterator<Item = S>,
         input: &[u8],
     ) -> Result<Vec<u8>> {
-        let mut git = self.git();
-        git.args(args)
+        let mut child = self
+            .git()
+            .args(args)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = git.spawn().context(NO_GIT)?;
-        let stdin = child.stdin.take();
+            .stderr(Stdio::piped())
+            .spawn()
+            .context("cannot run git; install it and put it on PATH")?;
+        // Input is written on a thread of its own, or git and this process could each wait for the
+        // other to empty a full pipe.
         let output = std::thread::scope(|scope| {
-            // A failed write means that git has exited, and its status says why.
-            if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {
+            if !input.is_empty()
+                && let Some(mut stdin) = child.stdin.take()
+            {
+                // A failed write means that git has exited, and its status says why.
                 scope.spawn(move || stdin.write_all(input));
             }
             child.wait_with_output()
@@ -115,6 +189,7 @@ impl Repo {
         Ok(output.stdout)
     }
 
+    /// Runs a git command that prints one line, and returns it trimmed.
     pub(crate) fn line<S: AsRef<OsStr>>(
         &self,
         args: impl IntoIterator<Item = S>,
@@ -122,46 +197,17 @@ impl Repo {
         Ok(self.run(args)?.trim().to_str_lossy().into_owned())
     }
 
-    /// The id of the commit that `revision` names, if this checkout has it.
-    pub fn commit(&self, revision: &str) -> Option<String> {
-        // Two steps only where needed: `:/text` would take a suffix as part of its text.
-        let named = if revision.starts_with(":/") {
-            self.verify(revision)?
-        } else {
-            revision.to_owned()
-        };
-        self.verify(&format!("{named}^{{commit}}"))
-    }
-
-    fn verify(&self, revision: &str) -> Option<String> {
-        let id = self
-            .line([
-                "rev-parse",
-                "--quiet",
-                "--verify",
-                "--end-of-options",
-                revision,
-            ])
-            .ok()?;
-        id.bytes()
-            .all(|byte| byte.is_ascii_hexdigit())
-            .then_some(id)
-    }
-
-    /// Read from the commit itself, because a shallow clone hides parents from every other command.
-    pub(crate) fn parents(&self, commit: &str) -> Result<Vec<String>> {
-        let object = self.run(["cat-file", "commit", commit])?;
-        let headers = object.lines().take_while(|line| !line.is_empty());
-        Ok(headers
-            .filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into_owned()))
-            .collect())
+    /// Runs a git command whose `args` include `-z`, and returns the fields that it prints.
+    pub(crate) fn fields(&self, args: &[&str]) -> Result<Vec<BString>> {
+        Ok(nul_separated(&self.run(args)?).map(BString::from).collect())
     }
 }
 
-/// A file that a flag names, as git spells it. One outside the repository keeps its full path.
+/// Spells a file that a flag names as git would: from the root, with `/`. A file outside the
+/// repository keeps its full path.
 pub fn path_from_root(root: &Path, file: &Path) -> String {
-    let [root, file] =
-        [root, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     file.strip_prefix(root)
         .unwrap_or(&file)
         .to_string_lossy()

@@ -1,66 +1,88 @@
-//! The working tree against a commit, without writing to the index or the object store.
+//! Compares the working tree with a commit, without writing to the index or the object store.
 
 use std::collections::BTreeMap;
+use std::{panic, thread};
 
 use anyhow::Result;
-use bstr::{BString, ByteSlice};
+use bstr::{BStr, BString, ByteSlice};
 
-use crate::change::RAW_DIFF;
-use crate::{Change, Content, Entry, Mode, Objects, Repo};
+use crate::change::{Change, Content, Entry, Mode, RAW_DIFF};
+use crate::objects::Objects;
+use crate::repo::Repo;
 
+/// Lists what differs from the commit `base`, sorted by path. Untracked files count as added.
 pub(crate) fn changes(repo: &Repo, base: &str) -> Result<Vec<Change>> {
-    let (tracked, untracked) = std::thread::scope(|scope| {
-        let untracked = scope.spawn(|| repo.untracked_files());
-        let tracked = repo.run([&["diff-index"][..], &RAW_DIFF, &[base, "--"]].concat());
-        (
-            tracked,
-            untracked
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
+    // Both commands walk the whole tree, so they run at the same time.
+    let (tracked, untracked) = thread::scope(|scope| {
+        let listing = scope.spawn(|| repo.untracked_files());
+        let tracked = tracked_changes(repo, base);
+        match listing.join() {
+            Ok(untracked) => (tracked, untracked),
+            Err(cause) => panic::resume_unwind(cause),
+        }
     });
-    let mut by_path: BTreeMap<BString, Change> = Change::all_from_raw(&tracked?)?
-        .into_iter()
-        .map(|change| (change.path.clone(), change))
-        .collect();
-    // A file dropped from the index but still on disk is listed by both commands.
+
+    let mut by_path = BTreeMap::new();
+    for change in tracked? {
+        by_path.insert(change.path.clone(), change);
+    }
     for listed in untracked? {
         let path = BString::from(listed.strip_suffix(b"/").unwrap_or(&listed));
-        let head = Some(Entry {
-            mode: mode_on_disk(repo, &path),
+        // Both commands list a file that was dropped from the index but is still on disk.
+        let change = by_path.entry(path.clone()).or_insert(Change {
+            path,
+            base: None,
+            head: None,
+        });
+        change.head = Some(Entry {
+            mode: mode_on_disk(repo, change.path.as_bstr()),
             content: Content::OnDisk,
         });
-        by_path
-            .entry(path.clone())
-            .or_insert(Change {
-                path,
-                base: None,
-                head: None,
-            })
-            .head = head;
     }
-    for path in merely_touched(repo, &by_path)? {
+    for path in paths_with_same_content(repo, &by_path)? {
         by_path.remove(&path);
     }
     Ok(by_path.into_values().collect())
 }
 
-fn mode_on_disk(repo: &Repo, path: &BString) -> Mode {
-    match repo.on_disk(path.as_bstr()).symlink_metadata() {
-        Ok(metadata) if metadata.is_symlink() => Mode::Symlink,
-        Ok(metadata) if metadata.is_dir() => Mode::Submodule,
-        #[cfg(unix)]
-        Ok(metadata) if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0 => {
-            Mode::Executable
-        }
-        _ => Mode::File,
-    }
+fn tracked_changes(repo: &Repo, base: &str) -> Result<Vec<Change>> {
+    let mut args = vec!["diff-index"];
+    args.extend(RAW_DIFF);
+    args.extend([base, "--"]);
+    Change::all_from_raw(&repo.run(args)?)
 }
 
-/// `diff-index` goes by timestamps, so it also lists files whose content is the base's.
-fn merely_touched(repo: &Repo, changes: &BTreeMap<BString, Change>) -> Result<Vec<BString>> {
+fn mode_on_disk(repo: &Repo, path: &BStr) -> Mode {
+    let Ok(metadata) = repo.on_disk(path).symlink_metadata() else {
+        return Mode::File;
+    };
+    if metadata.is_symlink() {
+        return Mode::Symlink;
+    }
+    // The only folders that git lists as untracked are nested repositories.
+    if metadata.is_dir() {
+        return Mode::Submodule;
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        const OWNER_MAY_EXECUTE: u32 = 0o100;
+        if metadata.mode() & OWNER_MAY_EXECUTE != 0 {
+            return Mode::Executable;
+        }
+    }
+    Mode::File
+}
+
+/// Finds the listed paths that did not really change. `diff-index` goes by timestamps, so it also
+/// lists a file that was only touched.
+fn paths_with_same_content(
+    repo: &Repo,
+    changes: &BTreeMap<BString, Change>,
+) -> Result<Vec<BString>> {
     let mut objects = Objects::new(repo);
-    let (mut same, mut files) = (Vec::new(), Vec::new());
+    let mut same = Vec::new();
+    let mut files = Vec::new();
     for change in changes.values() {
         let (Some(base), Some(head)) = (&change.base, &change.head) else {
             continue;
@@ -68,34 +90,54 @@ fn merely_touched(repo: &Repo, changes: &BTreeMap<BString, Change>) -> Result<Ve
         if base.mode != head.mode || head.content != Content::OnDisk {
             continue;
         }
+        let path = change.path.as_bstr();
         match head.mode {
-            Mode::File | Mode::Executable => files.push((&change.path, &base.content)),
+            Mode::File | Mode::Executable => files.push(FileToHash {
+                path,
+                base: &base.content,
+            }),
+            // `hash-object` would follow a link, so the two targets are compared here.
             Mode::Symlink => {
-                let [old, new] = [base, head]
-                    .map(|entry| objects.read(change.path.as_bstr(), entry, usize::MAX).ok());
-                same.extend((old.is_some() && old == new).then(|| change.path.clone()));
+                let old_target = objects.read(path, base, usize::MAX).ok();
+                let new_target = objects.read(path, head, usize::MAX).ok();
+                if old_target.is_some() && old_target == new_target {
+                    same.push(path.to_owned());
+                }
             }
             Mode::Submodule => {}
         }
     }
-    if !files.is_empty() {
-        let list: Vec<u8> = files
-            .iter()
-            .flat_map(|(path, _)| quoted_line(path))
-            .collect();
-        let ids = repo.run_with_input(["hash-object", "--stdin-paths"], &list)?;
-        let unchanged = |id: &[u8], base: &Content| matches!(base, Content::Object(old) if old.as_bytes() == id);
-        same.extend(
-            ids.lines()
-                .zip(files)
-                .filter(|(id, (_, base))| unchanged(id, base))
-                .map(|(_, (path, _))| path.clone()),
-        );
+    same.extend(paths_with_same_id(repo, &files)?);
+    Ok(same)
+}
+
+/// A regular file on disk, and what the base has at its path.
+struct FileToHash<'a> {
+    path: &'a BStr,
+    base: &'a Content,
+}
+
+/// Hashes all of `files` in one git process, and returns those that have the base's id.
+fn paths_with_same_id(repo: &Repo, files: &[FileToHash<'_>]) -> Result<Vec<BString>> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut list = Vec::new();
+    for file in files {
+        list.extend(quoted_line(file.path));
+    }
+    let ids = repo.run_with_input(["hash-object", "--stdin-paths"], &list)?;
+
+    let mut same = Vec::new();
+    for (file, id) in files.iter().zip(ids.lines()) {
+        if matches!(file.base, Content::Object(base_id) if base_id.as_bytes() == id) {
+            same.push(file.path.to_owned());
+        }
     }
     Ok(same)
 }
 
-/// `hash-object` has no `-z`, but it reads C-style quoting.
+/// Writes a path in C-style quotes. `hash-object` has no `-z`, so this is how it takes any name.
 fn quoted_line(path: &[u8]) -> Vec<u8> {
     let escaped = path
         .replace("\\", r"\\")

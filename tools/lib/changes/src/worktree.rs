@@ -1,21 +1,28 @@
-//! A commit checked out in a temporary folder, which outlives no run for long.
+//! A commit checked out in a temporary folder.
+//!
+//! The checkout is removed when its [`Worktree`] is dropped. If the process is killed first, a
+//! later one removes it with [`Worktree::clear_abandoned`].
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use crate::Repo;
 use crate::change::nul_separated;
+use crate::repo::Repo;
 
-const PREFIX: &str = "gatewright-worktree-";
+// Each temporary folder has a name that starts with the prefix, and holds the other two.
+const FOLDER_PREFIX: &str = "gatewright-worktree-";
+const CHECKOUT: &str = "tree";
+const LOCK_FILE: &str = "lock";
 
 pub struct Worktree {
     repo: Repo,
     path: PathBuf,
-    /// Held for as long as this process lives, which is how a later one tells that it was killed.
+    /// The system frees this lock when the process dies, which is how a later process tells that
+    /// the checkout is abandoned.
     _lock: File,
     _folder: TempDir,
 }
@@ -23,34 +30,31 @@ pub struct Worktree {
 impl Worktree {
     pub fn new(repo: &Repo, commit: &str) -> Result<Self> {
         let folder = tempfile::Builder::new()
-            .prefix(PREFIX)
+            .prefix(FOLDER_PREFIX)
             .tempdir()
             .context("cannot make a temporary folder; check TMPDIR")?;
-        let lock = File::create(folder.path().join("lock"))?;
+        let lock = File::create(folder.path().join(LOCK_FILE))?;
         lock.lock()?;
-        let path = std::path::absolute(folder.path().join("tree"))?;
+        // The value is made before git runs, so that a failed checkout is cleaned up too.
         let worktree = Self {
             repo: repo.clone(),
-            path,
+            path: std::path::absolute(folder.path().join(CHECKOUT))?,
             _lock: lock,
             _folder: folder,
         };
-        let mut git = repo.git();
-        // Inside a hook, git would take that variable's file for the new worktree's index, and overwrite it.
-        git.env_remove("GIT_INDEX_FILE").args([
-            "-c",
-            "core.hooksPath=/dev/null",
-            "worktree",
-            "add",
-            "--quiet",
-            "--detach",
-        ]);
-        let output = git.arg(&worktree.path).arg(commit).output()?;
-        anyhow::ensure!(
-            output.status.success(),
-            "cannot check out {commit:.10}; fetch it: {}",
-            output.stderr.trim().as_bstr()
-        );
+        let output = repo
+            .git()
+            // Inside a hook this variable names the user's index, which git would overwrite.
+            .env_remove("GIT_INDEX_FILE")
+            .args(["-c", "core.hooksPath=/dev/null"])
+            .args(["worktree", "add", "--quiet", "--detach"])
+            .arg(&worktree.path)
+            .arg(commit)
+            .output()?;
+        if !output.status.success() {
+            let complaint = output.stderr.trim().as_bstr();
+            bail!("cannot check out {commit:.10}; fetch it: {complaint}");
+        }
         Ok(worktree)
     }
 
@@ -58,29 +62,21 @@ impl Worktree {
         &self.path
     }
 
-    /// Removes those whose process is gone.
+    /// Removes the checkouts that were made by a process that no longer runs.
     pub fn clear_abandoned(repo: &Repo) {
-        let listing = repo
-            .run(["worktree", "list", "--porcelain", "-z"])
-            .unwrap_or_default();
-        for path in nul_separated(&listing)
-            .filter_map(|field| field.strip_prefix(b"worktree "))
-            .map(ByteSlice::to_path_lossy)
-        {
-            let is_ours = |folder: &&Path| {
-                path.ends_with("tree")
-                    && folder
-                        .file_name()
-                        .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
-            };
-            let Some(folder) = path.parent().filter(is_ours) else {
+        let Ok(listing) = repo.run(["worktree", "list", "--porcelain", "-z"]) else {
+            return;
+        };
+        for field in nul_separated(&listing) {
+            let Some(checkout) = field.strip_prefix(b"worktree ") else {
                 continue;
             };
-            if File::open(folder.join("lock"))
-                .map_or(!folder.exists(), |lock| lock.try_lock().is_ok())
+            let checkout = checkout.to_path_lossy();
+            if let Some(folder) = temporary_folder_of(&checkout)
+                && is_abandoned(folder)
             {
-                remove(repo, &path);
-                let _ = std::fs::remove_dir_all(folder);
+                remove(repo, &checkout);
+                let _ = fs::remove_dir_all(folder);
             }
         }
     }
@@ -92,11 +88,31 @@ impl Drop for Worktree {
     }
 }
 
-/// A failure is left for the next run to try again.
-fn remove(repo: &Repo, path: &Path) {
+/// Returns the folder around `checkout`, or `None` if [`Worktree::new`] did not make it.
+fn temporary_folder_of(checkout: &Path) -> Option<&Path> {
+    let folder = checkout.parent()?;
+    let folder_name = folder.file_name()?.to_string_lossy();
+    if checkout.ends_with(CHECKOUT) && folder_name.starts_with(FOLDER_PREFIX) {
+        Some(folder)
+    } else {
+        None
+    }
+}
+
+fn is_abandoned(folder: &Path) -> bool {
+    match File::open(folder.join(LOCK_FILE)) {
+        Ok(lock) => lock.try_lock().is_ok(),
+        // A folder whose lock cannot be opened may be another user's, so it counts only if gone.
+        Err(_) => !folder.exists(),
+    }
+}
+
+/// Removes a checkout and git's record of it. If that fails, the next run tries again.
+fn remove(repo: &Repo, checkout: &Path) {
     let _ = repo
         .git()
+        // The first `--force` allows changed files, and the second a locked worktree.
         .args(["worktree", "remove", "--force", "--force"])
-        .arg(path)
+        .arg(checkout)
         .output();
 }

@@ -3,25 +3,38 @@
 use anyhow::Result;
 use bstr::BString;
 
-use crate::{Change, Range, Repo, Revisions, Unresolved, path_list};
+use crate::change::Change;
+use crate::path_list;
+use crate::range::{Range, Unresolved};
+use crate::repo::Repo;
+use crate::revisions::Revisions;
 
 #[derive(Debug)]
 pub enum ChangeSet {
+    /// Git compared the two ends of a range, so both versions of each file can be read.
     Compared {
         repo: Repo,
         range: Range,
         changes: Vec<Change>,
     },
+    /// The user listed the paths, so nothing is known about their contents.
     Listed(Vec<BString>),
+    /// No base was found, so anything may have changed.
     Unresolved(Unresolved),
 }
 
 impl ChangeSet {
     /// Reads a list of paths, one to a line or, with `nul`, separated by NUL bytes.
     pub fn from_list(list: &[u8], nul: bool) -> Result<Self> {
-        Ok(Self::Listed(path_list::parse(list, nul)?))
+        let paths = if nul {
+            path_list::parse_nul_separated(list)?
+        } else {
+            path_list::parse_lines(list)?
+        };
+        Ok(Self::Listed(paths))
     }
 
+    /// Asks git what changed between the two revisions.
     pub fn between(repo: Repo, revisions: &Revisions) -> Result<Self> {
         match revisions.resolve(&repo)? {
             Ok(range) => Ok(Self::Compared {

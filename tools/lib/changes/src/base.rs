@@ -1,0 +1,53 @@
+//! Ways to find the commit at the base of a range. Each returns the commit's full id.
+
+use crate::range::Unresolved;
+use crate::repo::Repo;
+
+/// The first of these that exists is taken for the default branch.
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/heads/main",
+    "refs/heads/master",
+];
+
+/// The number of hexadecimal digits in a SHA-1 id. A SHA-256 id has more.
+const SHA1_DIGITS: usize = 40;
+
+/// Looks up a revision that the user or a GitHub event named.
+pub(crate) fn named(repo: &Repo, revision: &str) -> Result<String, Unresolved> {
+    let is_null_commit =
+        revision.len() >= SHA1_DIGITS && revision.bytes().all(|digit| digit == b'0');
+    if revision.is_empty() || is_null_commit {
+        return Err(Unresolved::new(
+            "it is empty or the null commit, as on a branch's first push; pass --base REV",
+        ));
+    }
+    repo.commit(revision).ok_or_else(|| {
+        Unresolved::new(format!(
+            "{revision:?} is not a commit in this checkout; fetch it (with actions/checkout, \
+             `fetch-depth: 2` for a pull request and `0` otherwise), or pass another --base"
+        ))
+    })
+}
+
+pub(crate) fn default_branch(repo: &Repo) -> Result<String, Unresolved> {
+    for branch in DEFAULT_BRANCHES {
+        if let Some(id) = repo.commit(branch) {
+            return Ok(id);
+        }
+    }
+    Err(Unresolved::new(
+        "there is no origin/HEAD, main or master; pass --base REV",
+    ))
+}
+
+pub(crate) fn merge_base(repo: &Repo, base: &str, tip: &str) -> Result<String, Unresolved> {
+    repo.line(["merge-base", base, tip]).map_err(|_| {
+        Unresolved::new(format!(
+            "{base:.12} and {tip:.12} have no merge base here; \
+             run `git fetch --unshallow`, or pass --base REV"
+        ))
+    })
+}

@@ -74,7 +74,7 @@ impl Base<'_> {
             *why += "; if a fresh checkout needs installing, pass --setup-command";
         }
         // What does not load may load once the environment is mended, so it is never stored.
-        if results.gap().is_none()
+        if results.why_incomplete().is_none()
             && let Err(error) =
                 self.store
                     .keep_baseline(self.commit, self.runner, targets, &results)

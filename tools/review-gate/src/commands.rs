@@ -163,7 +163,7 @@ fn report_results(results: &Results, common: &Common) -> Result<()> {
             .map(|case| case.id.as_str())
             .collect::<Vec<_>>()
     };
-    let (gap, failing) = (results.gap(), ids(Status::is_failure));
+    let (gap, failing) = (results.why_incomplete(), ids(Status::is_failure));
     let (passed, skipped) = (
         results.count(Status::is_pass),
         results.count(|it| it == Status::Skipped),
@@ -217,7 +217,9 @@ pub fn baseline(args: &TestArgs, common: &Common) -> Result<Outcome> {
     };
     ensure!(!runner.was_interrupted(), "interrupted; run it again");
     report_results(&results, common)?;
-    Ok(Outcome::pass_if(nothing_to_run || results.gap().is_none()))
+    Ok(Outcome::pass_if(
+        nothing_to_run || results.why_incomplete().is_none(),
+    ))
 }
 
 pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outcome> {

@@ -67,7 +67,7 @@ impl Gate<'_> {
                 .runner
                 .run("testing the head again", self.checkout, &targets)?;
             if second.results.cases.is_empty() {
-                let why = second.results.gap().unwrap_or_default();
+                let why = second.results.why_incomplete().unwrap_or_default();
                 return Ok(Findings {
                     state: second.state,
                     output: second.output,
@@ -88,7 +88,10 @@ impl Gate<'_> {
                 .map(|case| case.id.clone()),
         );
         let (blame, removed) = self.compare(standing, &head.results, &targets)?;
-        let (verdict, reason) = match (&blame.why_unverified, head.results.gap().or(missing_gap)) {
+        let (verdict, reason) = match (
+            &blame.why_unverified,
+            head.results.why_incomplete().or(missing_gap),
+        ) {
             _ if !blame.new.is_empty() => (
                 Verdict::NewFailures,
                 Some(format!(

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use gw_cli::Common;
-use gw_cli::RangeArgs;
+use gw_cli::{Common, RangeArgs};
 
-use crate::render::Format;
+use crate::format::Format;
+use crate::hunks::Whitespace;
 use crate::threshold::Threshold;
 
-/// Score the lines that a change touches against coverage reports, and refuse evidence that is missing or stale.
+/// Score the lines that a change touches against coverage reports, and refuse evidence that is
+/// missing or stale.
 ///
 /// With no command, `score` runs, so diff-cover's command lines work.
 #[derive(Parser)]
@@ -36,7 +37,8 @@ pub struct ScoreArgs {
     /// Cobertura, JaCoCo or Clover XML, or LCOV, in any mix
     #[arg(required = true, value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
-    /// A report from an earlier run: it shows what is measured, and never covers a changed line; repeatable
+    /// A report from an earlier run: it shows what is measured, and never covers a changed line;
+    /// repeatable
     #[arg(long, value_name = "REPORT")]
     pub backfilled: Vec<PathBuf>,
     /// The lowest percentage that passes [default: 90]
@@ -69,8 +71,9 @@ pub struct ScoreArgs {
     /// Print only why it failed
     #[arg(short, long)]
     pub quiet: bool,
-    /// What these flags of diff-cover's ask for is always done
-    #[arg(long, hide = true, aliases = ["show-covered", "expand-coverage-report"], action = clap::ArgAction::Count)]
+    /// Accepted for diff-cover's sake, and ignored: the output always has what these ask for
+    #[arg(long, hide = true, action = clap::ArgAction::Count)]
+    #[arg(aliases = ["show-covered", "expand-coverage-report"])]
     pub show_uncovered: u8,
     #[command(flatten)]
     pub change: ChangeSource,
@@ -87,7 +90,17 @@ pub struct ChangeSource {
     #[arg(long)]
     pub ignore_whitespace: bool,
     #[command(flatten)]
-    pub peer: DiffCoverRange,
+    pub diff_cover: DiffCoverRange,
+}
+
+impl ChangeSource {
+    pub fn whitespace(&self) -> Whitespace {
+        if self.ignore_whitespace {
+            Whitespace::Ignore
+        } else {
+            Whitespace::Compare
+        }
+    }
 }
 
 /// With any of these, untracked files count only if asked for.

@@ -1,4 +1,4 @@
-//! `filter`: a patch without the files that `prose-scan reduce` drops.
+//! The `filter` command: prints a patch without the files that `prose-scan reduce` drops.
 
 use std::collections::HashSet;
 
@@ -28,23 +28,22 @@ pub fn run(args: &FilterArgs, common: &Common) -> Result<Outcome> {
         .collect();
     let sections = patch::parse(&text, &|path| changed.contains(path))?;
     let verdicts = policy.judge_all(&repo, &range, &changes);
-    let proven: HashSet<&BStr> = verdicts
+    let prose_only: HashSet<&BStr> = verdicts
         .iter()
-        .filter(|it| it.kind == Kind::Prose)
-        .map(|it| it.path.as_bstr())
+        .filter(|verdict| verdict.kind == Kind::Prose)
+        .map(|verdict| verdict.path.as_bstr())
         .collect();
 
     let mut objects = Objects::new(&repo);
-    let (mut kept, mut dropped, mut next) = (Vec::new(), Vec::new(), 0);
-    for section in sections
-        .iter()
-        .filter(|section| proven.contains(section.path.as_bstr()))
-    {
-        if args.diff_file.is_none() || shows_only_prose(section, &mut objects, &range.head, &policy)
-        {
-            kept.extend_from_slice(&text[next..section.span.start]);
-            next = section.span.end;
-            dropped.push(section.path.to_string());
+    let mut dropped = Vec::new();
+    for section in &sections {
+        if !prose_only.contains(section.path.as_bstr()) {
+            continue;
+        }
+        // The proof is of the range. A patch from elsewhere could change code in the same file.
+        let is_own_patch = args.diff_file.is_none();
+        if is_own_patch || changes_only_prose(section, &mut objects, &range.head, &policy) {
+            dropped.push(section);
         } else {
             output::warning(&format!(
                 "kept {}: its patch is not the range's change; check --base",
@@ -52,26 +51,12 @@ pub fn run(args: &FilterArgs, common: &Common) -> Result<Outcome> {
             ));
         }
     }
-    kept.extend_from_slice(&text[next..]);
-
-    if common.json {
-        output::json(&json!({"dropped": dropped, "patch": kept.to_str_lossy()}))?;
-    } else {
-        output::bytes(&kept)?;
-    }
-    if common.github {
-        github::set_outputs([("dropped", json!(dropped).to_string())])?;
-        let table = github::markdown_table(
-            ["Prose-only, so not scored"],
-            dropped.into_iter().map(|path| [path]),
-        );
-        github::add_summary(&table)?;
-    }
+    print(&without(&text, &dropped), &dropped, common)?;
     Ok(Outcome::Pass)
 }
 
-/// The proof is of the range, and a patch from elsewhere could hold a code change to the same file.
-fn shows_only_prose(
+/// Runs the prose proof on the change that `section` itself makes.
+fn changes_only_prose(
     section: &Section<'_>,
     objects: &mut Objects<'_>,
     head: &Head,
@@ -80,8 +65,41 @@ fn shows_only_prose(
     let Ok(new) = objects.read_at(head, section.path.as_bstr(), gw_prose::MAX_SOURCE_BYTES) else {
         return false;
     };
-    let without_carriage_returns = new.replace("\r\n", "\n");
-    section.undo(&new).is_some_and(|old| {
-        gw_prose::prove(Some(&old), Some(&without_carriage_returns), &policy.rules).is_prose()
-    })
+    let Some(old) = section.undo(&new) else {
+        return false;
+    };
+    // `undo` ends every line in a plain line feed, so the head must be compared in that form.
+    let new = new.replace("\r\n", "\n");
+    gw_prose::prove(Some(&old), Some(&new), &policy.rules).is_prose()
+}
+
+/// Cuts the `dropped` sections, which are in order, out of `patch` and keeps every other byte.
+fn without(patch: &[u8], dropped: &[&Section<'_>]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut resume_at = 0;
+    for section in dropped {
+        kept.extend_from_slice(&patch[resume_at..section.span.start]);
+        resume_at = section.span.end;
+    }
+    kept.extend_from_slice(&patch[resume_at..]);
+    kept
+}
+
+fn print(kept: &[u8], dropped: &[&Section<'_>], common: &Common) -> Result<()> {
+    let dropped: Vec<String> = dropped
+        .iter()
+        .map(|section| section.path.to_string())
+        .collect();
+    if common.json {
+        output::json(&json!({"dropped": dropped, "patch": kept.to_str_lossy()}))?;
+    } else {
+        output::bytes(kept)?;
+    }
+    if common.github {
+        github::set_outputs([("dropped", json!(dropped).to_string())])?;
+        let rows = dropped.into_iter().map(|path| [path]);
+        let table = github::markdown_table(["Prose-only, so not scored"], rows);
+        github::add_summary(&table)?;
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use gw_python::Source;
 
 use crate::coverage_config::CoverageConfig;
 use crate::evidence::Evidence;
-use crate::hunks::{self, Hunk};
+use crate::hunks::{self, Hunk, Whitespace};
 use crate::locate::Checkout;
 use crate::measured;
 use crate::python::{Listed, Module};
@@ -33,7 +33,7 @@ pub struct Judge<'a> {
     pub config: &'a CoverageConfig,
     pub prose: &'a gw_prose::Rules,
     pub with_branches: bool,
-    pub ignore_whitespace: bool,
+    pub whitespace: Whitespace,
 }
 
 /// A changed line or statement.
@@ -78,10 +78,9 @@ impl Judge<'_> {
         let given = edit
             .hunks
             .clone()
-            .filter(|_| same_numbers() && !self.ignore_whitespace);
-        let hunks = given.unwrap_or_else(|| {
-            hunks::between(base.as_bytes(), head.as_bytes(), self.ignore_whitespace)
-        });
+            .filter(|_| same_numbers() && self.whitespace == Whitespace::Compare);
+        let hunks = given
+            .unwrap_or_else(|| hunks::between(base.as_bytes(), head.as_bytes(), self.whitespace));
         let added: Vec<usize> = hunks
             .iter()
             .flat_map(|hunk| hunk.head.clone())
@@ -147,12 +146,7 @@ impl Judge<'_> {
                 format!("line {} is not Python: {}", error.line, error.message),
             )
         })?;
-        let indices = new.changed_since(
-            base,
-            &self.config.excluded_lines,
-            hunks,
-            self.ignore_whitespace,
-        );
+        let indices = new.changed_since(base, &self.config.excluded_lines, hunks, self.whitespace);
         if gw_prose::prove(Some(&edit.base), Some(&edit.head), self.prose).is_prose() {
             return Err(Cause::ProseOnly.into());
         }

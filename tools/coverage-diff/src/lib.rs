@@ -1,10 +1,12 @@
-//! `coverage-diff`: scores the lines that a change touches against coverage reports, and refuses bad evidence.
+//! `coverage-diff`: scores the lines that a change touches against coverage reports, and refuses
+//! bad evidence.
 
 mod args;
 mod coverage_config;
 mod edits;
 mod evidence;
 mod filter;
+mod format;
 #[doc(hidden)]
 pub mod fuzzing;
 mod hunks;

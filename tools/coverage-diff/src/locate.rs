@@ -1,126 +1,92 @@
-//! Which file of this checkout a report means, when it was made in another folder or from an installed copy.
+//! Finds which files of this checkout a report means, even if it was made in another folder or
+//! from an installed copy.
 //!
-//! Each way of matching the end of a report's path with a real file implies a move of one folder onto another. The
-//! move that explains the most files of the report wins, so that one lucky name cannot borrow another file's lines.
+//! Each way of matching the end of a reported path with a real file implies a mapping of one
+//! folder onto another: `/ci/app/p/a.py` is `src/p/a.py` if `/ci/app/` is `src/`. The mapping that
+//! explains the most files of the report wins, so that a file cannot borrow the lines of another
+//! that happens to have the same name.
 
-use std::cmp::Reverse;
+mod paths;
+mod reported_path;
+mod votes;
+
 use std::collections::{HashMap, HashSet};
 
 use crate::report::Report;
+use paths::{before, endings, folder_name, normalised};
+use reported_path::ReportedPath;
+use votes::{Candidate, Mapping, Votes};
 
 pub struct Checkout<'a> {
+    /// The checkout's absolute path, ending in `/`.
     root: String,
-    /// Folders that a report's paths are expected to start from, best first, each ending in `/` unless empty.
-    expected: Vec<String>,
+    /// The folders that reported paths are expected to start from, best first. Each ends in `/`,
+    /// except the root, which is empty.
+    expected_folders: Vec<String>,
+    /// Every file, under each ending of its path.
     by_ending: HashMap<&'a str, Vec<&'a str>>,
 }
 
 #[derive(Debug, Default)]
 pub struct Located<'a> {
-    /// For each file of the report, what it may be. More than one is ambiguous.
+    /// For each file of the report, the files of the checkout that it may be. More than one means
+    /// that the report is ambiguous.
     pub files: Vec<Vec<&'a str>>,
-    /// The report's source folders, as far as they hold its files.
+    /// The folders of the checkout that the report's source folders turned out to be.
     pub sources: HashSet<&'a str>,
-}
-
-/// A path that starts with `from` in the report starts with `to` here.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Move<'r, 'a> {
-    from: &'r str,
-    to: &'a str,
-}
-
-/// One reading of a listed file's name.
-struct Reading {
-    path: String,
-    /// The length of the name within its source folder, if it has one.
-    within_source: Option<usize>,
-    /// How much of its end must match, unless all of a real file's path does.
-    least: usize,
-    /// Whether it came from another machine's folders, so that any start may be dropped.
-    foreign: bool,
 }
 
 impl<'a> Checkout<'a> {
     pub fn new(root: &str, expected: &[String], files: impl Iterator<Item = &'a str>) -> Self {
         let mut by_ending = HashMap::<&str, Vec<&str>>::new();
         for file in files {
-            endings(file).for_each(|ending| by_ending.entry(ending).or_default().push(file));
+            for ending in endings(file) {
+                by_ending.entry(ending).or_default().push(file);
+            }
         }
+
         let root = format!("{}/", normalised(&root.replace('\\', "/")));
-        let folder = |name: &String| {
-            let name = format!("{}/", normalised(name));
-            name.strip_prefix(&root)
-                .unwrap_or(&name)
-                .trim_start_matches('/')
-                .to_owned()
-        };
+        let mut expected_folders = Vec::new();
+        for folder in expected {
+            let folder = format!("{}/", normalised(folder));
+            let relative = folder.strip_prefix(&root).unwrap_or(&folder);
+            expected_folders.push(relative.trim_start_matches('/').to_owned());
+        }
+        // The root is always expected, after any folder that was named.
+        expected_folders.push(String::new());
+
         Self {
-            expected: expected.iter().map(folder).chain([String::new()]).collect(),
             root,
+            expected_folders,
             by_ending,
         }
     }
 
+    /// Whether the checkout has a file at `path`, from its root.
     pub fn has(&self, path: &str) -> bool {
-        self.by_ending
-            .get(path)
-            .is_some_and(|files| files.contains(&path))
+        self.files_ending_in(path).contains(&path)
     }
 
     pub fn locate(&self, report: &Report) -> Located<'a> {
-        let readings: Vec<Vec<Reading>> = report
+        let reported: Vec<Vec<ReportedPath>> = report
             .files
             .iter()
-            .map(|file| self.readings(&report.sources, &file.name))
+            .map(|file| ReportedPath::all(&file.name, &report.sources, &self.root))
             .collect();
-        let candidates: Vec<Vec<_>> = readings
+        let candidates: Vec<Vec<Candidate<'_, 'a>>> = reported
             .iter()
-            .map(|all| all.iter().flat_map(|it| self.candidates(it)).collect())
+            .map(|paths| self.candidates(paths))
             .collect();
-        let mut votes = HashMap::<Move<'_, '_>, usize>::new();
-        for of_file in &candidates {
-            let moves: HashSet<_> = of_file.iter().map(|(_, _, way)| *way).collect();
-            moves
-                .into_iter()
-                .for_each(|way| *votes.entry(way).or_default() += 1);
-        }
-        let rank = |way: &Move<'_, '_>| {
-            let expected = self
-                .expected
-                .iter()
-                .position(|folder| folder == way.to)
-                .unwrap_or(usize::MAX);
-            (
-                votes.get(way).copied(),
-                Reverse(way.from.len()),
-                Reverse(expected),
-            )
-        };
-        let leader = votes.keys().max_by_key(|way| (rank(way), way.from, way.to));
+        let votes = Votes::count(&candidates, &self.expected_folders);
+
         let mut located = Located::default();
-        for of_file in &candidates {
-            let best = of_file.iter().map(|(_, _, way)| rank(way)).max();
+        for of_one_file in &candidates {
             let mut files = Vec::new();
-            for (reading, file, way) in of_file.iter().filter(|(_, _, way)| Some(rank(way)) == best)
-            {
-                // The leading move claims this path, and the checkout lacks it: a generated file with a common name.
-                let by_name_alone = !file[way.to.len()..].contains('/');
-                if by_name_alone
-                    && leader.is_some_and(|top| {
-                        reading.path.starts_with(top.from)
-                            && rank(top).0 > rank(way).0
-                            && !is_installed(way.from)
-                    })
-                {
-                    continue;
+            for candidate in votes.best(of_one_file) {
+                files.push(candidate.file);
+                if let Some(source) = source_folder(candidate) {
+                    located.sources.insert(source);
                 }
-                located.sources.extend(
-                    reading
-                        .within_source
-                        .and_then(|length| file.get(..file.len().checked_sub(length)?)),
-                );
-                files.push(*file);
             }
             files.sort_unstable();
             files.dedup();
@@ -129,114 +95,58 @@ impl<'a> Checkout<'a> {
         located
     }
 
-    fn readings(&self, sources: &[String], name: &str) -> Vec<Reading> {
-        let name = normalised(name);
-        let reading = |path: String, within_source: Option<usize>| {
-            let installed = endings(&path)
-                .find(|ending| is_installed(&path[..path.len() - ending.len()]))
-                .map(str::len);
-            if let Some(least) = installed {
-                return Reading {
-                    path,
-                    within_source,
-                    least,
-                    foreign: false,
-                };
-            }
-            let path = path
-                .strip_prefix(&self.root)
-                .map_or(&*path, |inside| inside)
-                .trim_start_matches("../")
-                .to_owned();
-            let foreign = is_absolute(&path);
-            let two_parts = || endings(&path).rev().nth(1).map_or(path.len(), str::len);
-            let least = if foreign {
-                within_source.unwrap_or_else(two_parts)
-            } else {
-                path.len()
-            };
-            Reading {
-                path,
-                within_source,
-                least,
-                foreign,
-            }
-        };
-        if sources.is_empty() || is_absolute(&name) {
-            return vec![reading(name, None)];
-        }
-        sources
-            .iter()
-            .map(|source| {
-                reading(
-                    normalised(&format!(
-                        "{}/{name}",
-                        if source.is_empty() { "." } else { source }
-                    )),
-                    Some(name.len()),
-                )
-            })
-            .collect()
-    }
-
-    fn candidates<'r>(&self, reading: &'r Reading) -> Vec<(&'r Reading, &'a str, Move<'r, 'a>)> {
-        let mut found = Vec::new();
-        for ending in endings(&reading.path) {
-            let long_enough = ending.len() >= reading.least;
-            let files = self
-                .by_ending
-                .get(ending)
-                .filter(|_| long_enough || reading.foreign);
-            for &file in files
-                .into_iter()
-                .flatten()
-                .filter(|file| long_enough || file.len() == ending.len())
-            {
-                let way = Move {
-                    from: &reading.path[..reading.path.len() - ending.len()],
-                    to: &file[..file.len() - ending.len()],
-                };
-                // A file that also matches one folder further was found under the longer ending.
-                if way.to.is_empty() || way.from.rsplit('/').nth(1) != way.to.rsplit('/').nth(1) {
-                    found.push((reading, file, way));
+    /// Finds every file that shares enough of its ending with one of `paths`.
+    fn candidates<'r>(&self, paths: &'r [ReportedPath]) -> Vec<Candidate<'r, 'a>>
+    where
+        'a: 'r,
+    {
+        let mut candidates = Vec::new();
+        for reported in paths {
+            for ending in endings(&reported.path) {
+                let is_long_enough = ending.len() >= reported.least_match;
+                if !is_long_enough && !reported.is_foreign {
+                    break;
+                }
+                for &file in self.files_ending_in(ending) {
+                    let is_whole_path = file.len() == ending.len();
+                    let mapping = Mapping {
+                        from: before(&reported.path, ending),
+                        to: before(file, ending),
+                    };
+                    if is_whole_path || (is_long_enough && !matches_further(mapping)) {
+                        candidates.push(Candidate {
+                            reported,
+                            file,
+                            mapping,
+                        });
+                    }
                 }
             }
         }
-        found
+        candidates
+    }
+
+    fn files_ending_in(&self, ending: &str) -> &[&'a str] {
+        self.by_ending.get(ending).map_or(&[], Vec::as_slice)
     }
 }
 
-/// The path, then what follows each `/` in it.
-fn endings(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    std::iter::once(path).chain(path.match_indices('/').map(|(slash, _)| &path[slash + 1..]))
+/// Whether the two paths also share the folder before the ending. If so, the file has been found
+/// already, under the longer ending.
+fn matches_further(mapping: Mapping<'_>) -> bool {
+    folder_name(mapping.from) == folder_name(mapping.to)
 }
 
-fn is_installed(folder: &str) -> bool {
-    folder.ends_with("site-packages/") || folder.ends_with("dist-packages/")
-}
-
-fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.get(1..3) == Some(":/")
-}
-
-fn normalised(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
-            parts.push(part);
-        }
-    }
-    format!(
-        "{}{}",
-        if path.starts_with('/') { "/" } else { "" },
-        parts.join("/")
-    )
+/// The folder of the checkout that stands for the source folder of the candidate's reported path.
+fn source_folder<'a>(candidate: &Candidate<'_, 'a>) -> Option<&'a str> {
+    let length_in_source = candidate.reported.length_in_source?;
+    let folder_length = candidate.file.len().checked_sub(length_in_source)?;
+    candidate.file.get(..folder_length)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Listed;
 
     const FILES: [&str; 9] = [
         "m.py",
@@ -250,28 +160,23 @@ mod tests {
         "k/src/main/java/d/B.java",
     ];
 
+    /// Checks which of `FILES` each of a report's `names` means. An empty string stands for none.
     #[track_caller]
     fn check(sources: &[&str], names: &[&str], want: &[&str]) {
-        let files = names
+        let lcov: String = names
             .iter()
-            .map(|name| Listed {
-                name: (*name).into(),
-                lines: Default::default(),
-            })
+            .map(|name| format!("SF:{name}\nend_of_record\n"))
             .collect();
-        let report = Report {
-            sources: sources.iter().map(|it| (*it).into()).collect(),
-            files,
-        };
+        let mut report = crate::report::parse(lcov.as_bytes(), &|_| false).unwrap();
+        report.sources = sources.iter().map(|source| source.to_string()).collect();
+
         let located = Checkout::new("/here", &[], FILES.into_iter()).locate(&report);
-        assert_eq!(
-            located
-                .files
-                .iter()
-                .map(|files| files.join(" or "))
-                .collect::<Vec<_>>(),
-            want
-        );
+        let found: Vec<String> = located
+            .files
+            .iter()
+            .map(|files| files.join(" or "))
+            .collect();
+        assert_eq!(found, want);
     }
 
     #[test]

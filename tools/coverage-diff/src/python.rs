@@ -1,7 +1,9 @@
-//! Python by statement, as coverage.py sees it: which statements changed, and which a fresh report must list.
+//! A Python file by statement, as coverage.py sees it: which statements changed, and which of
+//! them a fresh report must list.
 
 mod exclusions;
 mod reachability;
+mod tokens;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -9,23 +11,35 @@ use std::ops::Range;
 use fancy_regex::Regex;
 use gw_python::{Statement, Statements};
 
-use crate::hunks::Hunk;
+use crate::hunks::{Hunk, Whitespace};
 use crate::report::Listing;
 
+/// Searching a hunk for tokens takes quadratic time, so for a longer one the base is lexed.
 const MAX_SEARCHED_LINES: usize = 20;
 
-/// Whether coverage.py lists a statement. Only the compiler knows for sure, and its versions differ.
+/// Whether coverage.py lists a statement. Only the compiler knows for sure, and versions differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Listed {
     Always,
     Maybe,
-    /// It compiles to nothing, or the project excludes it.
+    /// The statement compiles to nothing, or the project excludes it.
     Unlikely,
 }
 
+/// One version of a Python file. Its statements are known by their index.
 pub struct Module<'a> {
     statements: Statements<'a>,
+    /// For each statement, whether the project excludes it from coverage.
     excluded: Vec<bool>,
+}
+
+/// What must be equal for a statement to count as unchanged.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    tokens: &'a [&'a str],
+    depth: usize,
+    /// Lifting an exclusion counts as a change, since it brings a statement under the gate.
+    excluded: bool,
 }
 
 impl<'a> Module<'a> {
@@ -37,146 +51,161 @@ impl<'a> Module<'a> {
         })
     }
 
-    /// The index of each statement whose code changed.
+    pub fn statement(&self, index: usize) -> &Statement {
+        &self.statements.all[index]
+    }
+
+    /// Returns the index of each statement whose code changed, and not only its comments or layout.
     pub fn changed_since(
         &self,
         base: &str,
         exclusions: &[Regex],
         hunks: &[Hunk],
-        ignore_whitespace: bool,
+        whitespace: Whitespace,
     ) -> BTreeSet<usize> {
         if self.all_touched_are_new(base, hunks) {
-            return hunks
-                .iter()
-                .flat_map(|hunk| self.touched(&hunk.head))
-                .collect();
+            return self.all_touched(hunks);
         }
-        let (base, mut changed) = (Module::read(base, exclusions).ok(), BTreeSet::new());
-        let base = base.as_ref();
-        if base.is_some_and(|base| {
-            base.all_code(ignore_whitespace)
-                .eq(self.all_code(ignore_whitespace))
-        }) {
+        let Ok(base) = Module::read(base, exclusions) else {
+            return self.all_touched(hunks);
+        };
+        let mut changed = BTreeSet::new();
+        if base.identities(whitespace).eq(self.identities(whitespace)) {
             return changed;
         }
+
+        // Within a hunk, each statement of the base accounts for one equal statement of the head.
         for hunk in hunks {
-            let mut before = HashMap::<_, usize>::new();
-            for (base, index) in base
-                .into_iter()
-                .flat_map(|base| base.touched(&hunk.base).map(move |index| (base, index)))
-            {
-                *before
-                    .entry(base.code(index, ignore_whitespace))
-                    .or_default() += 1;
+            let mut unmatched = HashMap::<Identity<'_>, usize>::new();
+            for index in base.touched(&hunk.base) {
+                let identity = base.identity(index, whitespace);
+                *unmatched.entry(identity).or_default() += 1;
             }
             for index in self.touched(&hunk.head) {
-                match before.get_mut(&self.code(index, ignore_whitespace)) {
-                    Some(left @ 1..) => *left -= 1,
-                    _ => drop(changed.insert(index)),
+                match unmatched.get_mut(&self.identity(index, whitespace)) {
+                    Some(count) if *count > 0 => *count -= 1,
+                    _ => {
+                        changed.insert(index);
+                    }
                 }
             }
         }
         changed
     }
 
-    /// Saves lexing the base when each touched statement has a token that is nowhere in the lines that it replaces.
+    /// Whether a plain text search shows that every touched statement is new. This is the common
+    /// case, and it saves lexing the base.
     fn all_touched_are_new(&self, base: &str, hunks: &[Hunk]) -> bool {
+        if base.is_empty() {
+            return true;
+        }
         let base_lines: Vec<&str> = base.lines().collect();
-        let is_new = |hunk: &Hunk, statement: &Statement| {
+        for hunk in hunks {
             let replaced = base_lines
                 .get(hunk.base.start - 1..hunk.base.end - 1)
                 .unwrap_or_default();
-            let is_absent = |token: &&str| {
-                !token.contains('\n') && replaced.iter().all(|line| !line.contains(token))
-            };
-            replaced.len() <= MAX_SEARCHED_LINES
-                && hunk.head.contains(statement.lines.start())
-                && hunk.head.contains(statement.lines.end())
-                && self.statements.code(statement).iter().rev().any(is_absent)
-        };
-        base.is_empty()
-            || hunks.iter().all(|hunk| {
-                self.touched(&hunk.head)
-                    .all(|index| is_new(hunk, self.statement(index)))
-            })
+            for index in self.touched(&hunk.head) {
+                if !self.is_plainly_new(self.statement(index), hunk, replaced) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
-    /// Lifting an exclusion counts as a change, since it brings a statement under the gate.
-    fn code(&self, index: usize, ignore_whitespace: bool) -> (&[&'a str], usize, bool) {
-        let statement = &self.statements.all[index];
-        (
-            self.statements.code(statement),
-            if ignore_whitespace {
-                0
-            } else {
-                statement.depth
+    /// Whether the statement lies wholly in the hunk and has a token that `replaced` lacks.
+    fn is_plainly_new(&self, statement: &Statement, hunk: &Hunk, replaced: &[&str]) -> bool {
+        let lies_in_hunk = hunk.head.contains(statement.lines.start())
+            && hunk.head.contains(statement.lines.end());
+        if !lies_in_hunk || replaced.len() > MAX_SEARCHED_LINES {
+            return false;
+        }
+        // An edit is more often near the end of a statement, so the search starts there.
+        for token in self.statements.code(statement).iter().rev() {
+            // A token of several lines would never be found in a single one.
+            if !token.contains('\n') && !replaced.iter().any(|line| line.contains(token)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn identity(&self, index: usize, whitespace: Whitespace) -> Identity<'_> {
+        let statement = self.statement(index);
+        Identity {
+            tokens: self.statements.code(statement),
+            depth: match whitespace {
+                Whitespace::Compare => statement.depth,
+                Whitespace::Ignore => 0,
             },
-            self.excluded[index],
-        )
+            excluded: self.excluded[index],
+        }
     }
 
-    fn all_code(&self, ignore_whitespace: bool) -> impl Iterator<Item = (&[&'a str], usize, bool)> {
-        (0..self.excluded.len())
-            .map(move |index| self.code(index, ignore_whitespace))
-            .filter(|code| !code.0.is_empty())
+    /// Yields the identity of every statement that has code, which a docstring does not.
+    fn identities(&self, whitespace: Whitespace) -> impl Iterator<Item = Identity<'_>> {
+        (0..self.statements.all.len())
+            .map(move |index| self.identity(index, whitespace))
+            .filter(|identity| !identity.tokens.is_empty())
     }
 
-    /// Statements with code on these lines or, where lines were only removed, around the gap.
+    fn all_touched(&self, hunks: &[Hunk]) -> BTreeSet<usize> {
+        hunks
+            .iter()
+            .flat_map(|hunk| self.touched(&hunk.head))
+            .collect()
+    }
+
+    /// Yields the statements with code that overlap `lines`. An empty range, where lines were only
+    /// removed, touches the statement that it lies inside.
     fn touched(&self, lines: &Range<usize>) -> impl Iterator<Item = usize> {
         let all = &self.statements.all;
-        let first = all.partition_point(|it| *it.lines.end() < lines.start);
-        let end = all.partition_point(|it| *it.lines.start() < lines.end);
-        (first..end).filter(|&index| !self.statements.code(&all[index]).is_empty())
+        let start = all.partition_point(|statement| *statement.lines.end() < lines.start);
+        let end = all.partition_point(|statement| *statement.lines.start() < lines.end);
+        (start..end).filter(|&index| !self.statements.code(&all[index]).is_empty())
     }
 
-    pub fn statement(&self, index: usize) -> &Statement {
-        &self.statements.all[index]
-    }
-
-    /// For each statement.
+    /// Says for each statement whether a fresh report lists it.
     pub fn expectations(&self) -> Vec<Listed> {
         let maybe_dead = reachability::maybe_dead(&self.statements);
-        let expect = |(index, statement): (usize, &Statement)| match self.statements.code(statement)
-        {
-            _ if self.excluded[index] => Listed::Unlikely,
-            [] | ["else" | "finally", ":"] | ["global" | "nonlocal", ..] => Listed::Unlikely,
-            code if maybe_dead[index]
+        let mut expectations = Vec::with_capacity(self.statements.all.len());
+        for (index, statement) in self.statements.all.iter().enumerate() {
+            let code = self.statements.code(statement);
+            let expected = if self.excluded[index] || tokens::compiles_to_nothing(code) {
+                Listed::Unlikely
+            } else if maybe_dead[index]
                 || statement.holds_docstring
-                || may_compile_to_nothing(code) =>
+                || tokens::may_compile_to_nothing(code)
             {
                 Listed::Maybe
-            }
-            _ => Listed::Always,
-        };
-        self.statements.all.iter().enumerate().map(expect).collect()
+            } else {
+                Listed::Always
+            };
+            expectations.push(expected);
+        }
+        expectations
     }
 
-    /// Why `listing` cannot have come from this text, if it cannot.
+    /// Returns the reason why `listing` cannot have been measured on this text, if there is one.
     pub fn contradiction(&self, expectations: &[Listed], listing: &Listing) -> Option<String> {
+        // Some versions of coverage.py list a line in a module that has no statement.
+        if expectations.is_empty() {
+            return None;
+        }
         let mut listed = listing.lines().peekable();
         for (statement, expected) in self.statements.all.iter().zip(expectations) {
             let start = *statement.lines.start();
             if listed.peek().is_some_and(|line| *line < start) {
                 break;
             }
-            if listed.next_if_eq(&start).is_none() && *expected == Listed::Always {
+            let is_listed = listed.next_if_eq(&start).is_some();
+            if !is_listed && *expected == Listed::Always {
                 return Some(format!("no report lists the statement on line {start}"));
             }
         }
-        let stray = listed.next().filter(|_| !expectations.is_empty())?;
+        let unexplained = listed.next()?;
         Some(format!(
-            "the reports list line {stray}, where no statement starts"
+            "the reports list line {unexplained}, where no statement starts"
         ))
     }
-}
-
-fn may_compile_to_nothing(code: &[&str]) -> bool {
-    let bare_annotation = code.get(1..).is_some_and(|rest| rest.contains(&":"))
-        && !reachability::is_header(code)
-        && !reachability::outside_brackets(code).any(|(_, token)| token == "=");
-    matches!(code[0], "pass" | "try" | "else" | "finally")
-        || (code[0] == "case" && reachability::is_header(code))
-        || bare_annotation
-        || reachability::is_constant(code)
-        || reachability::has_constant_test(code)
 }

@@ -1,4 +1,5 @@
-//! `reconcile`: a selected module needs this run's reports; an unselected one may borrow an earlier run's.
+//! The `reconcile` command: a selected module needs this run's reports, and an unselected one may
+//! borrow an earlier run's.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,13 +14,17 @@ use walkdir::WalkDir;
 
 use crate::args::ReconcileArgs;
 
-type ByName = BTreeMap<String, Vec<PathBuf>>;
+/// The reports in a folder, by file name. A name may occur in several subfolders.
+type ReportsByName = BTreeMap<String, Vec<PathBuf>>;
 
 #[derive(Default, Serialize)]
 struct Reconciled {
     complete: bool,
+    /// The names of the reports that a selected module lacks.
     missing: Vec<String>,
+    /// The reports from this run.
     reports: Vec<PathBuf>,
+    /// The reports borrowed from the earlier run.
     backfilled: Vec<PathBuf>,
 }
 
@@ -27,30 +32,17 @@ pub fn run(args: &ReconcileArgs, common: &Common) -> Result<Outcome> {
     let registry = Registry::load(&args.registry)?;
     let selected: Vec<String> = serde_json::from_str(&args.selected)
         .context(r#"give --selected a JSON list of modules, such as ["core"]"#)?;
-    let previous = args
-        .previous
-        .as_deref()
-        .map(reports_in)
-        .transpose()?
-        .unwrap_or_default();
-    let answer = reconcile(&registry, &selected, &reports_in(&args.current)?, &previous)?;
+    let previous = match &args.previous {
+        Some(folder) => reports_in(folder)?,
+        None => ReportsByName::new(),
+    };
+    let current = reports_in(&args.current)?;
+
+    let answer = reconcile(&registry, &selected, &current, &previous)?;
     if common.json {
         output::json(&answer)?;
     } else {
-        let missing = answer
-            .missing
-            .iter()
-            .map(|name| format!("{}  {}\n", style::bad("missing"), printable(name)));
-        let verdict = if answer.complete {
-            style::good(answer.word())
-        } else {
-            style::bad(answer.word())
-        };
-        output::text(&format!(
-            "{}{verdict}: {}\n",
-            missing.collect::<String>(),
-            answer.tally()
-        ))?;
+        output::text(&answer.text())?;
     }
     if common.github {
         github::set_outputs([
@@ -59,15 +51,7 @@ pub fn run(args: &ReconcileArgs, common: &Common) -> Result<Outcome> {
             ("reports", json!(answer.reports).to_string()),
             ("backfilled", json!(answer.backfilled).to_string()),
         ])?;
-        let table = github::markdown_table(
-            ["Missing"],
-            answer.missing.iter().map(|name| [name.clone()]),
-        );
-        github::add_summary(&format!(
-            "### coverage reports: {}\n\n{}\n\n{table}",
-            answer.word(),
-            answer.tally()
-        ))?;
+        github::add_summary(&answer.markdown())?;
     }
     Ok(Outcome::pass_if(answer.complete))
 }
@@ -75,69 +59,93 @@ pub fn run(args: &ReconcileArgs, common: &Common) -> Result<Outcome> {
 fn reconcile(
     registry: &Registry,
     selected: &[String],
-    current: &ByName,
-    previous: &ByName,
+    current: &ReportsByName,
+    previous: &ReportsByName,
 ) -> Result<Reconciled> {
-    if let Some(unknown) = selected
-        .iter()
-        .find(|name| registry.modules.iter().all(|module| module.name != **name))
-    {
-        bail!(
-            "--selected names {unknown:?}, which is not in the registry; select with the same registry"
-        );
+    for name in selected {
+        if !registry.modules.iter().any(|module| module.name == *name) {
+            bail!(
+                "--selected names {name:?}, which is not in the registry; \
+                 select with the same registry"
+            );
+        }
     }
+
     let mut answer = Reconciled::default();
     for module in &registry.modules {
         for name in module.report_names() {
-            match current.get(&name).map(Vec::as_slice) {
-                Some([report]) => answer.reports.push(report.clone()),
-                Some([one, other, ..]) => {
-                    bail!(
-                        "{} and {} are the same shard; keep one",
-                        one.display(),
-                        other.display()
-                    )
+            match named(current, &name) {
+                [report] => answer.reports.push(report.clone()),
+                [one, other, ..] => bail!(
+                    "{} and {} are the same shard; keep one",
+                    one.display(),
+                    other.display()
+                ),
+                [] if selected.contains(&module.name) => answer.missing.push(name),
+                [] => {
+                    if let Some(report) = named(previous, &name).first() {
+                        answer.backfilled.push(report.clone());
+                    }
                 }
-                _ if selected.contains(&module.name) => answer.missing.push(name),
-                _ => answer
-                    .backfilled
-                    .extend(previous.get(&name).and_then(|found| found.first()).cloned()),
             }
         }
     }
-    Ok(Reconciled {
-        complete: answer.missing.is_empty(),
-        ..answer
-    })
+    answer.complete = answer.missing.is_empty();
+    Ok(answer)
 }
 
-/// A folder that is not there holds no reports, as when no artifact was downloaded. An empty file is no report.
-fn reports_in(folder: &Path) -> Result<ByName> {
-    let mut found = ByName::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter(|_| folder.exists())
-    {
+fn named<'a>(reports: &'a ReportsByName, name: &str) -> &'a [PathBuf] {
+    reports.get(name).map_or(&[], Vec::as_slice)
+}
+
+/// Lists the files under `folder`, at any depth. An empty file is not a report.
+fn reports_in(folder: &Path) -> Result<ReportsByName> {
+    let mut found = ReportsByName::new();
+    // The folder is absent when no artifact was downloaded.
+    if !folder.exists() {
+        return Ok(found);
+    }
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
         let entry = entry
             .with_context(|| format!("cannot list {}; check its permissions", folder.display()))?;
-        if entry
+        let has_content = entry
             .metadata()
-            .is_ok_and(|it| it.is_file() && it.len() > 0)
-            && entry.path().to_str().is_some()
-        {
-            found
-                .entry(entry.file_name().to_string_lossy().into_owned())
-                .or_default()
-                .push(entry.into_path());
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+        // The answer is JSON, which can hold only paths that are UTF-8.
+        let is_utf8 = entry.path().to_str().is_some();
+        if has_content && is_utf8 {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            found.entry(name).or_default().push(entry.into_path());
         }
     }
     Ok(found)
 }
 
 impl Reconciled {
-    fn word(&self) -> &'static str {
+    fn text(&self) -> String {
+        let mut text = String::new();
+        for name in &self.missing {
+            text += &format!("{}  {}\n", style::bad("missing"), printable(name));
+        }
+        let verdict = if self.complete {
+            style::good(self.verdict_word())
+        } else {
+            style::bad(self.verdict_word())
+        };
+        text + &format!("{verdict}: {}\n", self.explanation())
+    }
+
+    fn markdown(&self) -> String {
+        let rows = self.missing.iter().map(|name| [name.clone()]);
+        format!(
+            "### coverage reports: {}\n\n{}\n\n{}",
+            self.verdict_word(),
+            self.explanation(),
+            github::markdown_table(["Missing"], rows)
+        )
+    }
+
+    fn verdict_word(&self) -> &'static str {
         if self.complete {
             "complete"
         } else {
@@ -145,16 +153,15 @@ impl Reconciled {
         }
     }
 
-    fn tally(&self) -> String {
-        let advice = if self.complete {
-            ""
-        } else {
-            "; run the jobs of the missing shards again"
-        };
-        format!(
-            "{} from this run, {} backfilled{advice}",
+    fn explanation(&self) -> String {
+        let mut explanation = format!(
+            "{} from this run, {} backfilled",
             count(self.reports.len(), "report"),
             self.backfilled.len()
-        )
+        );
+        if !self.complete {
+            explanation += "; run the jobs of the missing shards again";
+        }
+        explanation
     }
 }

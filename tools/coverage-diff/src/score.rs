@@ -117,12 +117,12 @@ fn score(
         config: coverage_config,
         prose: &policy.rules,
         with_branches: args.branch_coverage || config.branch_coverage,
-        ignore_whitespace: args.change.ignore_whitespace,
+        whitespace: args.change.whitespace(),
     };
     let judge_one =
         |objects: &mut Objects<'_>,
          ((file, path), edit): ((&Pending<'_>, &String), &mut Option<_>)| match file
-            .void()
+            .why_unreadable()
             .or_else(|| (!scope.holds(path)).then_some(Cause::Filtered))
         {
             Some(cause) => FileScore {

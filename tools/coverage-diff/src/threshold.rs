@@ -5,44 +5,47 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-const MILLIONTHS: f64 = 1e6;
+const MILLIONTHS_PER_PERCENT: u64 = 1_000_000;
+const DEFAULT_PERCENT: u64 = 90;
+const ADVICE: &str = "give a percentage from 0 to 100, such as 87.5";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "f64")]
 pub struct Threshold {
+    /// The percentage, in millionths of one percent.
     millionths: u64,
 }
 
 impl Threshold {
     pub fn is_met(self, covered: usize, total: usize) -> bool {
-        covered as u128 * 100 * MILLIONTHS as u128 >= u128::from(self.millionths) * total as u128
+        // Both sides of the comparison are multiplied by `total`, which avoids a division.
+        let reached = covered as u128 * 100 * u128::from(MILLIONTHS_PER_PERCENT);
+        let needed = total as u128 * u128::from(self.millionths);
+        reached >= needed
     }
 
     pub fn percent(self) -> f64 {
-        self.millionths as f64 / MILLIONTHS
+        self.millionths as f64 / MILLIONTHS_PER_PERCENT as f64
     }
 }
 
 impl Default for Threshold {
     fn default() -> Self {
         Self {
-            millionths: 90 * MILLIONTHS as u64,
+            millionths: DEFAULT_PERCENT * MILLIONTHS_PER_PERCENT,
         }
     }
 }
-
-const ADVICE: &str = "give a percentage from 0 to 100, such as 87.5";
 
 impl TryFrom<f64> for Threshold {
     type Error = &'static str;
 
     fn try_from(percent: f64) -> Result<Self, Self::Error> {
-        (0.0..=100.0)
-            .contains(&percent)
-            .then(|| Self {
-                millionths: (percent * MILLIONTHS).round() as u64,
-            })
-            .ok_or(ADVICE)
+        if !(0.0..=100.0).contains(&percent) {
+            return Err(ADVICE);
+        }
+        let millionths = (percent * MILLIONTHS_PER_PERCENT as f64).round() as u64;
+        Ok(Self { millionths })
     }
 }
 
@@ -50,11 +53,9 @@ impl FromStr for Threshold {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.trim()
-            .trim_end_matches('%')
-            .parse::<f64>()
-            .map_err(|_| ADVICE)?
-            .try_into()
+        let number = text.trim().trim_end_matches('%');
+        let percent: f64 = number.parse().map_err(|_| ADVICE)?;
+        Self::try_from(percent)
     }
 }
 

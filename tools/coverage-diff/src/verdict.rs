@@ -1,4 +1,4 @@
-//! What became of each changed file, and of the change.
+//! The result of scoring: for each changed file, and for the change as a whole.
 
 use serde::Serialize;
 
@@ -18,7 +18,6 @@ pub enum Cause {
     Script,
     OutsideMeasuredTree,
     NotSource,
-    // The rest are evidence errors.
     NotInReport,
     BackfilledOnly,
     StaleReport,
@@ -28,8 +27,26 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether this is an evidence error, which fails the change whatever its percentage.
     pub fn is_error(self) -> bool {
-        self as u8 >= Self::NotInReport as u8
+        match self {
+            Self::ProseOnly
+            | Self::NoStatementChanged
+            | Self::Deleted
+            | Self::ExcludedLines
+            | Self::Filtered
+            | Self::Omitted
+            | Self::Test
+            | Self::Script
+            | Self::OutsideMeasuredTree
+            | Self::NotSource => false,
+            Self::NotInReport
+            | Self::BackfilledOnly
+            | Self::StaleReport
+            | Self::AmbiguousPath
+            | Self::PatchMismatch
+            | Self::UnreadableSource => true,
+        }
     }
 
     fn advice(self) -> &'static str {
@@ -47,13 +64,15 @@ impl Cause {
             Self::OutsideMeasuredTree => "it lies outside the folders that the reports cover",
             Self::NotSource => "no report measures this kind of file",
             Self::NotInReport => {
-                "no report lists it, so no test ran it; test it, or omit it in coverage.py's settings"
+                "no report lists it, so no test ran it; \
+                 test it, or omit it in coverage.py's settings"
             }
             Self::BackfilledOnly => {
                 "only an earlier run's report lists it; run its module's tests on this change"
             }
             Self::StaleReport => {
-                "measure the head again, or if it is excluded by other settings pass --coverage-config"
+                "measure the head again, \
+                 or if it is excluded by other settings pass --coverage-config"
             }
             Self::AmbiguousPath => {
                 "make the report with paths from the repository's root, or pass --src-roots"
@@ -66,7 +85,8 @@ impl Cause {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+/// A cause, with the message that explains it for one file.
+#[derive(Debug, Clone)]
 pub struct Remark {
     pub reason: Cause,
     pub message: String,
@@ -90,13 +110,24 @@ impl From<Cause> for Remark {
     }
 }
 
+/// A remark together with its file. The field names are keys of the JSON output.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct FileRemark<'a> {
+    pub path: &'a str,
+    pub reason: Cause,
+    pub message: &'a str,
+}
+
 #[derive(Debug, Default)]
 pub struct FileScore {
     pub path: String,
+    /// How many lines were added or edited, whether or not they are scored.
     pub changed_lines: usize,
+    /// The scored lines that tests ran, in order.
     pub covered: Vec<usize>,
+    /// The scored lines that no test ran, in order.
     pub missing: Vec<usize>,
-    /// Every file with nothing scored has one.
+    /// Why the file is not scored or not trusted. A file with no scored line always has a remark.
     pub remark: Option<Remark>,
     /// The head's text, kept where there are missing lines to show.
     pub text: String,
@@ -123,10 +154,11 @@ fn percent(covered: usize, total: usize) -> f64 {
 #[derive(Debug)]
 pub struct Score {
     pub reports: Vec<String>,
-    /// The range or the patch.
+    /// The name of the range or the patch.
     pub change: String,
     pub files: Vec<FileScore>,
     pub threshold: Threshold,
+    /// The threshold is waived when fewer lines than this are scored.
     pub minimum_change: usize,
 }
 
@@ -135,20 +167,25 @@ impl Score {
         self.files.iter().filter(|file| file.total() > 0)
     }
 
-    pub fn errors(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.remarks()
-            .filter(|(_, remark)| remark.reason.is_error())
+    /// Yields the files whose evidence is bad.
+    pub fn errors(&self) -> impl Iterator<Item = FileRemark<'_>> {
+        self.remarks().filter(|remark| remark.reason.is_error())
     }
 
-    pub fn excluded(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.remarks()
-            .filter(|(_, remark)| !remark.reason.is_error())
+    /// Yields the files that are left out for a harmless reason.
+    pub fn excluded(&self) -> impl Iterator<Item = FileRemark<'_>> {
+        self.remarks().filter(|remark| !remark.reason.is_error())
     }
 
-    fn remarks(&self) -> impl Iterator<Item = (&str, &Remark)> {
-        self.files
-            .iter()
-            .filter_map(|file| Some((file.path.as_str(), file.remark.as_ref()?)))
+    fn remarks(&self) -> impl Iterator<Item = FileRemark<'_>> {
+        self.files.iter().filter_map(|file| {
+            let remark = file.remark.as_ref()?;
+            Some(FileRemark {
+                path: &file.path,
+                reason: remark.reason,
+                message: &remark.message,
+            })
+        })
     }
 
     pub fn covered(&self) -> usize {
@@ -163,9 +200,15 @@ impl Score {
         percent(self.covered(), self.total())
     }
 
+    /// Whether so few lines are scored that the threshold does not apply.
+    pub fn is_waived(&self) -> bool {
+        self.total() < self.minimum_change
+    }
+
     pub fn passes(&self) -> bool {
-        let enough = self.total() < self.minimum_change
-            || self.threshold.is_met(self.covered(), self.total());
-        enough && self.errors().next().is_none()
+        if self.errors().next().is_some() {
+            return false;
+        }
+        self.is_waived() || self.threshold.is_met(self.covered(), self.total())
     }
 }

@@ -1,9 +1,10 @@
-//! The statements that coverage.py's exclusion patterns take out: a match covers its statement, a header's block,
-//! and a whole decorated definition.
+//! Finds the statements that coverage.py's exclusion patterns, such as `# pragma: no cover`, take
+//! out. A match excludes its statement, the block under that, and a whole decorated definition.
 
 use fancy_regex::Regex;
 use gw_python::{Lines, Statements};
 
+/// Says for each statement whether it is excluded.
 pub(super) fn excluded(text: &str, statements: &Statements<'_>, patterns: &[Regex]) -> Vec<bool> {
     let all = &statements.all;
     let mut excluded = vec![false; all.len()];
@@ -11,30 +12,41 @@ pub(super) fn excluded(text: &str, statements: &Statements<'_>, patterns: &[Rege
         .iter()
         .flat_map(|pattern| pattern.find_iter(text).map_while(Result::ok))
         .collect();
+    // Most files have no match, and need no index of their lines.
     if matches.is_empty() {
         return excluded;
     }
+
     let lines = Lines::new(text);
     for found in matches {
-        let first = all.partition_point(|it| *it.lines.end() < lines.line_of(found.start()));
-        let end = all.partition_point(|it| *it.lines.start() <= lines.line_of(found.end()));
-        excluded[first..end].fill(true);
+        let first_line = lines.line_of(found.start());
+        let last_line = lines.line_of(found.end());
+        let start = all.partition_point(|statement| *statement.lines.end() < first_line);
+        let end = all.partition_point(|statement| *statement.lines.start() <= last_line);
+        excluded[start..end].fill(true);
     }
+    spread_over_blocks(statements, &mut excluded);
+    excluded
+}
+
+/// Where a statement or one of its decorators is excluded, excludes them all and the block too.
+fn spread_over_blocks(statements: &Statements<'_>, excluded: &mut [bool]) {
+    let all = &statements.all;
     let mut start = 0;
     while start < all.len() {
         let decorators = all[start..]
             .iter()
-            .take_while(|it| statements.code(it).first() == Some(&"@"))
+            .take_while(|statement| statements.code(statement).first() == Some(&"@"))
             .count();
         let mut end = all.len().min(start + decorators + 1);
         if excluded[start..end].contains(&true) {
-            end += all[end..]
+            let block_length = all[end..]
                 .iter()
-                .take_while(|it| it.depth > all[start].depth)
+                .take_while(|statement| statement.depth > all[start].depth)
                 .count();
+            end += block_length;
             excluded[start..end].fill(true);
         }
         start = end;
     }
-    excluded
 }

@@ -1,9 +1,10 @@
-//! One page that needs no other file and runs no script.
+//! A score as one HTML page that needs no other file and runs no script.
 
 use html_escape::encode_text as escape;
 
-use super::{Mark, excerpts, explanation, line_list, shown_percent, verdict_word};
-use crate::verdict::{FileScore, Remark, Score};
+use super::excerpts::{Mark, SourceLine, excerpts};
+use super::wording::{explanation, line_list, shown_percent, verdict_word};
+use crate::verdict::{FileRemark, FileScore, Score};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -25,84 +26,79 @@ pre span { padding: 0 .6rem }
 "#;
 
 pub(super) fn page(score: &Score) -> String {
-    let word = verdict_word(score);
-    let remark = |(path, remark): (&str, &Remark)| {
-        vec![
-            escape(path).into_owned(),
-            escape(&remark.message).into_owned(),
-        ]
-    };
-    let files = score.scored().enumerate().map(|(index, file)| {
-        let name = if file.missing.is_empty() {
-            escape(&file.path).into_owned()
-        } else {
-            format!("<a href=\"#f{index}\">{}</a>", escape(&file.path))
-        };
-        vec![
-            name,
-            shown_percent(file.percent()),
-            line_list(&file.missing),
-        ]
-    });
-    [
-        HEAD.into(),
-        format!("<h1>Diff coverage: <span class=\"{word}\">{word}</span></h1>\n"),
-        format!(
-            "<p>{} <span class=\"change\">({})</span></p>\n",
-            escape(&explanation(score)),
-            escape(&score.change)
-        ),
-        table("Bad evidence", &["File", "Why"], score.errors().map(remark)),
-        table("Scored", &["File", "Covered", "Missing lines"], files),
-        score
-            .scored()
-            .enumerate()
-            .filter(|(_, file)| !file.missing.is_empty())
-            .map(source)
-            .collect(),
-        table("Not scored", &["File", "Why"], score.excluded().map(remark)),
-        "</html>\n".into(),
-    ]
-    .concat()
-}
-
-/// Cells are HTML already.
-fn table(title: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let body: String = rows
-        .map(|cells| format!("<tr><td>{}\n", cells.join("<td>")))
-        .collect();
-    if body.is_empty() {
-        body
-    } else {
-        format!(
-            "<h2>{title}</h2>\n<table>\n<tr><th>{}\n{body}</table>\n",
-            header.join("<th>")
-        )
+    let verdict = verdict_word(score);
+    let mut page = String::from(HEAD);
+    page += &format!("<h1>Diff coverage: <span class=\"{verdict}\">{verdict}</span></h1>\n");
+    page += &format!(
+        "<p>{} <span class=\"change\">({})</span></p>\n",
+        escape(&explanation(score)),
+        escape(&score.change)
+    );
+    page += &remark_table("Bad evidence", score.errors());
+    page += &scored_table(score);
+    for (index, file) in score.scored().enumerate() {
+        if !file.missing.is_empty() {
+            page += &source(index, file);
+        }
     }
+    page += &remark_table("Not scored", score.excluded());
+    page + "</html>\n"
 }
 
-fn source((index, file): (usize, &FileScore)) -> String {
-    let line = |(number, mark, text): (usize, Mark, &str)| {
-        // The sign says it too, for those who cannot tell the colours apart.
-        let (class, sign) = match mark {
-            Mark::Missing => ("missing", '✗'),
-            Mark::Covered => ("covered", '✓'),
-            Mark::Context => ("", ' '),
-        };
-        format!(
-            "<span class=\"{class}\">{number:>5} {sign} {}</span>",
-            escape(text)
-        )
+fn remark_table<'a>(title: &str, remarks: impl Iterator<Item = FileRemark<'a>>) -> String {
+    let rows: String = remarks
+        .map(|remark| row(&[&escape(remark.path), &escape(remark.message)]))
+        .collect();
+    table(title, &["File", "Why"], &rows)
+}
+
+fn scored_table(score: &Score) -> String {
+    let mut rows = String::new();
+    for (index, file) in score.scored().enumerate() {
+        let mut name = escape(&file.path).into_owned();
+        if !file.missing.is_empty() {
+            name = format!("<a href=\"#f{index}\">{name}</a>");
+        }
+        let percent = shown_percent(file.percent());
+        rows += &row(&[&name, &percent, &line_list(&file.missing)]);
+    }
+    table("Scored", &["File", "Covered", "Missing lines"], &rows)
+}
+
+/// The cells must be HTML already.
+fn row(cells: &[&str]) -> String {
+    format!("<tr><td>{}\n", cells.join("<td>"))
+}
+
+/// A table with no rows is left out, with its title.
+fn table(title: &str, header: &[&str], rows: &str) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let header = header.join("<th>");
+    format!("<h2>{title}</h2>\n<table>\n<tr><th>{header}\n{rows}</table>\n")
+}
+
+/// Shows a file's missing lines. `index` makes the anchor that the table of files links to.
+fn source(index: usize, file: &FileScore) -> String {
+    let mut html = format!("<h2 id=\"f{index}\">{}</h2>\n", escape(&file.path));
+    for excerpt in excerpts(file) {
+        let lines: String = excerpt.iter().map(source_line).collect();
+        html += &format!("<pre>{lines}</pre>\n");
+    }
+    html
+}
+
+fn source_line(line: &SourceLine<'_>) -> String {
+    // The sign repeats what the colour says, for readers who cannot tell the colours apart.
+    let (class, sign) = match line.mark {
+        Mark::Missing => ("missing", '✗'),
+        Mark::Covered => ("covered", '✓'),
+        Mark::Context => ("", ' '),
     };
-    let runs = excerpts(file).into_iter().map(|run| {
-        format!(
-            "<pre>{}</pre>\n",
-            run.into_iter().map(line).collect::<String>()
-        )
-    });
     format!(
-        "<h2 id=\"f{index}\">{}</h2>\n{}",
-        escape(&file.path),
-        runs.collect::<String>()
+        "<span class=\"{class}\">{:>5} {sign} {}</span>",
+        line.number,
+        escape(line.text)
     )
 }

@@ -1,32 +1,38 @@
-//! For a job summary or a pull request comment.
+//! A score as Markdown, for a job summary or a pull request comment.
 
 use gw_cli::github::{markdown, markdown_table};
 
-use super::{explanation, line_list, shown_percent, verdict_word};
-use crate::verdict::{Remark, Score};
+use super::wording::{explanation, line_list, shown_percent, verdict_word};
+use crate::verdict::{FileRemark, FileScore, Score};
 
 pub(super) fn report(score: &Score) -> String {
-    let remark = |(path, remark): (&str, &Remark)| [path.to_owned(), remark.message.clone()];
-    let files = score.scored().map(|file| {
-        [
-            file.path.clone(),
-            shown_percent(file.percent()),
-            line_list(&file.missing),
-        ]
-    });
-    let blocks = [
-        format!(
-            "### coverage-diff: {}\n\n{}\n",
-            verdict_word(score),
-            markdown(&explanation(score))
+    let heading = format!(
+        "### coverage-diff: {}\n\n{}\n",
+        verdict_word(score),
+        markdown(&explanation(score))
+    );
+    let mut blocks = vec![
+        heading,
+        markdown_table(["Bad evidence", "Why"], score.errors().map(remark_row)),
+        markdown_table(
+            ["File", "Covered", "Missing lines"],
+            score.scored().map(file_row),
         ),
-        markdown_table(["Bad evidence", "Why"], score.errors().map(remark)),
-        markdown_table(["File", "Covered", "Missing lines"], files),
-        markdown_table(["Not scored", "Why"], score.excluded().map(remark)),
+        markdown_table(["Not scored", "Why"], score.excluded().map(remark_row)),
     ];
-    blocks
-        .into_iter()
-        .filter(|block| !block.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
+    // A table with no rows is empty text.
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+fn remark_row(remark: FileRemark<'_>) -> [String; 2] {
+    [remark.path.into(), remark.message.into()]
+}
+
+fn file_row(file: &FileScore) -> [String; 3] {
+    [
+        file.path.clone(),
+        shown_percent(file.percent()),
+        line_list(&file.missing),
+    ]
 }

@@ -1,4 +1,5 @@
-//! LCOV tracefiles.
+//! Reads LCOV tracefiles. Each file has a record of `KEY:VALUE` lines, from `SF:PATH` to
+//! `end_of_record`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, Read};
@@ -6,140 +7,159 @@ use std::io::{BufRead, Read};
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 
-use super::{Line, MAX_ITEM_BYTES, Report, Untaken, Wanted, is_positive, line_number};
+use super::contents::{Report, Wanted};
+use super::fields::{MAX_ITEM_BYTES, is_positive, line_number};
+use super::lines::{BranchNaming, Line, UntakenBranches};
+
+const FIELD_IS_MISSING: &str = "a field is missing";
 
 pub(super) fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
-    let (mut report, mut record, mut buffer) = (Report::default(), None::<Record>, Vec::new());
+    let mut report = Report::default();
+    let mut open_record: Option<Record> = None;
+    let mut buffer = Vec::new();
     for number in 1.. {
         buffer.clear();
-        if source
-            .by_ref()
-            .take(MAX_ITEM_BYTES)
-            .read_until(b'\n', &mut buffer)?
-            == 0
-        {
+        let mut limited = source.by_ref().take(MAX_ITEM_BYTES);
+        if limited.read_until(b'\n', &mut buffer)? == 0 {
             break;
         }
         ensure!(
             (buffer.len() as u64) < MAX_ITEM_BYTES,
             "line {number} is over the limit of 1 MiB; check the path"
         );
+
         let line = buffer.trim_ascii().to_str_lossy();
         let (key, value) = line.split_once(':').unwrap_or((&line, ""));
-        let is_key = line.contains(':') && key.bytes().all(|byte| byte.is_ascii_uppercase());
-        match (key, &mut record) {
+        let is_entry = line.contains(':') && key.bytes().all(|byte| byte.is_ascii_uppercase());
+        match (key, &mut open_record) {
             ("SF", None) => {
-                record = Some(Record {
-                    wanted: report.open(value.trim(), wanted),
+                open_record = Some(Record {
+                    is_wanted: report.start_file(value.trim(), wanted),
                     ..Record::default()
-                })
+                });
             }
-            ("end_of_record", Some(_)) => record
-                .take()
-                .into_iter()
-                .for_each(|whole| whole.add_to(&mut report)),
             ("SF", Some(_)) => {
                 bail!("the record before line {number} has no end_of_record; write it again")
             }
-            (_, Some(record)) if is_key && record.wanted => {
-                record
-                    .read(key, value)
-                    .with_context(|| format!("write it again; line {number} is broken"))?;
+            ("end_of_record", Some(record)) => {
+                std::mem::take(record).add_to(&mut report);
+                open_record = None;
             }
-            (_, Some(_)) if is_key => {}
+            (_, Some(record)) if is_entry => {
+                if record.is_wanted {
+                    record
+                        .read_entry(key, value)
+                        .with_context(|| format!("write it again; line {number} is broken"))?;
+                }
+            }
+            // A test's name and a version may come between records.
             ("TN" | "VER", None) => {}
             _ if line.is_empty() || line.starts_with('#') => {}
             _ => bail!(
-                "line {number} is neither XML nor LCOV; give a report from `coverage xml` or `coverage lcov`"
+                "line {number} is neither XML nor LCOV; \
+                 give a report from `coverage xml` or `coverage lcov`"
             ),
         }
     }
     ensure!(
-        record.is_none(),
+        open_record.is_none(),
         "it is cut short before an end_of_record; write it again"
     );
     Ok(report)
 }
 
+/// What the record of one file has said so far.
 #[derive(Default)]
 struct Record {
-    wanted: bool,
+    is_wanted: bool,
+    /// Whether each line ran, by its number.
     lines: BTreeMap<usize, bool>,
-    /// For each line, whether each branch was taken.
+    /// Whether each branch was taken, by its line and then its name.
     branches: BTreeMap<usize, BTreeMap<String, bool>>,
+    /// The line that each function starts on, by its name.
     function_lines: HashMap<String, usize>,
+    /// Whether each function was called, by its name.
     function_calls: HashMap<String, bool>,
 }
 
 impl Record {
-    fn read(&mut self, key: &str, value: &str) -> Result<()> {
-        let first_and_rest = || value.split_once(',').context("a field is missing");
+    fn read_entry(&mut self, key: &str, value: &str) -> Result<()> {
         match key {
-            "DA" => {
-                let (number, rest) = first_and_rest()?;
-                *self.lines.entry(line_number(number)?).or_default() |=
-                    is_positive(rest.split(',').next().unwrap_or(rest))?;
-            }
-            "BRDA" => {
-                let (number, rest) = first_and_rest()?;
-                let (name, count) = rest.rsplit_once(',').context("a field is missing")?;
-                let taken = count.trim() != "-" && is_positive(count)?;
-                *self
-                    .branches
-                    .entry(line_number(number)?)
-                    .or_default()
-                    .entry(name.into())
-                    .or_default() |= taken;
-            }
-            "FN" => {
-                let (number, rest) = first_and_rest()?;
-                let name = rest
-                    .split_once(',')
-                    .filter(|(end, _)| line_number(end).is_ok())
-                    .map_or(rest, |it| it.1);
-                self.function_lines
-                    .insert(name.into(), line_number(number)?);
-            }
-            "FNDA" => {
-                let (count, name) = first_and_rest()?;
-                *self.function_calls.entry(name.into()).or_default() |= is_positive(count)?;
-            }
-            _ => {}
+            "DA" => self.read_line(value),
+            "BRDA" => self.read_branch(value),
+            "FN" => self.read_function(value),
+            "FNDA" => self.read_function_calls(value),
+            _ => Ok(()),
         }
+    }
+
+    /// Reads `LINE,COUNT` or `LINE,COUNT,CHECKSUM`.
+    fn read_line(&mut self, value: &str) -> Result<()> {
+        let (number, rest) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        let count = rest.split(',').next().unwrap_or(rest);
+        let hit = is_positive(count)?;
+        *self.lines.entry(line_number(number)?).or_default() |= hit;
         Ok(())
     }
 
-    /// Branches and functions fill in for lines with no count of their own.
+    /// Reads `LINE,BLOCK,BRANCH,COUNT`. The count is `-` if the line never ran.
+    fn read_branch(&mut self, value: &str) -> Result<()> {
+        let (number, rest) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        let (name, count) = rest.rsplit_once(',').context(FIELD_IS_MISSING)?;
+        let taken = count.trim() != "-" && is_positive(count)?;
+        let branches = self.branches.entry(line_number(number)?).or_default();
+        *branches.entry(name.into()).or_default() |= taken;
+        Ok(())
+    }
+
+    /// Reads `LINE,NAME` or `LINE,END_LINE,NAME`. The name may itself hold commas.
+    fn read_function(&mut self, value: &str) -> Result<()> {
+        let (number, rest) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        let name = match rest.split_once(',') {
+            Some((end_line, name)) if line_number(end_line).is_ok() => name,
+            _ => rest,
+        };
+        let number = line_number(number)?;
+        self.function_lines.insert(name.into(), number);
+        Ok(())
+    }
+
+    /// Reads `COUNT,NAME`.
+    fn read_function_calls(&mut self, value: &str) -> Result<()> {
+        let (count, name) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        *self.function_calls.entry(name.into()).or_default() |= is_positive(count)?;
+        Ok(())
+    }
+
+    /// Adds the record's lines to the report's last file. A line that has no count of its own
+    /// takes it from its branches, or from the function that starts on it.
     fn add_to(mut self, report: &mut Report) {
         for (number, branches) in &self.branches {
-            self.lines
-                .entry(*number)
-                .or_insert(branches.values().any(|taken| *taken));
+            let any_taken = branches.values().any(|taken| *taken);
+            self.lines.entry(*number).or_insert(any_taken);
         }
-        // coverage.py counts every statement, and may start a function on a line that is none.
-        if report
-            .files
-            .last()
-            .is_some_and(|file| !file.name.ends_with(".py"))
-        {
+        // coverage.py counts every statement, and may start a function on a line that is not one.
+        let last_file = report.files.last();
+        if last_file.is_some_and(|file| !file.name.ends_with(".py")) {
             for (name, number) in &self.function_lines {
-                self.lines
-                    .entry(*number)
-                    .or_insert(self.function_calls.get(name) == Some(&true));
+                let was_called = self.function_calls.get(name) == Some(&true);
+                self.lines.entry(*number).or_insert(was_called);
             }
         }
         for (number, hit) in self.lines {
-            let untaken = self.branches.remove(&number).map(|branches| {
-                Untaken::new(
-                    "lcov",
-                    branches
-                        .into_iter()
-                        .filter(|(_, taken)| !taken)
-                        .map(|(name, _)| name)
-                        .collect(),
-                )
+            report.add_line(Line {
+                number,
+                hit,
+                untaken: self.branches.remove(&number).map(untaken_among),
             });
-            report.add(number, Line { hit, untaken });
         }
     }
+}
+
+fn untaken_among(branches: BTreeMap<String, bool>) -> Box<UntakenBranches> {
+    let names = branches
+        .into_iter()
+        .filter(|(_, taken)| !taken)
+        .map(|(name, _)| name);
+    UntakenBranches::named(BranchNaming::Lcov, names.collect())
 }

@@ -1,4 +1,10 @@
-//! Cobertura, JaCoCo and Clover. Their elements do not clash, so one reader serves all three.
+//! Reads Cobertura, JaCoCo and Clover XML. Their elements do not clash, so one parser serves all.
+//!
+//! | Format    | A file                 | A line                     |
+//! |-----------|------------------------|----------------------------|
+//! | Cobertura | `<class filename=..>`  | `<line number=.. hits=..>` |
+//! | JaCoCo    | `<sourcefile name=..>` | `<line nr=.. ci=..>`       |
+//! | Clover    | `<file path=..>`       | `<line num=.. count=..>`   |
 
 use std::borrow::Cow;
 use std::io::BufRead;
@@ -8,19 +14,18 @@ use bstr::ByteSlice;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{Line, MAX_ITEM_BYTES, Report, Untaken, Wanted, is_positive, line_number};
+use super::contents::{Report, Wanted};
+use super::fields::{MAX_ITEM_BYTES, is_positive, line_number};
+use super::lines::{BranchNaming, Line, UntakenBranches};
 
+/// The XML reader remembers every open element, so their number is limited.
 const MAX_DEPTH: usize = 64;
 
 pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
     let mut reader = Reader::from_reader(source.take(MAX_ITEM_BYTES));
-    let mut state = State {
-        report: Report::default(),
-        package: String::new(),
-        keeps_lines: false,
-        wanted,
-    };
-    let (mut buffer, mut depth, mut source_text) = (Vec::new(), 0, None::<String>);
+    let mut builder = Builder::new(wanted);
+    let mut buffer = Vec::new();
+    let mut depth = 0;
     loop {
         buffer.clear();
         reader.get_mut().set_limit(MAX_ITEM_BYTES);
@@ -30,148 +35,194 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
             reader.get_ref().limit() > 0,
             "the item at byte {offset} is over the limit of 1 MiB; check the path"
         );
-        let place = || format!("write it again; it is broken or cut short at byte {offset}");
-        match event.with_context(place)? {
-            Event::Empty(tag) if depth > 0 => state.element(&tag).with_context(place)?,
-            ref whole @ (Event::Start(ref tag) | Event::Empty(ref tag)) => {
-                match (depth, tag.name().as_ref()) {
-                    (0, b"testsuites" | b"testsuite") => {
-                        bail!("it holds JUnit test results; give the coverage report")
-                    }
-                    (0, b"coverage" | b"report") => {}
-                    (0, other) => {
-                        bail!(
-                            "<{}> starts no coverage report; give Cobertura, JaCoCo or Clover",
-                            other.as_bstr()
-                        )
-                    }
-                    (MAX_DEPTH, _) => {
-                        bail!(
-                            "it nests over {MAX_DEPTH} deep, which no coverage report does; check the path"
-                        )
-                    }
-                    (_, b"lines") if !state.keeps_lines => skip_to(b"</lines>", &mut reader)?,
-                    (_, b"source") => source_text = Some(String::new()),
-                    _ => state.element(tag).with_context(place)?,
+
+        match event.with_context(|| broken_at(offset))? {
+            Event::Empty(tag) if depth == 0 => check_root(&tag)?,
+            Event::Empty(tag) => builder.element(&tag).with_context(|| broken_at(offset))?,
+            Event::Start(tag) => {
+                ensure!(
+                    depth < MAX_DEPTH,
+                    "it nests over {MAX_DEPTH} deep, which no coverage report does; check the path"
+                );
+                match tag.name().as_ref() {
+                    _ if depth == 0 => check_root(&tag)?,
+                    b"lines" if !builder.file_is_wanted => skip_to(b"</lines>", &mut reader)?,
+                    b"source" => builder.open_source = Some(String::new()),
+                    _ => builder.element(&tag).with_context(|| broken_at(offset))?,
                 }
-                depth += usize::from(matches!(whole, Event::Start(_)));
+                depth += 1;
             }
             Event::End(_) => {
                 depth -= 1;
-                state.report.sources.extend(
-                    source_text
-                        .take()
-                        .map(|text| text.trim().replace('\\', "/")),
-                );
+                builder.end_element();
             }
-            Event::Text(text) => source_text
-                .iter_mut()
-                .for_each(|source| *source += &text.to_str_lossy()),
-            Event::CData(text) => source_text
-                .iter_mut()
-                .for_each(|source| *source += &text.to_str_lossy()),
+            Event::Text(text) => builder.text(&text),
+            Event::CData(text) => builder.text(&text),
             Event::GeneralRef(name) => {
-                let text = quick_xml::escape::unescape(&format!("&{};", name.as_bstr()))
-                    .with_context(place)?
-                    .into_owned();
-                source_text.iter_mut().for_each(|source| *source += &text);
+                let reference = format!("&{};", name.as_bstr());
+                let text =
+                    quick_xml::escape::unescape(&reference).with_context(|| broken_at(offset))?;
+                builder.text(text.as_bytes());
             }
-            Event::DocType(text) => {
-                ensure!(
-                    !text.contains_str("<!ENTITY"),
-                    "it declares entities, which are never expanded; remove them"
-                )
-            }
-            Event::Eof if depth > 0 => bail!(place()),
-            Event::Eof => return Ok(state.report),
+            Event::DocType(text) => ensure!(
+                !text.contains_str("<!ENTITY"),
+                "it declares entities, which are never expanded; remove them"
+            ),
+            Event::Eof if depth > 0 => bail!(broken_at(offset)),
+            Event::Eof => return Ok(builder.report),
             _ => {}
         }
     }
 }
 
-/// Most of a report is the lines of unchanged files. This passes over those that are already in the buffer.
+fn broken_at(offset: u64) -> String {
+    format!("write it again; it is broken or cut short at byte {offset}")
+}
+
+fn check_root(tag: &BytesStart<'_>) -> Result<()> {
+    match tag.name().as_ref() {
+        b"coverage" | b"report" => Ok(()),
+        b"testsuites" | b"testsuite" => {
+            bail!("it holds JUnit test results; give the coverage report")
+        }
+        other => bail!(
+            "<{}> starts no coverage report; give Cobertura, JaCoCo or Clover",
+            other.as_bstr()
+        ),
+    }
+}
+
+/// Jumps to `end_tag` without parsing, if that is already in the buffer. This saves most of the
+/// work, because most of a report is the lines of unchanged files.
 fn skip_to(end_tag: &[u8], reader: &mut Reader<impl BufRead>) -> Result<()> {
     let mut stream = reader.stream();
-    let length = stream.fill_buf()?.find(end_tag).unwrap_or_default();
-    stream.consume(length);
+    if let Some(distance) = stream.fill_buf()?.find(end_tag) {
+        stream.consume(distance);
+    }
     Ok(())
 }
 
-struct State<'a> {
+/// Builds a report from elements as they stream past.
+struct Builder<'a> {
     report: Report,
-    /// JaCoCo names a file within its package.
-    package: String,
-    keeps_lines: bool,
     wanted: Wanted<'a>,
+    /// The last `<package>`, within which JaCoCo names its files.
+    package: String,
+    /// Whether the lines of the current file are wanted.
+    file_is_wanted: bool,
+    /// The text so far, while inside a `<source>`.
+    open_source: Option<String>,
 }
 
-impl State<'_> {
+impl<'a> Builder<'a> {
+    fn new(wanted: Wanted<'a>) -> Self {
+        Self {
+            report: Report::default(),
+            wanted,
+            package: String::new(),
+            file_is_wanted: false,
+            open_source: None,
+        }
+    }
+
     fn element(&mut self, tag: &BytesStart<'_>) -> Result<()> {
-        let name = match tag.name().as_ref() {
-            b"line" if self.keeps_lines => return self.line(tag),
-            b"package" => {
-                self.package = attribute(tag, "name")?.unwrap_or_default().into_owned();
-                None
+        match tag.name().as_ref() {
+            b"line" if self.file_is_wanted => self.report.add_line(line(tag)?),
+            b"package" => self.package = attribute(tag, "name")?.unwrap_or_default().into_owned(),
+            b"class" => {
+                // JaCoCo and Clover also have a `<class>`, but theirs names no file.
+                if let Some(name) = attribute(tag, "filename")? {
+                    self.start_file(&name);
+                }
             }
-            b"class" => attribute(tag, "filename")?,
-            b"file" => attribute(tag, "path")?.or(attribute(tag, "name")?),
             b"sourcefile" => {
-                attribute(tag, "name")?.map(|name| format!("./{}/{name}", self.package).into())
+                if let Some(name) = attribute(tag, "name")? {
+                    self.start_file(&format!("./{}/{name}", self.package));
+                }
             }
-            _ => None,
-        };
-        if let Some(name) = name {
-            self.keeps_lines = self.report.open(&name, self.wanted);
+            b"file" => {
+                if let Some(name) = attribute(tag, "path")?.or(attribute(tag, "name")?) {
+                    self.start_file(&name);
+                }
+            }
+            _ => {}
         }
         Ok(())
     }
 
-    fn line(&mut self, tag: &BytesStart<'_>) -> Result<()> {
-        let (mut number, mut hit, mut untaken, mut named) = (None, None, None, None);
-        let mut outcomes = Vec::new();
-        for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute?;
-            let value = str::from_utf8(&attribute.value)?;
-            match attribute.key.as_ref() {
-                b"number" | b"nr" | b"num" => number = Some(line_number(value)?),
-                b"hits" | b"ci" | b"count" => hit = Some(is_positive(value)?),
-                b"mb" => untaken = Some(is_positive(value)?),
-                b"condition-coverage" => untaken = is_partial(value),
-                b"missing-branches" => named = Some(value.split(',').map(str::to_owned).collect()),
-                b"truecount" | b"falsecount" => outcomes.push(is_positive(value)?),
-                _ => {}
-            }
-        }
-        if !outcomes.is_empty() {
-            (hit, untaken) = (
-                hit.or(Some(outcomes.contains(&true))),
-                Some(outcomes.contains(&false)),
-            );
-        }
-        let (number, hit) = number
-            .zip(hit)
-            .context("a <line> lacks its number or its count")?;
-        let untaken = named
-            .map(|names| Untaken::new("target", names))
-            .or(untaken.map(Untaken::unnamed));
-        self.report.add(number, Line { hit, untaken });
-        Ok(())
+    fn start_file(&mut self, name: &str) {
+        self.file_is_wanted = self.report.start_file(name, self.wanted);
     }
+
+    fn text(&mut self, text: &[u8]) {
+        if let Some(source) = &mut self.open_source {
+            source.push_str(&text.to_str_lossy());
+        }
+    }
+
+    fn end_element(&mut self) {
+        if let Some(source) = self.open_source.take() {
+            self.report.sources.push(source.trim().replace('\\', "/"));
+        }
+    }
+}
+
+/// Reads a `<line>` of any of the three formats.
+fn line(tag: &BytesStart<'_>) -> Result<Line> {
+    let mut number = None;
+    let mut hit = None;
+    let mut any_untaken = None;
+    let mut untaken_targets = None;
+    let mut outcomes_seen = Vec::new();
+    // Checking for repeated attributes would slow down the most frequent element.
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute?;
+        let value = str::from_utf8(&attribute.value)?;
+        match attribute.key.as_ref() {
+            b"number" | b"nr" | b"num" => number = Some(line_number(value)?),
+            b"hits" | b"ci" | b"count" => hit = Some(is_positive(value)?),
+            // JaCoCo counts the missed branches.
+            b"mb" => any_untaken = Some(is_positive(value)?),
+            // Cobertura gives the share of branches taken, and coverage.py names the others.
+            b"condition-coverage" => any_untaken = is_partial(value),
+            b"missing-branches" => {
+                untaken_targets = Some(value.split(',').map(str::to_owned).collect());
+            }
+            // Clover counts how often a condition was true and how often it was false.
+            b"truecount" | b"falsecount" => outcomes_seen.push(is_positive(value)?),
+            _ => {}
+        }
+    }
+    if !outcomes_seen.is_empty() {
+        hit.get_or_insert(outcomes_seen.contains(&true));
+        any_untaken = Some(outcomes_seen.contains(&false));
+    }
+
+    let (Some(number), Some(hit)) = (number, hit) else {
+        bail!("a <line> lacks its number or its count");
+    };
+    let untaken = match untaken_targets {
+        Some(targets) => Some(UntakenBranches::named(BranchNaming::Target, targets)),
+        None => any_untaken.map(UntakenBranches::unnamed),
+    };
+    Ok(Line {
+        number,
+        hit,
+        untaken,
+    })
 }
 
 fn attribute<'a>(tag: &'a BytesStart<'_>, name: &str) -> Result<Option<Cow<'a, str>>> {
-    Ok(tag
-        .try_get_attribute(name)?
-        .map(|found| found.normalized_value(XmlVersion::Implicit1_0))
-        .transpose()?)
+    let Some(attribute) = tag.try_get_attribute(name)? else {
+        return Ok(None);
+    };
+    Ok(Some(attribute.normalized_value(XmlVersion::Implicit1_0)?))
 }
 
-/// From `50% (1/2)`.
-fn is_partial(conditions: &str) -> Option<bool> {
-    let (taken, all) = conditions
-        .split_once('(')?
-        .1
-        .trim_end_matches(')')
-        .split_once('/')?;
+/// Whether a value such as `50% (1/2)` says that some branch was not taken. Returns `None` for a
+/// value of any other form.
+fn is_partial(condition_coverage: &str) -> Option<bool> {
+    let (_percent, fraction) = condition_coverage.split_once('(')?;
+    let (taken, all) = fraction.trim_end_matches(')').split_once('/')?;
     Some(taken.trim() != all.trim())
 }

@@ -1,77 +1,88 @@
 //! Changes with reports that coverage.py wrote, scored from git and from a patch.
 
-use gw_testkit::{Sandbox, data};
+use std::fs;
+use std::path::Path;
+
+use gw_testkit::{Run, Sandbox, data};
 use serde_json::{Value, json};
 
 #[test]
 fn labelled_cases_score_as_expected() {
-    let folders: Vec<_> = std::fs::read_dir(data("testdata/coverage-diff"))
+    let cases: Vec<_> = fs::read_dir(data("testdata/coverage-diff"))
         .unwrap()
-        .map(|it| it.unwrap().path())
+        .map(|entry| entry.unwrap().path())
         .collect();
-    assert!(folders.len() > 15);
-    for case in folders {
-        let want: Value =
-            serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
-        let project = Sandbox::repository();
-        let mut commits = Vec::new();
-        for side in ["base", "head"] {
-            project.copy_in(&case.join(side), "");
-            let _ = std::fs::rename(
-                project.path("dot-gitattributes"),
-                project.path(".gitattributes"),
-            );
-            commits.push(project.commit());
-        }
-        let strings = |key: &str| {
-            want[key]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| it.as_str().unwrap().to_owned())
-        };
-        let mut args: Vec<String> = strings("reports")
-            .map(|name| case.join(name).display().to_string())
-            .chain(strings("flags"))
-            .collect();
-        args.extend([
-            format!("--base={}", commits[0]),
-            format!("--fail-under={}", want["fail_under"]),
-            "--json".into(),
-        ]);
-        let patch = format!("--diff-file={}", case.join("diff.patch").display());
-        for source in [None, Some(&patch)] {
-            let run = project.run(
-                "coverage-diff",
-                &args
-                    .iter()
-                    .chain(source)
-                    .map(String::as_str)
-                    .collect::<Vec<_>>(),
-            );
-            let (answer, context) = (
-                run.json(),
-                format!("{} {source:?}: {}", case.display(), run.transcript()),
-            );
-            assert_eq!(run.code == Some(0), want["passes"], "{context}");
-            // Only a patch can hide a file's lines.
-            let hides_lines = case.ends_with("marked-binary");
-            let expects_error =
-                want.get("evidence_error").is_some() && (!hides_lines || source.is_some());
-            assert_eq!(
-                answer["evidence_errors"] != json!([]),
-                expects_error,
-                "{context}"
-            );
-            if !(hides_lines && source.is_some()) {
-                assert_eq!(answer["total_num_lines"], want["total"], "{context}");
-                for (path, lines) in want["files"].as_object().unwrap() {
-                    assert_eq!(
-                        answer["src_stats"][path]["violation_lines"], lines["missing_lines"],
-                        "{context}"
-                    );
-                }
-            }
-        }
+    assert!(cases.len() > 15);
+    for case in cases {
+        check_case(&case);
+    }
+}
+
+fn check_case(case: &Path) {
+    let expected = fs::read(case.join("expected.json")).unwrap();
+    let expected: Value = serde_json::from_slice(&expected).unwrap();
+    let project = Sandbox::repository();
+    let base = commit_folder(&project, &case.join("base"));
+    commit_folder(&project, &case.join("head"));
+
+    let mut args = Vec::new();
+    for name in strings(&expected["reports"]) {
+        args.push(case.join(name).display().to_string());
+    }
+    args.extend(strings(&expected["flags"]));
+    args.push(format!("--base={base}"));
+    args.push(format!("--fail-under={}", expected["fail_under"]));
+    args.push("--json".into());
+    let from_git = run(&project, &args);
+    args.push(format!("--diff-file={}", case.join("diff.patch").display()));
+    let from_patch = run(&project, &args);
+
+    let has_error = expected.get("evidence_error").is_some();
+    // This case's error is that its patch hides a file's lines, which git still has.
+    let patch_hides_lines = case.ends_with("marked-binary");
+    check_verdict(case, &from_git, &expected, has_error && !patch_hides_lines);
+    check_verdict(case, &from_patch, &expected, has_error);
+    check_lines(case, &from_git, &expected);
+    if !patch_hides_lines {
+        check_lines(case, &from_patch, &expected);
+    }
+}
+
+/// Copies `folder` into the project, commits it, and returns the commit.
+fn commit_folder(project: &Sandbox, folder: &Path) -> String {
+    project.copy_in(folder, "");
+    // Under its real name, this file would apply to our own repository.
+    let attributes = project.path("dot-gitattributes");
+    if attributes.exists() {
+        fs::rename(attributes, project.path(".gitattributes")).unwrap();
+    }
+    project.commit()
+}
+
+fn strings(list: &Value) -> Vec<String> {
+    serde_json::from_value(list.clone()).unwrap()
+}
+
+fn run(project: &Sandbox, args: &[String]) -> Run {
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    project.run("coverage-diff", &args)
+}
+
+#[track_caller]
+fn check_verdict(case: &Path, run: &Run, expected: &Value, expects_error: bool) {
+    let context = format!("{}: {}", case.display(), run.transcript());
+    assert_eq!(run.code == Some(0), expected["passes"], "{context}");
+    let has_error = run.json()["evidence_errors"] != json!([]);
+    assert_eq!(has_error, expects_error, "{context}");
+}
+
+#[track_caller]
+fn check_lines(case: &Path, run: &Run, expected: &Value) {
+    let context = format!("{}: {}", case.display(), run.transcript());
+    let answer = run.json();
+    assert_eq!(answer["total_num_lines"], expected["total"], "{context}");
+    for (path, lines) in expected["files"].as_object().unwrap() {
+        let missing = &answer["src_stats"][path]["violation_lines"];
+        assert_eq!(*missing, lines["missing_lines"], "{context}");
     }
 }

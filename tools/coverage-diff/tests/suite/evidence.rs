@@ -62,7 +62,8 @@ fn a_report_of_another_project_or_an_earlier_run_passes_nothing() {
 fn a_name_that_fits_two_files_is_an_error() {
     let project = project(BASE, HEAD);
     project.write("lib/m.py", "");
-    let lines = r#"<line number="1" hits="1"/><line number="2" hits="1"/><line number="5" hits="1"/><line number="6" hits="1"/>"#;
+    let lines = r#"<line number="1" hits="1"/><line number="2" hits="1"/>
+                   <line number="5" hits="1"/><line number="6" hits="1"/>"#;
     let xml = |sources: &str| {
         format!(r#"<coverage>{sources}<class filename="m.py">{lines}</class></coverage>"#)
     };

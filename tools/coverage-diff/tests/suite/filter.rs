@@ -29,7 +29,10 @@ fn a_given_patch_loses_exactly_the_proven_files() {
         "diff.mnemonicPrefix=true",
         "core.quotePath=false",
     ] {
-        project.shell(&format!("git -c {setting} diff --binary main > ../all; git -c {setting} diff --binary main -- data.bin notes.txt src > ../rest"));
+        project.shell(&format!(
+            "git -c {setting} diff --binary main > ../all; \
+             git -c {setting} diff --binary main -- data.bin notes.txt src > ../rest"
+        ));
         let run = project.run("coverage-diff", &["filter", "--diff-file=../all"]);
         assert_eq!(
             run.exits(0).raw_stdout,

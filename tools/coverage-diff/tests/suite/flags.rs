@@ -103,7 +103,8 @@ fn other_languages_are_scored_by_line() {
     project.write(
         "../report",
         format!(
-            r#"<report name="r"><package name="p"><sourcefile name="A.java">{lines}</sourcefile></package></report>"#
+            r#"<report name="r"><package name="p">
+               <sourcefile name="A.java">{lines}</sourcefile></package></report>"#
         ),
     );
     assert_eq!(
@@ -118,7 +119,8 @@ fn source_and_paths_stay_text_in_every_report() {
     let path = "src/<i>|,.py";
     project.write(path, "x = '</pre><script>'  # ##[error] \u{1b}[2J\n");
     report(&project, &[(path, "-1")]);
-    let formats = "--format=html:../out/page.html,markdown:../out/page.md,json:../out/page.json,github-annotations:error";
+    let formats = "--format=html:../out/page.html,markdown:../out/page.md,\
+                   json:../out/page.json,github-annotations:error";
     let run = project.run("coverage-diff", &["../report", formats]);
     run.exits(1)
         .says("::error file=src/<i>|%2C.py,line=1,endLine=1,")

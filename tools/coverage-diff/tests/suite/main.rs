@@ -1,3 +1,5 @@
+//! Runs the built program on small repositories. The helpers here are shared by every module.
+
 mod cases;
 mod evidence;
 mod filter;
@@ -5,7 +7,6 @@ mod flags;
 mod statements;
 
 use gw_testkit::{Run, Sandbox};
-use serde_json::Value;
 
 const BASE: &str = "def used():\n    return 1\n\n\ndef unused():\n    return 2\n";
 const HEAD: &str = "def used():\n    return 10\n\n\ndef unused():\n    return 20\n";
@@ -24,33 +25,39 @@ fn project(base: &str, head: &str) -> Sandbox {
 
 /// Writes `../report` as LCOV. Lines are numbers, with a minus for those that never ran.
 fn report(project: &Sandbox, files: &[(&str, &str)]) {
-    let line = |line: &str| {
-        line.strip_prefix('-')
-            .map_or(format!("DA:{line},1\n"), |line| format!("DA:{line},0\n"))
-    };
-    let record = |(path, lines): &(&str, &str)| {
-        format!(
-            "SF:{path}\n{}end_of_record\n",
-            lines.split_whitespace().map(line).collect::<String>()
-        )
-    };
-    project.write("../report", files.iter().map(record).collect::<String>());
+    let mut lcov = String::new();
+    for (path, lines) in files {
+        lcov += &format!("SF:{path}\n");
+        for line in lines.split_whitespace() {
+            lcov += &match line.strip_prefix('-') {
+                Some(missed) => format!("DA:{missed},0\n"),
+                None => format!("DA:{line},1\n"),
+            };
+        }
+        lcov += "end_of_record\n";
+    }
+    project.write("../report", lcov);
 }
 
 fn score(project: &Sandbox, flags: &[&str]) -> Run {
     project.run("coverage-diff", &[&["../report", "--json"], flags].concat())
 }
 
-/// A line for each file: `path covered missing`, or `path reason`.
+/// Sums up the answer in a line for each file: `path covered missing`, or `path reason`.
 fn outcome(run: &Run) -> Vec<String> {
     let answer = run.json();
-    let stats = answer["src_stats"].as_object().unwrap().iter();
-    let remarks = ["excluded", "evidence_errors"]
-        .into_iter()
-        .flat_map(|key| answer[key].as_array().unwrap());
-    let word = |value: &Value| value.as_str().unwrap().to_owned();
-    stats
-        .map(|(path, it)| format!("{path} {} {}", it["covered_lines"], it["violation_lines"]))
-        .chain(remarks.map(|it| format!("{} {}", word(&it["path"]), word(&it["reason"]))))
-        .collect()
+    let mut lines = Vec::new();
+    for (path, stats) in answer["src_stats"].as_object().unwrap() {
+        let covered = &stats["covered_lines"];
+        let missing = &stats["violation_lines"];
+        lines.push(format!("{path} {covered} {missing}"));
+    }
+    for key in ["excluded", "evidence_errors"] {
+        for remark in answer[key].as_array().unwrap() {
+            let path = remark["path"].as_str().unwrap();
+            let reason = remark["reason"].as_str().unwrap();
+            lines.push(format!("{path} {reason}"));
+        }
+    }
+    lines
 }

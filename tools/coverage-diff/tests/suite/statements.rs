@@ -2,6 +2,8 @@
 
 use crate::{outcome, project, report, score};
 
+/// Scores a change to one file from git and from a patch. `lines` is as for `report`, and `want`
+/// as from `outcome`.
 #[track_caller]
 fn check(base: &str, head: &str, lines: &str, want: &str) {
     let project = project(base, head);
@@ -35,7 +37,21 @@ fn a_statement_counts_when_its_code_changes_and_only_then() {
 
 #[test]
 fn excluded_lines_are_neither_scored_nor_stale() {
-    let head = "a\nif TYPE_CHECKING:\n  import b\nelse:\n  c\n@d\ndef e(\n):  # pragma: no cover\n  f\ndef g(): ...\n@overload\ndef h() -> int:\n  ...\n";
+    let head = "\
+a
+if TYPE_CHECKING:
+  import b
+else:
+  c
+@d
+def e(
+):  # pragma: no cover
+  f
+def g(): ...
+@overload
+def h() -> int:
+  ...
+";
     check("a\n", head, "1 5", "[5] []");
     check(
         "a\n",
@@ -47,7 +63,18 @@ fn excluded_lines_are_neither_scored_nor_stale() {
 
 #[test]
 fn what_the_compiler_drops_is_not_stale() {
-    let head = "def f():\n  global g\n  x: int\n  if 0:\n    a\n  if b:\n    return\n  else:\n    raise\n  c\n";
+    let head = "\
+def f():
+  global g
+  x: int
+  if 0:
+    a
+  if b:
+    return
+  else:
+    raise
+  c
+";
     check("", head, "1 4 6 7 -9", "[1,4,6,7] [9]");
 }
 

@@ -1,0 +1,43 @@
+//! What is kept of a report, whatever its format.
+
+use super::lines::{Line, Lines};
+
+/// Says, from the last part of a file's name, whether its lines are wanted.
+pub type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The folders that file names are relative to.
+    pub sources: Vec<String>,
+    pub files: Vec<ListedFile>,
+}
+
+#[derive(Debug)]
+pub struct ListedFile {
+    /// The name as the report gives it, with `/` in place of `\`.
+    pub name: String,
+    /// This stays empty for a file whose lines are not wanted.
+    pub lines: Lines,
+}
+
+impl Report {
+    /// Starts a file, and returns whether its lines are wanted.
+    pub(super) fn start_file(&mut self, name: &str, wanted: Wanted<'_>) -> bool {
+        self.files.push(ListedFile {
+            name: name.replace('\\', "/"),
+            lines: Lines::new(),
+        });
+        wanted(name.rsplit(['/', '\\']).next().unwrap_or(name))
+    }
+
+    /// Adds a line to the file that was started last.
+    pub(super) fn add_line(&mut self, line: Line) {
+        // Some versions of coverage.py list a line 0 in an empty module.
+        if line.number == 0 {
+            return;
+        }
+        if let Some(file) = self.files.last_mut() {
+            file.lines.push(line);
+        }
+    }
+}

@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gw_cli::ChangeArgs;
 use gw_cli::Common;
+use gw_cli::findings::{ExplainArgs, SarifArgs};
 use gw_files::config::{self, Section};
+use gw_findings::Severities;
 use gw_routing::Quantifier;
 use serde::Deserialize;
 
@@ -76,6 +78,10 @@ pub struct CheckArgs {
     #[arg(long)]
     pub graph: bool,
     #[command(flatten)]
+    pub explain: ExplainArgs,
+    #[command(flatten)]
+    pub sarif: SarifArgs,
+    #[command(flatten)]
     pub names: Names,
     #[command(flatten)]
     pub change: ChangeArgs,
@@ -93,9 +99,8 @@ pub struct GateArgs {
     pub names: Names,
 }
 
-#[derive(Args, Clone, Default, Deserialize)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Roles")]
-#[serde(default, deny_unknown_fields)]
 pub struct Names {
     /// The job output that says a change is prose-only [default: prose_only]
     #[arg(long, value_name = "OUTPUT")]
@@ -108,18 +113,33 @@ pub struct Names {
     pub gate: Option<String>,
 }
 
-impl Section for Names {
+/// The `ci-lanes` section of the config.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    prose_output: Option<String>,
+    docs_lane: Option<String>,
+    gate: Option<String>,
+    pub rules: Severities,
+}
+
+impl Section for Config {
     const NAME: &'static str = "ci-lanes";
 }
 
 impl Names {
+    /// These flags, with the config in `root` for each one that was not given.
     pub fn or_configured(&self, root: &Path) -> Result<Self> {
-        let (flags, file) = (self.clone(), config::load::<Self>(root)?);
-        Ok(Self {
-            prose_output: flags.prose_output.or(file.prose_output),
-            docs_lane: flags.docs_lane.or(file.docs_lane),
-            gate: flags.gate.or(file.gate),
-        })
+        Ok(self.or(&config::load(root)?))
+    }
+
+    pub fn or(&self, config: &Config) -> Self {
+        let flags = self.clone();
+        Self {
+            prose_output: flags.prose_output.or(config.prose_output.clone()),
+            docs_lane: flags.docs_lane.or(config.docs_lane.clone()),
+            gate: flags.gate.or(config.gate.clone()),
+        }
     }
 
     pub fn prose_output(&self) -> &str {

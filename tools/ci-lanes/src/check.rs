@@ -11,13 +11,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use gw_changes::{Head, Repo};
-use gw_cli::finding::{self, Finding, Severity};
+use gw_cli::findings::{self, Check, CheckedFile};
 use gw_cli::{Common, Outcome, output, style};
+use gw_files::config;
+use gw_findings::{Finding, Rule};
 use serde_json::json;
 
-use crate::args::{CheckArgs, Names};
+use crate::args::{CheckArgs, Config, Names};
 use crate::model::{Facts, Model};
 use crate::roles::Roles;
+use crate::rules::RULES;
 use crate::workflow::{self, Workflow};
 use crate::{graph, select};
 
@@ -26,6 +29,9 @@ pub use references::require_sound_graph;
 type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
 
 pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
+    if let Some(id) = &args.explain.explain {
+        return findings::explain(id, RULES, common);
+    }
     let files = if args.workflows.is_empty() {
         usual_workflows()?
     } else {
@@ -37,7 +43,10 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         (repo.join().ok().and_then(Result::ok), trees)
     });
     let root = repo.as_ref().map_or(Path::new("."), Repo::root);
-    let names = args.names.or_configured(root)?;
+    let config: Config = config::load(root)?;
+    config.rules.require_known(RULES, config::FILE)?;
+    let names = args.names.or(&config);
+    let mut checked_files = Vec::new();
     // Git lists the files while the first workflow is proved.
     let listing = repo
         .clone()
@@ -59,6 +68,16 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         let workflow = Workflow::new(tree, path, root)?;
         let roles = Roles::of(&workflow, &names)?;
         findings.extend(examine(&workflow, &roles, &names, &tracked)?);
+        checked_files.push(CheckedFile::at(path));
+        for step in &workflow.routing.steps {
+            if step.filters.file != workflow.file {
+                let name = step.filters.file.clone();
+                checked_files.push(CheckedFile {
+                    path: root.join(&name),
+                    name,
+                });
+            }
+        }
         gates.extend(
             roles
                 .gate
@@ -75,36 +94,48 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
             graphs.push(graph::mermaid(&workflow, fates.as_deref()));
         }
     }
-    finding::sort(&mut findings);
-    let fails = finding::has_error(&findings);
-    let tally = if fails {
-        style::bad(finding::tally(&findings))
+    gw_findings::sort(&mut findings);
+    let check = Check {
+        name: "ci-lanes check",
+        rules: RULES,
+        usual_extension: "yml",
+    };
+    let conclusion = check.conclude(findings, &config.rules, checked_files);
+    let report = &conclusion.report;
+    let tally = if report.passes() {
+        style::good(report.tally())
     } else {
-        style::good(finding::tally(&findings))
+        style::bad(report.tally())
     };
     let gates = if gates.is_empty() {
         "no job is a gate".into()
     } else {
         format!("gated by {}", gates.join(", "))
     };
-    let text = format!(
-        "{}{tally} in {}; {gates}",
-        findings.iter().map(Finding::text).collect::<String>(),
-        output::count(files.len(), "workflow")
-    );
+    let text = || {
+        format!(
+            "{}{tally} in {}; {gates}",
+            conclusion.text(),
+            output::count(files.len(), "workflow")
+        )
+    };
+    let (findings, suppressed) = (&report.findings, report.suppressed);
     match (common.json, args.graph) {
-        (true, true) => output::json(&json!({"findings": findings, "graphs": graphs}))?,
-        (true, false) => output::json(&json!({"findings": findings}))?,
+        (true, true) => output::json(
+            &json!({"findings": findings, "suppressed": suppressed, "graphs": graphs}),
+        )?,
+        (true, false) => output::json(&json!({"findings": findings, "suppressed": suppressed}))?,
         (false, true) => {
             output::bytes(graphs.join("\n").as_bytes())?;
-            output::aside(&text);
+            output::aside(&text());
         }
-        (false, false) => output::text(&(text + "\n"))?,
+        (false, false) => output::text(&(text() + "\n"))?,
     }
     if common.github {
-        finding::to_github("ci-lanes check", &findings, common.json || args.graph)?;
+        conclusion.write_to_github(common.json || args.graph)?;
     }
-    Ok(Outcome::pass_if(!fails))
+    conclusion.write_sarif(&args.sarif, root)?;
+    Ok(conclusion.outcome())
 }
 
 fn usual_workflows() -> Result<Vec<PathBuf>> {
@@ -171,20 +202,7 @@ fn examine(
 }
 
 impl Workflow<'_> {
-    fn error(&self, rule: &'static str, line: usize, message: String) -> Finding {
-        Finding {
-            rule,
-            severity: Severity::Error,
-            file: self.file.clone(),
-            line,
-            message,
-        }
-    }
-
-    fn warning(&self, rule: &'static str, line: usize, message: String) -> Finding {
-        Finding {
-            severity: Severity::Warning,
-            ..self.error(rule, line, message)
-        }
+    fn finding(&self, rule: &'static Rule, line: usize, problem: impl Into<String>) -> Finding {
+        Finding::new(rule, &self.file, line, problem)
     }
 }

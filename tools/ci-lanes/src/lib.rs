@@ -8,6 +8,7 @@ mod github_context;
 mod graph;
 mod model;
 mod roles;
+mod rules;
 mod select;
 mod workflow;
 

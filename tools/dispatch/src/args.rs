@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use dispatch_read::KeywordOnly;
 use gw_cli::Common;
+use gw_cli::findings::SarifArgs;
 
 /// Route a request to an agent profile, and open an Op: a record of the work.
 ///
@@ -138,5 +139,5 @@ pub enum ProfilesCommand {
     /// Show what the router sees, and what it does not
     List,
     /// Find bad files, and keywords that can never match (exit 1 on an error)
-    Lint,
+    Lint(SarifArgs),
 }

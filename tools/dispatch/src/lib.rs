@@ -2,6 +2,7 @@
 
 mod answer;
 mod args;
+mod config;
 mod failure;
 mod init;
 mod json;
@@ -36,14 +37,28 @@ fn in_project(cli: &Cli) -> Result<Outcome, Failure> {
         return Ok(Outcome::Fail);
     };
     match &cli.command {
-        None => request::run(&root, cli),
+        None => request::run(&root, cli).map_err(|failure| with_command_hint(failure, cli)),
         Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => Err(anyhow::anyhow!(
             "--dry-run and --batch are for requests, and this command writes; leave them out"
         )
         .into()),
         Some(Command::Ops(command)) => ops::run(&root, command, cli),
         Some(Command::Profiles(ProfilesCommand::List)) => Ok(profiles::list(&root, &cli.common)?),
-        Some(Command::Profiles(ProfilesCommand::Lint)) => Ok(profiles::lint(&root, &cli.common)?),
+        Some(Command::Profiles(ProfilesCommand::Lint(sarif))) => {
+            Ok(profiles::lint(&root, sarif, &cli.common)?)
+        }
         Some(Command::Init) => Ok(init::run(&root, &cli.common)?),
     }
+}
+
+/// A lone mistyped command is a valid request, so only its failure to route can point that out.
+fn with_command_hint(mut failure: Failure, cli: &Cli) -> Failure {
+    if let Some(suggestion) = failure.body["suggestion"].as_str()
+        && let Some(request) = &cli.request
+        && let Some(command) = gw_cli::similar_command::<Cli>(request)
+    {
+        let hint = format!("did you mean `dispatch {command}`? If not, {suggestion}");
+        failure.body["suggestion"] = hint.into();
+    }
+    failure
 }

@@ -3,11 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
+use dispatch_read::rules::{self, RULES};
 use dispatch_read::{Charter, Layer, Profile, ROLES, Roster, can_match};
-use gw_cli::finding::{self, Finding, Severity};
+use gw_cli::findings::{Check, CheckedFile, SarifArgs};
 use gw_cli::{Common, Outcome, output};
+use gw_files::config;
+use gw_findings::Finding;
 use serde_json::json;
 
+use crate::config::Config;
 use crate::{json, text};
 
 pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
@@ -16,7 +20,7 @@ pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
     roster
         .problems
         .iter()
-        .for_each(|it| output::warning(&format!("{}:{}: {}", it.file, it.line, it.message)));
+        .for_each(|it| output::warning(&format!("{}:{}: {}", it.file, it.line, it.message())));
     if charter.is_empty() {
         output::warning(
             "there is no charter, so every request goes to generic-agent; run `dispatch init`",
@@ -63,70 +67,62 @@ pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
     Ok(Outcome::Pass)
 }
 
-pub fn lint(root: &Path, common: &Common) -> Result<Outcome> {
+pub fn lint(root: &Path, sarif: &SarifArgs, common: &Common) -> Result<Outcome> {
+    let config: Config = config::load(root)?;
+    config.rules.require_known(RULES, config::FILE)?;
     let roster = Roster::load(root, &Charter::load(root)?);
-    let own = roster
-        .active
-        .iter()
-        .chain(roster.inactive.iter().map(|(profile, _)| profile))
-        .filter(|it| it.layer != Layer::BuiltIn);
-    let mut findings: Vec<Finding> = roster
-        .problems
-        .iter()
-        .cloned()
-        .chain(own.flat_map(unreachable))
-        .collect();
-    finding::sort(&mut findings);
+
+    let mut findings = roster.problems.clone();
+    let inactive = roster.inactive.iter().map(|(profile, _)| profile);
+    for profile in roster.active.iter().chain(inactive) {
+        if profile.layer != Layer::BuiltIn {
+            findings.extend(routing_findings(profile));
+        }
+    }
+    gw_findings::sort(&mut findings);
+
+    let checked_files = roster.files.iter().map(|file| CheckedFile {
+        name: file.name(root),
+        path: file.path.clone(),
+    });
+    let check = Check {
+        name: "dispatch profiles lint",
+        rules: RULES,
+        usual_extension: "yaml",
+    };
+    let conclusion = check.conclude(findings, &config.rules, checked_files.collect());
+    let report = &conclusion.report;
     if common.json {
-        json::print(&json!({"findings": findings}))?;
+        json::print(&json!({"findings": report.findings, "suppressed": report.suppressed}))?;
     } else {
-        output::text(&format!(
-            "{}{}\n",
-            findings.iter().map(Finding::text).collect::<String>(),
-            finding::tally(&findings)
-        ))?;
+        output::text(&format!("{}{}\n", conclusion.text(), report.tally()))?;
     }
     if common.github {
-        finding::to_github("dispatch profiles lint", &findings, common.json)?;
+        conclusion.write_to_github(common.json)?;
     }
-    Ok(Outcome::pass_if(!finding::has_error(&findings)))
+    conclusion.write_sarif(sarif, root)?;
+    Ok(conclusion.outcome())
 }
 
-fn unreachable(profile: &Profile) -> Vec<Finding> {
-    let warning = |rule, line, message| Finding {
-        rule,
-        severity: Severity::Warning,
-        file: profile.file.clone(),
-        line,
-        message,
-    };
-    let dead = profile
-        .keywords
-        .iter()
-        .filter(|keyword| !can_match(&keyword.written));
-    let mut findings: Vec<_> = dead
-        .map(|it| {
-            warning(
-                "DEAD_KEYWORD",
-                it.line,
-                format!(
-                    "{:?} can never match; use one word that is no stop word",
-                    it.written
-                ),
-            )
-        })
-        .collect();
-    if findings.len() == profile.keywords.len()
-        && ROLES.iter().all(|role| role.name != profile.role)
-    {
-        findings.push(warning(
-            "UNROUTABLE",
-            1,
-            format!(
-                "the role `{}` has no verbs, so only --profile reaches this; add a keyword",
-                profile.role
-            ),
-        ));
+/// The keywords that no request can match, and whether any request can reach the profile at all.
+fn routing_findings(profile: &Profile) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for keyword in &profile.keywords {
+        if !can_match(&keyword.written) {
+            let problem = format!("{:?} can never match", keyword.written);
+            let finding = Finding::new(rules::DEAD_KEYWORD, &profile.file, keyword.line, problem);
+            findings.push(finding.with_fix("use one word that is no stop word"));
+        }
+    }
+    let has_live_keyword = findings.len() < profile.keywords.len();
+    let has_verbs = ROLES.iter().any(|role| role.name == profile.role);
+    if !has_live_keyword && !has_verbs {
+        let problem = format!(
+            "the role `{}` has no verbs, so only --profile reaches this",
+            profile.role
+        );
+        let finding = Finding::new(rules::UNROUTABLE, &profile.file, 1, problem);
+        findings.push(finding.with_fix("add a keyword"));
     }
     findings
 }

@@ -1,31 +1,20 @@
 //! Dispatching: one request, for real or as a dry run, or a stream of dry runs.
 
 use std::io::{BufRead, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use dispatch_read::{KeywordOnly, MAX_REQUEST_BYTES, Plan, Project, Refusal};
 use gw_cli::{Outcome, github, output};
-use gw_files::config::{self, Section};
+use gw_files::config;
 use gw_files::input;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::args::{Cli, RoutingArgs};
+use crate::config::Config;
 use crate::failure::Failure;
 use crate::ops::Ledger;
 use crate::{answer, json, text};
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Config {
-    keyword_only: KeywordOnly,
-    model_catalog: Option<PathBuf>,
-}
-
-impl Section for Config {
-    const NAME: &'static str = "dispatch";
-}
 
 /// The project and the routing options. It can write nothing.
 pub struct Router<'a> {

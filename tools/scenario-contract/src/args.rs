@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use gw_cli::Common;
+use gw_cli::findings::{ExplainArgs, SarifArgs};
 
 use crate::definitions::Runner;
 
@@ -17,9 +18,13 @@ pub struct Cli {
     pub common: Common,
 }
 
+const CHECK_USAGE: &str = "scenario-contract check [OPTIONS] --features <DIR> --steps <DIR>
+       scenario-contract check --explain <RULE>";
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Check grammar, tags and step bindings (exit 1 on an error)
+    #[command(override_usage = CHECK_USAGE)]
     Check(CheckArgs),
     /// List scenarios, with outlines expanded and backgrounds prepended (exit 1 on a parse error)
     List {
@@ -37,14 +42,18 @@ pub enum Command {
 #[derive(Args)]
 pub struct CheckArgs {
     /// A folder of feature files, searched recursively; repeatable
-    #[arg(long, required = true, value_name = "DIR")]
+    #[arg(long, required_unless_present = "explain", value_name = "DIR")]
     pub features: Vec<PathBuf>,
     /// A folder of step definitions, searched recursively; repeatable
-    #[arg(long, required = true, value_name = "DIR")]
+    #[arg(long, required_unless_present = "explain", value_name = "DIR")]
     pub steps: Vec<PathBuf>,
     /// Read only this runner's definitions [default: tell by each file's language and imports]
     #[arg(long, value_name = "RUNNER")]
     pub runner: Option<Runner>,
+    #[command(flatten)]
+    pub explain: ExplainArgs,
+    #[command(flatten)]
+    pub sarif: SarifArgs,
 }
 
 const STEP_OUTCOMES: [&str; 4] = ["success", "failure", "cancelled", "skipped"];

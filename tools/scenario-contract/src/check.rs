@@ -3,15 +3,17 @@
 mod bindings;
 mod lost;
 mod misreads;
+mod problem;
 mod tags;
 
 pub use bindings::of_definition;
-use gw_cli::finding::Finding;
+use gw_findings::Finding;
+use problem::Problem;
 pub use tags::Vocabulary;
 
 use crate::definitions::{Index, Runner};
 use crate::gherkin::{self, Document, Heading, Scenario};
-use crate::rules::finding;
+use crate::rules;
 
 #[derive(Default)]
 pub struct Checked {
@@ -21,6 +23,8 @@ pub struct Checked {
     pub steps: usize,
     /// The definitions that some step binds to.
     pub used: Vec<usize>,
+    /// Whether the file must be searched for `gatewright: ignore` comments.
+    pub may_hold_suppression: bool,
 }
 
 /// The scenarios, and the errors of Gherkin's own grammar.
@@ -30,7 +34,7 @@ pub fn expand<'a>(file: &str, document: &Document<'a>) -> (Vec<Scenario<'a>>, Ve
         .errors
         .iter()
         .chain(scenarios.as_ref().err())
-        .map(|(line, message)| finding("PARSE_ERROR", file, *line, message))
+        .map(|(line, message)| Finding::new(rules::PARSE_ERROR, file, *line, message))
         .collect();
     (scenarios.unwrap_or_default(), errors)
 }
@@ -38,7 +42,8 @@ pub fn expand<'a>(file: &str, document: &Document<'a>) -> (Vec<Scenario<'a>>, Ve
 pub fn feature(file: &str, text: &str, index: &Index, vocabulary: &Vocabulary) -> Checked {
     let document = gherkin::parse(text);
     let (scenarios, mut findings) = expand(file, &document);
-    let mut problems = [structure(&document), lost::problems(&document)].concat();
+    let mut problems = structure(&document);
+    problems.extend(lost::problems(&document));
     if index
         .definitions
         .iter()
@@ -51,13 +56,9 @@ pub fn feature(file: &str, text: &str, index: &Index, vocabulary: &Vocabulary) -
             .iter()
             .flat_map(|scenario| vocabulary.problems(scenario)),
     );
-    findings.extend(
-        problems
-            .into_iter()
-            .map(|(rule, line, message)| finding(rule, file, line, message)),
-    );
+    findings.extend(problems.into_iter().map(|problem| problem.in_file(file)));
     let used = bindings::check(file, &scenarios, index, &mut findings);
-    gw_cli::finding::sort(&mut findings);
+    gw_findings::sort(&mut findings);
     let (gating, steps) = (
         scenarios.iter().filter(|it| tags::is_gating(it)).count(),
         scenarios.iter().map(|it| it.steps.len()).sum(),
@@ -68,21 +69,20 @@ pub fn feature(file: &str, text: &str, index: &Index, vocabulary: &Vocabulary) -
         gating,
         steps,
         used,
+        may_hold_suppression: gw_findings::may_hold_suppression(text),
     }
 }
-
-/// A rule, a line and a message.
-type Problem = (&'static str, usize, String);
 
 /// What Gherkin accepts although it can run nothing.
 fn structure(document: &Document<'_>) -> Vec<Problem> {
     let is_scenario = |heading| matches!(heading, Heading::Scenario | Heading::Outline);
     let mut problems = Vec::new();
     match document.blocks.first() {
-        None if document.errors.is_empty() => problems.push((
-            "PARSE_ERROR",
+        None if document.errors.is_empty() => problems.push(Problem::new(
+            rules::PARSE_ERROR,
             1,
-            "the file has no Feature; add one, or remove the file".into(),
+            "the file has no Feature",
+            "add one, or remove the file",
         )),
         Some(feature)
             if !document
@@ -90,10 +90,11 @@ fn structure(document: &Document<'_>) -> Vec<Problem> {
                 .iter()
                 .any(|block| is_scenario(block.heading)) =>
         {
-            problems.push((
-                "NO_SCENARIOS",
+            problems.push(Problem::new(
+                rules::NO_SCENARIOS,
                 feature.line,
-                "this feature has no scenario; add one".into(),
+                "this feature has no scenario",
+                "add one",
             ));
         }
         _ => {}
@@ -106,19 +107,21 @@ fn structure(document: &Document<'_>) -> Vec<Problem> {
     {
         let examples = document.examples_of(index);
         if block.steps.is_empty() {
-            problems.push((
-                "NO_STEPS",
+            problems.push(Problem::new(
+                rules::NO_STEPS,
                 block.line,
-                "this scenario has no step, so it always passes; add some".into(),
+                "this scenario has no step, so it always passes",
+                "add some",
             ));
         }
         if (block.heading == Heading::Outline || !examples.is_empty())
             && examples.iter().all(|it| it.rows.len() < 2)
         {
-            problems.push((
-                "NO_EXAMPLES",
+            problems.push(Problem::new(
+                rules::NO_EXAMPLES,
                 block.line,
-                "this outline has no row of examples, so it never runs; add some".into(),
+                "this outline has no row of examples, so it never runs",
+                "add some",
             ));
         }
     }

@@ -4,16 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use gw_cli::finding::{self, Finding, Severity};
+use gw_cli::findings::{self, Check, CheckedFile};
 use gw_cli::output::{count, printable};
 use gw_cli::{Common, Outcome, output, style};
+use gw_findings::{Finding, Severities};
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::args::CheckArgs;
 use crate::check::{self, Checked, Vocabulary};
+use crate::config::Config;
 use crate::definitions::{self, Glue, Index, Runner};
-use crate::rules::{Config, finding};
+use crate::rules::{self, RULES};
 use crate::tag_expression::TagExpression;
 use crate::{files, gherkin};
 
@@ -24,7 +26,15 @@ fn feature_files(roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
     })
 }
 
-fn read_glue(args: &CheckArgs) -> Result<(Index, Vec<Finding>)> {
+/// What the step files hold.
+struct Steps {
+    index: Index,
+    findings: Vec<Finding>,
+    /// The files that must be searched for `gatewright: ignore` comments.
+    may_hold_suppression: Vec<CheckedFile>,
+}
+
+fn read_steps(args: &CheckArgs) -> Result<Steps> {
     let mut paths = files::find(&args.steps, |path| {
         definitions::is_step_file(path, args.runner)
     })?;
@@ -38,20 +48,24 @@ fn read_glue(args: &CheckArgs) -> Result<(Index, Vec<Finding>)> {
         .collect();
     paths = files::find(&[paths, environments].concat(), |_| true)?;
     let (mut sources, mut findings) = (Vec::new(), Vec::new());
-    for (file, text) in paths
-        .iter()
-        .map(|path| (path.display().to_string(), files::read(path)))
-    {
-        match text {
-            Ok(text) => sources.push((file, text)),
-            Err(why) => findings.push(finding("STEP_FILE_UNREADABLE", &file, 1, why)),
+    let mut may_hold_suppression = Vec::new();
+    for path in &paths {
+        let file = path.display().to_string();
+        match files::read(path) {
+            Ok(text) => {
+                if gw_findings::may_hold_suppression(&text) {
+                    may_hold_suppression.push(CheckedFile::at(path));
+                }
+                sources.push((file, text));
+            }
+            Err(why) => findings.push(Finding::new(rules::STEP_FILE_UNREADABLE, &file, 1, why)),
         }
     }
     let glue = Glue::read(&sources, args.runner);
     findings.extend(
         glue.unreadable
             .iter()
-            .map(|(file, line, why)| finding("STEP_FILE_UNREADABLE", file, *line, why)),
+            .map(|(file, line, why)| Finding::new(rules::STEP_FILE_UNREADABLE, file, *line, why)),
     );
     let index = Index::new(glue);
     findings.par_extend(
@@ -59,10 +73,17 @@ fn read_glue(args: &CheckArgs) -> Result<(Index, Vec<Finding>)> {
             .into_par_iter()
             .filter_map(|at| check::of_definition(&index, at)),
     );
-    Ok((index, findings))
+    Ok(Steps {
+        index,
+        findings,
+        may_hold_suppression,
+    })
 }
 
 pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
+    if let Some(id) = &args.explain.explain {
+        return findings::explain(id, RULES, common);
+    }
     let config = Config::load()?;
     let vocabulary = Vocabulary::new(
         &config,
@@ -70,7 +91,12 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
             .to_zoned(jiff::tz::TimeZone::UTC)
             .date(),
     )?;
-    let (features, (index, mut findings)) = (feature_files(&args.features)?, read_glue(args)?);
+    let features = feature_files(&args.features)?;
+    let Steps {
+        index,
+        mut findings,
+        mut may_hold_suppression,
+    } = read_steps(args)?;
     let for_rust = index
         .definitions
         .iter()
@@ -78,7 +104,7 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let check_file = |path: &PathBuf| {
         let file = path.display().to_string();
         let unreadable = |why| Checked {
-            findings: vec![finding("PARSE_ERROR", &file, 1, why)],
+            findings: vec![Finding::new(rules::PARSE_ERROR, &file, 1, why)],
             ..Checked::default()
         };
         let mut checked = files::read(path).map_or_else(unreadable, |text| {
@@ -88,12 +114,13 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
             && std::fs::read(path)
                 .is_ok_and(|bytes| gw_files::input::without_bom(&bytes).len() < bytes.len());
         checked.findings.extend(has_bom.then(|| {
-            finding(
-                "RUNNER_MISREADS",
+            Finding::new(
+                rules::RUNNER_MISREADS,
                 &file,
                 1,
-                "the Rust runner refuses a byte order mark; save the file without one",
+                "the Rust runner refuses a byte order mark",
             )
+            .with_fix("save the file without one")
         }));
         checked
     };
@@ -107,40 +134,40 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let all_read = checked
         .iter()
         .flat_map(|it| &it.findings)
-        .all(|it| it.rule != "PARSE_ERROR");
+        .all(|it| it.rule != rules::PARSE_ERROR);
 
     let of_suite = [
         (
             features.is_empty(),
-            "NO_FEATURES",
+            rules::NO_FEATURES,
             &args.features,
-            "there is no .feature file here; check --features",
+            "there is no .feature file here",
+            "check --features",
         ),
         (
             !features.is_empty() && total(|it| it.gating) == 0,
-            "NO_GATING_SCENARIOS",
+            rules::NO_GATING_SCENARIOS,
             &args.features,
+            "no scenario gates",
             if all_read {
-                "no scenario gates; finish a draft and drop its @wip"
+                "finish a draft and drop its @wip"
             } else {
-                "no scenario gates; fix the PARSE_ERROR"
+                "fix the PARSE_ERROR"
             },
         ),
         (
             definitions == 0,
-            "NO_STEP_DEFINITIONS",
+            rules::NO_STEP_DEFINITIONS,
             &args.steps,
-            "there is no step definition here; check --steps and --runner",
+            "there is no step definition here",
+            "check --steps and --runner",
         ),
     ];
-    findings.extend(
-        of_suite
-            .into_iter()
-            .filter(|it| it.0)
-            .map(|(_, rule, roots, message)| {
-                finding(rule, &roots[0].to_string_lossy(), 1, message)
-            }),
-    );
+    findings.extend(of_suite.into_iter().filter(|it| it.0).map(
+        |(_, rule, roots, problem, fix)| {
+            Finding::new(rule, &roots[0].to_string_lossy(), 1, problem).with_fix(fix)
+        },
+    ));
     let used: HashSet<usize> = checked
         .iter()
         .flat_map(|it| it.used.iter().copied())
@@ -149,25 +176,33 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         all_read && !features.is_empty() && !used.contains(at) && index.fault(*at).is_none()
     });
     findings.extend(unused.map(|(_, it)| {
-        finding(
-            "UNUSED_DEFINITION",
+        Finding::new(
+            rules::UNUSED_DEFINITION,
             &it.file,
             it.line,
-            "no step uses this definition; remove it",
+            "no step uses this definition",
         )
+        .with_fix("remove it")
     }));
-    finding::sort(&mut findings);
-    let findings: Vec<Finding> = findings
-        .into_iter()
-        .chain(checked.into_iter().flat_map(|it| it.findings))
-        .filter_map(|it| config.apply(it))
-        .collect();
+    gw_findings::sort(&mut findings);
+    for (path, checked) in features.iter().zip(checked) {
+        findings.extend(checked.findings);
+        if checked.may_hold_suppression {
+            may_hold_suppression.push(CheckedFile::at(path));
+        }
+    }
+    let conclusion =
+        check_named("scenario-contract").conclude(findings, &config.rules, may_hold_suppression);
+    let report = &conclusion.report;
 
-    let fails = finding::has_error(&findings);
     if common.json {
-        output::json(
-            &json!({"findings": findings, "scenarios": scenarios, "steps": steps, "definitions": definitions}),
-        )?;
+        output::json(&json!({
+            "findings": report.findings,
+            "suppressed": report.suppressed,
+            "scenarios": scenarios,
+            "steps": steps,
+            "definitions": definitions,
+        }))?;
     } else {
         let sizes = [
             count(scenarios, "scenario"),
@@ -175,44 +210,30 @@ pub fn check(args: &CheckArgs, common: &Common) -> Result<Outcome> {
             count(definitions, "definition"),
         ]
         .join(", ");
-        let word = if fails {
-            style::bad("fail")
-        } else {
+        let word = if report.passes() {
             style::good("ok")
+        } else {
+            style::bad("fail")
         };
         output::text(&format!(
             "{}scenario contract: {word} ({}; {sizes})\n",
-            with_excerpts(&findings),
-            finding::tally(&findings)
+            conclusion.text(),
+            report.tally()
         ))?;
     }
     if common.github {
-        finding::to_github("scenario-contract", &findings, common.json)?;
+        conclusion.write_to_github(common.json)?;
     }
-    Ok(Outcome::pass_if(!fails))
+    conclusion.write_sarif(&args.sarif, Path::new("."))?;
+    Ok(conclusion.outcome())
 }
 
-fn with_excerpts(findings: &[Finding]) -> String {
-    let of_file = |group: &[Finding]| {
-        let text = files::read(Path::new(&group[0].file)).unwrap_or_default();
-        let lines: Vec<&str> = text.lines().collect();
-        let excerpt = |it: &Finding| {
-            lines
-                .get(it.line.wrapping_sub(1))
-                .filter(|_| it.severity != Severity::Info)
-                .map(|line| {
-                    style::faint(format!("{:>6} | {:.160}", it.line, printable(line))) + "\n"
-                })
-        };
-        group
-            .iter()
-            .map(|it| it.text() + &excerpt(it).unwrap_or_default())
-            .collect::<String>()
-    };
-    findings
-        .chunk_by(|one, next| one.file == next.file)
-        .map(of_file)
-        .collect()
+fn check_named(name: &str) -> Check<'_> {
+    Check {
+        name,
+        rules: RULES,
+        usual_extension: "feature",
+    }
 }
 
 pub fn list(roots: &[PathBuf], tags: &str, common: &Common) -> Result<Outcome> {
@@ -222,7 +243,7 @@ pub fn list(roots: &[PathBuf], tags: &str, common: &Common) -> Result<Outcome> {
     for path in feature_files(roots)? {
         let file = path.display().to_string();
         let text = files::read(&path)
-            .map_err(|why| findings.push(finding("PARSE_ERROR", &file, 1, why)))
+            .map_err(|why| findings.push(Finding::new(rules::PARSE_ERROR, &file, 1, why)))
             .unwrap_or_default();
         let (scenarios, errors) = check::expand(&file, &gherkin::parse(&text));
         findings.extend(errors);
@@ -254,17 +275,23 @@ pub fn list(roots: &[PathBuf], tags: &str, common: &Common) -> Result<Outcome> {
             );
         }
     }
+    // A file that does not parse leaves the list incomplete, so no config or comment can excuse it.
+    let conclusion = check_named("scenario-contract list").conclude(
+        findings,
+        &Severities::default(),
+        Vec::new(),
+    );
     if common.json {
-        output::json(&json!({"scenarios": listed, "findings": findings}))?;
+        output::json(&json!({"scenarios": listed, "findings": conclusion.report.findings}))?;
     } else {
         output::text(&format!(
             "{lines}{}{}\n",
-            with_excerpts(&findings),
+            conclusion.text(),
             count(listed.len(), "scenario")
         ))?;
     }
     if common.github {
-        finding::to_github("scenario-contract list", &findings, common.json)?;
+        conclusion.write_to_github(common.json)?;
     }
-    Ok(Outcome::pass_if(findings.is_empty()))
+    Ok(conclusion.outcome())
 }

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use crate::check::{self, Vocabulary};
+use crate::config::Config;
 use crate::definitions::{Glue, Index};
-use crate::rules::Config;
 
 pub fn check(feature: &str, step_file: &str, source: &str) {
     static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {

@@ -1,96 +1,161 @@
-//! The rules, and the config that relaxes them.
+//! The rules of `check`. The table in `docs/scenario-contract.md` is generated from this file.
 
-use std::collections::HashMap;
-use std::path::Path;
-
-use anyhow::{Result, ensure};
-use gw_cli::finding::{Finding, Severity};
-use gw_files::config::{self, Section};
-use serde::Deserialize;
-
-const ERRORS: &str = "PARSE_ERROR LOST_STEP LOST_SCENARIO NO_FEATURES NO_SCENARIOS NO_STEPS NO_EXAMPLES \
-    NO_GATING_SCENARIOS NO_STEP_DEFINITIONS UNBOUND_STEP AMBIGUOUS_STEP UNSUPPORTED_EXPRESSION STEP_FILE_UNREADABLE \
-    BAD_PROMISE_ID BAD_WIP_OWNER BAD_WIP_SINCE BAD_DEFECT BAD_QA_REF BAD_TAG_VALUE BAD_BARE_TAG UNKNOWN_PREFIXED_TAG \
-    WIP_MISSING_OWNER WIP_MISSING_SINCE WIP_AND_MANUAL DUPLICATE_PROMISE";
-const WARNINGS: [&str; 3] = ["UNUSED_DEFINITION", "STALE_WIP", "RUNNER_MISREADS"];
-
-pub fn finding(rule: &'static str, file: &str, line: usize, message: impl Into<String>) -> Finding {
-    let severity = if WARNINGS.contains(&rule) {
-        Severity::Warning
-    } else {
-        Severity::Error
-    };
-    Finding {
-        rule,
-        severity,
-        file: file.into(),
-        line,
-        message: message.into(),
+gw_findings::declare_rules! {
+    PARSE_ERROR {
+        severity: Error,
+        reason: "A line breaks Gherkin's grammar, in any of its languages, or the file is not \
+            UTF-8.",
+        fix: "Correct the file, because a runner refuses all of it.",
+    }
+    LOST_STEP {
+        severity: Error,
+        reason: "A first step is mistyped or misplaced, so Gherkin reads it as description and it \
+            never runs.",
+        fix: "Start it with a step's keyword, under a scenario or a background.",
+    }
+    LOST_SCENARIO {
+        severity: Error,
+        reason: "A heading is mistyped, so Gherkin reads it as description and what is under it \
+            never runs.",
+        fix: "Spell the heading's keyword exactly, and end it with a colon.",
+    }
+    NO_FEATURES {
+        severity: Error,
+        reason: "There is no feature file, so the suite would pass by running nothing.",
+        fix: "Point `--features` at the folder of `.feature` files.",
+    }
+    NO_SCENARIOS {
+        severity: Error,
+        reason: "A feature has no scenario, so it would pass by running nothing.",
+        fix: "Add a scenario, or remove the file.",
+    }
+    NO_STEPS {
+        severity: Error,
+        reason: "A scenario has no step, so it would pass by running nothing.",
+        fix: "Add steps, or remove the scenario.",
+    }
+    NO_EXAMPLES {
+        severity: Error,
+        reason: "An outline has no row of examples, so it would pass by running nothing.",
+        fix: "Add `Examples:` with a header and at least one row.",
+    }
+    NO_GATING_SCENARIOS {
+        severity: Error,
+        reason: "No scenario is free of `@wip` and `@manual`, so the gating pass would pass by \
+            running nothing.",
+        fix: "Finish a draft, and drop its `@wip`.",
+    }
+    NO_STEP_DEFINITIONS {
+        severity: Error,
+        reason: "There is no step definition, so no step can run.",
+        fix: "Check `--steps` and `--runner`.",
+    }
+    UNBOUND_STEP {
+        severity: Error,
+        reason: "No definition matches a step. This is only information in a scenario that does \
+            not gate.",
+        fix: "Write a definition, or reword the step to match one.",
+    }
+    AMBIGUOUS_STEP {
+        severity: Error,
+        reason: "Several definitions match a step. This is only information in a scenario that \
+            does not gate, and a warning where pytest-bdd picks one of two different patterns.",
+        fix: "Narrow all the patterns but one.",
+    }
+    UNSUPPORTED_EXPRESSION {
+        severity: Error,
+        reason: "A definition's pattern is malformed, computed or too slow to match. This is only \
+            information for a parameter type with no literal pattern, which matches any text.",
+        fix: "A pattern must be valid, and made of string literals and named constants only.",
+    }
+    STEP_FILE_UNREADABLE {
+        severity: Error,
+        reason: "A source file under `--steps` cannot be read, so its definitions are unknown.",
+        fix: "Correct the file, or move it out of the folders of `--steps`.",
+    }
+    BAD_PROMISE_ID {
+        severity: Error,
+        reason: "The value of a `@promise:` tag is not an identifier.",
+        fix: "Use letters, digits, `.`, `_` and `-`.",
+    }
+    BAD_WIP_OWNER {
+        severity: Error,
+        reason: "The value of a `@wip-owner:` tag is not an identifier.",
+        fix: "Use letters, digits, `.`, `_` and `-`.",
+    }
+    BAD_WIP_SINCE {
+        severity: Error,
+        reason: "The value of a `@wip-since:` tag is not a real date.",
+        fix: "Write it as YYYY-MM-DD.",
+    }
+    BAD_DEFECT {
+        severity: Error,
+        reason: "The value of a `@defect:` tag is not an issue's number.",
+        fix: "Use the number alone, as in `@defect:42`.",
+    }
+    BAD_QA_REF {
+        severity: Error,
+        reason: "The value of a `@qa:` tag is not an identifier.",
+        fix: "Use letters, digits, `.`, `_` and `-`.",
+    }
+    BAD_TAG_VALUE {
+        severity: Error,
+        reason: "A tag's value does not match the pattern that the config gives for its prefix.",
+        fix: "Correct the value, or the pattern under `tags`.",
+    }
+    BAD_BARE_TAG {
+        severity: Error,
+        reason: "A tag with no prefix has a character that is outside the vocabulary.",
+        fix: "Use letters, digits, `_` and `-`.",
+    }
+    UNKNOWN_PREFIXED_TAG {
+        severity: Error,
+        reason: "A tag's prefix is outside the vocabulary.",
+        fix: "Correct it, or add it under `tags` in the config.",
+    }
+    WIP_MISSING_OWNER {
+        severity: Error,
+        reason: "A draft does not say who will finish it.",
+        fix: "Add `@wip-owner:NAME`.",
+    }
+    WIP_MISSING_SINCE {
+        severity: Error,
+        reason: "A draft does not say when it was started.",
+        fix: "Add `@wip-since:YYYY-MM-DD`.",
+    }
+    WIP_AND_MANUAL {
+        severity: Error,
+        reason: "A scenario has both `@wip` and `@manual`, so the wip pass would run it.",
+        fix: "Drop one of the tags.",
+    }
+    DUPLICATE_PROMISE {
+        severity: Error,
+        reason: "A scenario has the same `@promise:` tag twice, inherited tags included.",
+        fix: "Keep one.",
+    }
+    UNUSED_DEFINITION {
+        severity: Warning,
+        reason: "No step binds to a definition.",
+        fix: "Remove the definition, or use it.",
+    }
+    STALE_WIP {
+        severity: Warning,
+        reason: "A draft is over 90 days old, or dated in the future. The config's \
+            `stale_wip_days` sets the age.",
+        fix: "Finish the draft, remove it, or correct its `@wip-since`.",
+    }
+    RUNNER_MISREADS {
+        severity: Warning,
+        reason: "The Gherkin is valid, but the Rust runner refuses or misreads it.",
+        fix: "Write it in the form that the finding gives.",
     }
 }
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    rules: HashMap<String, Level>,
-    /// More prefixed tags, each with a regular expression for its value.
-    pub tags: HashMap<String, String>,
-    pub stale_wip_days: u32,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Level {
-    Error,
-    Warning,
-    Info,
-    Off,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            rules: HashMap::new(),
-            tags: HashMap::new(),
-            stale_wip_days: 90,
-        }
-    }
-}
-
-impl Section for Config {
-    const NAME: &'static str = "scenario-contract";
-}
-
-impl Config {
-    /// From the nearest folder that has the file, up to the repository's root.
-    pub fn load() -> Result<Self> {
-        let here = std::env::current_dir()?;
-        let root = here
-            .ancestors()
-            .find(|folder| folder.join(config::FILE).exists() || folder.join(".git").exists());
-        let config: Self = config::load(root.unwrap_or(Path::new(".")))?;
-        for rule in config.rules.keys() {
-            ensure!(
-                ERRORS.split(' ').chain(WARNINGS).any(|known| known == rule),
-                "{} names the rule {rule}, which does not exist; correct it",
-                config::FILE
-            );
-        }
-        Ok(config)
-    }
-
-    /// What is only information, such as a draft's unbound step, is never raised.
-    pub fn apply(&self, finding: Finding) -> Option<Finding> {
-        let severity = match self.rules.get(finding.rule) {
-            Some(Level::Off) => return None,
-            Some(Level::Error) if finding.severity != Severity::Info => Severity::Error,
-            Some(Level::Warning) if finding.severity != Severity::Info => Severity::Warning,
-            Some(_) => Severity::Info,
-            None => finding.severity,
-        };
-        Some(Finding {
-            severity,
-            ..finding
-        })
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_rule_table_in_the_docs_is_current() {
+        let table = gw_findings::docs::markdown_table(super::RULES);
+        gw_testkit::assert_generated("docs/scenario-contract.md", &table);
     }
 }

@@ -58,6 +58,8 @@ fn errors() {
         "coverage-diff coverage.xml --include nothing",
         "coverage-diff coverage.xml --fail-undr 50",
         "coverage-diff reconcil",
+        "cp coverage.xml ../scor; coverage-diff scor -C .. --fail-under 101",
+        "cp coverage.xml scor; coverage-diff scor --fail-under 0 >/dev/null; rm scor",
         "coverage-diff reconcile --registry modules.yml --selected '[\"cor\"]' --current reports",
         "echo 'coverage-diff: {fail_undr: 1}' >.gatewright.yml; coverage-diff coverage.xml",
     ];

@@ -70,6 +70,8 @@ fn errors() {
         "dispatch ops complete -i nothing --outcome done",
         "dispatch ops lsit",
         "dispatch profiels list",
+        "dispatch int",
+        "dispatch profile --dry-run",
         "dispatch 'fix it' --dry-rnu",
         "echo 'dispatch: {keyword: x}' >.gatewright.yml; dispatch 'fix it'",
     ];

@@ -69,6 +69,7 @@ fn errors() {
         "prose-scan -C absent",
         "prose-scan -C ..",
         "prose-scan histroy",
+        "prose-scan --generat man",
         "prose-scan --bsae HEAD",
         "prose-scan --doc-glob 'docs/['",
         "echo 'prose-scan: {doc_glob: []}' >.gatewright.yml; prose-scan",

@@ -1,10 +1,11 @@
 //! A gate that no failure can turn red, because of how its own steps are written.
 
-use gw_cli::finding::Finding;
 use gw_files::yaml::Node;
+use gw_findings::Finding;
 
 use crate::model::{Mishap, Run};
 use crate::roles::can_fail_on_purpose;
+use crate::rules;
 use crate::workflow::{Job, Step, Workflow};
 
 pub fn finding(clean: &Run<'_>, gate: usize) -> Option<Finding> {
@@ -36,8 +37,8 @@ pub fn finding(clean: &Run<'_>, gate: usize) -> Option<Finding> {
         .filter(may_decide)
         .filter(|step| !step.text("uses").starts_with("actions/checkout"));
     let (line, why) = *deciding.map(fault).collect::<Option<Vec<_>>>()?.first()?;
-    Some(workflow.error(
-        "GATE_CANNOT_FAIL",
+    Some(workflow.finding(
+        rules::GATE_CANNOT_FAIL,
         line,
         format!("`{}` is green whatever fails, because {why}", job.id),
     ))

@@ -1,11 +1,12 @@
 //! Whether a failure can leave the gate green, tried for each job in turn and for all changes at once.
 
-use gw_cli::finding::Finding;
+use gw_findings::{Finding, Severity};
 use gw_routing::Invocation;
 
 use crate::expression::Template;
 use crate::model::{Bdd, Mishap, Run, Value};
 use crate::roles::{always_fails, is_alls_green};
+use crate::rules;
 use crate::workflow::{Job, Step};
 
 pub fn findings(clean: &Run<'_>, gate: usize) -> Vec<Finding> {
@@ -44,15 +45,20 @@ fn missed(clean: &Run<'_>, gate: usize, job: usize) -> Finding {
     match lost_lane {
         Some((lane, example)) => {
             let message = format!(
-                "if `{name}` fails when {example}, `{lane}` is skipped and the gate is green; {fix}"
+                "if `{name}` fails when {example}, `{lane}` is skipped and the gate is green"
             );
-            workflow.error("GATE_MISSES_JOB", gate_job.needs_line(), message)
+            workflow
+                .finding(rules::GATE_MISSES_JOB, gate_job.needs_line(), message)
+                .with_fix(fix)
         }
-        None => workflow.warning(
-            "GATE_MISSES_JOB",
-            gate_job.needs_line(),
-            format!("the gate does not see the result of `{name}`; {fix}"),
-        ),
+        None => workflow
+            .finding(
+                rules::GATE_MISSES_JOB,
+                gate_job.needs_line(),
+                format!("the gate does not see the result of `{name}`"),
+            )
+            .with_fix(fix)
+            .with_severity(Severity::Warning),
     }
 }
 
@@ -104,9 +110,10 @@ fn can_skip(clean: &Run<'_>, gate: usize) -> Option<Finding> {
     };
     let line = gate_job.condition_line();
     let outcome = format!(
-        "`{}` is skipped, which GitHub counts as passing; give it `if: always()`",
+        "`{}` is skipped, which GitHub counts as passing",
         gate_job.id
     );
+    let fix = "give it `if: always()`";
     if let Some((trial, (job, example))) = trials
         .iter()
         .find_map(|trial| Some((trial, example(trial)?)))
@@ -116,19 +123,28 @@ fn can_skip(clean: &Run<'_>, gate: usize) -> Option<Finding> {
         } else {
             "is cancelled"
         };
-        return Some(workflow.error(
-            "GATE_CAN_SKIP",
-            line,
-            format!("if `{job}` {mishap} when {example}, {outcome}"),
-        ));
+        return Some(
+            workflow
+                .finding(
+                    rules::GATE_CAN_SKIP,
+                    line,
+                    format!("if `{job}` {mishap} when {example}, {outcome}"),
+                )
+                .with_fix(fix),
+        );
     }
     let (job, _) =
         watched().find_map(|job| example(&starts_with(Mishap::RunIsCancelledDuring(job))))?;
-    Some(workflow.warning(
-        "GATE_CAN_SKIP",
-        line,
-        format!("if the run is cancelled during `{job}`, {outcome}"),
-    ))
+    Some(
+        workflow
+            .finding(
+                rules::GATE_CAN_SKIP,
+                line,
+                format!("if the run is cancelled during `{job}`, {outcome}"),
+            )
+            .with_fix(fix)
+            .with_severity(Severity::Warning),
+    )
 }
 
 /// When the gate is known to be green.

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use gw_cli::finding::Finding;
+use gw_findings::Finding;
 use gw_routing::{ChangeType, DOC_GROUPS, FilterStep, Matcher, Quantifier};
 
 use crate::expression::Template;
 use crate::model::{Run, Unknown};
 use crate::roles::Roles;
+use crate::rules;
 use crate::select::{is_build_file, is_source};
 use crate::workflow::Workflow;
 
@@ -17,13 +18,13 @@ pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
     for filters in workflow.routing.steps.iter().map(|step| &step.filters) {
         let warning = |rule, line, message| Finding {
             file: filters.file.clone(),
-            ..workflow.warning(rule, line, message)
+            ..workflow.finding(rule, line, message)
         };
         findings.extend(
             filters
                 .dead_rules()
                 .into_iter()
-                .map(|(line, message)| warning("DEAD_PATTERN", line, message)),
+                .map(|(line, message)| warning(rules::DEAD_PATTERN, line, message)),
         );
         // Alone in its group, a negation does mean "everything else".
         for group in filters
@@ -41,7 +42,7 @@ pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
                             pattern.text, group.name
                         );
                         warning(
-                            "NEGATION_ADDS",
+                            rules::NEGATION_ADDS,
                             pattern.line,
                             format!("{effect}; set `predicate-quantifier: some-with-excludes`"),
                         )
@@ -65,7 +66,7 @@ pub fn silent_stand_ins(workflow: &Workflow<'_>) -> Vec<Finding> {
             .any(|it| matches!(it.parts()[..], ["steps", id, "outputs", _] if id.eq_ignore_ascii_case(&filter.id)));
         let message = "this step writes no output, so no group is ever lit; add `--github`";
         (is_read && !filter.stand_in.as_ref()?.has("--github"))
-            .then(|| workflow.error("UNKNOWN_OUTPUT", step.body.line, message.into()))
+            .then(|| workflow.finding(rules::UNKNOWN_OUTPUT, step.body.line, message))
     };
     workflow.routing.steps.iter().filter_map(silent).collect()
 }
@@ -87,7 +88,7 @@ pub fn dead_lanes(clean: &Run<'_>, is_lane: impl Fn(usize) -> bool) -> Vec<Findi
             "no change runs `{}`; correct its condition, and compare an output with the text 'true'",
             job.id
         );
-        workflow.warning("LANE_NEVER_RUNS", job.condition_line(), message)
+        workflow.finding(rules::LANE_NEVER_RUNS, job.condition_line(), message)
     };
     (0..workflow.jobs.len()).filter(is_dead).map(warn).collect()
 }
@@ -160,7 +161,7 @@ pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Op
         .filter(|_| total > 0);
     Ok(filters.map(|it| Finding {
         file: it.file.clone(),
-        ..workflow.warning("UNROUTED_PATH", it.groups[0].line, message)
+        ..workflow.finding(rules::UNROUTED_PATH, it.groups[0].line, message)
     }))
 }
 

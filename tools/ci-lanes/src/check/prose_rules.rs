@@ -1,9 +1,10 @@
 //! The prose signal may only take code lanes away, and must bring the docs lane.
 
-use gw_cli::finding::Finding;
+use gw_findings::Finding;
 
 use crate::model::{Run, Unknown};
 use crate::roles::Roles;
+use crate::rules;
 
 pub fn findings(
     clean: &Run<'_>,
@@ -17,7 +18,7 @@ pub fn findings(
     }
     let phantoms = roles.prose_jobs.iter().map(|job| &workflow.jobs[*job]).filter(|job| workflow.filters_paths(job)).map(|job| {
         let message = format!("`{}` declares `{signal}` among its groups, so tools that read them take it for one; move it to a job of its own", job.id);
-        workflow.error("PROSE_PHANTOM_GROUP", job.output(signal).map_or(job.line, |output| output.line), message)
+        workflow.finding(rules::PROSE_PHANTOM_GROUP, job.output(signal).map_or(job.line, |output| output.line), message)
     });
     let follows_docs = |job: usize| {
         roles
@@ -81,7 +82,7 @@ fn widens(clean: &Run<'_>, index: usize, signal: &str) -> Option<Finding> {
         "`{}` runs when {example}; write its condition as `(GROUP == 'true') && {signal} != 'true'`",
         job.id
     );
-    Some(workflow.error("PROSE_WIDENS", job.condition_line(), message))
+    Some(workflow.finding(rules::PROSE_WIDENS, job.condition_line(), message))
 }
 
 fn docs_not_forced(clean: &Run<'_>, roles: &Roles, signal: &str) -> Option<Finding> {
@@ -103,8 +104,8 @@ fn docs_not_forced(clean: &Run<'_>, roles: &Roles, signal: &str) -> Option<Findi
     let fix = format!(
         "need `{source}` and no code lane, and add `|| needs.{source}.outputs.{signal} == 'true'`"
     );
-    Some(workflow.error(
-        "DOCS_LANE_NOT_FORCED",
+    Some(workflow.finding(
+        rules::DOCS_LANE_NOT_FORCED,
         lane.condition_line(),
         format!("`{}` is skipped when {example}; {fix}", lane.id),
     ))

@@ -1,9 +1,10 @@
 //! Names that do not resolve. GitHub reads most of them as empty, and skips the lane without a word.
 
 use anyhow::{Result, bail};
-use gw_cli::finding::Finding;
+use gw_findings::Finding;
 
 use crate::expression::Reference;
+use crate::rules;
 use crate::select::OWN_OUTPUTS;
 use crate::workflow::{Job, Workflow};
 
@@ -18,7 +19,7 @@ pub fn findings(workflow: &Workflow<'_>) -> Vec<Finding> {
 
 pub fn require_sound_graph(workflow: &Workflow<'_>) -> Result<()> {
     match graph_faults(workflow).first() {
-        Some(fault) => bail!("{}:{}: {}", fault.file, fault.line, fault.message),
+        Some(fault) => bail!("{}:{}: {}", fault.file, fault.line, fault.message()),
         None => Ok(()),
     }
 }
@@ -36,7 +37,7 @@ fn graph_faults(workflow: &Workflow<'_>) -> Vec<Finding> {
                 job.id,
                 need.text().unwrap_or_default()
             );
-            workflow.error("UNKNOWN_JOB", need.line, message)
+            workflow.finding(rules::UNKNOWN_JOB, need.line, message)
         });
     unknown.chain(cycle(workflow)).collect()
 }
@@ -62,7 +63,11 @@ fn cycle(workflow: &Workflow<'_>) -> Option<Finding> {
                 .map(|job| format!("`{}`", workflow.jobs[*job].id))
                 .collect();
             let message = format!("{}; remove one of these needs", names.join(" needs "));
-            return Some(workflow.error("NEEDS_CYCLE", workflow.jobs[next].needs_line(), message));
+            return Some(workflow.finding(
+                rules::NEEDS_CYCLE,
+                workflow.jobs[next].needs_line(),
+                message,
+            ));
         }
     }
 }
@@ -71,11 +76,11 @@ fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> 
     let (rule, fix) = match reference.parts()[..] {
         ["needs", id, ref rest @ ..] if id != "*" => match (workflow.find(id), rest) {
             (None, _) => (
-                "UNKNOWN_JOB",
+                rules::UNKNOWN_JOB,
                 format!("there is no job `{id}`; correct the name"),
             ),
             (Some(source), _) if !job.needs.contains(&source) => (
-                "OUTPUT_WITHOUT_NEEDS",
+                rules::OUTPUT_WITHOUT_NEEDS,
                 format!("add `{id}` to the needs of `{}`", job.id),
             ),
             (Some(source), ["outputs", name, ..]) => {
@@ -84,7 +89,7 @@ fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> 
                     return None;
                 }
                 (
-                    "UNKNOWN_OUTPUT",
+                    rules::UNKNOWN_OUTPUT,
                     format!(
                         "`{id}` declares {}; use one of those, or declare it",
                         listed(source.outputs.iter().map(|it| it.0.as_str()))
@@ -97,7 +102,7 @@ fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> 
             match workflow.filter_step(job, id) {
                 None if job.step(id).is_some() => return None,
                 None => (
-                    "UNKNOWN_OUTPUT",
+                    rules::UNKNOWN_OUTPUT,
                     format!(
                         "no step of `{}` has the id `{id}`; correct it, or set that id",
                         job.id
@@ -119,7 +124,7 @@ fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> 
                         return None;
                     }
                     (
-                        "UNKNOWN_OUTPUT",
+                        rules::UNKNOWN_OUTPUT,
                         format!(
                             "the filters are {}; use one of those, or add it",
                             listed(groups())
@@ -130,7 +135,7 @@ fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> 
         }
         _ => return None,
     };
-    Some(workflow.error(
+    Some(workflow.finding(
         rule,
         reference.line,
         format!("`{}` is always empty: {fix}", reference.path.join(".")),

@@ -42,8 +42,8 @@ fn labelled_faults_are_found() {
 fn a_finding_has_its_line_a_counterexample_and_the_fix() {
     router(&[WITHOUT_FILTER_JOB]).run("ci-lanes", &["check", "ci.yml"]).exits(1).says(
         "ci.yml:60: error GATE_MISSES_JOB: if `changes` fails when only `status` is lit and the change is not prose-only, \
-         `architectural-heavy` is skipped and the gate is green; add `changes` to the needs of `router-gate`",
-    );
+         `architectural-heavy` is skipped and the gate is green\n",
+    ).says("help: add `changes` to the needs of `router-gate`");
 }
 
 #[test]

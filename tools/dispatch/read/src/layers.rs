@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use gw_cli::finding::{Finding, Severity};
 use gw_files::yaml::{Error, Node};
+use gw_findings::Finding;
 use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::profile::id_of;
-use crate::{Charter, Profile, installed};
+use crate::{Charter, Profile, installed, rules};
 
 /// A later one wins.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -31,6 +31,22 @@ pub struct Roster {
     /// Each with the reason.
     pub inactive: Vec<(Profile, &'static str)>,
     pub problems: Vec<Finding>,
+    /// Every file that was read, including the bad ones and those that a later layer replaces.
+    pub files: Vec<ProfileFile>,
+}
+
+#[derive(Debug)]
+pub struct ProfileFile {
+    pub layer: Layer,
+    pub path: PathBuf,
+}
+
+impl ProfileFile {
+    /// The path as messages show it, which is from the project's root if the file is below that.
+    pub fn name(&self, root: &Path) -> String {
+        let path = self.path.strip_prefix(root).unwrap_or(&self.path);
+        path.display().to_string()
+    }
 }
 
 impl Roster {
@@ -48,8 +64,10 @@ impl Roster {
         )
         .chain(own)
         .chain([(Layer::Local, root.join(".kittify/profiles"))]);
-        let files: Vec<(Layer, PathBuf)> = folders
-            .flat_map(|(layer, folder)| profile_files(&folder).map(move |file| (layer, file)))
+        let files: Vec<ProfileFile> = folders
+            .flat_map(|(layer, folder)| {
+                profile_files(&folder).map(move |path| ProfileFile { layer, path })
+            })
             .collect();
         let parse = |file: &Path| {
             Node::parse(&gw_files::input::text(file).map_err(|error| Error {
@@ -57,16 +75,13 @@ impl Roster {
                 message: format!("{error:#}"),
             })?)
         };
-        let trees: Vec<_> = files.par_iter().map(|(_, file)| parse(file)).collect();
+        let trees: Vec<_> = files.par_iter().map(|file| parse(&file.path)).collect();
 
         let (mut roster, mut built_in, mut by_id) =
             (Self::default(), HashMap::new(), BTreeMap::new());
-        for ((layer, path), tree) in files.iter().zip(&trees) {
-            let file = path
-                .strip_prefix(root)
-                .unwrap_or(path)
-                .display()
-                .to_string();
+        for (source, tree) in files.iter().zip(&trees) {
+            let layer = &source.layer;
+            let file = source.name(root);
             let read = tree.as_ref().map_err(Error::clone).and_then(|tree| {
                 let profile = Profile::read(
                     tree,
@@ -91,13 +106,11 @@ impl Roster {
             });
             match read {
                 Ok(profile) => drop(by_id.insert(profile.id.clone(), profile)),
-                Err(Error { line, message }) => roster.problems.push(Finding {
-                    rule: "BAD_PROFILE",
-                    severity: Severity::Error,
-                    file,
-                    line,
-                    message,
-                }),
+                Err(Error { line, message }) => {
+                    roster
+                        .problems
+                        .push(Finding::new(rules::BAD_PROFILE, &file, line, message))
+                }
             }
         }
         for profile in by_id.into_values() {
@@ -109,6 +122,7 @@ impl Roster {
                 None => roster.active.push(profile),
             }
         }
+        roster.files = files;
         roster
     }
 }

@@ -11,11 +11,12 @@ mod profile;
 mod project;
 mod root;
 mod router;
+pub mod rules;
 mod words;
 
 pub use charter::{ACTIVATION_KEY, Charter};
 pub use glossary::Scan;
-pub use layers::{Layer, Roster};
+pub use layers::{Layer, ProfileFile, Roster};
 pub use profile::Profile;
 pub use project::{Plan, Project};
 pub use root::find_root;

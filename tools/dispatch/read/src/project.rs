@@ -44,7 +44,9 @@ impl Project {
             .map(|it| {
                 format!(
                     "{}:{}: {}; the profile is not used",
-                    it.file, it.line, it.message
+                    it.file,
+                    it.line,
+                    it.message()
                 )
             })
             .collect();

@@ -1,4 +1,4 @@
-//! The few colours that all the tools share. [`crate::output`] strips them when nobody is watching.
+//! The few colours that all programs share. They reach a terminal only.
 
 use std::fmt::Display;
 use std::io::{stderr, stdout};
@@ -7,13 +7,19 @@ use std::sync::LazyLock;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
+/// Whether stdout or stderr shows colours.
+///
 /// Painting a long report only to strip it again would double the time that it takes.
-pub(crate) static ANY_COLOUR: LazyLock<bool> = LazyLock::new(|| {
-    [AutoStream::choice(&stdout()), AutoStream::choice(&stderr())] != [ColorChoice::Never; 2]
-});
+pub(crate) fn colours_are_seen() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        AutoStream::choice(&stdout()) != ColorChoice::Never
+            || AutoStream::choice(&stderr()) != ColorChoice::Never
+    });
+    *ANSWER
+}
 
 fn paint(style: Style, text: impl Display) -> String {
-    if *ANY_COLOUR {
+    if colours_are_seen() {
         format!("{style}{text}{style:#}")
     } else {
         text.to_string()

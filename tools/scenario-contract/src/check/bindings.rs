@@ -1,11 +1,11 @@
 //! Each step must bind to exactly one definition.
 
-use gw_cli::finding::{Finding, Severity};
+use gw_findings::{Finding, Severity};
 
 use super::tags::is_gating;
 use crate::definitions::{Definition, Index, Runner};
 use crate::gherkin::Scenario;
-use crate::rules::finding;
+use crate::rules;
 
 /// A suggestion compares a step with every definition, so a file that is all unbound gets only so many.
 const MAX_SUGGESTIONS: usize = 20;
@@ -33,15 +33,9 @@ pub fn check(
                 let Definition {
                     file: source, line, ..
                 } = &index.definitions[slow];
-                findings.push(finding(
-                    "UNSUPPORTED_EXPRESSION",
-                    source,
-                    *line,
-                    format!(
-                        "it backtracks too much on {file}:{}; simplify it",
-                        step.line
-                    ),
-                ));
+                let problem = format!("it backtracks too much on {file}:{}", step.line);
+                let finding = Finding::new(rules::UNSUPPORTED_EXPRESSION, source, *line, problem);
+                findings.push(finding.with_fix("simplify it"));
                 continue;
             }
         };
@@ -51,7 +45,7 @@ pub fn check(
         } else {
             Severity::Info
         };
-        let (rule, message) = if reachable.is_empty() {
+        if reachable.is_empty() {
             let advice = match matching.first() {
                 Some(&other) => {
                     format!(
@@ -64,13 +58,9 @@ pub fn check(
                     .and_then(|_| index.nearest(&step.text))
                     .map_or("write one".into(), suggestion),
             };
-            (
-                "UNBOUND_STEP",
-                format!(
-                    "no definition matches `{:?} {:.200}`; {advice}",
-                    step.kind, step.text
-                ),
-            )
+            let problem = format!("no definition matches `{:?} {:.200}`", step.kind, step.text);
+            let finding = Finding::new(rules::UNBOUND_STEP, file, step.line, problem);
+            findings.push(finding.with_fix(advice).with_severity(severity));
         } else if let Some(rivals) = index.rivals(&reachable) {
             // pytest-bdd picks one and goes on, so this is only a fault if the other can never be picked.
             let [one, other] = [rivals[0], rivals[1]].map(|it| &index.definitions[it]);
@@ -81,22 +71,15 @@ pub fn check(
                 .iter()
                 .map(|&it| place(&index.definitions[it]))
                 .collect();
-            (
-                "AMBIGUOUS_STEP",
-                format!(
-                    "`{:.200}` matches {}; narrow all but one",
-                    step.text,
-                    places.join(" and ")
-                ),
-            )
-        } else {
-            ("", String::new())
-        };
+            let problem = format!("`{:.200}` matches {}", step.text, places.join(" and "));
+            let finding = Finding::new(rules::AMBIGUOUS_STEP, file, step.line, problem);
+            findings.push(
+                finding
+                    .with_fix("narrow all but one")
+                    .with_severity(severity),
+            );
+        }
         used.extend(reachable);
-        findings.extend((!rule.is_empty()).then(|| Finding {
-            severity,
-            ..finding(rule, file, step.line, message)
-        }));
     }
     used.sort_unstable();
     used.dedup();
@@ -120,7 +103,7 @@ fn matching(text: &str, index: &Index) -> Result<Vec<usize>, usize> {
 /// What is wrong with a definition, whichever steps there are.
 pub fn of_definition(index: &Index, at: usize) -> Option<Finding> {
     let report = |rule, message: String| {
-        finding(
+        Finding::new(
             rule,
             &index.definitions[at].file,
             index.definitions[at].line,
@@ -128,23 +111,20 @@ pub fn of_definition(index: &Index, at: usize) -> Option<Finding> {
         )
     };
     if let Some(fault) = index.fault(at) {
-        return Some(report("UNSUPPORTED_EXPRESSION", fault.clone()));
+        return Some(report(rules::UNSUPPORTED_EXPRESSION, fault.clone()));
     }
     if let Some(earlier) = index.shadowing(at) {
         let message = format!(
-            "behave refuses to load this, as {} matches its text; put the narrower first",
+            "behave refuses to load this, as {} matches its text",
             place(earlier)
         );
-        return Some(report("AMBIGUOUS_STEP", message));
+        return Some(report(rules::AMBIGUOUS_STEP, message).with_fix("put the narrower first"));
     }
     let message = format!(
         "the type `{}` has no literal pattern, so any text passes for it here",
         index.loose_type(at)?
     );
-    Some(Finding {
-        severity: Severity::Info,
-        ..report("UNSUPPORTED_EXPRESSION", message)
-    })
+    Some(report(rules::UNSUPPORTED_EXPRESSION, message).with_severity(Severity::Info))
 }
 
 fn place(definition: &Definition) -> String {

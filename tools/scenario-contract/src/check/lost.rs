@@ -1,7 +1,8 @@
 //! Steps and scenarios that Gherkin reads as description, and so drops without a word.
 
-use super::Problem;
+use crate::check::problem::Problem;
 use crate::gherkin::{Block, Document, Heading, Keywords};
+use crate::rules;
 
 /// Everyday words that are one slip away from a keyword.
 const PROSE: &str = "the they them than thin ten hen give gives giver liven wren whet whey an any end ant sand land band hand add aid put cut out buy bug bit bat bot bus";
@@ -28,25 +29,30 @@ fn of_block(block: &Block<'_>, keywords: &Keywords) -> Vec<Problem> {
             .is_some_and(|(_, next)| is_step(next) || next.starts_with('|'))
             || (holds_steps && rest.is_empty() && !block.steps.is_empty());
         if let Some(keyword) = heading_like(text, keywords, has_content) {
-            problems.push(("LOST_SCENARIO", line, format!("Gherkin reads this as description, so what is under it never runs as meant; write `{keyword}:` where one can stand")));
+            problems.push(Problem::new(
+                rules::LOST_SCENARIO,
+                line,
+                "Gherkin reads this as description, so what is under it never runs as meant",
+                format!("write `{keyword}:` where one can stand"),
+            ));
         } else if let Some(keyword) = step_like(text, keywords).filter(|_| {
             holds_steps
                 && rest.iter().all(|(_, next)| {
                     next.starts_with(['|', '"', '`']) || step_like(next, keywords).is_some()
                 })
         }) {
-            problems.push((
-                "LOST_STEP",
+            problems.push(Problem::new(
+                rules::LOST_STEP,
                 line,
-                format!(
-                    "Gherkin reads this as description, so it never runs; start it with `{keyword}`"
-                ),
+                "Gherkin reads this as description, so it never runs",
+                format!("start it with `{keyword}`"),
             ));
         } else if block.heading == Heading::Examples && is_step(text) {
-            problems.push((
-                "LOST_STEP",
+            problems.push(Problem::new(
+                rules::LOST_STEP,
                 line,
-                "a step under Examples is description, and never runs; move it up".into(),
+                "a step under Examples is description, and never runs",
+                "move it up",
             ));
         }
     }

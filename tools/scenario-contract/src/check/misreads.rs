@@ -1,12 +1,13 @@
 //! Valid Gherkin that the Rust runner (cucumber 0.23, gherkin 0.16) refuses or reads another way.
 
-use super::Problem;
+use crate::check::problem::Problem;
 use crate::gherkin::Document;
+use crate::rules;
 
 const UNKNOWN_LANGUAGES: [&str; 3] = ["amh", "be", "ml"];
 
 pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
-    let mut found: Vec<(usize, &str)> = Vec::new();
+    let mut found: Vec<(usize, &str, &str)> = Vec::new();
     let lines: Vec<&str> = text.lines().collect();
     let numbered = || (1..).zip(lines.iter().copied());
     found.extend(
@@ -15,7 +16,8 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
             .map(|(at, _)| {
                 (
                     at,
-                    "drops a line indented with no-break spaces; use plain ones",
+                    "drops a line indented with no-break spaces",
+                    "use plain ones",
                 )
             }),
     );
@@ -27,12 +29,12 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
             text.lines()
                 .take(at - 1)
                 .any(|line| !line.trim().is_empty())
-                .then_some((at, "refuses a comment above `# language:`; move it below")),
+                .then_some((at, "refuses a comment above `# language:`", "move it below")),
         );
         found.extend(
             UNKNOWN_LANGUAGES
                 .contains(&document.keywords.language.as_str())
-                .then_some((at, "does not know this language; use another")),
+                .then_some((at, "does not know this language", "use another")),
         );
     }
     for (index, block) in document.blocks.iter().enumerate() {
@@ -51,7 +53,8 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
                 .map(|(at, _)| {
                     (
                         *at,
-                        "refuses a description that starts like a keyword; reword it",
+                        "refuses a description that starts like a keyword",
+                        "reword it",
                     )
                 }),
         );
@@ -62,7 +65,8 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
                 .any(|tag| tag.starts_with("@retry"))
                 .then_some((
                     block.line,
-                    "retries any scenario with a tag that starts with `retry`; rename it",
+                    "retries any scenario with a tag that starts with `retry`",
+                    "rename it",
                 )),
         );
         let rows = block
@@ -82,7 +86,8 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
                 .contains('\\');
             found.extend((odd_escape || !row.trim_end().ends_with('|')).then_some((
                 at,
-                "refuses a lone backslash in a row, and text after its last `|`; double or remove it",
+                "refuses a lone backslash in a row, and text after its last `|`",
+                "double or remove it",
             )));
         }
         let headers: Vec<_> = if block.steps.is_empty() {
@@ -99,7 +104,11 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
                     .is_some_and(|it| it.contains(&step.doc_string[0].1[..3]))
             });
             found.extend(inner.map(|(at, _)| {
-                (*at, "ends a doc string at a fence in the middle of a line; use the other kind of fence")
+                (
+                    *at,
+                    "ends a doc string at a fence in the middle of a line",
+                    "use the other kind of fence",
+                )
             }));
             found.extend(
                 step.doc_string
@@ -108,14 +117,16 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
                     .map(|(at, _)| {
                         (
                             *at,
-                            "takes a doc string's media type for content; remove it",
+                            "takes a doc string's media type for content",
+                            "remove it",
                         )
                     }),
             );
             found.extend(
                 (!step.table.is_empty() && !step.doc_string.is_empty()).then_some((
                     step.line,
-                    "refuses a step with both a table and a doc string; split it",
+                    "refuses a step with both a table and a doc string",
+                    "split it",
                 )),
             );
             let mut placeholders = step
@@ -132,12 +143,20 @@ pub fn problems(document: &Document<'_>, text: &str) -> Vec<Problem> {
             });
             found.extend(is_unknown.then_some((
                 step.line,
-                "refuses a `<name>` that is no column; add the column",
+                "refuses a `<name>` that is no column",
+                "add the column",
             )));
         }
     }
     found
         .into_iter()
-        .map(|(line, what)| ("RUNNER_MISREADS", line, format!("the Rust runner {what}")))
+        .map(|(line, what, fix)| {
+            Problem::new(
+                rules::RUNNER_MISREADS,
+                line,
+                format!("the Rust runner {what}"),
+                fix,
+            )
+        })
         .collect()
 }

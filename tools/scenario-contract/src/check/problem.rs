@@ -1,0 +1,31 @@
+//! A finding whose file is not known yet.
+
+use gw_findings::{Finding, Rule};
+
+pub struct Problem {
+    rule: &'static Rule,
+    line: usize,
+    text: String,
+    fix: String,
+}
+
+impl Problem {
+    /// `text` says what is wrong, and `fix` what to do about it.
+    pub fn new(
+        rule: &'static Rule,
+        line: usize,
+        text: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule,
+            line,
+            text: text.into(),
+            fix: fix.into(),
+        }
+    }
+
+    pub fn in_file(self, file: &str) -> Finding {
+        Finding::new(self.rule, file, self.line, self.text).with_fix(self.fix)
+    }
+}

@@ -1,0 +1,47 @@
+//! The `scenario-contract` section of the config.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use gw_files::config::{self, Section};
+use gw_findings::Severities;
+use serde::Deserialize;
+
+use crate::rules::RULES;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub rules: Severities,
+    /// More prefixed tags, each with a regular expression for its value.
+    pub tags: HashMap<String, String>,
+    pub stale_wip_days: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            rules: Severities::default(),
+            tags: HashMap::new(),
+            stale_wip_days: 90,
+        }
+    }
+}
+
+impl Section for Config {
+    const NAME: &'static str = "scenario-contract";
+}
+
+impl Config {
+    /// From the nearest folder that has the file, up to the repository's root.
+    pub fn load() -> Result<Self> {
+        let here = std::env::current_dir()?;
+        let root = here
+            .ancestors()
+            .find(|folder| folder.join(config::FILE).exists() || folder.join(".git").exists());
+        let config: Self = config::load(root.unwrap_or(Path::new(".")))?;
+        config.rules.require_known(RULES, config::FILE)?;
+        Ok(config)
+    }
+}

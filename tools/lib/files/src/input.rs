@@ -1,51 +1,54 @@
-//! Reading files, within limits.
+//! Reads whole files, up to a limit on their size.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
+/// The limit for input that a program makes, such as a diff.
 const MAX_BYTES: u64 = 512 << 20;
+/// The limit for a file that a person writes.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 
-/// A file that a person writes, such as config, without its BOM.
+/// Reads a UTF-8 file that a person writes, such as a config, and drops its byte order mark.
 pub fn text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}; check the path", path.display()))?;
-    let fits = bytes.len() as u64 <= MAX_TEXT_BYTES;
-    ensure!(
-        fits,
-        "{} is over the limit of {} MiB; split it",
-        path.display(),
-        MAX_TEXT_BYTES >> 20
-    );
-    Ok(str::from_utf8(without_bom(&bytes))
-        .with_context(|| format!("save {} as UTF-8", path.display()))?
-        .to_owned())
+    let name = path.display();
+    let bytes = File::open(path)
+        .and_then(|file| read_just_past(MAX_TEXT_BYTES, file))
+        .with_context(|| format!("cannot read {name}; check the path"))?;
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        let mebibytes = MAX_TEXT_BYTES >> 20;
+        bail!("{name} is over the limit of {mebibytes} MiB; split it");
+    }
+    let text =
+        str::from_utf8(without_bom(&bytes)).with_context(|| format!("save {name} as UTF-8"))?;
+    Ok(text.to_owned())
 }
 
-/// The content of `file`, or of stdin for `-`. `flag` is for the message.
+/// Reads `file`, or standard input if it is `-`. An error names `flag` as the place to correct it.
 pub fn file_or_stdin(file: &Path, flag: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-    if file == Path::new("-") {
-        read(&mut std::io::stdin())
+    let content = if file == Path::new("-") {
+        read_just_past(MAX_BYTES, io::stdin())
     } else {
-        File::open(file).and_then(|mut it| read(&mut it))
+        File::open(file).and_then(|opened| read_just_past(MAX_BYTES, opened))
+    };
+    let bytes = content.with_context(|| format!("cannot read {}; check {flag}", file.display()))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        let mebibytes = MAX_BYTES >> 20;
+        bail!("{flag} is over the limit of {mebibytes} MiB; split the change");
     }
-    .with_context(|| format!("cannot read {}; check {flag}", file.display()))?;
-    ensure!(
-        bytes.len() as u64 <= MAX_BYTES,
-        "{flag} is over the limit of {} MiB; split the change",
-        MAX_BYTES >> 20
-    );
     Ok(bytes)
 }
 
-/// Without the mark that Windows editors put at the start of UTF-8.
+/// Reads at most one byte more than `limit`, which is enough to tell that the source is over it.
+fn read_just_past(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Drops the byte order mark that Windows editors put at the start of UTF-8.
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
 }

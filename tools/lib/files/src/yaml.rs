@@ -1,69 +1,55 @@
 //! The one way to read YAML: bounded in size, depth and alias expansion, with merge keys applied.
+//!
+//! [`read`] and [`parse`] give a typed value. [`Node::parse`] gives a tree that remembers lines,
+//! for messages that must point into the file.
 
+mod build;
+mod error;
 mod tree;
 
-use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+pub use error::Error;
 use serde::de::DeserializeOwned;
 pub use tree::{Node, Value};
 
 use crate::input;
-
-/// A fault in a document, and its line.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error {
-    pub line: usize,
-    pub message: String,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.line, self.message)
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl Error {
-    pub fn in_file(self, path: &Path) -> anyhow::Error {
-        anyhow::anyhow!("{}:{self}", path.display())
-    }
-}
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse(&input::text(path)?).map_err(|error| error.in_file(path))
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    // The tree enforces the limits that serde_yaml lacks.
+    // The tree is built only to enforce the limits that serde_yaml lacks.
     Node::parse(text)?;
-    let parsed = if text.contains("<<") {
-        with_merge_keys(text)
-    } else {
-        serde_yaml::from_str(text)
-    };
-    parsed.map_err(|error| Error {
-        line: error.location().map_or(1, |at| at.line()),
+    deserialize(text).map_err(|error| Error {
+        line: error.location().map_or(1, |location| location.line()),
         message: error.to_string(),
     })
 }
 
-fn with_merge_keys<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> {
-    let written: serde_yaml::Value = serde_yaml::from_str(text)?;
-    let mut merged = written.clone();
-    // One pass resolves one link of a chain of merges.
+/// An error has a line only if serde_yaml reads straight from the text, so it does that unless
+/// there are merge keys to apply.
+fn deserialize<T: DeserializeOwned>(text: &str) -> serde_yaml::Result<T> {
+    if text.contains("<<") {
+        let as_written: serde_yaml::Value = serde_yaml::from_str(text)?;
+        let merged = apply_merge_keys(as_written.clone())?;
+        if merged != as_written {
+            return serde_yaml::from_value(merged);
+        }
+    }
+    serde_yaml::from_str(text)
+}
+
+/// One call of `apply_merge` resolves one link of a chain of merges, so this repeats it until
+/// nothing changes.
+fn apply_merge_keys(mut value: serde_yaml::Value) -> serde_yaml::Result<serde_yaml::Value> {
     loop {
-        let before = merged.clone();
-        merged.apply_merge()?;
-        if merged == before {
-            // Only reading from the text gives an error its line.
-            return if merged == written {
-                serde_yaml::from_str(text)
-            } else {
-                serde_yaml::from_value(merged)
-            };
+        let before = value.clone();
+        value.apply_merge()?;
+        if value == before {
+            return Ok(value);
         }
     }
 }
@@ -88,6 +74,7 @@ mod tests {
 
     #[test]
     fn bombs_deep_nesting_and_duplicate_keys_are_refused_with_a_line() {
+        // Each list holds the one before it nine times.
         let bomb: String = (1..12)
             .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)))
             .collect();

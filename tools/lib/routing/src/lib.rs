@@ -1,16 +1,22 @@
-//! Which parts of a project a path belongs to: dorny/paths-filter's groups, and the module registry.
+//! Which parts of a project a path belongs to: the groups of dorny/paths-filter, and the modules of
+//! the module registry.
+//!
+//! [`Routing`] finds the [`Filters`] in a workflow's steps, and a [`Matcher`] tells which of their
+//! groups hold a path. [`Registry`] reads the module registry.
 
+mod documents;
 mod filters;
 mod glob;
+mod invocation;
 mod matcher;
+mod read_filters;
 mod registry;
 mod steps;
 
+pub use documents::DOC_GROUPS;
 pub use filters::{ChangeType, Filters, Group, Quantifier, Rule};
 pub use glob::Pattern;
+pub use invocation::Invocation;
 pub use matcher::Matcher;
 pub use registry::{Module, Registry};
-pub use steps::{FilterStep, Invocation, Routing};
-
-/// The groups whose files are documents.
-pub const DOC_GROUPS: [&str; 2] = ["docs", "corpus"];
+pub use steps::{FilterStep, Routing};

@@ -1,194 +1,241 @@
 //! Matches a path against every group at once.
+//!
+//! The patterns of all groups are numbered in order and compiled into one set, so a path is scanned
+//! once however many there are. The rules are then weighed only for the groups that may hold it.
 
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow};
 use regex::{RegexSet, RegexSetBuilder};
 
-use crate::{ChangeType, Filters, Group, Pattern, Quantifier};
+use crate::filters::{ChangeType, Filters, Group, Quantifier};
+use crate::glob::Pattern;
 
 const MAX_COMPILED_BYTES: usize = 256 << 20;
+const MAX_CACHE_BYTES: usize = 32 << 20;
+
+/// This holds the place in the set of a pattern that is broken, or is matched in another way.
+const MATCHES_NOTHING: &str = r"[^\s\S]";
 
 pub struct Matcher {
     filters: Filters,
-    /// All the patterns in order, each with the index of its group.
-    owners: Vec<usize>,
-    /// Where each group's patterns start among them.
-    starts: Vec<usize>,
-    /// One expression for each pattern. Those that need look-ahead never match here.
+    /// For each pattern's number, the index of its group.
+    group_of_pattern: Vec<usize>,
+    /// For each group's index, the number of its first pattern.
+    first_pattern_of_group: Vec<usize>,
+    /// One expression for each pattern.
     set: RegexSet,
-    look_aheads: Vec<(usize, fancy_regex::Regex)>,
-    by_text: HashMap<String, Vec<usize>>,
-    /// Groups that can hold a path which none of their patterns' expressions match.
-    with_negation: Vec<usize>,
+    look_aheads: Vec<LookAhead>,
+    /// picomatch also matches a path that is spelled exactly like the pattern.
+    patterns_by_text: HashMap<String, Vec<usize>>,
+    /// These groups can hold a path that none of their expressions matches.
+    always_checked_groups: Vec<usize>,
+}
+
+/// A pattern such as `!(a|b)`, which needs a slower engine because `regex` has no look-ahead.
+struct LookAhead {
+    pattern_number: usize,
+    regex: fancy_regex::Regex,
 }
 
 impl Matcher {
     pub fn new(filters: &Filters) -> Result<Self> {
-        const NEVER: &str = r"[^\s\S]";
-        let (mut owners, mut starts, mut plain, mut look_aheads) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut by_text = HashMap::<_, Vec<_>>::new();
-        let fault = |pattern: &Pattern| {
-            anyhow!(
-                "{}:{}: the pattern {:?} cannot be translated; simplify it",
-                filters.file,
-                pattern.line,
-                pattern.text
-            )
-        };
-        for (owner, group) in filters.groups.iter().enumerate() {
-            starts.push(owners.len());
+        let mut group_of_pattern = Vec::new();
+        let mut first_pattern_of_group = Vec::new();
+        let mut expressions = Vec::new();
+        let mut look_aheads = Vec::new();
+        let mut patterns_by_text: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut always_checked_groups = Vec::new();
+
+        for (group_index, group) in filters.groups.iter().enumerate() {
+            first_pattern_of_group.push(expressions.len());
+            // A negated pattern matches when its expression does not, and under `every` a group
+            // without rules holds all paths.
+            if group.rules.is_empty() || group.patterns().any(|pattern| pattern.negated) {
+                always_checked_groups.push(group_index);
+            }
             for pattern in group.patterns() {
-                let regex = pattern.regex.as_deref().unwrap_or(NEVER);
-                let looks_ahead = regex.contains("(?!") || regex.contains("(?=");
-                if looks_ahead {
-                    look_aheads.push((
-                        owners.len(),
-                        fancy_regex::Regex::new(regex).map_err(|_| fault(pattern))?,
-                    ));
-                }
-                by_text
+                let pattern_number = expressions.len();
+                group_of_pattern.push(group_index);
+                patterns_by_text
                     .entry(pattern.text.clone())
                     .or_default()
-                    .push(owners.len());
-                plain.push(if looks_ahead { NEVER } else { regex });
-                owners.push(owner);
+                    .push(pattern_number);
+
+                let expression = pattern.regex.as_deref().unwrap_or(MATCHES_NOTHING);
+                if expression.contains("(?!") || expression.contains("(?=") {
+                    let regex = fancy_regex::Regex::new(expression)
+                        .map_err(|_| untranslatable(filters, pattern))?;
+                    look_aheads.push(LookAhead {
+                        pattern_number,
+                        regex,
+                    });
+                    expressions.push(MATCHES_NOTHING);
+                } else {
+                    expressions.push(expression);
+                }
             }
         }
-        let set = RegexSetBuilder::new(&plain)
-            .size_limit(MAX_COMPILED_BYTES)
-            .dfa_size_limit(MAX_COMPILED_BYTES / 8)
-            .build()
-            .map_err(|error| {
-                let mut patterns = filters.groups.iter().flat_map(Group::patterns).zip(&plain);
-                let culprit = patterns.find(|(_, regex)| regex::Regex::new(regex).is_err());
-                culprit.map_or_else(
-                    || anyhow!("{}: use fewer patterns: {error}", filters.file),
-                    |(pattern, _)| fault(pattern),
-                )
-            })?;
-        let negates = |group: &Group| {
-            group.rules.is_empty() || group.patterns().any(|pattern| pattern.negated)
-        };
-        let with_negation = (0..starts.len())
-            .filter(|&index| negates(&filters.groups[index]))
-            .collect();
+
         Ok(Self {
+            set: compile_set(filters, &expressions)?,
             filters: filters.clone(),
-            owners,
-            starts,
-            set,
+            group_of_pattern,
+            first_pattern_of_group,
             look_aheads,
-            by_text,
-            with_negation,
+            patterns_by_text,
+            always_checked_groups,
         })
     }
 
-    /// The indices of the groups that hold `path`, in order.
+    /// Returns the indices of the groups that hold `path`, in order.
     pub fn groups_of(&self, path: &str, change: ChangeType) -> Result<Vec<usize>> {
-        let mut hits: Vec<usize> = self.set.matches(path).into_iter().collect();
-        for (index, regex) in &self.look_aheads {
-            let advice = || {
-                format!(
-                    "a pattern in {} takes too long on {path:?}; simplify it",
-                    self.filters.file
-                )
-            };
-            hits.extend(regex.is_match(path).with_context(advice)?.then_some(index));
-        }
-        hits.extend(self.by_text.get(path).into_iter().flatten());
-        let mut groups: Vec<usize> = hits
-            .iter()
-            .map(|&hit| self.owners[hit])
-            .chain(self.with_negation.iter().copied())
-            .collect();
+        let hits = self.hits(path)?;
+        let mut groups = Vec::with_capacity(hits.len() + self.always_checked_groups.len());
+        groups.extend(hits.iter().map(|&hit| self.group_of_pattern[hit]));
+        groups.extend(&self.always_checked_groups);
         groups.sort_unstable();
         groups.dedup();
-        groups.retain(|&group| self.holds(group, path, change, &hits));
+        groups.retain(|&group_index| self.group_holds(group_index, path, change, &hits));
         Ok(groups)
     }
 
-    fn holds(&self, group: usize, path: &str, change: ChangeType, hits: &[usize]) -> bool {
-        let mut index = self.starts[group];
-        let (mut some, mut every, mut included, mut excluded) = (false, true, false, false);
-        for rule in &self.filters.groups[group].rules {
-            let mut matched = false;
+    /// Returns the numbers of the patterns whose expression or text fits `path`. Negation is not
+    /// applied yet.
+    fn hits(&self, path: &str) -> Result<Vec<usize>> {
+        let mut hits: Vec<usize> = self.set.matches(path).into_iter().collect();
+        for look_ahead in &self.look_aheads {
+            let is_match = look_ahead.regex.is_match(path).with_context(|| {
+                let file = &self.filters.file;
+                format!("a pattern in {file} takes too long on {path:?}; simplify it")
+            })?;
+            if is_match {
+                hits.push(look_ahead.pattern_number);
+            }
+        }
+        if let Some(spelled_alike) = self.patterns_by_text.get(path) {
+            hits.extend(spelled_alike);
+        }
+        Ok(hits)
+    }
+
+    fn group_holds(
+        &self,
+        group_index: usize,
+        path: &str,
+        change: ChangeType,
+        hits: &[usize],
+    ) -> bool {
+        let mut some_rule_matches = false;
+        let mut every_rule_matches = true;
+        let mut is_included = false;
+        let mut is_excluded = false;
+
+        let mut pattern_number = self.first_pattern_of_group[group_index];
+        for rule in &self.filters.groups[group_index].rules {
+            if !rule.applies_to(change) {
+                every_rule_matches = false;
+                pattern_number += rule.patterns.len();
+                continue;
+            }
+            // If the type of change is unknown, a rule for certain types may not be about this one.
+            // It then cannot exclude the path, because doubt must run the group's jobs.
+            let may_exclude = change != ChangeType::Unknown || rule.change_types.is_none();
+            let mut rule_matches = false;
             for pattern in &rule.patterns {
-                let hit = hits.contains(&index);
-                index += 1;
-                let matches = if pattern.negated {
-                    pattern.text == path || (!hit && !pattern.is_dead() && !path.contains('\n'))
-                } else {
-                    hit
-                };
-                if rule.applies_to(change) {
-                    matched |= matches;
-                    included |= matches && !pattern.negated;
-                    // An exclusion for some change types may not be this path's, and doubt lights the group.
-                    excluded |= !matches
-                        && pattern.negated
-                        && (change != ChangeType::Unknown || rule.change_types.is_none());
+                let is_hit = hits.contains(&pattern_number);
+                pattern_number += 1;
+                if pattern.negated {
+                    // picomatch's negation never matches if it is broken, or across a line break.
+                    let is_outside = !is_hit && !pattern.is_dead() && !path.contains('\n');
+                    if is_outside || pattern.text == path {
+                        rule_matches = true;
+                    } else if may_exclude {
+                        is_excluded = true;
+                    }
+                } else if is_hit {
+                    rule_matches = true;
+                    is_included = true;
                 }
             }
-            (some, every) = (some || matched, every && matched);
+            some_rule_matches |= rule_matches;
+            every_rule_matches &= rule_matches;
         }
+
         match self.filters.quantifier {
-            Quantifier::Some => some,
-            Quantifier::Every => every,
-            Quantifier::SomeWithExcludes => included && !excluded,
+            Quantifier::Some => some_rule_matches,
+            Quantifier::Every => every_rule_matches,
+            Quantifier::SomeWithExcludes => is_included && !is_excluded,
         }
     }
+}
+
+/// Compiles `expressions`, which has one entry for each pattern of `filters`.
+fn compile_set(filters: &Filters, expressions: &[&str]) -> Result<RegexSet> {
+    let compiled = RegexSetBuilder::new(expressions)
+        .size_limit(MAX_COMPILED_BYTES)
+        .dfa_size_limit(MAX_CACHE_BYTES)
+        .build();
+    let error = match compiled {
+        Ok(set) => return Ok(set),
+        Err(error) => error,
+    };
+    // The error does not say which expression is at fault, so each is tried alone.
+    let patterns = filters.groups.iter().flat_map(Group::patterns);
+    for (pattern, expression) in patterns.zip(expressions) {
+        if regex::Regex::new(expression).is_err() {
+            return Err(untranslatable(filters, pattern));
+        }
+    }
+    Err(anyhow!("{}: use fewer patterns: {error}", filters.file))
+}
+
+fn untranslatable(filters: &Filters, pattern: &Pattern) -> anyhow::Error {
+    anyhow!(
+        "{}:{}: the pattern {:?} cannot be translated; simplify it",
+        filters.file,
+        pattern.line,
+        pattern.text
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Whether the last group of `filters` holds the path.
     fn holds(filters: &str, quantifier: Quantifier, path: &str, change: ChangeType) -> bool {
         let filters = Filters::parse(filters, 0, "filters.yml", quantifier).unwrap();
-        Matcher::new(&filters)
-            .unwrap()
-            .groups_of(path, change)
-            .unwrap()
-            .contains(&(filters.groups.len() - 1))
+        let groups = Matcher::new(&filters).unwrap().groups_of(path, change);
+        groups.unwrap().contains(&(filters.groups.len() - 1))
     }
 
     #[test]
     fn patterns_mean_what_picomatch_says() {
         for row in gw_testkit::json_lines("testdata/ci-lanes/globs.jsonl") {
             let filters = format!("g: {}", row["pattern"]);
-            assert_eq!(
-                holds(
-                    &filters,
-                    Quantifier::Some,
-                    row["path"].as_str().unwrap(),
-                    ChangeType::Unknown
-                ),
-                row["matches"],
-                "{row}"
-            );
+            let path = row["path"].as_str().unwrap();
+            let matches = holds(&filters, Quantifier::Some, path, ChangeType::Unknown);
+            assert_eq!(matches, row["matches"], "{row}");
         }
     }
 
     #[test]
     fn quantifiers_combine_rules_as_the_action_does() {
         let filters = "a: &a ['src/**']\ng: [*a, 'lib/**', '!**/*.md']";
-        for (path, want) in [
-            ("src/a.py", [true, false, true]),
-            ("src/a.md", [true, false, false]),
-            ("x.py", [true, false, false]),
+        for (quantifier, path, expected) in [
+            (Quantifier::Some, "src/a.py", true),
+            (Quantifier::Some, "src/a.md", true),
+            (Quantifier::Some, "x.py", true),
+            (Quantifier::Every, "src/a.py", false),
+            (Quantifier::Every, "src/a.md", false),
+            (Quantifier::Every, "x.py", false),
+            (Quantifier::SomeWithExcludes, "src/a.py", true),
+            (Quantifier::SomeWithExcludes, "src/a.md", false),
+            (Quantifier::SomeWithExcludes, "x.py", false),
         ] {
-            let all = [
-                Quantifier::Some,
-                Quantifier::Every,
-                Quantifier::SomeWithExcludes,
-            ];
-            assert_eq!(
-                all.map(|quantifier| holds(filters, quantifier, path, ChangeType::Modified)),
-                want,
-                "{path}"
-            );
+            let matches = holds(filters, quantifier, path, ChangeType::Modified);
+            assert_eq!(matches, expected, "{quantifier:?} {path}");
         }
         assert!(holds(
             "g: ['src/**', '!**/*.md']",
@@ -200,15 +247,16 @@ mod tests {
 
     #[test]
     fn a_typed_rule_sees_its_own_changes_and_any_listed_path() {
-        use ChangeType::*;
-        let seen = [Added, Modified, Deleted, Retyped, Unknown].map(|change| {
-            holds(
-                "g: [{'Added | deleted': [a, b]}]",
-                Quantifier::Some,
-                "b",
-                change,
-            )
-        });
-        assert_eq!(seen, [true, false, true, false, true]);
+        let filters = "g: [{'Added | deleted': [a, b]}]";
+        for (change, expected) in [
+            (ChangeType::Added, true),
+            (ChangeType::Modified, false),
+            (ChangeType::Deleted, true),
+            (ChangeType::Retyped, false),
+            (ChangeType::Unknown, true),
+        ] {
+            let matches = holds(filters, Quantifier::Some, "b", change);
+            assert_eq!(matches, expected, "{change:?}");
+        }
     }
 }

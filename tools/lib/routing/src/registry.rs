@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::num::NonZeroU8;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use gw_files::yaml;
 use serde::Deserialize;
 
-/// Keys that are not listed here belong to other readers of the file.
+/// Other programs read the same file, so unknown keys are allowed here and in each module.
 #[derive(Debug, Deserialize)]
 pub struct Registry {
     pub modules: Vec<Module>,
@@ -19,11 +19,15 @@ pub struct Module {
     #[serde(rename = "module")]
     pub name: String,
     pub tier: String,
+    /// How many jobs share the module's tests.
     pub shard_count: NonZeroU8,
+    /// Globs for the module's own files.
     #[serde(default)]
     pub roots: Vec<String>,
+    /// What the module's tests pass to pytest's `--cov`.
     #[serde(default)]
     pub cov_targets: Vec<String>,
+    /// Use [`Module::test_folders`], which fills in the default.
     pub test_dirs: Option<Vec<String>>,
 }
 
@@ -31,46 +35,47 @@ impl Registry {
     pub fn load(path: &Path) -> Result<Self> {
         let registry: Self = yaml::read(path)?;
         let file = path.display();
-        ensure!(
-            !registry.modules.is_empty(),
-            "{file} lists no module; add one under `modules`"
-        );
-        let mut seen = HashSet::new();
+        if registry.modules.is_empty() {
+            bail!("{file} lists no module; add one under `modules`");
+        }
+        let mut names = HashSet::new();
         for Module { name, tier, .. } in &registry.modules {
             for word in [name, tier] {
-                let fits = !word.is_empty()
-                    && word
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-                ensure!(
-                    fits,
-                    "{file}: {word:?} goes into file names; use only letters, digits, `.`, `_` and `-`"
-                );
+                if !is_safe_in_file_name(word) {
+                    bail!(
+                        "{file}: {word:?} goes into file names; \
+                         use only letters, digits, `.`, `_` and `-`"
+                    );
+                }
             }
-            ensure!(
-                seen.insert(name),
-                "{file} lists the module {name} twice; keep one row"
-            );
+            if !names.insert(name) {
+                bail!("{file} lists the module {name} twice; keep one row");
+            }
         }
         Ok(registry)
     }
 }
 
+fn is_safe_in_file_name(word: &str) -> bool {
+    !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'))
+}
+
 impl Module {
+    /// Returns the folders that hold the module's tests. The default is `tests/NAME`.
     pub fn test_folders(&self) -> Vec<String> {
-        let listed = self.test_dirs.clone().filter(|folders| !folders.is_empty());
-        listed.unwrap_or_else(|| vec![format!("tests/{}", self.name)])
+        match &self.test_dirs {
+            Some(folders) if !folders.is_empty() => folders.clone(),
+            _ => vec![format!("tests/{}", self.name)],
+        }
     }
 
-    /// The file name of each shard's coverage report.
+    /// Yields the file name of each shard's coverage report.
     pub fn report_names(&self) -> impl Iterator<Item = String> {
-        let Self {
-            name,
-            tier,
-            shard_count,
-            ..
-        } = self;
-        (1..=shard_count.get())
-            .map(move |shard| format!("coverage-{tier}-{name}-shard{shard}-of-{shard_count}.xml"))
+        let Self { name, tier, .. } = self;
+        let count = self.shard_count.get();
+        (1..=count).map(move |shard| format!("coverage-{tier}-{name}-shard{shard}-of-{count}.xml"))
     }
 }

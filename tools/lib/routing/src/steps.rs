@@ -1,11 +1,13 @@
-//! The steps of a workflow that filter paths: dorny/paths-filter, or `ci-lanes select` in its place.
+//! Finds the steps of a workflow that filter paths: dorny/paths-filter, or `ci-lanes select` in its
+//! place.
 
 use std::path::Path;
 
 use anyhow::Result;
 use gw_files::yaml::{Node, Value};
 
-use crate::{ChangeType, DOC_GROUPS, Filters, Matcher, Quantifier};
+use crate::filters::{Filters, Quantifier};
+use crate::invocation::Invocation;
 
 /// Everything that one workflow, or one filters file, says about paths.
 #[derive(Debug, Default)]
@@ -15,181 +17,129 @@ pub struct Routing {
 
 #[derive(Debug)]
 pub struct FilterStep {
+    /// The id of the step's job. It is empty if the filters came from no workflow.
     pub job: String,
+    /// The step's own id. It is empty if the step has none.
     pub id: String,
     pub filters: Filters,
-    /// The command line, if the step is `ci-lanes select`.
+    /// The command line, if the step runs `ci-lanes select` in place of dorny/paths-filter.
     pub stand_in: Option<Invocation>,
 }
 
-/// The arguments that a `run:` script gives to one of our commands.
-#[derive(Debug, Clone)]
-pub struct Invocation(Vec<String>);
-
-impl Invocation {
-    /// Finds `program` by name, by path or as a Bazel label. An empty `command` takes any.
-    pub fn find(step: &Node, program: &str, command: &str) -> Option<Self> {
-        let script = step.get("run")?.text()?.replace("\\\n", " ");
-        script
-            .lines()
-            .filter(|line| line.contains(program))
-            .find_map(|line| {
-                let words = shlex::split(line)?;
-                let start = words
-                    .iter()
-                    .position(|word| word.rsplit(['/', ':']).next() == Some(program))?;
-                let args: Vec<String> = words[start + 1..]
-                    .iter()
-                    .take_while(|it| !matches!(it.as_str(), "&&" | "|" | ";"))
-                    .cloned()
-                    .collect();
-                (command.is_empty() || args.iter().any(|arg| arg == command)).then_some(Self(args))
-            })
-    }
-
-    pub fn has(&self, flag: &str) -> bool {
-        self.0.iter().any(|arg| arg.split('=').next() == Some(flag))
-    }
-
-    pub fn values<'a>(&'a self, flag: &'a str) -> impl Iterator<Item = &'a str> {
-        let following = self.0.iter().skip(1).map(Some).chain([None]);
-        let value = move |(arg, next): (&'a String, Option<&'a String>)| {
-            if arg == flag {
-                next.map(String::as_str)
-            } else {
-                arg.strip_prefix(flag)?.strip_prefix('=')
-            }
-        };
-        self.0.iter().zip(following).filter_map(value)
-    }
-}
-
 impl Routing {
+    /// Reads a file of filters, as if it were the only step of a workflow.
     pub fn of_filters(file: &Path, quantifier: Quantifier) -> Result<Self> {
-        let filters = Filters::load(file, &file.to_string_lossy(), quantifier)?;
-        Ok(Self {
-            steps: vec![FilterStep {
-                job: String::new(),
-                id: String::new(),
-                filters,
-                stand_in: None,
-            }],
-        })
+        let step = FilterStep {
+            job: String::new(),
+            id: String::new(),
+            filters: Filters::load(file, &file.to_string_lossy(), quantifier)?,
+            stand_in: None,
+        };
+        Ok(Self { steps: vec![step] })
     }
 
-    /// `root` is the repository, from which the workflow names other files.
+    /// Reads a workflow file. The files that it names are relative to `root`.
     pub fn load(workflow: &Path, root: &Path) -> Result<Self> {
-        let tree = Node::parse(&gw_files::input::text(workflow)?)
-            .map_err(|error| error.in_file(workflow))?;
+        let text = gw_files::input::text(workflow)?;
+        let tree = Node::parse(&text).map_err(|error| error.in_file(workflow))?;
         Self::of_workflow(&tree, workflow, root)
     }
 
+    /// Reads a workflow that is already parsed. A step is left out if its filters come from an
+    /// expression or a variable, since they are not known until the workflow runs.
     pub fn of_workflow(tree: &Node, workflow: &Path, root: &Path) -> Result<Self> {
+        let reader = StepReader { workflow, root };
         let mut steps = Vec::new();
-        for (job, body) in tree.get("jobs").map(Node::entries).unwrap_or_default() {
-            for step in body.get("steps").map(Node::items).unwrap_or_default() {
+        for (job_id, job) in tree.get("jobs").map(Node::entries).unwrap_or_default() {
+            for step in job.get("steps").map(Node::items).unwrap_or_default() {
                 let stand_in = Invocation::find(step, "ci-lanes", "select");
-                if let Some(filters) = filters_of(step, stand_in.as_ref(), workflow, root)? {
-                    let text = |node: Option<&Node>| {
-                        node.and_then(Node::text).unwrap_or_default().to_owned()
-                    };
-                    steps.push(FilterStep {
-                        job: text(Some(job)),
-                        id: text(step.get("id")),
-                        filters,
-                        stand_in,
-                    });
-                }
+                let filters = match &stand_in {
+                    Some(call) => reader.filters_of_select(step, call)?,
+                    None if uses_paths_filter(step) => reader.filters_of_action(step)?,
+                    None => None,
+                };
+                let Some(filters) = filters else {
+                    continue;
+                };
+                let step_id = step.get("id").and_then(Node::text);
+                steps.push(FilterStep {
+                    job: job_id.text().unwrap_or_default().to_owned(),
+                    id: step_id.unwrap_or_default().to_owned(),
+                    filters,
+                    stand_in,
+                });
             }
         }
         Ok(Self { steps })
     }
+}
 
-    /// Tells whether a path is in a `docs` or `corpus` group. `None` if there is neither.
-    pub fn doc_matcher(&self) -> Result<Option<impl Fn(&str) -> bool + Sync + use<>>> {
-        let mut matchers = Vec::new();
-        for step in &self.steps {
-            let mut filters = step.filters.clone();
-            filters
-                .groups
-                .retain(|group| DOC_GROUPS.contains(&group.name.as_str()));
-            // Where a negation adds files it adds nearly all, and none of those is a document for that.
-            if filters.quantifier == Quantifier::Some {
-                filters.quantifier = Quantifier::SomeWithExcludes;
-            }
-            matchers.extend(
-                (!filters.groups.is_empty())
-                    .then(|| Matcher::new(&filters))
-                    .transpose()?,
-            );
-        }
-        let holds = |matcher: &Matcher, path: &str| {
-            matcher
-                .groups_of(path, ChangeType::Unknown)
-                .is_ok_and(|it| !it.is_empty())
+struct StepReader<'a> {
+    workflow: &'a Path,
+    root: &'a Path,
+}
+
+impl StepReader<'_> {
+    /// Reads the file that `ci-lanes select` is given with `--filters`.
+    fn filters_of_select(&self, step: &Node, call: &Invocation) -> Result<Option<Filters>> {
+        let quantifier = self.quantifier(step, call.values("--predicate-quantifier").next())?;
+        let Some(file) = call.values("--filters").next() else {
+            return Ok(None);
         };
-        Ok((!matchers.is_empty())
-            .then_some(move |path: &str| matchers.iter().any(|matcher| holds(matcher, path))))
+        if file.contains('$') {
+            return Ok(None);
+        }
+        Filters::load(&self.root.join(file), file, quantifier).map(Some)
+    }
+
+    /// Reads the `filters` input of dorny/paths-filter, which is either YAML or the name of a file.
+    fn filters_of_action(&self, step: &Node) -> Result<Option<Filters>> {
+        let quantifier = action_input(step, "predicate-quantifier").and_then(Node::text);
+        let quantifier = self.quantifier(step, quantifier)?;
+        let Some(Node {
+            line,
+            value: Value::Scalar { text, block },
+        }) = action_input(step, "filters")
+        else {
+            let message = "give this step `with.filters`, as a file name or a `|` block";
+            return Err(step.error(message).in_file(self.workflow));
+        };
+        let text = text.trim_end();
+        if text.contains("${{") {
+            return Ok(None);
+        }
+        // The action tells a file name from YAML in the same way.
+        if !text.contains(['\n', ':']) {
+            let file = text.trim();
+            return Filters::load(&self.root.join(file), file, quantifier).map(Some);
+        }
+        // The text of a block starts on the line after its `|`.
+        let lines_before = if *block { *line } else { line - 1 };
+        let file = self.workflow.to_string_lossy();
+        match Filters::parse(text, lines_before, &file, quantifier) {
+            Ok(filters) => Ok(Some(filters)),
+            Err(error) => Err(error.in_file(self.workflow)),
+        }
+    }
+
+    fn quantifier(&self, step: &Node, text: Option<&str>) -> Result<Quantifier> {
+        text.unwrap_or_default()
+            .parse()
+            .map_err(|why: String| step.error(why).in_file(self.workflow))
     }
 }
 
-/// `None` too where an expression supplies the filters, since they cannot be known then.
-fn filters_of(
-    step: &Node,
-    stand_in: Option<&Invocation>,
-    workflow: &Path,
-    root: &Path,
-) -> Result<Option<Filters>> {
-    let quantifier = |text: Option<&str>, at: &Node| {
-        text.unwrap_or_default()
-            .parse()
-            .map_err(|why: String| at.error(why).in_file(workflow))
-    };
-    if let Some(call) = stand_in {
-        let quantifier = quantifier(call.values("--predicate-quantifier").next(), step)?;
-        let file = call
-            .values("--filters")
-            .next()
-            .filter(|file| !file.contains('$'));
-        return file
-            .map(|file| Filters::load(&root.join(file), file, quantifier))
-            .transpose();
+fn uses_paths_filter(step: &Node) -> bool {
+    let action = step.get("uses").and_then(Node::text).unwrap_or_default();
+    action.to_lowercase().contains("dorny/paths-filter")
+}
+
+/// Looks up a key under the step's `with`. GitHub ignores case in the names of inputs.
+fn action_input<'a>(step: &'a Node, name: &str) -> Option<&'a Node> {
+    for (key, value) in step.get("with")?.entries() {
+        if key.text().is_some_and(|key| key.eq_ignore_ascii_case(name)) {
+            return Some(value);
+        }
     }
-    if !step
-        .get("uses")
-        .and_then(Node::text)
-        .is_some_and(|action| action.to_lowercase().contains("dorny/paths-filter"))
-    {
-        return Ok(None);
-    }
-    let input = |name: &str| {
-        step.get("with")?
-            .entries()
-            .iter()
-            .find(|(key, _)| key.text().is_some_and(|key| key.eq_ignore_ascii_case(name)))
-            .map(|it| &it.1)
-    };
-    let quantifier = quantifier(input("predicate-quantifier").and_then(Node::text), step)?;
-    let Some(
-        node @ Node {
-            value: Value::Scalar { text, block },
-            ..
-        },
-    ) = input("filters")
-    else {
-        return Err(step
-            .error("give this step `with.filters`, as a file name or a `|` block")
-            .in_file(workflow));
-    };
-    let text = text.trim_end();
-    if text.contains("${{") {
-        Ok(None)
-    } else if text.contains(['\n', ':']) {
-        let lines_before = node.line - usize::from(!block);
-        Filters::parse(text, lines_before, &workflow.to_string_lossy(), quantifier)
-            .map(Some)
-            .map_err(|error| error.in_file(workflow))
-    } else {
-        Filters::load(&root.join(text.trim()), text.trim(), quantifier).map(Some)
-    }
+    None
 }

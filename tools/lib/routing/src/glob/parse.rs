@@ -1,177 +1,265 @@
-//! A pattern's text as a tree.
+//! Reads a pattern's text into a tree.
 
 use super::class;
 
 const MAX_DEPTH: usize = 32;
 
+/// What `?` matches. In JavaScript that is one UTF-16 unit, so it is never an emoji.
+const ONE_CHARACTER: &str = r"[^/\x{10000}-\x{10FFFF}]";
+
 #[derive(Debug, Clone)]
 pub(super) enum Part<'a> {
-    /// Ready to go into the expression.
+    /// This text goes into the regular expression as it is.
     Regex(String),
     Slash,
+    /// A run of this many `*`.
     Stars(usize),
     /// The `,` between a brace's alternatives.
     Comma,
-    Group {
-        opener: Opener,
-        parts: Vec<Part<'a>>,
-        inner: &'a str,
-        after: &'a str,
-    },
+    Group(Group<'a>),
+}
+
+/// A part of the pattern in braces or parentheses.
+#[derive(Debug, Clone)]
+pub(super) struct Group<'a> {
+    pub opener: Opener,
+    pub parts: Vec<Part<'a>>,
+    /// The pattern's text between the group's two ends.
+    pub text_inside: &'a str,
+    /// All of the pattern's text after the group.
+    pub text_after: &'a str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Opener {
     Brace,
-    /// A bare `(`, which is regular-expression syntax, with what it becomes.
+    /// A bare `(`, which is regular-expression syntax. This holds its opening in the expression.
     Paren(&'static str),
-    /// One of `@?+*!` and a `(`.
+    /// An extended glob such as `+(a|b)`. This holds the `@`, `?`, `+`, `*` or `!` before the `(`.
     Extglob(char),
 }
 
-/// `None` for a pattern that can match nothing. In a `plain` one, a bare name, only `*`, `?` and `\` are special.
-pub(super) fn parse(text: &str, plain: bool) -> Result<Option<Vec<Part<'_>>>, String> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Full,
+    /// Only `*`, `?` and `\` are special.
+    BareName,
+}
+
+#[derive(Debug)]
+pub(super) enum ParseError {
+    /// A group is never closed, or a class is invalid. picomatch accepts the pattern, but builds an
+    /// expression that matches nothing.
+    Broken,
+    /// The pattern may work in picomatch, but it cannot be translated. The text says what to do.
+    Unsupported(String),
+}
+
+pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Vec<Part<'_>>, ParseError> {
     let mut parser = Parser {
         rest: text,
-        open: Vec::new(),
-        plain,
-        broken: false,
+        open_groups: Vec::new(),
+        syntax,
+        follows_class: false,
+        is_broken: false,
     };
     let parts = parser.sequence()?;
-    Ok((!parser.broken).then_some(parts))
+    if parser.is_broken {
+        return Err(ParseError::Broken);
+    }
+    Ok(parts)
 }
 
 struct Parser<'a> {
+    /// The text that is not read yet.
     rest: &'a str,
-    open: Vec<Opener>,
-    plain: bool,
-    broken: bool,
-}
-
-fn literal<'a>(text: &str) -> Part<'a> {
-    Part::Regex(regex::escape(text))
+    /// The groups around the current position, outermost first.
+    open_groups: Vec<Opener>,
+    syntax: Syntax,
+    /// Whether the last thing read was a character class.
+    follows_class: bool,
+    /// Reading goes on after this is set, so that unsupported syntax further on is still reported.
+    is_broken: bool,
 }
 
 impl<'a> Parser<'a> {
-    fn take(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .map(|rest| self.rest = rest)
-            .is_some()
+    /// Reads parts up to the end of the text, or to the character that closes the innermost group.
+    fn sequence(&mut self) -> Result<Vec<Part<'a>>, ParseError> {
+        let closer = self.closer();
+        let mut parts = Vec::new();
+        while self.rest.chars().next() != closer
+            && let Some(first) = self.next_char()
+        {
+            let part = self.part(first, parts.last())?;
+            match (parts.last_mut(), part) {
+                (Some(Part::Stars(count)), Part::Stars(more)) => *count += more,
+                (_, part) => parts.push(part),
+            }
+        }
+        self.follows_class = false;
+        Ok(parts)
     }
 
-    fn next(&mut self) -> Option<char> {
+    /// Reads the part that starts with the character `first`, which is already consumed.
+    fn part(&mut self, first: char, previous: Option<&Part<'a>>) -> Result<Part<'a>, ParseError> {
+        let follows_class = std::mem::take(&mut self.follows_class);
+        let paren_is_next = self.rest.starts_with('(') && !self.rest.starts_with("(?");
+        let part = match first {
+            '@' | '?' | '+' | '*' | '!' if paren_is_next => {
+                self.skip("(");
+                self.group(Opener::Extglob(first))?
+            }
+            '*' => Part::Stars(1),
+            '?' => self.question_mark(previous),
+            '\\' => self.escape()?,
+            _ if self.syntax == Syntax::BareName => literal(first),
+            '/' => Part::Slash,
+            // picomatch lets these two through to the regular expression.
+            '+' if follows_class || self.plus_repeats(previous) => Part::Regex("+".into()),
+            '|' => Part::Regex("|".into()),
+            ',' if self.closer() == Some('}') => Part::Comma,
+            '"' => self.quoted_text(),
+            '[' => self.class(),
+            '{' => self.braces()?,
+            '(' if self.rest.contains(')') => self.parentheses()?,
+            _ => literal(first),
+        };
+        Ok(part)
+    }
+
+    fn question_mark(&self, previous: Option<&Part<'a>>) -> Part<'a> {
+        match previous {
+            // After a closing parenthesis, it makes that group optional.
+            Some(Part::Group(group)) if group.opener != Opener::Brace => Part::Regex("?".into()),
+            // Straight after an opening parenthesis, it stands for itself.
+            None if self.closer() == Some(')') => literal('?'),
+            _ => Part::Regex(ONE_CHARACTER.into()),
+        }
+    }
+
+    /// Whether a `+` means "one or more", as it does after a group or anywhere inside parentheses.
+    fn plus_repeats(&self, previous: Option<&Part<'a>>) -> bool {
+        match previous {
+            None => false,
+            Some(Part::Group(_)) => true,
+            Some(_) => self
+                .open_groups
+                .iter()
+                .any(|opener| *opener != Opener::Brace),
+        }
+    }
+
+    /// Reads what follows a backslash. picomatch passes the pair on to the regular expression,
+    /// where some letters have a meaning of their own.
+    fn escape(&mut self) -> Result<Part<'a>, ParseError> {
+        let Some(escaped) = self.next_char() else {
+            return Ok(literal('\\'));
+        };
+        match escaped {
+            '/' => Ok(Part::Slash),
+            'd' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' | 'v' => {
+                Ok(Part::Regex(format!("\\{escaped}")))
+            }
+            'b' | 'B' | 'c' | 'x' | 'u' | '0'..='9' => Err(ParseError::Unsupported(format!(
+                "`\\{escaped}` is an escape there; write folders with `/`"
+            ))),
+            _ => Ok(literal(escaped)),
+        }
+    }
+
+    /// Reads what follows a `"`. Nothing is special up to the next one, or to the end.
+    fn quoted_text(&mut self) -> Part<'a> {
+        let (quoted, rest) = self.rest.split_once('"').unwrap_or((self.rest, ""));
+        self.rest = rest;
+        Part::Regex(regex::escape(quoted))
+    }
+
+    /// Reads what follows a `[`. If it is never closed, the bracket stands for itself.
+    fn class(&mut self) -> Part<'a> {
+        let Some(class) = class::read(self.rest) else {
+            return literal('[');
+        };
+        self.rest = class.rest;
+        self.follows_class = true;
+        if class.regex.is_none() {
+            self.is_broken = true;
+        }
+        Part::Regex(class.regex.unwrap_or_default())
+    }
+
+    /// Reads what follows a `{`: a range such as `{1..3}`, or alternatives such as `{a,b}`.
+    fn braces(&mut self) -> Result<Part<'a>, ParseError> {
+        if let Some((inside, rest)) = self.rest.split_once('}')
+            && inside.contains("..")
+            && !inside.contains('{')
+        {
+            self.rest = rest;
+            self.follows_class = true;
+            return Ok(Part::Regex(class::range(inside)));
+        }
+        self.group(Opener::Brace)
+    }
+
+    /// Reads what follows a bare `(`: a look-ahead, or else a group that captures nothing.
+    fn parentheses(&mut self) -> Result<Part<'a>, ParseError> {
+        let opening = if self.skip("?!") {
+            "(?!"
+        } else if self.skip("?=") {
+            "(?="
+        } else {
+            self.skip("?:");
+            "(?:"
+        };
+        self.group(Opener::Paren(opening))
+    }
+
+    /// Reads the contents of a group that was just opened, and its closing character.
+    fn group(&mut self, opener: Opener) -> Result<Part<'a>, ParseError> {
+        if self.open_groups.len() == MAX_DEPTH {
+            let why = format!("it nests over {MAX_DEPTH} deep; flatten it");
+            return Err(ParseError::Unsupported(why));
+        }
+        let start = self.rest;
+        self.open_groups.push(opener);
+        let parts = self.sequence()?;
+        self.open_groups.pop();
+        let text_inside = &start[..start.len() - self.rest.len()];
+        let is_closed = self.next_char().is_some();
+        if !is_closed {
+            self.is_broken = true;
+        }
+        Ok(Part::Group(Group {
+            opener,
+            parts,
+            text_inside,
+            text_after: self.rest,
+        }))
+    }
+
+    /// Returns the character that closes the innermost group, or `None` outside all groups.
+    fn closer(&self) -> Option<char> {
+        match self.open_groups.last()? {
+            Opener::Brace => Some('}'),
+            Opener::Paren(_) | Opener::Extglob(_) => Some(')'),
+        }
+    }
+
+    fn next_char(&mut self) -> Option<char> {
         let next = self.rest.chars().next()?;
         self.rest = &self.rest[next.len_utf8()..];
         Some(next)
     }
 
-    /// Up to the end, or to the mark that closes the innermost group.
-    fn sequence(&mut self) -> Result<Vec<Part<'a>>, String> {
-        let closer = self
-            .open
-            .last()
-            .map(|opener| if *opener == Opener::Brace { '}' } else { ')' });
-        let in_parens = self.open.iter().any(|opener| *opener != Opener::Brace);
-        let (mut parts, mut after_class) = (Vec::new(), false);
-        while !self.rest.starts_with(|c| Some(c) == closer)
-            && let Some(c) = self.next()
-        {
-            let last_group = if let Some(Part::Group { opener, .. }) = parts.last() {
-                Some(*opener)
-            } else {
-                None
-            };
-            let opens_extglob = self.rest.starts_with('(') && !self.rest.starts_with("(?");
-            let follows_class = std::mem::take(&mut after_class);
-            let part = match c {
-                '@' | '?' | '+' | '*' | '!' if opens_extglob && self.take("(") => {
-                    self.group(Opener::Extglob(c))?
-                }
-                '*' => match parts.pop_if(|last| matches!(last, Part::Stars(_))) {
-                    Some(Part::Stars(before)) => Part::Stars(before + 1),
-                    _ => Part::Stars(1),
-                },
-                '?' if last_group.is_some_and(|opener| opener != Opener::Brace) => {
-                    Part::Regex("?".into())
-                }
-                '?' if parts.is_empty() && closer == Some(')') => literal("?"),
-                // One UTF-16 unit, so not an emoji.
-                '?' => Part::Regex(r"[^/\x{10000}-\x{10FFFF}]".into()),
-                '\\' => self.escape()?,
-                _ if self.plain => literal(&c.to_string()),
-                '/' => Part::Slash,
-                '+' if !parts.is_empty()
-                    && (last_group.is_some() || follows_class || in_parens) =>
-                {
-                    Part::Regex("+".into())
-                }
-                '|' => Part::Regex("|".into()),
-                ',' if closer == Some('}') => Part::Comma,
-                '"' => {
-                    let (quoted, rest) = self.rest.split_once('"').unwrap_or((self.rest, ""));
-                    self.rest = rest;
-                    literal(quoted)
-                }
-                '[' if let Some((regex, rest)) = class::read(self.rest) => {
-                    (self.rest, after_class) = (rest, true);
-                    self.broken |= regex.is_none();
-                    Part::Regex(regex.unwrap_or_default())
-                }
-                '{' if let Some((ends, rest)) = self
-                    .rest
-                    .split_once('}')
-                    .filter(|(it, _)| it.contains("..") && !it.contains('{')) =>
-                {
-                    (self.rest, after_class) = (rest, true);
-                    Part::Regex(class::range(ends))
-                }
-                '{' => self.group(Opener::Brace)?,
-                '(' if self.rest.contains(')') => {
-                    let special = ["(?:", "(?!", "(?="]
-                        .into_iter()
-                        .find(|opener| self.take(&opener[1..]));
-                    self.group(Opener::Paren(special.unwrap_or("(?:")))?
-                }
-                _ => literal(&c.to_string()),
-            };
-            parts.push(part);
-        }
-        Ok(parts)
+    /// Consumes `prefix` if it comes next, and returns whether it did.
+    fn skip(&mut self, prefix: &str) -> bool {
+        let Some(rest) = self.rest.strip_prefix(prefix) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
+}
 
-    fn group(&mut self, opener: Opener) -> Result<Part<'a>, String> {
-        if self.open.len() == MAX_DEPTH {
-            return Err(format!("it nests over {MAX_DEPTH} deep; flatten it"));
-        }
-        let start = self.rest;
-        self.open.push(opener);
-        let parts = self.sequence()?;
-        self.open.pop();
-        let inner = &start[..start.len() - self.rest.len()];
-        self.broken |= self.next().is_none();
-        Ok(Part::Group {
-            opener,
-            parts,
-            inner,
-            after: self.rest,
-        })
-    }
-
-    /// A backslash reaches the regular expression, where a letter after it has a meaning of its own.
-    fn escape(&mut self) -> Result<Part<'a>, String> {
-        Ok(match self.next() {
-            None => literal("\\"),
-            Some('/') => Part::Slash,
-            Some(c @ ('d' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' | 'v')) => {
-                Part::Regex(format!("\\{c}"))
-            }
-            Some(c @ ('b' | 'B' | 'c' | 'x' | 'u' | '0'..='9')) => {
-                return Err(format!(
-                    "`\\{c}` is an escape there; write folders with `/`"
-                ));
-            }
-            Some(c) => literal(&c.to_string()),
-        })
-    }
+fn literal<'a>(character: char) -> Part<'a> {
+    Part::Regex(regex::escape(&character.to_string()))
 }

@@ -1,147 +1,140 @@
-//! Labels each token as code, comment or docstring without parsing, so that a comparison can stop early.
+//! Labels each token as code, comment or docstring. It does so without parsing, so that a
+//! comparison of two files can stop at the first difference.
 
 use std::collections::VecDeque;
 
-use crate::{Error, Lexer, Token, TokenKind};
+use crate::cursor::LexResult;
+use crate::error::Error;
+use crate::lexer::Lexer;
+use crate::token::{Token, TokenKind};
 
-// A whole word, for the same reason as `TokenKind`.
+/// Two texts are compared in blocks of this size, and the lexer's state is saved about this often.
+const CHECKPOINT_BYTES: usize = 512;
+
+// The role takes a whole word, because copying a value with padding in it stalls the processor.
 #[repr(usize)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Code,
     Comment,
-    /// Part of a docstring statement: its strings, any parentheses, and the `;` or line end that closes it.
+    /// The token is part of a docstring statement: a string, a parenthesis around the strings, or
+    /// the `;` or line end that closes the statement.
     Docstring,
 }
 
+/// Where the next token stands, as far as that decides whether it can start a docstring.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Position {
     /// Before the first statement of a module, class or function.
     BodyStart,
-    /// Between `def` or `class` and its colon.
+    /// Between `def` or `class` and its colon. A colon inside brackets is not the header's.
     Header {
         brackets: usize,
     },
     Elsewhere,
 }
 
+/// Yields each token of a text with its [`Role`].
 #[derive(Debug, Clone)]
 pub struct CodeTokens<'a> {
     text: &'a str,
     lexer: Lexer<'a>,
     position: Position,
-    /// Tokens read ahead to see whether a string is a whole statement.
-    ahead: VecDeque<(Role, Token)>,
+    /// These tokens were read ahead, to see whether a string is a whole statement.
+    read_ahead: VecDeque<(Role, Token)>,
 }
 
 impl<'a> CodeTokens<'a> {
     pub fn new(text: &'a str) -> Self {
+        Self::starting_at(text, Lexer::new(text), Position::BodyStart)
+    }
+
+    fn starting_at(text: &'a str, lexer: Lexer<'a>, position: Position) -> Self {
         Self {
             text,
-            lexer: Lexer::new(text),
-            position: Position::BodyStart,
-            ahead: VecDeque::new(),
+            lexer,
+            position,
+            read_ahead: VecDeque::new(),
         }
     }
 
-    /// Streams over two texts that both start at the same point, shortly before the first byte that differs.
-    /// What the texts share is lexed once.
+    /// Returns a stream over each text. Both start at the same point, shortly before the first byte
+    /// that differs, so what the texts share is lexed only once.
     pub fn past_common_prefix(first: &'a str, second: &'a str) -> (Self, Self) {
-        const CHECKPOINT_BYTES: usize = 512;
-        let blocks = first
-            .as_bytes()
-            .chunks(CHECKPOINT_BYTES)
-            .zip(second.as_bytes().chunks(CHECKPOINT_BYTES));
-        let shared = blocks
-            .take_while(|(one, other)| one == other)
-            .map(|(one, _)| one.len())
-            .sum::<usize>();
-        let (mut scout, mut checkpoint) = (Lexer::new(first), Self::new(first));
-        let mut last_code = 0;
-        while let Some(Ok(token)) = scout.next().filter(|_| scout.offset() < shared) {
-            match token.kind {
-                TokenKind::Comment => {}
-                // No docstring can follow a line that opens no block.
-                TokenKind::Newline => {
-                    if token.start > checkpoint.lexer.offset() + CHECKPOINT_BYTES
-                        && first.as_bytes()[last_code] != b':'
-                    {
-                        (checkpoint.lexer, checkpoint.position) =
-                            (scout.clone(), Position::Elsewhere);
-                    }
+        let Some(checkpoint) = last_checkpoint(first, shared_block_bytes(first, second)) else {
+            return (Self::new(first), Self::new(second));
+        };
+        let second_lexer = checkpoint.continue_in(second);
+        (
+            Self::starting_at(first, checkpoint, Position::Elsewhere),
+            Self::starting_at(second, second_lexer, Position::Elsewhere),
+        )
+    }
+
+    /// Whether the two streams are certain to yield the same tokens and roles from here on.
+    pub fn rest_is_identical(&self, other: &CodeTokens<'_>) -> bool {
+        self.read_ahead.is_empty()
+            && other.read_ahead.is_empty()
+            && self.position == other.position
+            && self.lexer.rest_is_identical(&other.lexer)
+    }
+
+    /// Gives the lexer's next token its role, and moves the position past it.
+    #[inline]
+    fn label(&mut self, token: Token) -> LexResult<(Role, Token)> {
+        if token.kind == TokenKind::Comment {
+            return Ok((Role::Comment, token));
+        }
+        let spelling = &self.text.as_bytes()[token.span()];
+        if token.kind == TokenKind::Name && matches!(spelling, b"def" | b"class") {
+            self.position = Position::Header { brackets: 0 };
+            return Ok((Role::Code, token));
+        }
+        match self.position {
+            Position::Elsewhere => {}
+            Position::Header { brackets } => self.position = advance_in_header(brackets, spelling),
+            Position::BodyStart if matches!(token.kind, TokenKind::Newline | TokenKind::Indent) => {
+            }
+            Position::BodyStart => {
+                self.position = Position::Elsewhere;
+                if token.kind == TokenKind::String || spelling == b"(" {
+                    return Ok((self.label_first_statement(token)?, token));
                 }
-                _ => last_code = token.start,
             }
         }
-        let twin = Self {
-            text: second,
-            lexer: checkpoint.lexer.over(second),
-            ..checkpoint.clone()
-        };
-        (checkpoint, twin)
-    }
-
-    /// Whether all that is left of the two streams is certain to be alike.
-    pub fn has_same_future(&self, other: &CodeTokens<'_>) -> bool {
-        self.ahead.is_empty()
-            && other.ahead.is_empty()
-            && self.position == other.position
-            && self.lexer.has_same_future(&other.lexer)
-    }
-
-    #[inline]
-    fn label(&mut self, token: Token) -> Result<(Role, Token), Box<Error>> {
-        let spelling = &self.text.as_bytes()[token.span()];
-        self.position = match (self.position, token.kind, spelling) {
-            (_, TokenKind::Comment, _) => return Ok((Role::Comment, token)),
-            (_, TokenKind::Name, b"def" | b"class") => Position::Header { brackets: 0 },
-            (Position::Elsewhere, ..)
-            | (Position::BodyStart, TokenKind::Newline | TokenKind::Indent, _) => self.position,
-            (Position::BodyStart, TokenKind::String, _) | (Position::BodyStart, _, b"(") => {
-                self.position = Position::Elsewhere;
-                return self.first_statement(token);
-            }
-            (Position::BodyStart, ..) => Position::Elsewhere,
-            (Position::Header { brackets: 0 }, _, b":") => Position::BodyStart,
-            (Position::Header { brackets }, _, b"(" | b"[" | b"{") => Position::Header {
-                brackets: brackets + 1,
-            },
-            (Position::Header { brackets }, _, b")" | b"]" | b"}") => Position::Header {
-                brackets: brackets.saturating_sub(1),
-            },
-            (Position::Header { .. }, ..) => self.position,
-        };
         Ok((Role::Code, token))
     }
 
-    /// Reads on while the statement can still be `(`* string+ `)`*, and labels what it read.
-    fn first_statement(&mut self, first: Token) -> Result<(Role, Token), Box<Error>> {
-        let mut read = vec![first];
-        let (mut seen_string, mut closing) = (first.kind == TokenKind::String, false);
-        let role = loop {
+    /// Decides whether the statement that opens a body with the token `first` is a docstring. It is
+    /// one if it holds only strings, with any parentheses around them.
+    ///
+    /// Returns the role of `first`. The other tokens that had to be read go into `read_ahead`.
+    fn label_first_statement(&mut self, first: Token) -> LexResult<Role> {
+        let mut later_tokens = Vec::new();
+        let mut seen_string = first.kind == TokenKind::String;
+        let mut seen_closing_paren = false;
+        let statement_role = loop {
             let Some(token) = self.lexer.next().transpose()? else {
                 break Role::Code;
             };
-            read.push(token);
+            later_tokens.push(token);
             match (token.kind, token.text(self.text)) {
                 (TokenKind::Comment, _) => {}
-                (TokenKind::String, _) if !closing => seen_string = true,
+                (TokenKind::String, _) if !seen_closing_paren => seen_string = true,
                 (_, "(") if !seen_string => {}
-                (_, ")") => closing = true,
+                (_, ")") => seen_closing_paren = true,
                 (TokenKind::Newline, _) | (_, ";") if seen_string => break Role::Docstring,
                 _ => break Role::Code,
             }
         };
-        let role_of = |token: &Token| {
-            if token.kind == TokenKind::Comment {
-                Role::Comment
-            } else {
-                role
-            }
-        };
-        self.ahead
-            .extend(read[1..].iter().map(|token| (role_of(token), *token)));
-        Ok((role, first))
+        for token in later_tokens {
+            let role = match token.kind {
+                TokenKind::Comment => Role::Comment,
+                _ => statement_role,
+            };
+            self.read_ahead.push_back((role, token));
+        }
+        Ok(statement_role)
     }
 }
 
@@ -150,9 +143,64 @@ impl Iterator for CodeTokens<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        if let Some(labelled) = self.ahead.pop_front() {
+        if let Some(labelled) = self.read_ahead.pop_front() {
             return Some(Ok(labelled));
         }
-        Some(self.lexer.next()?.and_then(|token| self.label(token)))
+        match self.lexer.next()? {
+            Ok(token) => Some(self.label(token)),
+            Err(error) => Some(Err(error)),
+        }
     }
+}
+
+/// Returns the position after a token of a header in which `brackets` brackets are open.
+#[inline]
+fn advance_in_header(brackets: usize, spelling: &[u8]) -> Position {
+    let brackets = match spelling {
+        b":" if brackets == 0 => return Position::BodyStart,
+        b"(" | b"[" | b"{" => brackets + 1,
+        b")" | b"]" | b"}" => brackets.saturating_sub(1),
+        _ => brackets,
+    };
+    Position::Header { brackets }
+}
+
+/// Returns the length of the blocks that both texts start with.
+fn shared_block_bytes(first: &str, second: &str) -> usize {
+    let first_blocks = first.as_bytes().chunks(CHECKPOINT_BYTES);
+    let second_blocks = second.as_bytes().chunks(CHECKPOINT_BYTES);
+    let mut shared = 0;
+    for (block, other_block) in first_blocks.zip(second_blocks) {
+        if block != other_block {
+            break;
+        }
+        shared += block.len();
+    }
+    shared
+}
+
+/// Lexes `text` up to `limit`, and returns the lexer as it was at a late point where labelling can
+/// start afresh. That is the end of a line that opens no block, since no docstring can follow it.
+fn last_checkpoint(text: &str, limit: usize) -> Option<Lexer<'_>> {
+    let mut lexer = Lexer::new(text);
+    let mut checkpoint = None;
+    let mut checkpoint_offset = 0;
+    let mut last_code_offset = 0;
+    while let Some(Ok(token)) = lexer.next()
+        && lexer.offset() < limit
+    {
+        match token.kind {
+            TokenKind::Comment => {}
+            TokenKind::Newline => {
+                // Saving the state allocates, so it is not done on every line.
+                let is_due = token.start > checkpoint_offset + CHECKPOINT_BYTES;
+                if is_due && text.as_bytes()[last_code_offset] != b':' {
+                    checkpoint = Some(lexer.clone());
+                    checkpoint_offset = lexer.offset();
+                }
+            }
+            _ => last_code_offset = token.start,
+        }
+    }
+    checkpoint
 }

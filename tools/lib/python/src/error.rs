@@ -2,12 +2,16 @@
 
 use std::fmt;
 
+use crate::lines::line_in_bytes;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ErrorKind {
     Syntax,
     /// The file declares an encoding under which a comment could hide code.
     Encoding,
+    /// The file is over [`crate::limits::MAX_SOURCE_BYTES`].
     TooLarge,
+    /// The file is past one of the other [`crate::limits`].
     TooComplex,
 }
 
@@ -19,16 +23,16 @@ pub struct Error {
 }
 
 impl Error {
+    /// Makes an error on the line of `text` that holds the byte at `offset`.
     pub(crate) fn at(
         kind: ErrorKind,
         text: &[u8],
         offset: usize,
         message: impl Into<String>,
     ) -> Self {
-        let before = &text[..offset.min(text.len().saturating_sub(1))];
         Self {
             kind,
-            line: 1 + memchr::memchr_iter(b'\n', before).count(),
+            line: line_in_bytes(text, offset),
             message: message.into(),
         }
     }

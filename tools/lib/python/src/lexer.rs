@@ -1,386 +1,245 @@
 //! A streaming lexer that keeps spelling. An f- or t-string is one token, fields and all.
 //!
-//! Where it is coarser than CPython it joins tokens (`1if` is one) and never splits them, so equal token streams
-//! mean equal programs.
+//! Where the lexer differs from CPython's, it joins tokens (`1if` is one) and never splits them, so
+//! equal token streams mean equal programs.
+//!
+//! This module handles what lies between tokens: spaces, comments, line ends and indentation.
+//! `scan` reads the tokens themselves.
 
-mod strings;
+use crate::cursor::{Cursor, LexResult};
+use crate::error::Error;
+use crate::limits::MAX_INDENTS;
+use crate::token::{Token, TokenKind};
 
-use crate::limits::{MAX_BRACKETS, MAX_DECIMAL_DIGITS, MAX_INDENTS};
-use crate::{Error, ErrorKind, Span};
-
-// A whole word, because copying a token with padding in it stalls the processor.
-#[repr(usize)]
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TokenKind {
-    /// An identifier or a keyword.
-    Name,
-    Number,
-    /// A plain or raw `str` literal.
-    String,
-    Bytes,
-    /// An f-string or a t-string.
-    Interpolated,
-    Operator,
-    Comment,
-    /// The end of a logical line. Like the two below, it has no text.
-    Newline,
-    Indent,
-    Dedent,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Token {
-    pub kind: TokenKind,
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Token {
-    pub fn span(&self) -> Span {
-        self.start..self.end
-    }
-
-    pub fn text<'a>(&self, source: &'a str) -> &'a str {
-        &source[self.span()]
-    }
-
-    pub fn is_layout(&self) -> bool {
-        matches!(
-            self.kind,
-            TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent
-        )
-    }
-}
+const FORM_FEED: u8 = 0x0c;
+const WIDE_TAB_COLUMNS: usize = 8;
 
 /// Python measures indentation twice and demands that both agree, so that tab width cannot matter.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 struct Indentation {
-    wide_tabs: usize,
-    narrow_tabs: usize,
+    /// The width if a tab moves to the next multiple of eight columns.
+    with_wide_tabs: usize,
+    /// The width if a tab is one column.
+    with_narrow_tabs: usize,
+}
+
+impl Indentation {
+    fn measure(whitespace: &[u8]) -> Self {
+        let mut width = Self::default();
+        for byte in whitespace {
+            match byte {
+                b' ' => {
+                    width.with_wide_tabs += 1;
+                    width.with_narrow_tabs += 1;
+                }
+                b'\t' => {
+                    let tab_stops = width.with_wide_tabs / WIDE_TAB_COLUMNS + 1;
+                    width.with_wide_tabs = tab_stops * WIDE_TAB_COLUMNS;
+                    width.with_narrow_tabs += 1;
+                }
+                // A form feed starts the count again.
+                _ => width = Self::default(),
+            }
+        }
+        width
+    }
+
+    fn is_deeper_than(self, other: Self) -> bool {
+        self.with_wide_tabs > other.with_wide_tabs && self.with_narrow_tabs > other.with_narrow_tabs
+    }
 }
 
 /// Yields the tokens of text decoded by [`crate::Source`], and nothing after the first error.
 #[derive(Debug, Clone)]
 pub struct Lexer<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    brackets: usize,
-    indents: Vec<Indentation>,
-    owed_dedents: usize,
+    cursor: Cursor<'a>,
+    /// The indentation of each open block, outermost first.
+    open_blocks: Vec<Indentation>,
+    /// One line can close several blocks. This counts the `Dedent` tokens that are still to come.
+    pending_dedents: usize,
+    /// Whether the current logical line has begun, so that its indentation is dealt with.
     in_statement: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
         Self {
-            bytes: text.as_bytes(),
-            at: 0,
-            brackets: 0,
-            indents: Vec::new(),
-            owed_dedents: 0,
+            cursor: Cursor::new(text),
+            open_blocks: Vec::new(),
+            pending_dedents: 0,
             in_statement: false,
         }
     }
 
+    /// Returns the offset of the next byte to read.
     pub(crate) fn offset(&self) -> usize {
-        self.at
+        self.cursor.offset
     }
 
-    /// This lexer's state over other text, which must be the same up to and including the current offset.
-    pub(crate) fn over<'b>(&self, text: &'b str) -> Lexer<'b> {
-        let Self {
-            at,
-            brackets,
-            owed_dedents,
-            in_statement,
-            ..
-        } = *self;
+    /// Returns a lexer that goes on from this one's state in `text`. The two texts must be the same
+    /// up to and including the byte at the current offset.
+    pub(crate) fn continue_in<'b>(&self, text: &'b str) -> Lexer<'b> {
         Lexer {
-            bytes: text.as_bytes(),
-            at,
-            brackets,
-            indents: self.indents.clone(),
-            owed_dedents,
-            in_statement,
+            cursor: Cursor {
+                bytes: text.as_bytes(),
+                offset: self.cursor.offset,
+                brackets: self.cursor.brackets,
+            },
+            open_blocks: self.open_blocks.clone(),
+            pending_dedents: self.pending_dedents,
+            in_statement: self.in_statement,
         }
     }
 
-    /// Whether the two will yield the same tokens from here on.
-    pub(crate) fn has_same_future(&self, other: &Lexer<'_>) -> bool {
-        let rest = |lexer: &Lexer<'_>| {
-            (
-                lexer.bytes.len() - lexer.at,
-                lexer.brackets,
-                lexer.owed_dedents,
-                lexer.in_statement,
-            )
-        };
-        rest(self) == rest(other)
-            && self.indents == other.indents
-            && self.bytes[self.at..] == other.bytes[other.at..]
+    /// Whether the two lexers are in the same state with the same text left, so that they will
+    /// yield the same tokens from here on.
+    pub(crate) fn rest_is_identical(&self, other: &Lexer<'_>) -> bool {
+        self.cursor.brackets == other.cursor.brackets
+            && self.pending_dedents == other.pending_dedents
+            && self.in_statement == other.in_statement
+            && self.open_blocks == other.open_blocks
+            && self.cursor.rest() == other.cursor.rest()
     }
 
     #[inline]
-    fn advance(&mut self) -> Result<Option<Token>, Box<Error>> {
-        if self.owed_dedents > 0 {
-            self.owed_dedents -= 1;
-            return Ok(Some(self.token(TokenKind::Dedent, self.at)));
+    fn next_token(&mut self) -> LexResult<Option<Token>> {
+        if self.pending_dedents > 0 {
+            self.pending_dedents -= 1;
+            return Ok(Some(self.layout_token(TokenKind::Dedent)));
         }
-        let mut line_start = self.at;
+        let mut line_start = self.cursor.offset;
         loop {
-            let start = self.at;
-            match self.peek(0) {
-                None => return self.finish(),
-                Some(b' ' | b'\t' | b'\x0c') => {
-                    self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\x0c'))
+            let start = self.cursor.offset;
+            match self.cursor.peek(0) {
+                None => return self.token_at_end_of_text(),
+                Some(b' ' | b'\t' | FORM_FEED) => {
+                    self.cursor
+                        .skip_while(|byte| matches!(byte, b' ' | b'\t' | FORM_FEED));
                 }
-                Some(b'\n') if self.in_statement && self.brackets == 0 => {
+                // The line break itself is left for the next call, which skips it as a blank line.
+                Some(b'\n') if self.in_statement && self.cursor.brackets == 0 => {
                     self.in_statement = false;
-                    return Ok(Some(self.token(TokenKind::Newline, start)));
+                    return Ok(Some(self.layout_token(TokenKind::Newline)));
                 }
                 Some(b'\n') => {
-                    self.at += 1;
-                    line_start = self.at;
+                    self.cursor.offset += 1;
+                    line_start = self.cursor.offset;
                 }
                 Some(b'#') => {
-                    self.skip_comment();
-                    return Ok(Some(self.token(TokenKind::Comment, start)));
+                    self.cursor.skip_comment();
+                    return Ok(Some(self.cursor.token(TokenKind::Comment, start)));
                 }
-                // Python versions disagree on the indentation of a statement that opens with a backslash.
-                Some(b'\\')
-                    if self.in_statement
-                        && self.peek(1) == Some(b'\n')
-                        && self.peek(2).is_some() =>
-                {
-                    self.at += 2;
-                }
-                Some(b'\\') => return Err(self.syntax_error(start, "a stray backslash")),
+                Some(b'\\') if self.backslash_continues_line() => self.cursor.offset += 2,
+                Some(b'\\') => return Err(self.cursor.syntax_error(start, "a stray backslash")),
                 Some(_) if !self.in_statement => {
                     self.in_statement = true;
-                    if let Some(kind) = self.indent_to(line_start)? {
-                        return Ok(Some(self.token(kind, start)));
+                    if let Some(kind) = self.apply_indentation(line_start)? {
+                        return Ok(Some(self.layout_token(kind)));
                     }
                 }
                 Some(first) => {
-                    let kind = self.code_token(first)?;
-                    return Ok(Some(self.token(kind, start)));
+                    let kind = self.cursor.code_token(first)?;
+                    return Ok(Some(self.cursor.token(kind, start)));
                 }
             }
         }
     }
 
-    fn finish(&mut self) -> Result<Option<Token>, Box<Error>> {
-        if self.brackets > 0 {
-            return Err(self.syntax_error(self.at, "a bracket is never closed"));
-        }
-        let kind = if std::mem::take(&mut self.in_statement) {
-            Some(TokenKind::Newline)
-        } else {
-            self.indents.pop().map(|_| TokenKind::Dedent)
-        };
-        Ok(kind.map(|kind| self.token(kind, self.at)))
+    /// Whether the backslash at the cursor joins its line to a next one.
+    ///
+    /// One that comes before a statement's first token is refused, because Python versions disagree
+    /// on how such a statement is indented.
+    fn backslash_continues_line(&self) -> bool {
+        self.in_statement && self.cursor.peek(1) == Some(b'\n') && self.cursor.peek(2).is_some()
     }
 
-    fn indent_to(&mut self, line_start: usize) -> Result<Option<TokenKind>, Box<Error>> {
-        let new =
-            self.bytes[line_start..self.at]
-                .iter()
-                .fold(Indentation::default(), |old, byte| match byte {
-                    b' ' => Indentation {
-                        wide_tabs: old.wide_tabs + 1,
-                        narrow_tabs: old.narrow_tabs + 1,
-                    },
-                    b'\t' => Indentation {
-                        wide_tabs: (old.wide_tabs / 8 + 1) * 8,
-                        narrow_tabs: old.narrow_tabs + 1,
-                    },
-                    _ => Indentation::default(),
-                });
-        let current = self.indents.last().copied().unwrap_or_default();
-        if new.wide_tabs > current.wide_tabs && new.narrow_tabs > current.narrow_tabs {
-            if self.indents.len() == MAX_INDENTS {
-                return Err(self.too_complex(format!("blocks nest more than {MAX_INDENTS} deep")));
+    /// Ends the last statement, and then closes one open block on each call.
+    fn token_at_end_of_text(&mut self) -> LexResult<Option<Token>> {
+        if self.cursor.brackets > 0 {
+            let message = "a bracket is never closed";
+            return Err(self.cursor.syntax_error(self.cursor.offset, message));
+        }
+        if self.in_statement {
+            self.in_statement = false;
+            return Ok(Some(self.layout_token(TokenKind::Newline)));
+        }
+        match self.open_blocks.pop() {
+            Some(_) => Ok(Some(self.layout_token(TokenKind::Dedent))),
+            None => Ok(None),
+        }
+    }
+
+    /// Opens or closes blocks for the statement that starts at the cursor. Returns the first token
+    /// that this calls for, or `None` if the statement stays in the current block.
+    fn apply_indentation(&mut self, line_start: usize) -> LexResult<Option<TokenKind>> {
+        let indentation = Indentation::measure(&self.cursor.bytes[line_start..self.cursor.offset]);
+        if indentation.is_deeper_than(self.block_indentation()) {
+            if self.open_blocks.len() == MAX_INDENTS {
+                let message = format!("blocks nest more than {MAX_INDENTS} deep");
+                return Err(self.cursor.too_complex(message));
             }
-            self.indents.push(new);
+            self.open_blocks.push(indentation);
             return Ok(Some(TokenKind::Indent));
         }
-        let closed = self
-            .indents
-            .iter()
-            .rev()
-            .take_while(|open| open.wide_tabs > new.wide_tabs)
-            .count();
-        self.indents.truncate(self.indents.len() - closed);
-        if new != self.indents.last().copied().unwrap_or_default() {
-            return Err(self.syntax_error(
-                self.at,
-                "the indentation matches no outer level, or mixes tabs and spaces",
-            ));
+
+        let mut closed_blocks = 0;
+        while self.block_indentation().with_wide_tabs > indentation.with_wide_tabs {
+            self.open_blocks.pop();
+            closed_blocks += 1;
         }
-        self.owed_dedents = closed.saturating_sub(1);
-        Ok((closed > 0).then_some(TokenKind::Dedent))
-    }
-
-    #[inline]
-    fn code_token(&mut self, first: u8) -> Result<TokenKind, Box<Error>> {
-        let start = self.at;
-        match first {
-            b'0'..=b'9' => self.number(),
-            b'.' if self.peek(1).is_some_and(|byte| byte.is_ascii_digit()) => self.number(),
-            b'"' | b'\'' => self.string(start),
-            _ if is_name_byte(first) => {
-                self.skip_while(is_name_byte);
-                let quoted = matches!(self.peek(0), Some(b'"' | b'\''));
-                if quoted && strings::is_prefix(&self.bytes[start..self.at]) {
-                    self.string(start)
-                } else {
-                    Ok(TokenKind::Name)
-                }
-            }
-            _ => self.operator(first),
+        if indentation != self.block_indentation() {
+            let message = "the indentation matches no outer level, or mixes tabs and spaces";
+            return Err(self.cursor.syntax_error(self.cursor.offset, message));
         }
-    }
-
-    fn number(&mut self) -> Result<TokenKind, Box<Error>> {
-        let start = self.at;
-        let hexadecimal = matches!(self.peek(1), Some(b'x' | b'X'));
-        loop {
-            self.skip_while(|byte| is_name_byte(byte) || byte == b'.');
-            let after_exponent = !hexadecimal && matches!(self.bytes[self.at - 1], b'e' | b'E');
-            if !(after_exponent && matches!(self.peek(0), Some(b'+' | b'-'))) {
-                break;
-            }
-            self.at += 1;
+        if closed_blocks == 0 {
+            return Ok(None);
         }
-        if !hexadecimal && self.at - start > MAX_DECIMAL_DIGITS {
-            return Err(self.too_complex(format!(
-                "a number has more than {MAX_DECIMAL_DIGITS} digits"
-            )));
-        }
-        Ok(TokenKind::Number)
+        self.pending_dedents = closed_blocks - 1;
+        Ok(Some(TokenKind::Dedent))
     }
 
-    fn operator(&mut self, first: u8) -> Result<TokenKind, Box<Error>> {
-        self.at += match (first, self.peek(1), self.peek(2)) {
-            (b'(' | b'[' | b'{', ..) => self.open_bracket().map(|()| 1)?,
-            (b')' | b']' | b'}', ..) if self.brackets > 0 => {
-                self.brackets -= 1;
-                1
-            }
-            (b'.', Some(b'.'), Some(b'.')) => 3,
-            (b',' | b'.' | b';' | b'~', ..) => 1,
-            (b'*' | b'/' | b'<' | b'>', Some(second), third) if second == first => {
-                2 + usize::from(third == Some(b'='))
-            }
-            (b'-', Some(b'>'), _) => 2,
-            (
-                b'+' | b'-' | b'*' | b'/' | b'%' | b'@' | b'&' | b'|' | b'^' | b'<' | b'>' | b'='
-                | b'!' | b':',
-                next,
-                _,
-            ) => 1 + usize::from(next == Some(b'=')),
-            _ => {
-                return Err(
-                    self.syntax_error(self.at, format!("an unexpected {:?}", char::from(first)))
-                );
-            }
-        };
-        Ok(TokenKind::Operator)
+    /// Returns the indentation of the innermost open block, which is zero at the top level.
+    fn block_indentation(&self) -> Indentation {
+        self.open_blocks.last().copied().unwrap_or_default()
     }
 
-    fn open_bracket(&mut self) -> Result<(), Box<Error>> {
-        self.brackets += 1;
-        if self.brackets > MAX_BRACKETS {
-            return Err(self.too_complex(format!("brackets nest more than {MAX_BRACKETS} deep")));
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn peek(&self, ahead: usize) -> Option<u8> {
-        self.bytes.get(self.at + ahead).copied()
-    }
-
-    #[inline]
-    fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
-        let rest = &self.bytes[self.at..];
-        self.at += rest
-            .iter()
-            .position(|&byte| !keep(byte))
-            .unwrap_or(rest.len());
-    }
-
-    fn skip_comment(&mut self) {
-        self.at = memchr::memchr(b'\n', &self.bytes[self.at..])
-            .map_or(self.bytes.len(), |length| self.at + length);
-    }
-
-    fn token(&self, kind: TokenKind, start: usize) -> Token {
-        Token {
-            kind,
-            start,
-            end: self.at,
-        }
-    }
-
-    #[cold]
-    fn syntax_error(&self, offset: usize, message: impl Into<String>) -> Box<Error> {
-        Box::new(Error::at(ErrorKind::Syntax, self.bytes, offset, message))
-    }
-
-    #[cold]
-    fn too_complex(&self, message: String) -> Box<Error> {
-        Box::new(Error::at(
-            ErrorKind::TooComplex,
-            self.bytes,
-            self.at,
-            message,
-        ))
+    /// Makes a token without text, at the cursor.
+    fn layout_token(&self, kind: TokenKind) -> Token {
+        self.cursor.token(kind, self.cursor.offset)
     }
 }
 
 impl Iterator for Lexer<'_> {
-    // Boxed, so that the common case stays small.
     type Item = Result<Token, Box<Error>>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.advance()
-            .inspect_err(|_| *self = Lexer::new(""))
-            .transpose()
-    }
-}
-
-#[inline]
-fn is_name_byte(byte: u8) -> bool {
-    // The hottest test in the lexer, so a table.
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([true; 256], 0_u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
+        match self.next_token() {
+            Ok(token) => token.map(Ok),
+            Err(error) => {
+                // A lexer over no text yields nothing more.
+                *self = Lexer::new("");
+                Some(Err(error))
+            }
         }
-        table
-    };
-    TABLE[usize::from(byte)]
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Joins the tokens of `text` with `|`. A layout token is shown by its kind.
     fn spelled(text: &str) -> String {
-        let spell = |token: Token| {
+        let mut spellings = Vec::new();
+        for token in Lexer::new(text).map(Result::unwrap) {
             if token.is_layout() {
-                format!("{:?}", token.kind)
+                spellings.push(format!("{:?}", token.kind));
             } else {
-                token.text(text).into()
+                spellings.push(token.text(text).to_owned());
             }
-        };
-        Lexer::new(text)
-            .map(|token| spell(token.unwrap()))
-            .collect::<Vec<String>>()
-            .join("|")
+        }
+        spellings.join("|")
     }
 
     #[test]

@@ -1,27 +1,38 @@
 //! Python source as tokens, comments and docstrings. The parsers live here and nowhere else.
 //!
-//! Tokens come from a small lexer that keeps spelling and can stop early. The parsers only check the syntax and
-//! locate docstrings: their trees equate programs that CPython tells apart, so nothing compares trees.
+//! [`Source`] decodes a file's bytes. [`Lexer`] splits the text into tokens; it keeps their
+//! spelling and can stop early. [`CodeTokens`] labels each token as code, comment or docstring, and
+//! [`Statements`] groups them into logical lines.
+//!
+//! Only [`outline`] parses, to check the syntax and to locate docstrings. Nothing compares the
+//! parsers' trees, because they are equal for some programs that CPython tells apart.
 
 mod code_tokens;
+mod complexity;
+mod cursor;
 mod error;
 mod lexer;
 pub mod limits;
+mod lines;
 mod literal;
 mod outline;
 mod pieces;
 mod ruff;
 mod rustpython;
+mod scan;
+mod scope;
 mod source;
 mod statements;
+mod token;
 
 pub use code_tokens::{CodeTokens, Role};
+pub use complexity::check_complexity;
 pub use error::{Error, ErrorKind};
-pub use lexer::{Lexer, Token, TokenKind};
-pub use literal::invalid_escapes;
-pub use outline::{Docstring, Scope, ScopeKind, outline};
-pub use source::{Lines, Source};
+pub use lexer::Lexer;
+pub use lines::Lines;
+pub use literal::{Escape, invalid_escapes};
+pub use outline::outline;
+pub use scope::{Docstring, Scope, ScopeKind};
+pub use source::Source;
 pub use statements::{Statement, Statements};
-
-/// Byte offsets into [`Source::text`].
-pub type Span = std::ops::Range<usize>;
+pub use token::{Span, Token, TokenKind};

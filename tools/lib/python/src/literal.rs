@@ -1,35 +1,60 @@
-//! Escapes inside a string literal.
+//! Finds the invalid escapes inside a string literal.
 
-/// The escapes that Python warns of (`\d`, `\400`) or cannot encode (`\ud800`), with their offsets in `literal`,
-/// which is one whole string token.
-pub fn invalid_escapes(literal: &str) -> Vec<(usize, &str)> {
+/// An escape sequence in a string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Escape<'a> {
+    /// The offset of the backslash.
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+/// Lists the escapes that Python warns of (`\d`, `\400`) or cannot encode (`\ud800`). `literal` is
+/// one whole string token, with its prefix and quotes.
+pub fn invalid_escapes(literal: &str) -> Vec<Escape<'_>> {
     let mut found = Vec::new();
     if literal.starts_with(['r', 'R']) {
         return found;
     }
-    let mut at = 0;
-    while let Some(start) = literal[at..].find('\\').map(|offset| at + offset) {
-        let Some(letter) = literal[start + 1..].chars().next() else {
+    let mut searched = 0;
+    while let Some(distance) = literal[searched..].find('\\') {
+        let offset = searched + distance;
+        let Some(letter) = literal[offset + 1..].chars().next() else {
             break;
         };
-        at = start + 1 + letter.len_utf8();
-        let number = |from: usize, digits: usize, radix| {
-            let value = u32::from_str_radix(literal.get(from..from + digits)?, radix).ok()?;
-            Some((value, from + digits))
-        };
-        let invalid_to = match letter {
-            '\n' | '\\' | '\'' | '"' | 'a' | 'b' | 'f' | 'n' | 'r' | 't' | 'v' | 'x' | 'N' => None,
-            '0'..='7' => number(start + 1, 3, 8)
-                .filter(|(value, _)| *value > 0o377)
-                .map(|(_, end)| end),
-            'u' | 'U' => number(at, if letter == 'u' { 4 } else { 8 }, 16)
-                .filter(|(value, _)| char::from_u32(*value).is_none())
-                .map(|(_, end)| end),
-            _ => Some(at),
-        };
-        found.extend(invalid_to.map(|end| (start, &literal[start..end])));
+        if let Some(text) = invalid_escape(&literal[offset..], letter) {
+            found.push(Escape { offset, text });
+        }
+        searched = offset + 1 + letter.len_utf8();
     }
     found
+}
+
+/// `text` starts with a backslash and `letter`. Returns that whole escape if it is invalid.
+///
+/// The valid ones are listed under "Escape sequences" in Python's reference.
+fn invalid_escape(text: &str, letter: char) -> Option<&str> {
+    match letter {
+        '\n' | '\\' | '\'' | '"' | 'a' | 'b' | 'f' | 'n' | 'r' | 't' | 'v' => None,
+        // A fault in one of these two is a syntax error, which is the parser's to report.
+        'x' | 'N' => None,
+        '0'..='7' => {
+            let escape = text.get(..r"\ooo".len())?;
+            let value = u32::from_str_radix(&escape[1..], 8).ok()?;
+            if value > 0o377 { Some(escape) } else { None }
+        }
+        'u' => invalid_code_point(text.get(..r"\uxxxx".len())?),
+        'U' => invalid_code_point(text.get(..r"\Uxxxxxxxx".len())?),
+        _ => Some(&text[..1 + letter.len_utf8()]),
+    }
+}
+
+/// Returns a `\u` or `\U` escape if its number is not that of a character.
+fn invalid_code_point(escape: &str) -> Option<&str> {
+    let value = u32::from_str_radix(&escape[2..], 16).ok()?;
+    match char::from_u32(value) {
+        Some(_) => None,
+        None => Some(escape),
+    }
 }
 
 #[cfg(test)]
@@ -40,7 +65,7 @@ mod tests {
     fn finds_only_what_python_objects_to() {
         let found = invalid_escapes(r"'\\d \d \377 \400 \u00e9 \ud800 \U0000dfff \n'");
         assert_eq!(
-            found.iter().map(|(_, text)| *text).collect::<Vec<_>>(),
+            found.iter().map(|escape| escape.text).collect::<Vec<_>>(),
             [r"\d", r"\400", r"\ud800", r"\U0000dfff"]
         );
         assert!(invalid_escapes(r"R'\d'").is_empty());

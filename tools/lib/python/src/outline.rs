@@ -2,69 +2,40 @@
 
 use std::panic::catch_unwind;
 
-use crate::{Error, ErrorKind, Span, limits, pieces, ruff, rustpython};
+use crate::complexity::check_complexity;
+use crate::error::{Error, ErrorKind};
+use crate::scope::Scope;
+use crate::{pieces, ruff, rustpython};
 
-/// Enough for a tree as deep as [`limits`] allows, in an unoptimised build. Untouched pages cost nothing.
+/// This is enough for the deepest tree that [`check_complexity`] lets through, even in an
+/// unoptimised build. The pages that are never touched cost nothing.
 const PARSER_STACK_BYTES: usize = 32 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ScopeKind {
-    Module,
-    Class,
-    Function,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Docstring {
-    /// From the first string to the last, without any parentheses.
-    pub span: Span,
-    /// With escapes decoded.
-    pub value: String,
-}
-
-/// Something that can have a docstring.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Scope {
-    pub kind: ScopeKind,
-    pub name: String,
-    pub decorators: Vec<Span>,
-    pub bases: Vec<Span>,
-    pub docstring: Option<Docstring>,
-}
-
-impl Scope {
-    pub(crate) fn module(docstring: Option<Docstring>) -> Self {
-        Self {
-            kind: ScopeKind::Module,
-            name: String::new(),
-            decorators: Vec::new(),
-            bases: Vec::new(),
-            docstring,
-        }
-    }
-}
-
-/// The module, then its classes and functions in source order. Accepts Python up to 3.14.
+/// Lists the module, and then its classes and functions in source order. Accepts Python up to 3.14.
 pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
-    // Only the whole text gives an error its line.
     stacker::grow(PARSER_STACK_BYTES, || {
-        pieces::scopes(text, |piece| parse(piece).ok()).map_or_else(|| parse(text), Ok)
+        match pieces::scopes(text, |piece| parse(piece).ok()) {
+            Some(scopes) => Ok(scopes),
+            // Only a parse of the whole text gives an error its true line.
+            None => parse(text),
+        }
     })
 }
 
+/// Tries RustPython's parser, and then Ruff's, which knows newer syntax. A parser that panics is
+/// taken to refuse the text.
 fn parse(text: &str) -> Result<Vec<Scope>, Error> {
-    limits::check(text)?;
+    check_complexity(text)?;
     if let Ok(Some(scopes)) = catch_unwind(|| rustpython::scopes(text)) {
         return Ok(scopes);
     }
-    catch_unwind(|| ruff::scopes(text)).unwrap_or_else(|_| {
-        Err(Error::at(
-            ErrorKind::Syntax,
-            text.as_bytes(),
-            0,
-            "the parser gave up",
-        ))
-    })
+    match catch_unwind(|| ruff::scopes(text)) {
+        Ok(result) => result,
+        Err(_) => {
+            let message = "the parser gave up";
+            Err(Error::at(ErrorKind::Syntax, text.as_bytes(), 0, message))
+        }
+    }
 }
 
 #[cfg(test)]
@@ -78,7 +49,7 @@ mod tests {
         let mut sources: Vec<String> = pairs
             .iter()
             .flat_map(|pair| [&pair["base"], &pair["head"]])
-            .filter_map(|s| Some(s.as_str()?.into()))
+            .filter_map(|source| Some(source.as_str()?.into()))
             .collect();
         sources.push(gw_testkit::read("testdata/prose-scan/every_scope.py"));
         let mut compared = 0;
@@ -95,9 +66,10 @@ mod tests {
     #[test]
     fn parsing_in_pieces_changes_no_answer() {
         let text = gw_testkit::read("testdata/prose-scan/every_scope.py")
-            + "class A:\n  'Doc.'\n  @x\n  def f(): 'Doc.'\n  y = 1\n  async def g():\n    pass\n'not a docstring'\n";
+            + "class A:\n  'Doc.'\n  @x\n  def f(): 'Doc.'\n  y = 1\n"
+            + "  async def g():\n    pass\n'not a docstring'\n";
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        // Dropping or adding any one line makes a great many invalid modules, and some valid ones.
+        // Dropping or adding one line makes a great many invalid modules, and some valid ones.
         for at in 0..lines.len() {
             for (extra, dropped) in [
                 ("", 1),
@@ -127,6 +99,8 @@ mod tests {
 
     #[test]
     fn chains_parse_up_to_the_limit_and_are_refused_past_it() {
+        // Each row is the text before the chain, one link, the text after the chain, and how many
+        // levels the limit counts for a link.
         let chains: [(&str, &str, &str, usize); 8] = [
             ("x = ", "a+", "a", 2),
             ("x = ", "-", "a", 1),

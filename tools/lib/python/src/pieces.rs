@@ -1,120 +1,123 @@
-//! Parses a module one definition at a time and remembers the results, because two versions of a file share nearly
-//! all of their definitions and parsing is most of what a proof costs.
+//! Parses a module one definition at a time, and caches the results.
 //!
-//! The grammar is context-free, so a module parses if each of its pieces does.
+//! Parsing is most of what a proof costs, and two versions of a file share nearly all of their
+//! definitions. The grammar is context-free, so a module parses if each of its pieces does.
 
 use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};
 
-use crate::{Lexer, Scope, Span, TokenKind};
+use crate::lexer::Lexer;
+use crate::scope::Scope;
+use crate::token::TokenKind;
 
-const MAX_REMEMBERED_BYTES: usize = 8 << 20;
-/// Gives the members of a class a block to stand in.
-const OPENER: &str = "if 1:\n";
+/// The cache is emptied once it holds more than this much source text.
+const MAX_CACHED_BYTES: usize = 8 << 20;
+/// A method is indented, so it parses alone only under a line that opens a block.
+const BLOCK_OPENER: &str = "if 1:\n";
 
 #[derive(Default)]
-struct Memo {
-    scopes: HashMap<Box<str>, Vec<Scope>>,
+struct Cache {
+    scopes_by_text: HashMap<Box<str>, Vec<Scope>>,
     bytes: usize,
 }
 
-thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
+// Each thread has its own cache, so parallel proofs never wait for a lock.
+thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
 
-/// `None` if `parse` refuses any piece.
+/// Lists the scopes of `text`, calling `parse` for each piece that is not cached. Returns `None` if
+/// the text cannot be lexed, or if `parse` refuses a piece.
 pub(crate) fn scopes(text: &str, parse: impl Fn(&str) -> Option<Vec<Scope>>) -> Option<Vec<Scope>> {
-    let starts = starts(text)?;
-    let ends = starts.iter().skip(1).copied().chain([text.len()]);
-    MEMO.with_borrow_mut(|memo| {
-        if memo.bytes > MAX_REMEMBERED_BYTES {
-            *memo = Memo::default();
+    let starts = piece_starts(text)?;
+    CACHE.with_borrow_mut(|cache| {
+        if cache.bytes > MAX_CACHED_BYTES {
+            *cache = Cache::default();
         }
         let mut all = Vec::new();
-        for (start, end) in starts.iter().copied().zip(ends) {
+        for (index, &start) in starts.iter().enumerate() {
+            let end = starts.get(index + 1).copied().unwrap_or(text.len());
             let piece = &text[start..end];
-            let opener = if start > 0 && piece.starts_with([' ', '\t']) {
-                OPENER
-            } else {
-                ""
-            };
-            // The first piece is a module in its own right, which an indented one never is.
-            let key = if start == 0 {
-                &format!("\0{piece}")
-            } else {
-                piece
-            };
-            let found = match memo.scopes.entry(key.into()) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(unknown) => {
-                    memo.bytes += key.len();
-                    unknown.insert(parse(&format!("{opener}{piece}"))?)
-                }
-            };
+            if start == 0 {
+                // An indented first piece is an error, so it must not share an entry with a method
+                // of the same text. No source holds a NUL, so this key is never a later piece's.
+                let key = format!("\0{piece}");
+                all.extend_from_slice(cache.get_or_parse(&key, || parse(piece))?);
+                continue;
+            }
+            let is_indented = piece.starts_with([' ', '\t']);
+            let opener = if is_indented { BLOCK_OPENER } else { "" };
+            let scopes = cache.get_or_parse(piece, || parse(&format!("{opener}{piece}")))?;
             // Every parse begins with a module scope, and only the first piece's is real.
-            all.extend(
-                found
-                    .iter()
-                    .skip(usize::from(start > 0))
-                    .map(|scope| moved(scope, start - opener.len())),
-            );
+            for scope in scopes.iter().skip(1) {
+                all.push(scope.shifted(start - opener.len()));
+            }
         }
         Some(all)
     })
 }
 
-fn moved(scope: &Scope, by: usize) -> Scope {
-    let mut scope = scope.clone();
-    let docstring = scope
-        .docstring
-        .as_mut()
-        .map(|docstring| &mut docstring.span);
-    for span in scope
-        .decorators
-        .iter_mut()
-        .chain(&mut scope.bases)
-        .chain(docstring)
-    {
-        *span = Span {
-            start: span.start + by,
-            end: span.end + by,
-        };
+impl Cache {
+    fn get_or_parse(
+        &mut self,
+        key: &str,
+        parse: impl FnOnce() -> Option<Vec<Scope>>,
+    ) -> Option<&[Scope]> {
+        match self.scopes_by_text.entry(key.into()) {
+            Entry::Occupied(entry) => Some(entry.into_mut()),
+            Entry::Vacant(entry) => {
+                self.bytes += key.len();
+                Some(entry.insert(parse()?))
+            }
+        }
     }
-    scope
 }
 
-/// Where each top-level definition starts, each method of a top-level class, and whatever follows such a class.
-fn starts(text: &str) -> Option<Vec<usize>> {
+/// Returns the offset of each piece. A piece starts at each top-level definition, at each method of
+/// a top-level class, and at whatever follows such a class.
+fn piece_starts(text: &str) -> Option<Vec<usize>> {
     let mut starts = vec![0];
-    let (mut depth, mut in_class, mut starts_line) = (0_usize, false, true);
+    let mut block_depth = 0_usize;
+    // Whether the latest top-level statement is a class.
+    let mut in_class = false;
+    let mut starts_line = true;
     // A decorator stays with what it decorates, and a header with the first statement of its block.
     let mut tied_to_previous = true;
+
     for token in Lexer::new(text) {
         let token = token.ok()?;
         match token.kind {
             TokenKind::Comment => continue,
-            TokenKind::Indent => (depth, tied_to_previous) = (depth + 1, true),
-            TokenKind::Dedent => depth = depth.saturating_sub(1),
+            TokenKind::Indent => {
+                block_depth += 1;
+                tied_to_previous = true;
+            }
+            TokenKind::Dedent => block_depth = block_depth.saturating_sub(1),
             TokenKind::Newline => {}
             _ if starts_line => {
-                let word = token.text(text);
-                let defines = matches!(word, "def" | "class" | "async" | "@");
-                let splits = if depth == 0 {
-                    defines || in_class
-                } else {
-                    depth == 1 && defines && in_class
+                let first_word = token.text(text);
+                let is_definition = matches!(first_word, "def" | "class" | "async" | "@");
+                let may_start_piece = match block_depth {
+                    0 => is_definition || in_class,
+                    1 => is_definition && in_class,
+                    _ => false,
                 };
-                if splits && !tied_to_previous {
-                    starts.push(text[..token.start].rfind('\n').map_or(0, |end| end + 1));
+                if may_start_piece && !tied_to_previous {
+                    starts.push(start_of_line(text, token.start));
                 }
-                in_class = if depth == 0 {
-                    word == "class"
-                } else {
-                    in_class
-                };
-                tied_to_previous = word == "@";
+                if block_depth == 0 {
+                    in_class = first_word == "class";
+                }
+                tied_to_previous = first_word == "@";
             }
             _ => {}
         }
         starts_line = token.is_layout();
     }
     Some(starts)
+}
+
+fn start_of_line(text: &str, offset: usize) -> usize {
+    match text[..offset].rfind('\n') {
+        Some(line_break) => line_break + 1,
+        None => 0,
+    }
 }

@@ -1,84 +1,86 @@
 //! Scopes according to Ruff's parser, for syntax added in Python 3.12 to 3.14.
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::{Mod, PythonVersion, Stmt};
+use ruff_python_ast::{Decorator, Mod, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::{Docstring, Error, ErrorKind, Scope, ScopeKind};
+use crate::error::{Error, ErrorKind};
+use crate::scope::{Docstring, Scope, ScopeKind};
+use crate::token::Span;
 
 pub(crate) fn scopes(text: &str) -> Result<Vec<Scope>, Error> {
-    let parsed = parse_unchecked(
-        text,
-        ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314),
-    );
-    let invalid = |at: TextRange, why: String| {
-        Err(Error::at(
-            ErrorKind::Syntax,
-            text.as_bytes(),
-            at.start().into(),
-            why,
-        ))
-    };
+    let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314);
+    let parsed = parse_unchecked(text, options);
     if let Some(error) = parsed.errors().first() {
-        return invalid(error.location, error.error.to_string());
+        return Err(syntax_error(text, error.location, error.error.to_string()));
     }
+    // Ruff parses some syntax that the target version lacks, and lists it apart.
     if let Some(error) = parsed.unsupported_syntax_errors().first() {
-        return invalid(error.range, error.to_string());
+        return Err(syntax_error(text, error.range, error.to_string()));
     }
     let Mod::Module(module) = parsed.syntax() else {
-        return invalid(TextRange::default(), "not a module".into());
+        return Err(syntax_error(text, TextRange::default(), "not a module"));
     };
-    let mut collector = Collector(vec![Scope::module(docstring(&module.body))]);
+    let mut collector = Collector {
+        scopes: vec![Scope::module(docstring(&module.body))],
+    };
     collector.visit_body(&module.body);
-    Ok(collector.0)
+    Ok(collector.scopes)
 }
 
-struct Collector(Vec<Scope>);
+fn syntax_error(text: &str, range: TextRange, message: impl Into<String>) -> Error {
+    let offset = range.start().into();
+    Error::at(ErrorKind::Syntax, text.as_bytes(), offset, message)
+}
+
+struct Collector {
+    scopes: Vec<Scope>,
+}
 
 impl StatementVisitor<'_> for Collector {
     fn visit_stmt(&mut self, statement: &Stmt) {
-        self.0.extend(scope(statement));
+        if let Some(scope) = scope_defined_by(statement) {
+            self.scopes.push(scope);
+        }
         walk_stmt(self, statement);
     }
 }
 
-fn scope(statement: &Stmt) -> Option<Scope> {
-    let (kind, name, decorators, bases, body) = match statement {
-        Stmt::FunctionDef(it) => (
-            ScopeKind::Function,
-            &it.name,
-            &it.decorator_list,
-            &[][..],
-            &it.body,
-        ),
-        Stmt::ClassDef(it) => (
-            ScopeKind::Class,
-            &it.name,
-            &it.decorator_list,
-            it.bases(),
-            &it.body,
-        ),
-        _ => return None,
-    };
-    Some(Scope {
-        kind,
-        name: name.to_string(),
-        decorators: decorators
-            .iter()
-            .map(|it| it.expression.range().into())
-            .collect(),
-        bases: bases.iter().map(|it| it.range().into()).collect(),
-        docstring: docstring(body),
-    })
+fn scope_defined_by(statement: &Stmt) -> Option<Scope> {
+    match statement {
+        Stmt::FunctionDef(function) => Some(Scope {
+            kind: ScopeKind::Function,
+            name: function.name.to_string(),
+            decorators: decorator_spans(&function.decorator_list),
+            bases: Vec::new(),
+            docstring: docstring(&function.body),
+        }),
+        Stmt::ClassDef(class) => Some(Scope {
+            kind: ScopeKind::Class,
+            name: class.name.to_string(),
+            decorators: decorator_spans(&class.decorator_list),
+            bases: class
+                .bases()
+                .iter()
+                .map(|base| base.range().into())
+                .collect(),
+            docstring: docstring(&class.body),
+        }),
+        _ => None,
+    }
+}
+
+fn decorator_spans(decorators: &[Decorator]) -> Vec<Span> {
+    decorators
+        .iter()
+        .map(|decorator| decorator.expression.range().into())
+        .collect()
 }
 
 fn docstring(body: &[Stmt]) -> Option<Docstring> {
-    let literal = body
-        .first()?
-        .as_expr_stmt()?
-        .value
-        .as_string_literal_expr()?;
+    let first_statement = body.first()?.as_expr_stmt()?;
+    let literal = first_statement.value.as_string_literal_expr()?;
     Some(Docstring {
         span: literal.range().into(),
         value: literal.value.to_str().to_owned(),

@@ -3,55 +3,63 @@
 use rustpython_parser::Parse;
 use rustpython_parser::ast::{self, Constant, ExceptHandler, Expr, Ranged, Stmt};
 
-use crate::{Docstring, Scope, ScopeKind};
+use crate::scope::{Docstring, Scope, ScopeKind};
+use crate::token::Span;
 
+/// Returns `None` if this parser refuses the text, which may still be valid in a newer Python.
 pub(crate) fn scopes(text: &str) -> Option<Vec<Scope>> {
     let module = ast::Suite::parse(text, "").ok()?;
     let mut scopes = vec![Scope::module(docstring(&module))];
+    // Statements are pushed in reverse, so that they come off the stack in source order.
     let mut pending: Vec<&Stmt> = module.iter().rev().collect();
     while let Some(statement) = pending.pop() {
-        scopes.extend(scope(statement));
+        if let Some(scope) = scope_defined_by(statement) {
+            scopes.push(scope);
+        }
         pending.extend(blocks(statement).into_iter().flatten().rev());
     }
     Some(scopes)
 }
 
-fn scope(statement: &Stmt) -> Option<Scope> {
-    let (kind, name, decorators, bases, body) = match statement {
-        Stmt::FunctionDef(it) => (
-            ScopeKind::Function,
-            &it.name,
-            &it.decorator_list,
-            &[][..],
-            &it.body,
-        ),
-        Stmt::AsyncFunctionDef(it) => (
-            ScopeKind::Function,
-            &it.name,
-            &it.decorator_list,
-            &[][..],
-            &it.body,
-        ),
-        Stmt::ClassDef(it) => (
-            ScopeKind::Class,
-            &it.name,
-            &it.decorator_list,
-            &it.bases[..],
-            &it.body,
-        ),
-        _ => return None,
-    };
-    let spans = |expressions: &[Expr]| expressions.iter().map(|it| it.range().into()).collect();
-    let (decorators, bases) = (spans(decorators), spans(bases));
-    Some(Scope {
-        kind,
-        name: name.to_string(),
-        decorators,
-        bases,
-        docstring: docstring(body),
-    })
+fn scope_defined_by(statement: &Stmt) -> Option<Scope> {
+    match statement {
+        Stmt::FunctionDef(ast::StmtFunctionDef {
+            name,
+            decorator_list,
+            body,
+            ..
+        })
+        | Stmt::AsyncFunctionDef(ast::StmtAsyncFunctionDef {
+            name,
+            decorator_list,
+            body,
+            ..
+        }) => Some(Scope {
+            kind: ScopeKind::Function,
+            name: name.to_string(),
+            decorators: spans(decorator_list),
+            bases: Vec::new(),
+            docstring: docstring(body),
+        }),
+        Stmt::ClassDef(class) => Some(Scope {
+            kind: ScopeKind::Class,
+            name: class.name.to_string(),
+            decorators: spans(&class.decorator_list),
+            bases: spans(&class.bases),
+            docstring: docstring(&class.body),
+        }),
+        _ => None,
+    }
 }
 
+fn spans(expressions: &[Expr]) -> Vec<Span> {
+    expressions
+        .iter()
+        .map(|expression| expression.range().into())
+        .collect()
+}
+
+/// Lists the blocks directly inside a statement, in source order.
 fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
     match statement {
         Stmt::FunctionDef(ast::StmtFunctionDef { body, .. })
@@ -63,7 +71,7 @@ fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
         | Stmt::AsyncFor(ast::StmtAsyncFor { body, orelse, .. })
         | Stmt::While(ast::StmtWhile { body, orelse, .. })
         | Stmt::If(ast::StmtIf { body, orelse, .. }) => vec![body, orelse],
-        Stmt::Match(it) => it.cases.iter().map(|case| &case.body).collect(),
+        Stmt::Match(ast::StmtMatch { cases, .. }) => cases.iter().map(|case| &case.body).collect(),
         Stmt::Try(ast::StmtTry {
             body,
             handlers,
@@ -78,14 +86,13 @@ fn blocks(statement: &Stmt) -> Vec<&Vec<Stmt>> {
             finalbody,
             ..
         }) => {
-            let handlers = handlers
-                .iter()
-                .map(|ExceptHandler::ExceptHandler(handler)| &handler.body);
-            [body]
-                .into_iter()
-                .chain(handlers)
-                .chain([orelse, finalbody])
-                .collect()
+            let mut blocks = Vec::with_capacity(handlers.len() + 3);
+            blocks.push(body);
+            for ExceptHandler::ExceptHandler(handler) in handlers {
+                blocks.push(&handler.body);
+            }
+            blocks.extend([orelse, finalbody]);
+            blocks
         }
         _ => Vec::new(),
     }

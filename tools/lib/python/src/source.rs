@@ -1,90 +1,124 @@
-//! Bytes to text by Python's own rules (PEP 263), with line ends normalised as its tokenizer does.
+//! Decodes a file's bytes by Python's own rules (PEP 263), and normalises its line ends as Python's
+//! tokenizer does.
 
 use std::borrow::Cow;
+use std::str::Utf8Error;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::error::{Error, ErrorKind};
 use crate::limits::MAX_SOURCE_BYTES;
-use crate::{Error, ErrorKind};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
-static COOKIE: LazyLock<Regex> = LazyLock::new(|| {
+/// Matches an encoding declaration such as `# -*- coding: utf-8 -*-`. The pattern is PEP 263's.
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)^[ \t\x0c]*#.*?coding[:=][ \t]*([-\w.]+)").expect("a valid pattern")
 });
 
 #[derive(Debug)]
 pub struct Source<'a> {
-    /// No BOM, and every line ends in `\n` alone.
+    /// The text has no byte order mark, and every line ends in `\n` alone.
     pub text: Cow<'a, str>,
-    /// The declared encoding that Python obeys, as spelled.
+    /// The name in the encoding declaration that Python obeys, as it is spelled there.
     pub declared_encoding: Option<String>,
 }
 
 impl<'a> Source<'a> {
+    /// Decodes UTF-8, ASCII or latin-1. Any other encoding is an error, because in some of them the
+    /// bytes of a comment can decode to a line break and code.
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Error> {
         if bytes.len() > MAX_SOURCE_BYTES {
-            return Err(Error::at(
-                ErrorKind::TooLarge,
-                bytes,
-                0,
-                format!("it is over {} MiB", MAX_SOURCE_BYTES >> 20),
-            ));
+            let message = format!("it is over {} MiB", MAX_SOURCE_BYTES >> 20);
+            return Err(Error::at(ErrorKind::TooLarge, bytes, 0, message));
         }
         if let Some(offset) = memchr::memchr(0, bytes) {
-            return Err(Error::at(
-                ErrorKind::Syntax,
-                bytes,
-                offset,
-                "it holds a NUL byte, so it is binary or UTF-16",
-            ));
+            let message = "it holds a NUL byte, so it is binary or UTF-16";
+            return Err(Error::at(ErrorKind::Syntax, bytes, offset, message));
         }
         let body = with_unix_line_ends(bytes.strip_prefix(BOM).unwrap_or(bytes));
-        let declared = declared_encoding(&body);
-        let refuse = |message: String| {
-            let line = declared.as_ref().map_or(1, |(line, _)| *line);
-            Err(Error {
-                kind: ErrorKind::Encoding,
-                line,
-                message,
-            })
+        let Some(declaration) = Declaration::find(&body) else {
+            return Ok(Self {
+                text: decode_utf8(body)?,
+                declared_encoding: None,
+            });
         };
-        let name = declared.as_ref().map_or("utf-8".into(), |(_, name)| {
-            name.to_lowercase().replace('_', "-")
-        });
-        if bytes.starts_with(BOM) && name != "utf-8" && name != "utf-8-sig" {
-            return refuse(format!("it starts with a UTF-8 BOM but declares {name}"));
+        if bytes.starts_with(BOM) {
+            declaration.check_agrees_with_bom()?;
         }
-        let text = match name.as_str() {
-            "utf-8" | "utf8" | "utf-8-sig" | "utf-8-unix" | "utf-8-dos" => utf8(body)?,
-            "ascii" | "us-ascii" if body.is_ascii() => utf8(body)?,
-            "ascii" | "us-ascii" => {
-                return refuse("it declares ASCII but holds other bytes".into());
-            }
-            "latin-1" | "latin1" | "iso-8859-1" | "iso8859-1" | "iso-latin-1" => {
-                Cow::Owned(body.iter().copied().map(char::from).collect())
-            }
-            _ => {
-                return refuse(format!(
-                    "it declares {name}; only UTF-8, ASCII and latin-1 are read"
-                ));
-            }
-        };
         Ok(Self {
-            text,
-            declared_encoding: declared.map(|(_, name)| name),
+            text: declaration.decode(body)?,
+            declared_encoding: Some(declaration.name),
         })
     }
 
-    /// Lines 1 and 2 that look like an encoding declaration, obeyed or not, with their numbers.
-    pub fn cookie_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+    /// Yields the number and text of each of the first two lines that looks like an encoding
+    /// declaration, whether Python obeys it or not.
+    pub fn declaration_lines(&self) -> impl Iterator<Item = (usize, &str)> {
         (1..=2)
             .zip(self.text.split('\n'))
-            .filter(|(_, line)| COOKIE.is_match(line.as_bytes()))
+            .filter(|(_, line)| DECLARATION.is_match(line.as_bytes()))
     }
 }
 
+/// The encoding declaration that Python obeys.
+struct Declaration {
+    line: usize,
+    name: String,
+}
+
+impl Declaration {
+    fn find(body: &[u8]) -> Option<Self> {
+        for (line, text) in (1..=2).zip(body.split(|&byte| byte == b'\n')) {
+            if let Some(captures) = DECLARATION.captures(text) {
+                let name = String::from_utf8_lossy(&captures[1]).into_owned();
+                return Some(Self { line, name });
+            }
+            // Python reads on to line 2 only past a blank line or a comment.
+            if !matches!(text.trim_ascii_start(), [] | [b'#', ..]) {
+                break;
+            }
+        }
+        None
+    }
+
+    fn normal_name(&self) -> String {
+        self.name.to_lowercase().replace('_', "-")
+    }
+
+    fn check_agrees_with_bom(&self) -> Result<(), Error> {
+        match self.normal_name().as_str() {
+            "utf-8" | "utf-8-sig" => Ok(()),
+            name => Err(self.error(format!("it starts with a UTF-8 BOM but declares {name}"))),
+        }
+    }
+
+    fn decode<'a>(&self, body: Cow<'a, [u8]>) -> Result<Cow<'a, str>, Error> {
+        match self.normal_name().as_str() {
+            "utf-8" | "utf8" | "utf-8-sig" | "utf-8-unix" | "utf-8-dos" => decode_utf8(body),
+            "ascii" | "us-ascii" if body.is_ascii() => decode_utf8(body),
+            "ascii" | "us-ascii" => Err(self.error("it declares ASCII but holds other bytes")),
+            // In latin-1, each byte is the character with the same number.
+            "latin-1" | "latin1" | "iso-8859-1" | "iso8859-1" | "iso-latin-1" => {
+                Ok(Cow::Owned(body.iter().copied().map(char::from).collect()))
+            }
+            name => Err(self.error(format!(
+                "it declares {name}; only UTF-8, ASCII and latin-1 are read"
+            ))),
+        }
+    }
+
+    fn error(&self, message: impl Into<String>) -> Error {
+        Error {
+            kind: ErrorKind::Encoding,
+            line: self.line,
+            message: message.into(),
+        }
+    }
+}
+
+/// Turns each `\r\n`, and each `\r` alone, into `\n`. Most files have neither, and are not copied.
 fn with_unix_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
     if memchr::memchr(b'\r', bytes).is_none() {
         return Cow::Borrowed(bytes);
@@ -98,68 +132,23 @@ fn with_unix_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(joined)
 }
 
-fn declared_encoding(body: &[u8]) -> Option<(usize, String)> {
-    for (number, line) in (1..=2).zip(body.split(|&byte| byte == b'\n')) {
-        if let Some(found) = COOKIE.captures(line) {
-            return Some((number, String::from_utf8_lossy(&found[1]).into_owned()));
-        }
-        // Python reads on to line 2 only past a blank line or a comment.
-        if line
-            .trim_ascii_start()
-            .first()
-            .is_some_and(|&byte| byte != b'#')
-        {
-            break;
-        }
-    }
-    None
-}
-
-fn utf8(body: Cow<'_, [u8]>) -> Result<Cow<'_, str>, Error> {
-    let invalid =
-        |bytes: &[u8], offset| Error::at(ErrorKind::Syntax, bytes, offset, "it is not valid UTF-8");
+/// Checks that the bytes are UTF-8, without copying them.
+fn decode_utf8(body: Cow<'_, [u8]>) -> Result<Cow<'_, str>, Error> {
     match body {
-        Cow::Borrowed(bytes) => str::from_utf8(bytes)
-            .map(Cow::Borrowed)
-            .map_err(|e| invalid(bytes, e.valid_up_to())),
-        Cow::Owned(bytes) => String::from_utf8(bytes)
-            .map(Cow::Owned)
-            .map_err(|e| invalid(e.as_bytes(), e.utf8_error().valid_up_to())),
+        Cow::Borrowed(bytes) => match str::from_utf8(bytes) {
+            Ok(text) => Ok(Cow::Borrowed(text)),
+            Err(error) => Err(invalid_utf8(bytes, error)),
+        },
+        Cow::Owned(bytes) => match String::from_utf8(bytes) {
+            Ok(text) => Ok(Cow::Owned(text)),
+            Err(error) => Err(invalid_utf8(error.as_bytes(), error.utf8_error())),
+        },
     }
 }
 
-/// Turns byte offsets into line numbers, counted from 1.
-#[derive(Debug)]
-pub struct Lines {
-    starts: Vec<usize>,
-}
-
-impl Lines {
-    pub fn new(text: &str) -> Self {
-        let later = memchr::memchr_iter(b'\n', text.as_bytes())
-            .map(|at| at + 1)
-            .filter(|&at| at < text.len());
-        Self {
-            starts: std::iter::once(0).chain(later).collect(),
-        }
-    }
-
-    /// One lookup, without indexing the whole text.
-    pub fn find(text: &str, offset: usize) -> usize {
-        1 + memchr::memchr_iter(
-            b'\n',
-            &text.as_bytes()[..offset.min(text.len().saturating_sub(1))],
-        )
-        .count()
-    }
-
-    pub fn line_of(&self, offset: usize) -> usize {
-        self.starts.partition_point(|&start| start <= offset)
-    }
-
-    pub fn column_of(&self, offset: usize) -> usize {
-        offset - self.starts[self.line_of(offset) - 1]
-    }
+fn invalid_utf8(bytes: &[u8], error: Utf8Error) -> Error {
+    let offset = error.valid_up_to();
+    Error::at(ErrorKind::Syntax, bytes, offset, "it is not valid UTF-8")
 }
 
 #[cfg(test)]
@@ -175,7 +164,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cookie_on_line_two_counts_only_below_a_comment() {
+    fn a_declaration_on_line_two_counts_only_below_a_comment() {
         assert_eq!(
             Source::decode(b"#\n# coding: Latin_1\n'\xe9'")
                 .unwrap()

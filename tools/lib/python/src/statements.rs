@@ -2,39 +2,45 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::{CodeTokens, Error, Role, Token, TokenKind};
+use crate::code_tokens::{CodeTokens, Role};
+use crate::error::Error;
+use crate::lines::count_line_breaks;
+use crate::token::TokenKind;
 
-/// One logical line: a simple statement, several joined by `;`, a decorator, or a header up to its block.
+/// One logical line: a simple statement, several joined by `;`, a decorator, or the header of a
+/// compound statement.
 #[derive(Debug, Clone)]
 pub struct Statement {
+    /// The physical lines that it spans, counted from 1.
     pub lines: RangeInclusive<usize>,
     /// How many blocks it is inside.
     pub depth: usize,
     pub holds_docstring: bool,
+    /// Where its tokens are in [`Statements::code`].
     code: Range<usize>,
 }
 
 #[derive(Debug)]
 pub struct Statements<'a> {
     pub all: Vec<Statement>,
+    /// The code tokens of all the statements share this list, to save an allocation for each.
     code: Vec<&'a str>,
 }
 
 impl<'a> Statements<'a> {
-    /// Takes text decoded by [`crate::Source`]. It needs no parser, so it knows no limit of Python version.
+    /// Reads text decoded by [`crate::Source`]. It uses no parser, so it accepts newer syntax too.
     pub fn read(text: &'a str) -> Result<Self, Error> {
-        let (mut line, mut counted) = (1, 0);
-        let mut line_at = |offset: usize| {
-            line += memchr::memchr_iter(
-                b'\n',
-                &text.as_bytes()[std::mem::replace(&mut counted, offset)..offset],
-            )
-            .count();
-            line
-        };
-        let (mut all, mut code) = (Vec::new(), Vec::with_capacity(text.len() / 4));
-        let (mut depth, mut first_code, mut holds_docstring) = (0_usize, 0, false);
-        let mut first: Option<Token> = None;
+        let mut all = Vec::new();
+        // Python source has roughly one token for every four bytes, or fewer.
+        let mut code = Vec::with_capacity(text.len() / 4);
+        let mut line_counter = LineCounter::new(text);
+        let mut depth = 0_usize;
+
+        // These three describe the statement that is being read.
+        let mut start_offset = None;
+        let mut first_code_index = 0;
+        let mut holds_docstring = false;
+
         for labelled in CodeTokens::new(text) {
             let (role, token) = labelled.map_err(|error| *error)?;
             match token.kind {
@@ -42,28 +48,58 @@ impl<'a> Statements<'a> {
                 TokenKind::Indent => depth += 1,
                 TokenKind::Dedent => depth = depth.saturating_sub(1),
                 TokenKind::Newline => {
-                    let lines = line_at(first.take().unwrap_or(token).start)..=line_at(token.start);
+                    let first_line = line_counter.advance_to(start_offset.unwrap_or(token.start));
+                    let last_line = line_counter.advance_to(token.start);
                     all.push(Statement {
-                        lines,
+                        lines: first_line..=last_line,
                         depth,
                         holds_docstring,
-                        code: first_code..code.len(),
+                        code: first_code_index..code.len(),
                     });
-                    (first_code, holds_docstring) = (code.len(), false);
+                    start_offset = None;
+                    first_code_index = code.len();
+                    holds_docstring = false;
                 }
                 _ => {
-                    first.get_or_insert(token);
-                    holds_docstring |= role == Role::Docstring;
-                    code.extend((role == Role::Code).then(|| token.text(text)));
+                    start_offset.get_or_insert(token.start);
+                    match role {
+                        Role::Code => code.push(token.text(text)),
+                        Role::Docstring => holds_docstring = true,
+                        Role::Comment => {}
+                    }
                 }
             }
         }
         Ok(Self { all, code })
     }
 
-    /// The spelling of a statement's tokens, without comments or a docstring.
+    /// Returns the spelling of a statement's tokens, without comments or a docstring.
     pub fn code(&self, statement: &Statement) -> &[&'a str] {
         &self.code[statement.code.clone()]
+    }
+}
+
+/// Finds the lines of offsets that never decrease, in one pass over the text.
+struct LineCounter<'a> {
+    bytes: &'a [u8],
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            bytes: text.as_bytes(),
+            offset: 0,
+            line: 1,
+        }
+    }
+
+    /// Moves forward to `offset`, and returns its line.
+    fn advance_to(&mut self, offset: usize) -> usize {
+        self.line += count_line_breaks(&self.bytes[self.offset..offset]);
+        self.offset = offset;
+        self.line
     }
 }
 
@@ -79,7 +115,13 @@ mod tests {
         let shape: Vec<_> = statements
             .all
             .iter()
-            .map(|it| (it.lines.clone(), it.depth, statements.code(it).len()))
+            .map(|statement| {
+                (
+                    statement.lines.clone(),
+                    statement.depth,
+                    statements.code(statement).len(),
+                )
+            })
             .collect();
         assert_eq!(
             shape,

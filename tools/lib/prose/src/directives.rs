@@ -1,45 +1,56 @@
-//! The directive guard: every comment that a tool acts on keeps its exact text and the code that it applies to.
+//! The guard for directives, which are comments that a tool acts on, such as `# noqa`. Each must
+//! keep its exact text, and the code that it applies to.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use gw_python::Token;
 
-use crate::patterns::is_file_wide;
+use crate::patterns::{Directives, is_file_wide};
 use crate::side::Side;
-use crate::verdict::excerpt;
-use crate::{Directives, Reason, Refusal};
+use crate::verdict::{Reason, Refusal, excerpt};
 
 struct Directive<'a> {
     text: &'a str,
+    /// The reason to give if this directive is added or removed.
     reason: Reason,
     line: usize,
     /// The index of the first code token after it.
     next_code: usize,
-    anchor: Anchor,
+    placement: Placement,
+}
+
+impl Directive<'_> {
+    /// Lines are not compared, since prose that is added above a directive changes its line.
+    fn has_same_effect(&self, other: &Directive<'_>) -> bool {
+        self.text == other.text
+            && self.next_code == other.next_code
+            && self.placement == other.placement
+    }
 }
 
 /// What a directive may apply to, in terms that do not shift when prose is added elsewhere.
 #[derive(PartialEq, Eq)]
-enum Anchor {
-    Trailing {
-        line: Occupants,
-    },
-    FileWide {
-        column: usize,
-    },
-    /// `after_docstring` matters because a docstring ends the header in which some directives must stand.
+enum Placement {
+    /// It ends a line that holds something else, and applies to that.
+    Trailing { line: LineContents },
+    /// It stands alone, and is of a kind that applies to the whole file.
+    FileWide { column: usize },
+    /// It stands alone, and may apply to the next line, to its block or to the whole file.
     OwnLine {
         column: usize,
+        /// Some directives count only in the file's header, which a docstring ends.
         after_docstring: bool,
-        next_line: Occupants,
+        next_line: LineContents,
     },
 }
 
 /// What stands on one line, comments aside.
 #[derive(PartialEq, Eq)]
-struct Occupants {
+struct LineContents {
+    /// The indices of the code tokens, if there are any.
     code: Option<Range<usize>>,
-    docstring: bool,
+    has_docstring: bool,
 }
 
 pub(crate) fn same_and_in_place(
@@ -47,106 +58,117 @@ pub(crate) fn same_and_in_place(
     head: &Side<'_>,
     known: &Directives,
 ) -> Result<(), Refusal> {
-    let (old, new) = (directives(base, known), directives(head, known));
-    let same = |(was, is): &(&Directive<'_>, &Directive<'_>)| {
-        (was.text, was.next_code, &was.anchor) == (is.text, is.next_code, &is.anchor)
-    };
-    let kept = old.iter().zip(&new).take_while(same).count();
-    let (old, new) = (&old[kept..], &new[kept..]);
-    if let Some(added) = first_unmatched(new, old) {
-        return Err(Refusal::at(
-            added.reason,
-            added.line,
-            format!("the directive {} is new", excerpt(added.text)),
-        ));
+    let old = find_directives(base, known);
+    let new = find_directives(head, known);
+    let unchanged = old
+        .iter()
+        .zip(&new)
+        .take_while(|(old, new)| old.has_same_effect(new))
+        .count();
+    let old = &old[unchanged..];
+    let new = &new[unchanged..];
+
+    // Anything that is left is a refusal, and the rest of this function only picks its reason.
+    if let Some(added) = first_in_excess(new, old) {
+        let message = format!("the directive {} is new", excerpt(added.text));
+        return Err(Refusal::at(added.reason, added.line, message));
     }
-    if let Some(gone) = first_unmatched(old, new) {
-        let line = head.line_of_code(gone.next_code);
-        return Err(Refusal::at(
-            gone.reason,
-            line,
-            format!("the directive {} is gone", excerpt(gone.text)),
-        ));
+    if let Some(removed) = first_in_excess(old, new) {
+        let line = head.line_of_code(removed.next_code);
+        let message = format!("the directive {} is gone", excerpt(removed.text));
+        return Err(Refusal::at(removed.reason, line, message));
     }
-    new.first().map_or(Ok(()), |moved| {
-        let message = format!(
-            "the directive {} may apply to other code now",
-            excerpt(moved.text)
-        );
-        Err(Refusal::at(Reason::DirectiveMoved, moved.line, message))
-    })
+    if let Some(moved) = new.first() {
+        let text = excerpt(moved.text);
+        let message = format!("the directive {text} may apply to other code now");
+        return Err(Refusal::at(Reason::DirectiveMoved, moved.line, message));
+    }
+    Ok(())
 }
 
-fn first_unmatched<'a, 'b>(
-    these: &'a [Directive<'b>],
-    those: &[Directive<'_>],
+/// Finds the first of `directives` whose text occurs more often among them than among `others`.
+fn first_in_excess<'a, 'b>(
+    directives: &'a [Directive<'b>],
+    others: &[Directive<'_>],
 ) -> Option<&'a Directive<'b>> {
-    let mut surplus = std::collections::HashMap::<&str, isize>::new();
-    these
+    let mut excess: HashMap<&str, isize> = HashMap::new();
+    for directive in directives {
+        *excess.entry(directive.text).or_default() += 1;
+    }
+    for other in others {
+        *excess.entry(other.text).or_default() -= 1;
+    }
+    directives
         .iter()
-        .for_each(|it| *surplus.entry(it.text).or_default() += 1);
-    those
-        .iter()
-        .for_each(|it| *surplus.entry(it.text).or_default() -= 1);
-    these.iter().find(|it| surplus[it.text] > 0)
+        .find(|directive| excess[directive.text] > 0)
 }
 
-fn directives<'a>(side: &Side<'a>, known: &Directives) -> Vec<Directive<'a>> {
-    let directive = |comment: &Token| {
+fn find_directives<'a>(side: &Side<'a>, known: &Directives) -> Vec<Directive<'a>> {
+    let mut directives = Vec::new();
+    for comment in &side.comments {
         let text = comment.text(side.text);
-        let reason = known.find(text)?;
+        let Some(reason) = known.find(text) else {
+            continue;
+        };
         let line = side.lines.line_of(comment.start);
-        let next_code = side
-            .code
-            .partition_point(|token| token.start < comment.start);
-        Some(Directive {
+        let code_before = tokens_before(&side.code, comment.start);
+        directives.push(Directive {
             text,
             reason,
             line,
-            next_code,
-            anchor: anchor(side, comment, line, next_code),
-        })
-    };
-    side.comments.iter().filter_map(directive).collect()
+            next_code: code_before.len(),
+            placement: placement(side, comment, line, code_before.last()),
+        });
+    }
+    directives
 }
 
-fn anchor(side: &Side<'_>, comment: &Token, line: usize, next_code: usize) -> Anchor {
+fn placement(
+    side: &Side<'_>,
+    comment: &Token,
+    line: usize,
+    previous_code: Option<&Token>,
+) -> Placement {
     let column = side.lines.column_of(comment.start);
-    if !side.text[comment.start - column..comment.start]
-        .trim()
-        .is_empty()
-    {
-        return Anchor::Trailing {
-            line: occupants(side, line),
+    let start_of_line = &side.text[comment.start - column..comment.start];
+    if !start_of_line.trim().is_empty() {
+        return Placement::Trailing {
+            line: line_contents(side, line),
         };
     }
     if is_file_wide(comment.text(side.text)) {
-        return Anchor::FileWide { column };
+        return Placement::FileWide { column };
     }
-    let last_code = side.code[..next_code].last().map(|token| token.start);
-    let parts_before = side
-        .docstring_parts
-        .partition_point(|part| part.start < comment.start);
-    let last_docstring = side.docstring_parts[..parts_before]
-        .last()
-        .map(|part| part.start);
-    Anchor::OwnLine {
+    let after_docstring = match tokens_before(&side.docstring_parts, comment.start).last() {
+        Some(docstring) => previous_code.is_none_or(|code| code.start <= docstring.start),
+        None => false,
+    };
+    Placement::OwnLine {
         column,
-        after_docstring: last_docstring.is_some() && last_docstring >= last_code,
-        next_line: occupants(side, line + 1),
+        after_docstring,
+        next_line: line_contents(side, line + 1),
     }
 }
 
-fn occupants(side: &Side<'_>, line: usize) -> Occupants {
-    let touching = |tokens: &[Token]| {
-        let first = tokens.partition_point(|token| side.lines.line_of(token.end) < line);
-        let end = tokens.partition_point(|token| side.lines.line_of(token.start) <= line);
-        // Layout tokens have no text, and sit wherever the next statement or the end of the file is.
-        let first = (first..end).find(|&index| !tokens[index].is_layout())?;
-        Some(first..(first..end).rfind(|&index| !tokens[index].is_layout())? + 1)
-    };
-    Occupants {
-        code: touching(&side.code),
-        docstring: touching(&side.docstring_parts).is_some(),
+/// Returns those of `tokens`, which are in source order, that start before `offset`.
+fn tokens_before(tokens: &[Token], offset: usize) -> &[Token] {
+    &tokens[..tokens.partition_point(|token| token.start < offset)]
+}
+
+fn line_contents(side: &Side<'_>, line: usize) -> LineContents {
+    LineContents {
+        code: indices_on_line(side, &side.code, line),
+        has_docstring: indices_on_line(side, &side.docstring_parts, line).is_some(),
     }
+}
+
+/// Returns the indices of those of `tokens` that have text on `line`, or `None` if none has.
+fn indices_on_line(side: &Side<'_>, tokens: &[Token], line: usize) -> Option<Range<usize>> {
+    let start = tokens.partition_point(|token| side.lines.line_of(token.end) < line);
+    let end = tokens.partition_point(|token| side.lines.line_of(token.start) <= line);
+    // Layout tokens are trimmed from both ends. They have no text, and sit wherever the next
+    // statement or the end of the file happens to be.
+    let first = (start..end).find(|&index| !tokens[index].is_layout())?;
+    let last = (start..end).rfind(|&index| !tokens[index].is_layout())?;
+    Some(first..last + 1)
 }

@@ -4,7 +4,12 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// Why a file or a change is, or is not, prose-only. The names are public interface.
+const MAX_EXCERPT_CHARS: usize = 60;
+
+/// Why a file or a change is, or is not, prose-only.
+///
+/// The names are public interface, and `docs/prose-scan.md` explains each. The order matters too: a
+/// comment that holds directives of several kinds gets the reason that comes first here.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -45,11 +50,13 @@ pub enum Reason {
 }
 
 impl fmt::Display for Reason {
+    /// Writes the same name as the JSON has, such as `code_diff`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
 
+/// Why a file is not prose-only.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Refusal {
     pub reason: Reason,
@@ -67,6 +74,7 @@ impl Refusal {
         }
     }
 
+    /// Makes a refusal that is about the whole file, and so has no line.
     pub fn of_file(reason: Reason, message: impl Into<String>) -> Self {
         Self {
             reason,
@@ -108,21 +116,14 @@ impl Verdict {
     }
 }
 
-/// The start of some source, in backticks, short enough for one line of a message.
+/// Quotes the start of some source in backticks, short enough for one line of a message.
 pub(crate) fn excerpt(source: &str) -> String {
-    let shown: String = source
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(60)
-        .collect();
-    format!(
-        "`{shown}{}`",
-        if shown.len() < source.len() {
-            "…"
-        } else {
-            ""
-        }
-    )
+    let first_line = source.lines().next().unwrap_or_default();
+    let shown: String = first_line.chars().take(MAX_EXCERPT_CHARS).collect();
+    let ellipsis = if shown.len() < source.len() {
+        "…"
+    } else {
+        ""
+    };
+    format!("`{shown}{ellipsis}`")
 }

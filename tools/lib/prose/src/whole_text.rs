@@ -3,56 +3,67 @@
 use std::collections::HashSet;
 
 use crate::side::Side;
-use crate::{Reason, Refusal};
+use crate::verdict::{Reason, Refusal};
 
-/// PEP 723 blocks choose a script's dependencies. uv reads one even inside a docstring.
-pub(crate) fn same_script_metadata(
-    base: (&[u8], &Side<'_>),
-    head: (&[u8], &Side<'_>),
-) -> Result<(), Refusal> {
-    let (old, new) = (metadata_lines(base.1.text), metadata_lines(head.1.text));
-    let kept = old
-        .iter()
-        .zip(&new)
-        .take_while(|(was, is)| was.1 == is.1)
-        .count();
-    // A BOM hides a block on line 1 from a reader that looks for its bytes.
-    let hidden = |bytes: &[u8]| bytes.starts_with(b"\xef\xbb\xbf# /// ");
-    if kept == old.len() && kept == new.len() && hidden(base.0) == hidden(head.0) {
-        return Ok(());
-    }
-    let line = new
-        .get(kept)
-        .or(new.first())
-        .or(old.first())
-        .map_or(1, |(line, _)| *line);
-    Err(Refusal::at(
-        Reason::ScriptMetadata,
-        line,
-        "the inline script metadata (`# /// script`) changed",
-    ))
+/// A PEP 723 block opens with this and its type, as in `# /// script`.
+const BLOCK_OPENING: &str = "# /// ";
+const BLOCK_CLOSING: &str = "# ///";
+
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
 }
 
-/// Each block runs from its opening line to the last `# ///` in that run of comments, or to the end of the run.
-fn metadata_lines(text: &str) -> Vec<(usize, &str)> {
+fn numbered_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    (1..)
+        .zip(text.lines())
+        .map(|(number, text)| Line { number, text })
+}
+
+/// Refuses a change to a PEP 723 block, which chooses a script's dependencies. uv reads such a
+/// block even inside a docstring.
+pub(crate) fn same_script_metadata(base: &Side<'_>, head: &Side<'_>) -> Result<(), Refusal> {
+    let old = metadata_lines(base.text);
+    let new = metadata_lines(head.text);
+    let unchanged = old
+        .iter()
+        .zip(&new)
+        .take_while(|(old, new)| old.text == new.text)
+        .count();
+    let same_lines = unchanged == old.len() && unchanged == new.len();
+    if same_lines && bom_hides_block(base) == bom_hides_block(head) {
+        return Ok(());
+    }
+    let first_difference = new.get(unchanged).or(new.first()).or(old.first());
+    let line = first_difference.map_or(1, |line| line.number);
+    let message = "the inline script metadata (`# /// script`) changed";
+    Err(Refusal::at(Reason::ScriptMetadata, line, message))
+}
+
+/// A byte order mark hides a block on line 1 from a tool that searches the file's raw bytes.
+fn bom_hides_block(side: &Side<'_>) -> bool {
+    side.bytes.starts_with(b"\xef\xbb\xbf# /// ")
+}
+
+/// Lists the lines of every block.
+///
+/// A block runs from its opening line to the last `# ///` in that run of comments. If it is never
+/// closed, or is opened a second time, the whole run counts.
+fn metadata_lines(text: &str) -> Vec<Line<'_>> {
     let mut found = Vec::new();
-    if !text.contains("# /// ") {
+    // Few files have a block, and one search is faster than splitting the text into lines.
+    if !text.contains(BLOCK_OPENING) {
         return found;
     }
-    let mut lines = (1..).zip(text.lines()).peekable();
-    while let Some(opening) = lines.find(|(_, line)| line.starts_with("# /// ")) {
+    let mut lines = numbered_lines(text).peekable();
+    while let Some(opening) = lines.find(opens_block) {
         let mut block = vec![opening];
-        block.extend(std::iter::from_fn(|| {
-            lines.next_if(|(_, line)| *line == "#" || line.starts_with("# "))
-        }));
-        let reopened = block[1..]
-            .iter()
-            .any(|(_, line)| line.starts_with("# /// "));
-        if let Some(closing) = block
-            .iter()
-            .rposition(|(_, line)| *line == "# ///")
-            .filter(|_| !reopened)
-        {
+        while let Some(line) = lines.next_if(continues_block) {
+            block.push(line);
+        }
+        let is_reopened = block[1..].iter().any(opens_block);
+        let closing = block.iter().rposition(|line| line.text == BLOCK_CLOSING);
+        if !is_reopened && let Some(closing) = closing {
             block.truncate(closing + 1);
         }
         found.append(&mut block);
@@ -60,27 +71,44 @@ fn metadata_lines(text: &str) -> Vec<(usize, &str)> {
     found
 }
 
-/// These characters make a reviewer see other text than Python does, and Bandit reports them.
+fn opens_block(line: &Line<'_>) -> bool {
+    line.text.starts_with(BLOCK_OPENING)
+}
+
+fn continues_block(line: &Line<'_>) -> bool {
+    line.text == "#" || line.text.starts_with("# ")
+}
+
+/// Refuses a new or changed line with a bidirectional control character. Such a character can show
+/// a reviewer other text than Python reads, and Bandit reports it.
 pub(crate) fn no_new_bidi_controls(base: &Side<'_>, head: &Side<'_>) -> Result<(), Refusal> {
-    let has_control = |text: &str| {
-        !text.is_ascii()
-            && text.contains(
-                |c| matches!(c, '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
-            )
-    };
-    if !has_control(head.text) {
+    if !has_bidi_control(head.text) {
         return Ok(());
     }
-    let known: HashSet<&str> = base.text.lines().filter(|line| has_control(line)).collect();
-    match (1..)
-        .zip(head.text.lines())
-        .find(|(_, line)| has_control(line) && !known.contains(line))
-    {
-        Some((line, _)) => Err(Refusal::at(
-            Reason::Bidi,
-            line,
-            "a changed line holds a bidirectional control character",
-        )),
-        None => Ok(()),
+    let old_lines: HashSet<&str> = base
+        .text
+        .lines()
+        .filter(|line| has_bidi_control(line))
+        .collect();
+    for line in numbered_lines(head.text) {
+        if has_bidi_control(line.text) && !old_lines.contains(line.text) {
+            let message = "a changed line holds a bidirectional control character";
+            return Err(Refusal::at(Reason::Bidi, line.number, message));
+        }
     }
+    Ok(())
+}
+
+fn has_bidi_control(text: &str) -> bool {
+    // The test for ASCII is much faster than decoding, and most text passes it.
+    !text.is_ascii() && text.contains(is_bidi_control)
+}
+
+fn is_bidi_control(character: char) -> bool {
+    matches!(
+        character,
+        '\u{200f}' // The right-to-left mark.
+        | '\u{202a}'..='\u{202e}' // Embeddings and overrides.
+        | '\u{2066}'..='\u{2069}' // Isolates.
+    )
 }

@@ -5,6 +5,7 @@ use gw_prose::{Directives, MAX_SOURCE_BYTES, Rules, Verdict};
 
 use crate::classify;
 
+/// Asserts that the change from `base` to `head` is refused for this reason, on this line.
 #[track_caller]
 fn refused(base: &str, head: &str, reason: Reason, line: usize) {
     let Verdict::Code(refusal) = classify(base, head) else {

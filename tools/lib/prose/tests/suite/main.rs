@@ -1,10 +1,12 @@
+//! Tests of the proof through its public functions.
+
 mod guards;
 mod pairs;
 mod properties;
 
 use gw_prose::{Rules, Verdict};
 
-/// Also holds `prove` and `classify` to the same yes or no.
+/// Classifies a pair under the default rules, and checks that `prove` gives the same yes or no.
 fn classify(base: impl AsRef<[u8]>, head: impl AsRef<[u8]>) -> Verdict {
     let (base, head, rules) = (Some(base.as_ref()), Some(head.as_ref()), Rules::default());
     let verdict = gw_prose::classify(base, head, &rules);

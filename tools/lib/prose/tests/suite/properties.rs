@@ -8,7 +8,7 @@ use crate::classify;
 const SEEDS: u64 = 300;
 
 fn module() -> String {
-    // Twice, so that many edits fall beyond the prefix that the comparison lexes only once.
+    // The text is doubled, so that many edits come after a prefix long enough to be skipped.
     let text = gw_testkit::read("testdata/prose-scan/every_scope.py");
     format!("{text}{}", text.split_once('\n').unwrap().1)
 }
@@ -17,6 +17,7 @@ fn tokens(text: &str) -> Vec<(Role, Token)> {
     CodeTokens::new(text).map(Result::unwrap).collect()
 }
 
+/// Makes text for a comment or docstring that looks like code.
 fn words(rng: &mut Rng) -> String {
     const WORDS: [&str; 12] = [
         "x = 1", "def f():", "(", "]", "{a}", "é", "日本", "#", "'", ";", "Note:", "\t",
@@ -27,6 +28,7 @@ fn words(rng: &mut Rng) -> String {
         .join(" ")
 }
 
+/// Rewrites, drops or adds a comment or docstring at about one token in ten.
 fn edit_prose(text: &str, rng: &mut Rng) -> String {
     let mut edited = text.to_owned();
     for (role, token) in tokens(text).into_iter().rev() {

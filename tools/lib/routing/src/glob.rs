@@ -27,7 +27,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Translates the pattern `text`, which was found on `line`. An error is a message for the user.
+    /// Translates the pattern `text`, which was found on `line`. The error is for the user.
     pub fn new(text: &str, line: usize) -> Result<Self, String> {
         if text.is_empty() || text.len() > MAX_BYTES {
             return Err(format!(

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use gw_cli::ChangeArgs;
-use gw_cli::Common;
+use gw_cli::{ChangeArgs, Common};
 use gw_prose_change::Policy;
 
-/// Prove that a change touches only Python comments and docstrings, so that CI can skip the code tests.
+/// Prove that a change touches only Python comments and docstrings, so that CI can skip the code
+/// tests.
 ///
 /// With no command, `verdict` runs.
 #[derive(Parser)]
@@ -61,7 +61,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct DocArgs {
-    /// What counts as a document; repeatable [default: docs/**, **/*.md and **/*.rst, outside sources and tests]
+    /// What counts as a document; repeatable [default: docs/**, **/*.md and **/*.rst, outside
+    /// sources and tests]
     #[arg(long = "doc-glob", value_name = "GLOB")]
     doc_globs: Vec<String>,
     /// Take the documents from this workflow's `docs` and `corpus` filter groups
@@ -70,6 +71,7 @@ pub struct DocArgs {
 }
 
 impl DocArgs {
+    /// Loads the policy from the config in `root`. These flags replace its list of documents.
     pub fn policy(&self, root: &Path) -> Result<Policy> {
         let policy = Policy::load(root)?;
         match &self.workflow {

@@ -1,8 +1,9 @@
 //! `history`: what the verdict would have been for each past commit.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use gw_changes::{Change, Commit, Head, Range, Repo};
 use gw_cli::output::{count, printable};
 use gw_cli::{Common, Outcome, github, output, style};
@@ -13,11 +14,13 @@ use serde::Serialize;
 
 use crate::args::DocArgs;
 
-/// Neighbouring commits share blobs and definitions, so each task takes a long run of them.
-const TASKS_PER_THREAD: usize = 2;
+/// Neighbouring commits share files and definitions, which are cached. So the commits are split
+/// into a few long batches, and not handed out one by one.
+const BATCHES_PER_THREAD: usize = 2;
 const SHOWN_COMMITS: usize = 15;
 const SHOWN_BLOCKERS: usize = 8;
 
+/// One commit and its verdict. This is also a line of the JSON output.
 #[derive(Serialize)]
 struct Replayed<'a> {
     commit: &'a str,
@@ -31,132 +34,134 @@ pub fn run(revision: &str, limit: usize, docs: &DocArgs, common: &Common) -> Res
     let repo = Repo::discover()?;
     let policy = docs.policy(repo.root())?;
     let commits = repo.history(revision, limit)?;
-    ensure!(
-        !commits.is_empty(),
-        "{revision:?} has no commits to replay; widen the range or raise -n"
-    );
-    let replayed = replay(&repo, &policy, &commits)?;
+    if commits.is_empty() {
+        bail!("{revision:?} has no commits to replay; widen the range or raise -n");
+    }
+    let history = replay(&repo, &policy, &commits)?;
+    let skipped: Vec<&Replayed<'_>> = history
+        .iter()
+        .filter(|replayed| replayed.verdict.prose_only)
+        .collect();
+    let summary = summary(skipped.len(), history.len());
+
     if common.json {
-        output::bytes(
-            replayed
-                .iter()
-                .map(output::json_line)
-                .collect::<Result<String>>()?
-                .as_bytes(),
-        )?;
+        let mut lines = String::new();
+        for replayed in &history {
+            lines += &output::json_line(replayed)?;
+        }
+        output::bytes(lines.as_bytes())?;
     } else {
-        output::text(&report(&replayed))?;
+        let skipped = skipped_section(&skipped);
+        let blockers = blockers_section(&history);
+        output::text(&format!("{skipped}{blockers}{}\n", style::good(&summary)))?;
     }
     if common.github {
-        let skipped = replayed.iter().filter(|it| it.verdict.prose_only).count();
         github::set_outputs([
-            ("commits", replayed.len().to_string()),
-            ("skipped", skipped.to_string()),
+            ("commits", history.len().to_string()),
+            ("skipped", skipped.len().to_string()),
         ])?;
-        github::add_summary(&format!(
-            "### prose-scan history\n\n{}\n",
-            share(skipped, replayed.len())
-        ))?;
+        github::add_summary(&format!("### prose-scan history\n\n{summary}\n"))?;
     }
     Ok(Outcome::Pass)
 }
 
+/// Judges the commits in parallel, and returns them in their own order.
 fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Result<Vec<Replayed<'a>>> {
-    // It draws on a terminal only.
+    // The bar is drawn only if standard error is a terminal.
     let progress = ProgressBar::new(commits.len() as u64);
-    let replay_one = |judge: &mut Judge<'_>, commit: &'a Commit, changes: &[Change]| {
-        let verdict = match &commit.parent {
-            Some(parent) => {
-                let range = Range {
-                    base: parent.clone(),
-                    head: Head::Commit(commit.id.clone()),
-                };
-                ChangeVerdict::of(judge.files(&range, changes))
-            }
-            None => ChangeVerdict::unresolved(
-                "the commit has no parent here; if the clone is shallow, fetch more",
-            ),
-        };
-        progress.inc(1);
-        Replayed {
+    let batch_count = rayon::current_num_threads() * BATCHES_PER_THREAD;
+    let batches: Result<Vec<Vec<Replayed<'a>>>> = commits
+        .par_chunks(commits.len().div_ceil(batch_count))
+        .map(|batch| replay_batch(repo, policy, batch, &progress))
+        .collect();
+    progress.finish_and_clear();
+    Ok(batches?.into_iter().flatten().collect())
+}
+
+fn replay_batch<'a>(
+    repo: &Repo,
+    policy: &Policy,
+    commits: &'a [Commit],
+    progress: &ProgressBar,
+) -> Result<Vec<Replayed<'a>>> {
+    let mut judge = Judge::new(repo, policy);
+    let mut history = Vec::with_capacity(commits.len());
+    for (commit, changes) in commits.iter().zip(repo.changes_of(commits)?) {
+        history.push(Replayed {
             commit: &commit.id,
             subject: &commit.subject,
-            verdict,
-        }
+            verdict: judge_commit(&mut judge, commit, &changes),
+        });
+        progress.inc(1);
+    }
+    Ok(history)
+}
+
+fn judge_commit(judge: &mut Judge<'_>, commit: &Commit, changes: &[Change]) -> ChangeVerdict {
+    let Some(parent) = &commit.parent else {
+        return ChangeVerdict::unresolved(
+            "the commit has no parent here; if the clone is shallow, fetch more",
+        );
     };
-    let replay_run = |run: &'a [Commit]| {
-        let mut judge = Judge::new(repo, policy);
-        let changes = repo.changes_of(run)?;
-        Ok(run
-            .iter()
-            .zip(&changes)
-            .map(|(commit, changes)| replay_one(&mut judge, commit, changes))
-            .collect())
+    let range = Range {
+        base: parent.clone(),
+        head: Head::Commit(commit.id.clone()),
     };
-    let run_length = commits
-        .len()
-        .div_ceil(rayon::current_num_threads() * TASKS_PER_THREAD);
-    let runs: Result<Vec<Vec<_>>> = commits.par_chunks(run_length).map(replay_run).collect();
-    progress.finish_and_clear();
-    Ok(runs?.into_iter().flatten().collect())
+    ChangeVerdict::of(judge.files(&range, changes))
 }
 
-fn report(replayed: &[Replayed<'_>]) -> String {
-    let skipped: Vec<_> = replayed.iter().filter(|it| it.verdict.prose_only).collect();
-    let mut text = String::new();
-    if !skipped.is_empty() {
-        text += &format!("{}\n", style::strong("Would have skipped the code tests"));
-        for it in skipped.iter().take(SHOWN_COMMITS) {
-            text += &format!(
-                "  {}  {}\n",
-                style::faint(format!("{:.10}", it.commit)),
-                printable(it.subject)
-            );
-        }
-        if skipped.len() > SHOWN_COMMITS {
-            text += &format!(
-                "  and {} more (--json lists all)\n",
-                skipped.len() - SHOWN_COMMITS
-            );
-        }
-        text += "\n";
+fn skipped_section(skipped: &[&Replayed<'_>]) -> String {
+    if skipped.is_empty() {
+        return String::new();
     }
-    let blockers = commonest_blockers(replayed);
-    if !blockers.is_empty() {
-        text += &format!("{}\n", style::strong("Commonest blockers, in commits"));
-        for (reason, commits) in blockers.iter().take(SHOWN_BLOCKERS) {
-            text += &format!("  {commits:>6}  {reason}\n");
-        }
-        text += "\n";
+    let mut text = format!("{}\n", style::strong("Would have skipped the code tests"));
+    for replayed in skipped.iter().take(SHOWN_COMMITS) {
+        let id = style::faint(format!("{:.10}", replayed.commit));
+        text += &format!("  {id}  {}\n", printable(replayed.subject));
     }
-    text + &style::good(share(skipped.len(), replayed.len())) + "\n"
+    if skipped.len() > SHOWN_COMMITS {
+        let more = skipped.len() - SHOWN_COMMITS;
+        text += &format!("  and {more} more (--json lists all)\n");
+    }
+    text + "\n"
 }
 
-fn commonest_blockers(replayed: &[Replayed<'_>]) -> Vec<(Reason, usize)> {
-    let mut tally = BTreeMap::<Reason, usize>::new();
-    for verdict in replayed
-        .iter()
-        .map(|it| &it.verdict)
-        .filter(|verdict| !verdict.prose_only)
-    {
-        let of_files = verdict
-            .files
-            .iter()
-            .filter(|file| file.kind.needs_tests())
-            .map(|file| file.reason);
-        for reason in of_files.chain([verdict.reason]).collect::<BTreeSet<_>>() {
-            *tally.entry(reason).or_default() += 1;
-        }
+fn blockers_section(history: &[Replayed<'_>]) -> String {
+    let mut blockers: Vec<_> = commits_by_blocker(history).into_iter().collect();
+    if blockers.is_empty() {
+        return String::new();
     }
-    let mut ranked: Vec<_> = tally.into_iter().collect();
-    ranked.sort_by_key(|(_, commits)| std::cmp::Reverse(*commits));
-    ranked
+    blockers.sort_by_key(|(_reason, commits)| Reverse(*commits));
+    let mut text = format!("{}\n", style::strong("Commonest blockers, in commits"));
+    for (reason, commits) in blockers.iter().take(SHOWN_BLOCKERS) {
+        text += &format!("  {commits:>6}  {reason}\n");
+    }
+    text + "\n"
 }
 
-fn share(skipped: usize, total: usize) -> String {
+/// Counts the commits that each reason kept from being prose-only. A commit counts once for each of
+/// its reasons, however many of its files have that reason.
+fn commits_by_blocker(history: &[Replayed<'_>]) -> BTreeMap<Reason, usize> {
+    let mut counts = BTreeMap::new();
+    for Replayed { verdict, .. } in history {
+        if verdict.prose_only {
+            continue;
+        }
+        let mut reasons = BTreeSet::from([verdict.reason]);
+        for file in &verdict.files {
+            if file.kind.needs_tests() {
+                reasons.insert(file.reason);
+            }
+        }
+        for reason in reasons {
+            *counts.entry(reason).or_default() += 1;
+        }
+    }
+    counts
+}
+
+fn summary(skipped: usize, total: usize) -> String {
     let percent = 100.0 * skipped as f64 / total as f64;
-    format!(
-        "{skipped} of {} ({percent:.1}%) would have skipped the code tests.",
-        count(total, "commit")
-    )
+    let commits = count(total, "commit");
+    format!("{skipped} of {commits} ({percent:.1}%) would have skipped the code tests.")
 }

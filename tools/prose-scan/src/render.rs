@@ -7,27 +7,37 @@ use gw_cli::output::{count, printable};
 use gw_cli::{Common, style};
 use gw_prose_change::{ChangeVerdict, FileVerdict, Kind, Reason};
 
-fn label(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Prose => "prose",
-        Kind::Doc => "doc",
-        Kind::Code => "code",
-        Kind::Other => "other",
+const ANNOTATION_TITLE: &str = "prose-scan";
+
+/// Renders a whole change: a line for each file, and then the answer.
+pub fn change(verdict: &ChangeVerdict, range: Option<&Range>) -> String {
+    let mut text: String = verdict.files.iter().map(file).collect();
+    if !text.is_empty() {
+        text += "\n";
     }
+    let answer = if verdict.prose_only {
+        style::good(answer(verdict))
+    } else {
+        style::caution(answer(verdict))
+    };
+    text += &format!("{answer}: {}", printable(&explanation(verdict)));
+    if let Some(range) = range {
+        text += &style::faint(format!(" ({range})"));
+    }
+    text + "\n"
 }
 
+/// Renders one file's line, and a line for each of its notes.
 pub fn file(file: &FileVerdict) -> String {
-    let (label, place) = (format!("{:<5}", label(file.kind)), file.place());
+    let label = format!("{:<5}", label(file.kind));
+    let place = file.place();
+    let place = printable(&place);
     let mut text = if file.kind.needs_tests() {
+        let message = printable(&file.message);
         let reason = style::faint(format!("[{}]", file.reason));
-        format!(
-            "{}  {}: {} {reason}\n",
-            style::caution(label),
-            printable(&place),
-            printable(&file.message)
-        )
+        format!("{}  {place}: {message} {reason}\n", style::caution(label))
     } else {
-        format!("{}  {}\n", style::good(label), printable(&place))
+        format!("{}  {place}\n", style::good(label))
     };
     for note in &file.notes {
         text += &format!(
@@ -40,27 +50,12 @@ pub fn file(file: &FileVerdict) -> String {
     text
 }
 
-fn explanation(verdict: &ChangeVerdict) -> String {
-    let number = |kind| {
-        verdict
-            .files
-            .iter()
-            .filter(|file| file.kind == kind)
-            .count()
-    };
-    match number(Kind::Code) + number(Kind::Other) {
-        0 if verdict.prose_only => {
-            format!(
-                "no code changed in {} and {}",
-                count(number(Kind::Prose), "Python file"),
-                count(number(Kind::Doc), "document")
-            )
-        }
-        0 => verdict.message.clone(),
-        blockers => format!(
-            "the code tests must run for {blockers} of {}",
-            count(verdict.files.len(), "changed file")
-        ),
+fn label(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Prose => "prose",
+        Kind::Doc => "doc",
+        Kind::Code => "code",
+        Kind::Other => "other",
     }
 }
 
@@ -72,41 +67,37 @@ fn answer(verdict: &ChangeVerdict) -> &'static str {
     }
 }
 
-pub fn change(verdict: &ChangeVerdict, range: Option<&Range>) -> String {
-    let files: String = verdict.files.iter().map(file).collect();
-    let gap = if files.is_empty() { "" } else { "\n" };
-    let answer = if verdict.prose_only {
-        style::good(answer(verdict))
-    } else {
-        style::caution(answer(verdict))
-    };
-    let range = range
-        .map(|range| style::faint(format!(" ({range})")))
-        .unwrap_or_default();
-    format!(
-        "{files}{gap}{answer}: {}{range}\n",
-        printable(&explanation(verdict))
-    )
+/// Returns the words that follow the answer and say why it is so.
+fn explanation(verdict: &ChangeVerdict) -> String {
+    let blockers = files_of_kind(verdict, Kind::Code) + files_of_kind(verdict, Kind::Other);
+    if blockers > 0 {
+        let all = count(verdict.files.len(), "changed file");
+        return format!("the code tests must run for {blockers} of {all}");
+    }
+    if !verdict.prose_only {
+        return verdict.message.clone();
+    }
+    let python_files = count(files_of_kind(verdict, Kind::Prose), "Python file");
+    let documents = count(files_of_kind(verdict, Kind::Doc), "document");
+    format!("no code changed in {python_files} and {documents}")
 }
 
+fn files_of_kind(verdict: &ChangeVerdict, kind: Kind) -> usize {
+    verdict
+        .files
+        .iter()
+        .filter(|file| file.kind == kind)
+        .count()
+}
+
+/// Writes the step's outputs, its annotations and its summary.
 pub fn to_github(verdict: &ChangeVerdict, common: &Common) -> Result<()> {
     github::set_outputs([
         ("prose_only", verdict.prose_only.to_string()),
         ("reason", verdict.reason.to_string()),
     ])?;
     github::annotate(annotations(verdict), common.json)?;
-    let rows = verdict.files.iter().map(|file| {
-        let notes: String = file
-            .notes
-            .iter()
-            .map(|note| format!("; {}", note.message))
-            .collect();
-        [
-            file.place(),
-            label(file.kind).into(),
-            format!("{}{notes}", file.message),
-        ]
-    });
+    let rows = verdict.files.iter().map(summary_row);
     let table = github::markdown_table(["File", "Kind", "Why"], rows);
     github::add_summary(&format!(
         "### prose-scan: {}\n\n{}\n\n{table}",
@@ -115,40 +106,49 @@ pub fn to_github(verdict: &ChangeVerdict, common: &Common) -> Result<()> {
     ))
 }
 
-/// Most changes are code, and saying so on each would be noise: only surprises are annotated.
-fn annotations(verdict: &ChangeVerdict) -> Vec<Annotation> {
-    let annotation =
-        |level, file: Option<&FileVerdict>, line: Option<usize>, message: &str| Annotation {
-            level,
-            title: "prose-scan".into(),
-            file: file.map(|file| file.path.to_string()),
-            lines: line.map(|line| (line, line)),
-            message: message.into(),
-        };
-    let mut found = Vec::new();
-    if verdict.reason == Reason::UnresolvedBase {
-        found.push(annotation(Level::Warning, None, None, &verdict.message));
+fn summary_row(file: &FileVerdict) -> [String; 3] {
+    let mut why = file.message.clone();
+    for note in &file.notes {
+        why += &format!("; {}", note.message);
     }
-    let expected = |reason| {
-        matches!(
-            reason,
-            Reason::CodeDiff | Reason::NoBase | Reason::NoHead | Reason::PathOnly
-        )
-    };
+    [file.place(), label(file.kind).into(), why]
+}
+
+/// Annotates only what may surprise the author. Most changes are to code, and saying so on each
+/// would be noise.
+fn annotations(verdict: &ChangeVerdict) -> Vec<Annotation> {
+    let mut annotations = Vec::new();
+    if verdict.reason == Reason::UnresolvedBase {
+        annotations.push(Annotation {
+            level: Level::Warning,
+            title: ANNOTATION_TITLE.into(),
+            file: None,
+            lines: None,
+            message: verdict.message.clone(),
+        });
+    }
     for file in &verdict.files {
-        found.extend(
-            file.notes
-                .iter()
-                .map(|note| annotation(Level::Notice, Some(file), Some(note.line), &note.message)),
+        for note in &file.notes {
+            annotations.push(notice(file, Some(note.line), note.message.clone()));
+        }
+        let is_obvious = matches!(
+            file.reason,
+            Reason::CodeDiff | Reason::NoBase | Reason::NoHead | Reason::PathOnly
         );
-        if file.kind == Kind::Code && !expected(file.reason) {
-            found.push(annotation(
-                Level::Notice,
-                Some(file),
-                file.line,
-                &format!("Not prose-only: {}", file.message),
-            ));
+        if file.kind == Kind::Code && !is_obvious {
+            let message = format!("Not prose-only: {}", file.message);
+            annotations.push(notice(file, file.line, message));
         }
     }
-    found
+    annotations
+}
+
+fn notice(file: &FileVerdict, line: Option<usize>, message: String) -> Annotation {
+    Annotation {
+        level: Level::Notice,
+        title: ANNOTATION_TITLE.into(),
+        file: Some(file.path.to_string()),
+        lines: line.map(|line| (line, line)),
+        message,
+    }
 }

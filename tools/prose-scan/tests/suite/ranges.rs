@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::{project, verdict};
 
-/// A branch with a comment edit, while `main` moved on with a code change. Returns the tips of both.
+/// Makes a branch with a comment edit, while `main` moves on with a code change. Returns the tips
+/// of both.
 fn diverged() -> (Sandbox, String, String) {
     let repo = project();
     repo.git(&["branch", "topic"]);
@@ -79,7 +80,10 @@ fn a_pull_request_needs_its_merge_commit_and_two_commits_of_depth() {
         &merge,
         json!({"pull_request": {"head": {"sha": topic}}}),
     );
-    repo.shell("git branch merged; for n in 1 2; do git clone -q --depth $n -b merged file://$PWD ../depth$n; done");
+    repo.shell(
+        "git branch merged; for n in 1 2; \
+         do git clone -q --depth $n -b merged file://$PWD ../depth$n; done",
+    );
     repo.write(
         "untracked.py",
         "an event's range never includes the working tree\n",

@@ -7,38 +7,36 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use cucumber::event::{self, Cucumber, StepError};
-use cucumber::gherkin::{Feature, Rule, Scenario};
+use cucumber::gherkin::{Feature, Rule, Scenario, Step};
 use cucumber::{Event, Writer, cli, parser, writer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::environment::variable;
+use crate::pass;
 use crate::world::Project;
-use crate::{pass, variable};
 
 pub struct Allure {
     folder: PathBuf,
-    /// Of the scenario under way. Events arrive one scenario at a time.
+    /// When the current scenario started. Events arrive one scenario at a time.
     started: u128,
+    /// The results of the current scenario's steps so far.
     steps: Vec<Value>,
 }
 
 impl Allure {
-    /// Describes the run before any scenario starts, so that a run that dies still says what it was.
+    /// Describes the run before any scenario starts, so that even a run that dies is identified.
     pub fn begin(folder: PathBuf, pass: &str) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
         let commit = variable("GITHUB_SHA").or_else(head_commit);
-        let environment = [
-            ("cli.version", env!("CARGO_PKG_VERSION")),
-            ("commit.sha", commit.as_deref().unwrap_or("unknown")),
-            ("os.name", std::env::consts::OS),
-            ("acceptance.pass", pass),
-        ];
-        let environment = HashMap::from(environment.map(|(key, value)| (key.into(), value.into())));
-        java_properties::write(
-            fs::File::create(folder.join("environment.properties"))?,
-            &environment,
-        )
-        .map_err(io::Error::other)?;
+        let environment = HashMap::from([
+            ("cli.version".into(), env!("CARGO_PKG_VERSION").into()),
+            ("commit.sha".into(), commit.unwrap_or("unknown".into())),
+            ("os.name".into(), std::env::consts::OS.into()),
+            ("acceptance.pass".into(), pass.into()),
+        ]);
+        let file = fs::File::create(folder.join("environment.properties"))?;
+        java_properties::write(file, &environment).map_err(io::Error::other)?;
         if let Some(executor) = executor(pass) {
             fs::write(folder.join("executor.json"), executor.to_string())?;
         }
@@ -49,51 +47,56 @@ impl Allure {
         })
     }
 
-    fn finish(
+    fn write_result(
         &mut self,
         feature: &Feature,
         rule: Option<&Rule>,
         scenario: &Scenario,
         stopped: u128,
     ) {
-        let (uuid, steps) = (
-            uuid::Uuid::new_v4().to_string(),
-            std::mem::take(&mut self.steps),
-        );
+        let uuid = uuid::Uuid::new_v4().to_string();
+        let steps = std::mem::take(&mut self.steps);
         let full_name = format!("{}: {}", feature.name, scenario.name);
-        // The rows of an outline share a name, and their lines move.
-        let identity =
-            scenario
-                .steps
-                .iter()
-                .fold(Sha256::new_with_prefix(&full_name), |hash, step| {
-                    hash.chain_update(&step.value)
-                        .chain_update(step.docstring.as_deref().unwrap_or_default())
-                });
-        let identity = format!("{:x}", identity.finalize());
-        let labels = [("feature", &feature.name), ("suite", &feature.name)]
-            .into_iter()
-            .chain(pass::tags(feature, rule, scenario).map(|tag| ("tag", tag)));
-        let fault = steps.iter().find(|step| step["status"] != "passed");
+        let history_id = history_id(&full_name, scenario);
+        let (status, details) = match steps.iter().find(|step| step["status"] != "passed") {
+            Some(step) => (step["status"].clone(), step["statusDetails"].clone()),
+            None => (json!("passed"), Value::Null),
+        };
         let result = json!({
             "uuid": uuid,
             "name": scenario.name,
             "fullName": full_name,
-            "historyId": identity,
-            // Without this, Allure takes the rows for retries of one test, and shows only the last.
-            "parameters": [{"name": "case", "value": identity[..8]}],
+            "historyId": history_id,
+            // Without a parameter, Allure takes an outline's rows for retries of one test, and
+            // shows only the last.
+            "parameters": [{"name": "case", "value": history_id[..8]}],
             "start": self.started,
             "stop": stopped,
-            "status": fault.map_or(&json!("passed"), |step| &step["status"]),
-            "statusDetails": fault.map(|step| &step["statusDetails"]),
-            "labels": labels.map(|(name, value)| json!({"name": name, "value": value})).collect::<Value>(),
+            "status": status,
+            "statusDetails": details,
+            "labels": labels(feature, rule, scenario),
             "steps": steps,
         });
-        fs::write(
-            self.folder.join(format!("{uuid}-result.json")),
-            result.to_string(),
-        )
-        .expect("a writable folder");
+        let file = self.folder.join(format!("{uuid}-result.json"));
+        fs::write(file, result.to_string()).expect("a writable folder");
+    }
+
+    fn record_step(&mut self, step: &Step, event: event::Step<Project>) {
+        let (status, message) = match event {
+            event::Step::Started => return,
+            event::Step::Passed(..) => ("passed", None),
+            event::Step::Skipped => ("skipped", None),
+            // To Allure, a failed assertion is "failed" and any other error is "broken".
+            event::Step::Failed(.., error @ StepError::Panic(_)) => {
+                ("failed", Some(error.to_string()))
+            }
+            event::Step::Failed(.., error) => ("broken", Some(error.to_string())),
+        };
+        self.steps.push(json!({
+            "name": format!("{} {}", step.keyword.trim(), step.value),
+            "status": status,
+            "statusDetails": {"message": message},
+        }));
     }
 }
 
@@ -125,26 +128,36 @@ impl Writer<Project> for Allure {
         match event.event {
             event::Scenario::Started => self.started = milliseconds(at),
             event::Scenario::Background(step, event) | event::Scenario::Step(step, event) => {
-                let (status, message) = match event {
-                    event::Step::Started => return,
-                    event::Step::Passed(..) => ("passed", None),
-                    event::Step::Skipped => ("skipped", None),
-                    event::Step::Failed(.., error @ StepError::Panic(_)) => {
-                        ("failed", Some(error.to_string()))
-                    }
-                    event::Step::Failed(.., error) => ("broken", Some(error.to_string())),
-                };
-                let name = format!("{} {}", step.keyword.trim(), step.value);
-                self.steps.push(
-                    json!({"name": name, "status": status, "statusDetails": {"message": message}}),
-                );
+                self.record_step(&step, event);
             }
             event::Scenario::Finished => {
-                self.finish(&feature, rule.as_deref(), &scenario, milliseconds(at))
+                self.write_result(&feature, rule.as_deref(), &scenario, milliseconds(at))
             }
             _ => {}
         }
     }
+}
+
+/// Identifies a scenario from run to run. It hashes the steps, because the rows of an outline
+/// share a name and line numbers move.
+fn history_id(full_name: &str, scenario: &Scenario) -> String {
+    let mut hash = Sha256::new_with_prefix(full_name);
+    for step in &scenario.steps {
+        hash.update(&step.value);
+        hash.update(step.docstring.as_deref().unwrap_or_default());
+    }
+    format!("{:x}", hash.finalize())
+}
+
+fn labels(feature: &Feature, rule: Option<&Rule>, scenario: &Scenario) -> Vec<Value> {
+    let mut labels = vec![
+        json!({"name": "feature", "value": feature.name}),
+        json!({"name": "suite", "value": feature.name}),
+    ];
+    for tag in pass::tags(feature, rule, scenario) {
+        labels.push(json!({"name": "tag", "value": tag}));
+    }
+    labels
 }
 
 fn milliseconds(time: SystemTime) -> u128 {
@@ -157,16 +170,17 @@ fn head_commit() -> Option<String> {
     let output = Command::new("git")
         .args(["rev-parse", "HEAD"])
         .output()
-        .ok()
-        .filter(|it| it.status.success())?;
+        .ok()?;
+    if !output.status.success() {
+        return None;
+    }
     Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
+/// Describes the GitHub Actions run, if this is one.
 fn executor(pass: &str) -> Option<Value> {
-    let (run, number) = (
-        variable("GITHUB_RUN_ID")?,
-        variable("GITHUB_RUN_NUMBER").unwrap_or_default(),
-    );
+    let run = variable("GITHUB_RUN_ID")?;
+    let number = variable("GITHUB_RUN_NUMBER").unwrap_or_default();
     let repository = variable("GITHUB_SERVER_URL").zip(variable("GITHUB_REPOSITORY"));
     Some(json!({
         "name": "GitHub Actions",

@@ -4,67 +4,61 @@ use cucumber::gherkin::tagexpr::TagOperation;
 use cucumber::gherkin::{Feature, Rule, Scenario};
 use cucumber::tag::Ext;
 
-const FILTERS: [(&str, &str); 3] = [
-    ("gating", "(not @wip) and (not @manual)"),
-    ("wip", "@wip"),
-    ("interop", "@interop"),
-];
+use crate::environment::variable;
 
 pub struct Pass {
     pub name: &'static str,
     tags: TagOperation,
-    /// Bazel's `--test_filter`: part of a feature's or a scenario's name. It only ever narrows the pass.
-    named: String,
+    /// Bazel's `--test_filter`, which narrows the pass to the features and scenarios whose names
+    /// contain it.
+    name_filter: String,
 }
 
 impl Pass {
-    pub fn choose(
-        pass: Option<&str>,
-        tags: Option<&str>,
-        named: Option<&str>,
-    ) -> Result<Self, String> {
-        let (name, tags) = match (pass, tags) {
-            (None | Some("adhoc"), Some(tags)) => ("adhoc", tags),
-            (Some("adhoc"), None) => {
-                return Err("the adhoc pass needs a filter; set SCENARIO_TAGS".into());
+    /// `SCENARIO_PASS` names a standard pass, and `SCENARIO_TAGS` gives the filter of an ad hoc
+    /// one. With neither, the gating pass runs.
+    pub fn from_environment() -> Result<Self, String> {
+        let pass = variable("SCENARIO_PASS");
+        let own_tags = variable("SCENARIO_TAGS");
+        match (pass.as_deref(), own_tags.as_deref()) {
+            (None | Some("gating"), None) => Self::new("gating", "(not @wip) and (not @manual)"),
+            (Some("wip"), None) => Self::new("wip", "@wip"),
+            (Some("interop"), None) => Self::new("interop", "@interop"),
+            (None | Some("adhoc"), Some(tags)) => Self::new("adhoc", tags),
+            (Some("adhoc"), None) => Err("the adhoc pass needs a filter; set SCENARIO_TAGS".into()),
+            (Some(pass), Some(_)) => Err(format!(
+                "the {pass} pass has its own filter; drop SCENARIO_TAGS, or run adhoc"
+            )),
+            (Some(_), None) => {
+                Err("there is no such pass; set SCENARIO_PASS to gating, wip or interop".into())
             }
-            (Some(pass), Some(_)) => {
-                return Err(format!(
-                    "the {pass} pass has its own filter; drop SCENARIO_TAGS, or run adhoc"
-                ));
-            }
-            (pass, None) => FILTERS
-                .into_iter()
-                .find(|(name, _)| *name == pass.unwrap_or("gating"))
-                .ok_or("there is no such pass; set SCENARIO_PASS to gating, wip or interop")?,
-        };
+        }
+    }
+
+    fn new(name: &'static str, tags: &str) -> Result<Self, String> {
         let tags = tags
             .parse()
             .map_err(|error| format!("fix SCENARIO_TAGS: {error}"))?;
         Ok(Self {
             name,
             tags,
-            named: named.unwrap_or_default().into(),
+            name_filter: variable("TESTBRIDGE_TEST_ONLY").unwrap_or_default(),
         })
     }
 
     pub fn selects(&self, feature: &Feature, rule: Option<&Rule>, scenario: &Scenario) -> bool {
-        self.tags.eval(tags(feature, rule, scenario))
-            && [&feature.name, &scenario.name]
-                .iter()
-                .any(|name| name.contains(&self.named))
+        let name_matches =
+            feature.name.contains(&self.name_filter) || scenario.name.contains(&self.name_filter);
+        name_matches && self.tags.eval(tags(feature, rule, scenario))
     }
 }
 
-/// Inherited ones included, and without their `@`.
+/// Yields a scenario's own and inherited tags, without their `@`.
 pub fn tags<'a>(
     feature: &'a Feature,
     rule: Option<&'a Rule>,
     scenario: &'a Scenario,
 ) -> impl Iterator<Item = &'a String> + Clone {
-    feature
-        .tags
-        .iter()
-        .chain(rule.into_iter().flat_map(|rule| &rule.tags))
-        .chain(&scenario.tags)
+    let rule_tags = rule.into_iter().flat_map(|rule| &rule.tags);
+    feature.tags.iter().chain(rule_tags).chain(&scenario.tags)
 }

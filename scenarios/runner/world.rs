@@ -6,7 +6,7 @@ use gw_testkit::{Run, Sandbox};
 pub struct Project {
     pub sandbox: Sandbox,
     pub last_run: Option<Run>,
-    /// The slug that Spec Kitty gave it.
+    /// The slug that Spec Kitty gave the scenario's mission.
     pub mission: Option<String>,
 }
 

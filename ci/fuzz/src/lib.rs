@@ -1,85 +1,83 @@
-//! The fuzz targets. None may panic, hang or exhaust memory. Where one takes two texts, a form feed parts them.
+//! The fuzz targets. None may panic, hang or exhaust memory. Where a target takes two texts, a
+//! form feed separates them in its input.
+
+use std::sync::LazyLock;
 
 use gw_prose::{Rules, classify, prove};
 use gw_routing::{ChangeType, Filters, Matcher, Quantifier};
 
 pub type Target = fn(&[u8]);
 
+/// Each name is also a folder of inputs in `testdata/fuzz`.
 pub const TARGETS: [(&str, Target); 6] = [
-    ("gherkin", |input| {
-        scenario_contract::fuzzing::check(
-            &String::from_utf8_lossy(input),
-            "a.rs",
-            "#[given(\"a\")]",
-        )
-    }),
+    ("gherkin", gherkin),
     ("glob", glob),
-    ("patch", |input| {
-        coverage_diff::fuzzing::patch(halves(input).0, halves(input).1)
-    }),
+    ("patch", patch),
     ("prose", prose),
     ("report", coverage_diff::fuzzing::report),
     ("steps", steps),
 ];
 
-fn halves(input: &[u8]) -> (&[u8], &[u8]) {
-    input
-        .iter()
-        .position(|byte| *byte == 0x0c)
-        .map_or((input, &[]), |at| (&input[..at], &input[at + 1..]))
-}
+const FORM_FEED: u8 = 0x0c;
 
-fn glob(input: &[u8]) {
-    let [pattern, path] = <[_; 2]>::from(halves(input)).map(String::from_utf8_lossy);
-    let filters = Filters::parse(
-        &format!("group: '{}'", pattern.replace('\'', "''")),
-        0,
-        "f",
-        Quantifier::default(),
-    );
-    if let Some(matcher) = filters.ok().and_then(|filters| Matcher::new(&filters).ok()) {
-        drop(matcher.groups_of(&path, ChangeType::Modified));
+fn halves(input: &[u8]) -> (&[u8], &[u8]) {
+    match input.iter().position(|byte| *byte == FORM_FEED) {
+        Some(at) => (&input[..at], &input[at + 1..]),
+        None => (input, &[]),
     }
 }
 
-fn steps(input: &[u8]) {
-    let [file, source] = <[_; 2]>::from(halves(input)).map(String::from_utf8_lossy);
-    scenario_contract::fuzzing::check(
-        "Feature: f\nScenario: s\nGiven a red cart of 2\n",
-        &file,
-        &source,
-    );
+fn gherkin(input: &[u8]) {
+    let feature = String::from_utf8_lossy(input);
+    scenario_contract::fuzzing::check(&feature, "a.rs", "#[given(\"a\")]");
+}
+
+fn glob(input: &[u8]) {
+    let (pattern, path) = halves(input);
+    let escaped = String::from_utf8_lossy(pattern).replace('\'', "''");
+    let yaml = format!("group: '{escaped}'");
+    if let Ok(filters) = Filters::parse(&yaml, 0, "f", Quantifier::default())
+        && let Ok(matcher) = Matcher::new(&filters)
+    {
+        drop(matcher.groups_of(&String::from_utf8_lossy(path), ChangeType::Modified));
+    }
+}
+
+fn patch(input: &[u8]) {
+    let (patch, head) = halves(input);
+    coverage_diff::fuzzing::patch(patch, head);
 }
 
 fn prose(input: &[u8]) {
-    static RULES: std::sync::LazyLock<Rules> = std::sync::LazyLock::new(Rules::default);
+    static RULES: LazyLock<Rules> = LazyLock::new(Rules::default);
     let (base, head) = halves(input);
-    let is_prose = prove(Some(base), Some(head), &RULES).is_prose();
     assert_eq!(
-        is_prose,
+        prove(Some(base), Some(head), &RULES).is_prose(),
         classify(Some(base), Some(head), &RULES).is_prose(),
-        "the two ways in disagree"
+        "`prove` and `classify` disagree"
     );
-    // Whatever a file holds, a statement more is code or an error.
-    assert!(
-        !prove(
-            Some(base),
-            Some(&[base, b"\nraise Added\n"].concat()),
-            &RULES
-        )
-        .is_prose()
+    // Whatever a file holds, adding a statement to it is never a change of prose alone.
+    let with_statement = [base, b"\nraise Added\n"].concat();
+    assert!(!prove(Some(base), Some(&with_statement), &RULES).is_prose());
+}
+
+fn steps(input: &[u8]) {
+    let (file_name, source) = halves(input);
+    scenario_contract::fuzzing::check(
+        "Feature: f\nScenario: s\nGiven a red cart of 2\n",
+        &String::from_utf8_lossy(file_name),
+        &String::from_utf8_lossy(source),
     );
 }
 
 #[test]
 fn every_kept_input_is_survived() {
     for (name, target) in TARGETS {
-        let inputs = std::fs::read_dir(gw_testkit::data(&format!("testdata/fuzz/{name}"))).unwrap();
-        assert!(
-            inputs
-                .map(|file| target(&std::fs::read(file.unwrap().path()).unwrap()))
-                .count()
-                > 0
-        );
+        let folder = gw_testkit::data(&format!("testdata/fuzz/{name}"));
+        let inputs: Vec<_> = std::fs::read_dir(folder).unwrap().collect();
+        assert!(!inputs.is_empty(), "{name} has no inputs");
+        for input in inputs {
+            target(&std::fs::read(input.unwrap().path()).unwrap());
+        }
     }
 }

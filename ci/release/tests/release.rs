@@ -1,3 +1,5 @@
+//! Versions, the release archive, and the script that installs it.
+
 use std::fs;
 
 use gw_testkit::{PROGRAMS, Run, Sandbox, data, program_of, read};
@@ -10,10 +12,8 @@ fn every_program_has_the_one_version_a_man_page_and_completions() {
         assert!(read(file).contains(&format!("\"{VERSION}\"")), "{file}");
     }
     let project = Sandbox::default();
-    for (program, subcommand) in PROGRAMS
-        .into_iter()
-        .zip(["select", "score", "ops", "history", "baseline", "list"])
-    {
+    let subcommand_of_each = ["select", "score", "ops", "history", "baseline", "list"];
+    for (program, subcommand) in PROGRAMS.into_iter().zip(subcommand_of_each) {
         project
             .run(program, &["--version"])
             .exits(0)
@@ -34,8 +34,8 @@ fn every_program_has_the_one_version_a_man_page_and_completions() {
     }
 }
 
-/// The archive of one small program, in the folder `out`.
-fn packed(status: &str) -> (Sandbox, Vec<u8>) {
+/// Makes a project whose folder `out` holds the archive of one small program.
+fn packed(status: &str) -> Sandbox {
     let project = Sandbox::default();
     project.write("status", status);
     project.shell(r#"echo MIT >LICENSE; printf '#!/bin/sh\necho "ran $*"' >tool; chmod +x tool"#);
@@ -46,29 +46,27 @@ fn packed(status: &str) -> (Sandbox, Vec<u8>) {
             .args(["out", "LICENSE", "status", "./tool"]),
     )
     .exits(0);
-    let archive = fs::read(project.path(project.shell("ls out/*.gz").trim())).unwrap();
-    (project, archive)
+    project
+}
+
+fn archive(project: &Sandbox) -> Vec<u8> {
+    fs::read(project.path(project.shell("ls out/*.gz").trim())).unwrap()
 }
 
 #[test]
 fn the_archive_depends_on_its_label_and_not_on_who_packs_it() {
-    let [one, other, labelled] = [
-        "BUILD_USER a\nBUILD_EMBED_LABEL \n",
-        "BUILD_USER b\n",
-        "BUILD_EMBED_LABEL abc\n",
-    ];
-    assert!(packed(one).1 == packed(other).1);
-    assert_eq!(
-        packed(labelled)
-            .0
-            .shell("tar -xzf out/*.gz; cat gatewright-*/COMMIT"),
-        "abc\n"
-    );
+    let one = packed("BUILD_USER a\nBUILD_EMBED_LABEL \n");
+    let other = packed("BUILD_USER b\n");
+    assert!(archive(&one) == archive(&other));
+
+    let labelled = packed("BUILD_EMBED_LABEL abc\n");
+    let commit = labelled.shell("tar -xzf out/*.gz; cat gatewright-*/COMMIT");
+    assert_eq!(commit, "abc\n");
 }
 
 #[test]
 fn only_an_archive_with_the_right_checksum_is_installed() {
-    let (mut project, _) = packed("");
+    let mut project = packed("");
     project.set("INSTALL", data("ci/release/install.sh"));
     let install = |project: &Sandbox, pinned: &str| {
         // Tests have no network, so a URL is a path here.

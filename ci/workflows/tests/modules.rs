@@ -1,20 +1,25 @@
+//! Which jobs and modules `modules.yml` runs for each kind of change.
+
 mod golden;
+
+use golden::{Change, Lanes};
+
+fn contract(change: Change) -> Lanes<'static> {
+    let modules = match change {
+        Change::ProseOnly | Change::ProseOnlyInStatus | Change::DocsOnly => "",
+        Change::CliCode => "cli",
+        Change::StatusCode | Change::Mixed => "status",
+        Change::Config | Change::UnmappedSource | Change::NullBase => "cli status",
+    };
+    let jobs = if modules.is_empty() {
+        "select gate"
+    } else {
+        "select test coverage gate"
+    };
+    Lanes { jobs, modules }
+}
 
 #[test]
 fn lanes_follow_the_contract_and_every_guard_matters() {
-    let (idle, busy) = ("select gate", "select test coverage gate");
-    golden::verify(
-        "modules.yml",
-        &[
-            ("prose-only", idle, ""),
-            ("cli code", busy, "cli"),
-            ("status code", busy, "status"),
-            ("prose-only in status", idle, ""),
-            ("mixed", busy, "status"),
-            ("docs-only", idle, ""),
-            ("config", busy, "cli status"),
-            ("unmapped source", busy, "cli status"),
-            ("null base", busy, "cli status"),
-        ],
-    );
+    golden::verify("modules.yml", contract);
 }

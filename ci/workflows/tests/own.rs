@@ -7,22 +7,21 @@ fn workflow(name: &str) -> Value {
     serde_yaml::from_str(&read(&format!(".github/workflows/{name}.yml"))).unwrap()
 }
 
-/// The one step of a job that runs or uses `text`, and its place.
-fn step<'a>(job: &'a Value, text: &str) -> (usize, &'a Value) {
-    let holds = |(_, step): &(usize, &Value)| {
-        ["run", "uses"]
-            .iter()
-            .any(|key| step[key].to_string().contains(text))
-    };
-    let found: Vec<_> = job["steps"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .enumerate()
-        .filter(holds)
-        .collect();
+/// Returns the position of the one step of `job` that runs or uses `text`.
+fn position(job: &Value, text: &str) -> usize {
+    let mut found = Vec::new();
+    for (position, step) in job["steps"].as_array().unwrap().iter().enumerate() {
+        if step["run"].to_string().contains(text) || step["uses"].to_string().contains(text) {
+            found.push(position);
+        }
+    }
     assert_eq!(found.len(), 1, "steps with {text}");
     found[0]
+}
+
+/// Returns the one step of `job` that runs or uses `text`, and fails if there is not exactly one.
+fn step<'a>(job: &'a Value, text: &str) -> &'a Value {
+    &job["steps"][position(job, text)]
 }
 
 #[test]
@@ -45,18 +44,12 @@ fn the_scenario_check_gates_every_pull_request() {
         "no path or branch filter"
     );
     let job = &ci["jobs"]["contracts"];
-    let (_, check) = step(job, "scenario-contract -- check");
-    assert!(
-        [job, check]
-            .iter()
-            .all(|it| it["if"].is_null() && it["continue-on-error"].is_null())
-    );
-    assert!(
-        ci["jobs"]["gate"]["needs"]
-            .as_array()
-            .unwrap()
-            .contains(&json!("contracts"))
-    );
+    let check = step(job, "scenario-contract -- check");
+    for job_or_step in [job, check] {
+        assert!(job_or_step["if"].is_null() && job_or_step["continue-on-error"].is_null());
+    }
+    let gate_needs = ci["jobs"]["gate"]["needs"].as_array().unwrap();
+    assert!(gate_needs.contains(&json!("contracts")));
 }
 
 #[test]
@@ -70,16 +63,16 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
         json!({"fail-fast": false, "matrix": {"os": legs}})
     );
 
-    let steps = [
+    let commands = [
         "pass.sh gating results",
         "pass.sh wip results",
         "evidence --root results",
         "upload-artifact",
     ];
-    let steps = steps.map(|text| step(job, text));
-    assert!(steps.is_sorted_by_key(|(place, _)| *place));
+    assert!(commands.is_sorted_by_key(|text| position(job, text)));
+    let steps = commands.map(|text| step(job, text));
     assert_eq!(
-        json!(steps.map(|(_, it)| [&it["id"], &it["if"], &it["continue-on-error"]])),
+        json!(steps.map(|step| [&step["id"], &step["if"], &step["continue-on-error"]])),
         json!([
             ["gating", null, null],
             ["wip", "${{ !cancelled() }}", true],
@@ -87,7 +80,7 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
             [null, "always()", null]
         ])
     );
-    let [.., (_, evidence), (_, upload)] = steps;
+    let [.., evidence, upload] = steps;
     for (pass, variable) in [("gating", "GATING"), ("wip", "WIP")] {
         assert_eq!(
             evidence["env"][variable],

@@ -43,14 +43,13 @@ fn json_at(project: &mut Project, pointer: String, expected: String) {
 #[then(expr = "the step output {string} is {string}")]
 fn step_output(project: &mut Project, name: String, value: String) {
     let outputs = project.sandbox.read("../github-output");
-    assert_eq!(
-        outputs
-            .lines()
-            .rev()
-            .find_map(|line| line.strip_prefix(&format!("{name}="))),
-        Some(&*value),
-        "{outputs}"
-    );
+    let prefix = format!("{name}=");
+    // GitHub uses the last value that is written for a name.
+    let last = outputs
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix(&prefix));
+    assert_eq!(last, Some(value.as_str()), "{outputs}");
 }
 
 #[then(expr = "the file {string} contains {string}")]

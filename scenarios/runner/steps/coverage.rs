@@ -1,5 +1,7 @@
 //! Steps about coverage reports.
 
+use std::ops::Range;
+
 use cucumber::then;
 
 use crate::world::Project;
@@ -8,25 +10,23 @@ use crate::world::Project;
     expr = "scoring added lines by number against {string}, as diff-cover does, finds {int} missing"
 )]
 fn missing_by_line_number(project: &mut Project, lcov: String, missing: usize) {
-    let (report, patch) = (
-        project.sandbox.read(lcov),
-        project.sandbox.git(&["diff", "--unified=0", "main"]),
-    );
-    let added = patch.lines().filter_map(|line| {
-        line.strip_prefix("@@ ")?
-            .split(" +")
-            .nth(1)?
-            .split(' ')
-            .next()
-    });
-    let numbers = added.flat_map(|range| {
-        let (start, count) = range.split_once(',').unwrap_or((range, "1"));
-        (start.parse::<usize>().expect("a line")..).take(count.parse().expect("a count"))
-    });
-    assert_eq!(
-        numbers
-            .filter(|number| report.contains(&format!("DA:{number},0\n")))
-            .count(),
-        missing
-    );
+    let report = project.sandbox.read(lcov);
+    let patch = project.sandbox.git(&["diff", "--unified=0", "main"]);
+    let found = patch
+        .lines()
+        .filter(|line| line.starts_with("@@ "))
+        .flat_map(added_lines)
+        .filter(|number| report.contains(&format!("DA:{number},0\n")))
+        .count();
+    assert_eq!(found, missing);
+}
+
+/// Returns `3..5` for the hunk header `@@ -1 +3,2 @@`.
+fn added_lines(header: &str) -> Range<usize> {
+    let range = header.split(' ').nth(2).expect("a hunk header");
+    let range = range.trim_start_matches('+');
+    let (start, count) = range.split_once(',').unwrap_or((range, "1"));
+    let start: usize = start.parse().expect("a line");
+    let count: usize = count.parse().expect("a count");
+    start..start + count
 }

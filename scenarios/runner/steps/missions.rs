@@ -1,4 +1,5 @@
-//! Steps that build a mission with the real Spec Kitty. They write only the files that a person would.
+//! Steps that build a mission with the real Spec Kitty. They write only the files that a person
+//! would write.
 
 use cucumber::gherkin::Step;
 use cucumber::{given, then, when};
@@ -6,23 +7,57 @@ use gw_testkit::Run;
 
 use crate::world::{Project, doc_string};
 
+/// With these variables set, Spec Kitty neither prompts nor uses the network.
 const OFFLINE: [&str; 4] = [
     "SPEC_KITTY_NO_UPGRADE_CHECK",
     "SPEC_KITTY_NO_NAG",
     "SPEC_KITTY_SYNC_DISABLE",
     "CI",
 ];
-const PLANNING: [(&str, &str); 2] = [
-    (
-        "spec.md",
-        "# Totals\n\n## Functional Requirements\n\n| ID | Requirement | Status |\n|---|---|---|\n| FR-001 | The total is right. | Open |\n",
-    ),
-    (
-        "plan.md",
-        "# Plan\n\n## Technical Context\n\n**Language/Version**: Python 3.11\n**Primary Dependencies**: none\n",
-    ),
-];
 
+const SPEC: &str = "\
+# Totals
+
+## Functional Requirements
+
+| ID | Requirement | Status |
+|---|---|---|
+| FR-001 | The total is right. | Open |
+";
+
+const PLAN: &str = "\
+# Plan
+
+## Technical Context
+
+**Language/Version**: Python 3.11
+**Primary Dependencies**: none
+";
+
+const TASKS: &str = "\
+# Tasks
+
+## {id} - Work
+
+**Dependencies**: None
+**Requirement Refs**: FR-001
+";
+
+const WORK_PACKAGE: &str = "\
+---
+work_package_id: {id}
+title: Work
+dependencies: []
+requirement_refs: [FR-001]
+subtasks: []
+execution_mode: code_change
+owned_files: ['src/**']
+authoritative_surface: src/
+---
+# Work
+";
+
+/// Runs Spec Kitty with the words of `line`, and checks that it succeeds.
 fn spec_kitty(project: &Project, line: &str) -> Run {
     Run::of(project.sandbox.command("spec-kitty").args(line.split(' ')))
         .exits(0)
@@ -38,9 +73,9 @@ fn slug(project: &Project) -> &str {
 
 #[given("Spec Kitty is set up")]
 fn init(project: &mut Project) {
-    OFFLINE
-        .into_iter()
-        .for_each(|name| project.sandbox.set(name, "1"));
+    for name in OFFLINE {
+        project.sandbox.set(name, "1");
+    }
     project.sandbox.commit();
     spec_kitty(project, "init --non-interactive --ai claude");
     project.sandbox.commit();
@@ -57,21 +92,16 @@ fn mission(project: &mut Project, name: String, id: String) {
         .as_str()
         .expect("a slug")
         .to_owned();
-    let path = |file: &str| format!("kitty-specs/{slug}/{file}");
-    PLANNING
-        .into_iter()
-        .for_each(|(file, text)| project.sandbox.write(path(file), text));
-    let tasks = format!(
-        "# Tasks\n\n## {id} - Work\n\n**Dependencies**: None\n**Requirement Refs**: FR-001\n"
-    );
-    project.sandbox.write(path("tasks.md"), tasks);
-    let package = path(&format!("tasks/{id}-work.md"));
-    let fields = "title: Work\ndependencies: []\nrequirement_refs: [FR-001]\nsubtasks: []\n\
-        execution_mode: code_change\nowned_files: ['src/**']\nauthoritative_surface: src/\n";
-    project.sandbox.write(
-        &package,
-        format!("---\nwork_package_id: {id}\n{fields}---\n# Work\n"),
-    );
+    let folder = format!("kitty-specs/{slug}");
+    let package = format!("{folder}/tasks/{id}-work.md");
+    for (path, template) in [
+        (format!("{folder}/spec.md"), SPEC),
+        (format!("{folder}/plan.md"), PLAN),
+        (format!("{folder}/tasks.md"), TASKS),
+        (package.clone(), WORK_PACKAGE),
+    ] {
+        project.sandbox.write(path, template.replace("{id}", &id));
+    }
     project.sandbox.commit();
     spec_kitty(
         project,
@@ -94,7 +124,7 @@ fn move_to(project: &mut Project, id: String, lane: String) {
 }
 
 #[then(expr = "the work package {word} is in lane {string}")]
-fn is_in(project: &mut Project, id: String, lane: String) {
+fn is_in_lane(project: &mut Project, id: String, lane: String) {
     let status = spec_kitty(
         project,
         &format!("agent tasks status --mission {} --json", slug(project)),
@@ -104,7 +134,7 @@ fn is_in(project: &mut Project, id: String, lane: String) {
         .as_array()
         .expect("a list")
         .iter()
-        .find(|it| it["id"] == id);
+        .find(|package| package["id"] == id);
     assert_eq!(package.expect("that work package")["lane"], lane);
 }
 

@@ -1,3 +1,5 @@
+//! The step definitions. Each registers itself through its attribute.
+
 mod commands;
 mod coverage;
 mod missions;

@@ -1,4 +1,4 @@
-//! Steps that run this runner on a suite in the project, and look at the results that it leaves.
+//! Steps that run this runner on a suite in the project, and look at its results.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,24 +19,26 @@ fn run(project: &mut Project, variables: String) {
         .env("SCENARIO_FEATURES", project.sandbox.path("features"))
         .env("TEST_UNDECLARED_OUTPUTS_DIR", "results");
     for setting in shlex::split(&variables).expect("balanced quotes") {
-        runner.envs(setting.split_once('='));
+        if let Some((name, value)) = setting.split_once('=') {
+            runner.env(name, value);
+        }
     }
     project.last_run = Some(Run::of(&mut runner));
 }
 
+/// Reads every file under `folder`, at any depth.
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder)
-        .expect("a folder")
-        .map(|entry| entry.expect("an entry").path());
-    paths
-        .flat_map(|path| {
-            if path.is_dir() {
-                files(&path)
-            } else {
-                [(path.clone(), fs::read(path).expect("a file"))].into()
-            }
-        })
-        .collect()
+    let mut contents = BTreeMap::new();
+    for entry in fs::read_dir(folder).expect("a folder") {
+        let path = entry.expect("an entry").path();
+        if path.is_dir() {
+            contents.extend(files(&path));
+        } else {
+            let content = fs::read(&path).expect("a file");
+            contents.insert(path, content);
+        }
+    }
+    contents
 }
 
 #[then(regex = "^running with `(.*)` leaves \"(.+)\" byte for byte as it was$")]
@@ -49,26 +51,18 @@ fn leaves(project: &mut Project, variables: String, folder: String) {
 
 #[then(expr = "Allure has, for the {word} pass, {string}")]
 fn allure(project: &mut Project, pass: String, expected: String) {
-    let files = files(
-        &project
-            .sandbox
-            .path(format!("results/{pass}/allure-results")),
-    );
-    let results = files
-        .iter()
-        .filter(|(path, _)| path.to_string_lossy().ends_with("-result.json"));
-    let results: Vec<Value> = results
-        .map(|(_, text)| serde_json::from_slice(text).expect("JSON"))
-        .collect();
+    let folder = format!("results/{pass}/allure-results");
     // Allure shows one result for each name and set of parameters.
-    let shown: BTreeMap<_, _> = results
-        .iter()
-        .map(|it| (format!("{} {}", it["fullName"], it["parameters"]), it))
-        .collect();
-    let mut found: Vec<_> = shown
-        .values()
-        .map(|it| format!("{} {}", it["name"], it["status"]))
-        .collect();
+    let mut shown = BTreeMap::new();
+    for (path, content) in files(&project.sandbox.path(folder)) {
+        if !path.to_string_lossy().ends_with("-result.json") {
+            continue;
+        }
+        let result: Value = serde_json::from_slice(&content).expect("JSON");
+        let identity = format!("{} {}", result["fullName"], result["parameters"]);
+        shown.insert(identity, format!("{} {}", result["name"], result["status"]));
+    }
+    let mut found: Vec<String> = shown.into_values().collect();
     found.sort();
     assert_eq!(found.join(", ").replace('"', ""), expected);
 }

@@ -15,16 +15,10 @@ fn with_profiles(project: &mut Project) {
 
 #[then("nothing has been written, in the project or in HOME")]
 fn nothing_written(project: &mut Project) {
-    assert_eq!(
-        project.sandbox.git(&["status", "--porcelain", "--ignored"]),
-        ""
-    );
-    assert_eq!(
-        std::fs::read_dir(project.sandbox.outside("home"))
-            .expect("a home")
-            .count(),
-        0
-    );
+    let status = project.sandbox.git(&["status", "--porcelain", "--ignored"]);
+    assert_eq!(status, "");
+    let home = std::fs::read_dir(project.sandbox.outside("home")).expect("a home");
+    assert_eq!(home.count(), 0);
     assert!(!project.sandbox.path("kitty-ops").exists());
 }
 
@@ -33,11 +27,7 @@ fn fails_with(project: &mut Project, code: String) {
     let error: serde_json::Value =
         serde_json::from_str(&project.last_run().exits(1).stderr).expect("one JSON object");
     assert_eq!(error["error_code"], code);
-    assert!(
-        error["candidates"]
-            .as_array()
-            .expect("a list")
-            .iter()
-            .all(|candidate| candidate["confidence"].is_string())
-    );
+    for candidate in error["candidates"].as_array().expect("a list") {
+        assert!(candidate["confidence"].is_string());
+    }
 }

@@ -43,11 +43,7 @@ fn branch(project: &mut Project) {
 
 #[given("the step can write GitHub outputs")]
 fn github_files(project: &mut Project) {
-    project
-        .sandbox
-        .set("GITHUB_OUTPUT", project.sandbox.outside("github-output"));
-    project.sandbox.set(
-        "GITHUB_STEP_SUMMARY",
-        project.sandbox.outside("github-summary"),
-    );
+    let sandbox = &mut project.sandbox;
+    sandbox.set("GITHUB_OUTPUT", sandbox.outside("github-output"));
+    sandbox.set("GITHUB_STEP_SUMMARY", sandbox.outside("github-summary"));
 }

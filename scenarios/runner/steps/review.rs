@@ -6,10 +6,8 @@ use gw_testkit::data;
 use crate::world::Project;
 
 fn configure(project: &mut Project, command: &str) {
-    project.sandbox.write(
-        ".gatewright.yml",
-        serde_json::json!({"review-gate": {"test_command": command}}).to_string(),
-    );
+    let config = serde_json::json!({"review-gate": {"test_command": command}});
+    project.sandbox.write(".gatewright.yml", config.to_string());
 }
 
 #[given("a test runner whose tests are shell commands")]
@@ -24,13 +22,10 @@ fn runner(project: &mut Project) {
     expr = "a test runner that writes pytest's {string} report and exits {int}, saying {string}"
 )]
 fn replay(project: &mut Project, name: String, code: i32, text: String) {
-    project.sandbox.set(
-        "REPORT",
-        data(&format!(
-            "testdata/review-gate/junit/pytest-xunit2-{name}.xml"
-        )),
-    );
+    let report = format!("testdata/review-gate/junit/pytest-xunit2-{name}.xml");
+    project.sandbox.set("REPORT", data(&report));
     project.sandbox.set("TEXT", text);
+    // The shell's `:` takes the targets and does nothing with them.
     configure(
         project,
         &format!(r#": {{targets}}; cp "$REPORT" {{output_file}}; echo "$TEXT"; exit {code}"#),
@@ -39,13 +34,7 @@ fn replay(project: &mut Project, name: String, code: i32, text: String) {
 
 #[then(expr = "the runner was given, in turn, {string}")]
 fn runs(project: &mut Project, targets: String) {
-    assert_eq!(
-        project
-            .sandbox
-            .read("../home/runs")
-            .lines()
-            .collect::<Vec<_>>()
-            .join("; "),
-        targets
-    );
+    let log = project.sandbox.read("../home/runs");
+    let runs: Vec<&str> = log.lines().collect();
+    assert_eq!(runs.join("; "), targets);
 }

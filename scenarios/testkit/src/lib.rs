@@ -1,9 +1,12 @@
-//! What tests share: finding programs and data under both Cargo and Bazel, and scratch repositories to run them in.
+//! What tests share: finding programs and data under both Cargo and Bazel, and scratch
+//! repositories to run them in.
 
 mod generated;
 mod locate;
+mod run;
 mod sandbox;
 
 pub use generated::assert_generated;
 pub use locate::{PROGRAMS, data, json_lines, program, program_of, read};
-pub use sandbox::{Run, Sandbox};
+pub use run::Run;
+pub use sandbox::Sandbox;

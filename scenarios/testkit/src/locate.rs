@@ -1,4 +1,4 @@
-//! Where things are: in Bazel's runfiles, or around Cargo's manifest and target directories.
+//! Finds programs and data: in Bazel's runfiles, or in Cargo's workspace and target directory.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -12,22 +12,29 @@ pub const PROGRAMS: [&str; 6] = [
     "scenario-contract",
 ];
 
+/// The root of the files that Bazel gives a test. There is none under Cargo.
 fn runfiles() -> Option<PathBuf> {
     Some(Path::new(&env::var_os("TEST_SRCDIR")?).join(env::var_os("TEST_WORKSPACE")?))
 }
 
-/// A file or folder, by its path from the root of the repository.
+fn cargo_workspace() -> PathBuf {
+    let package = env::var_os("CARGO_MANIFEST_DIR").expect("run tests through Cargo or Bazel");
+    let root = Path::new(&package)
+        .ancestors()
+        .find(|folder| folder.join("Cargo.lock").exists());
+    root.expect("a workspace root").to_owned()
+}
+
+/// Cargo puts the programs in `target/debug`, and test executables in `target/debug/deps`.
+fn cargo_programs_folder() -> PathBuf {
+    let test = env::current_exe().expect("the test's own path");
+    let folder = test.ancestors().nth(2);
+    folder.expect("a target directory").to_owned()
+}
+
+/// Finds a file or folder by its path from the root of the repository.
 pub fn data(path: &str) -> PathBuf {
-    let root = runfiles().unwrap_or_else(|| {
-        let package = PathBuf::from(
-            env::var_os("CARGO_MANIFEST_DIR").expect("run tests through Cargo or Bazel"),
-        );
-        package
-            .ancestors()
-            .find(|folder| folder.join("Cargo.lock").exists())
-            .expect("a workspace root")
-            .to_owned()
-    });
+    let root = runfiles().unwrap_or_else(cargo_workspace);
     let found = root.join(path);
     assert!(
         found.exists(),
@@ -36,23 +43,17 @@ pub fn data(path: &str) -> PathBuf {
     found
 }
 
-/// One of the built tools.
+/// Finds one of the built tools.
 pub fn program(name: &str) -> PathBuf {
     program_of(&format!("tools/{name}"), name)
 }
 
-/// A built program, by its package and its name.
+/// Finds a built program by its package and its name.
 pub fn program_of(package: &str, name: &str) -> PathBuf {
-    let folder = runfiles()
-        .map(|root| root.join(package))
-        .unwrap_or_else(|| {
-            // Cargo puts test executables in `deps`, beside the programs.
-            let test = env::current_exe().expect("the test's own path");
-            test.ancestors()
-                .nth(2)
-                .expect("a target directory")
-                .to_owned()
-        });
+    let folder = match runfiles() {
+        Some(root) => root.join(package),
+        None => cargo_programs_folder(),
+    };
     let found = folder.join(format!("{name}{}", env::consts::EXE_SUFFIX));
     assert!(
         found.exists(),
@@ -61,10 +62,12 @@ pub fn program_of(package: &str, name: &str) -> PathBuf {
     found
 }
 
+/// Reads a file by its path from the root of the repository.
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(data(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
+/// Reads a file that has a JSON value on each line, and at least one line.
 pub fn json_lines(path: &str) -> Vec<serde_json::Value> {
     let rows: Vec<_> = read(path)
         .lines()

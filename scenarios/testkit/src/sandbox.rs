@@ -8,26 +8,32 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+use crate::locate::{PROGRAMS, program};
+use crate::run::Run;
+
 /// The only variables that reach a program from the test's own environment.
 const INHERITED: [&str; 3] = ["PATH", "SYSTEMROOT", "LD_LIBRARY_PATH"];
 
 #[derive(Debug)]
 pub struct Sandbox {
-    _owner: TempDir,
+    /// Dropping this deletes the scratch directory.
+    _scratch: TempDir,
+    /// The scratch directory, which holds `project`, `home` and `tmp`.
     top: PathBuf,
     variables: BTreeMap<String, OsString>,
 }
 
 impl Default for Sandbox {
     fn default() -> Self {
-        let owner = TempDir::new().expect("a scratch directory");
+        let scratch = TempDir::new().expect("a scratch directory");
+        // Git prints real paths. On Windows a canonical path has a prefix that git does not print.
         let top = if cfg!(windows) {
-            owner.path().to_owned()
+            scratch.path().to_owned()
         } else {
-            owner.path().canonicalize().expect("a real path")
+            scratch.path().canonicalize().expect("a real path")
         };
         let mut sandbox = Self {
-            _owner: owner,
+            _scratch: scratch,
             top,
             variables: BTreeMap::new(),
         };
@@ -63,6 +69,7 @@ impl Sandbox {
         self.top.join(name)
     }
 
+    /// Sets an environment variable for every later command.
     pub fn set(&mut self, variable: &str, value: impl Into<OsString>) {
         self.variables.insert(variable.into(), value.into());
     }
@@ -80,10 +87,8 @@ impl Sandbox {
 
     /// Copies a folder's content into the project.
     pub fn copy_in(&self, folder: &Path, to: impl AsRef<Path>) {
-        for entry in fs::read_dir(folder)
-            .expect("a readable folder")
-            .map(|entry| entry.expect("a readable entry"))
-        {
+        for entry in fs::read_dir(folder).expect("a readable folder") {
+            let entry = entry.expect("a readable entry");
             let target = to.as_ref().join(entry.file_name());
             if entry.path().is_dir() {
                 self.copy_in(&entry.path(), target);
@@ -93,20 +98,23 @@ impl Sandbox {
         }
     }
 
+    /// Prepares a command that runs in the project, with no input and a clean environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        let inherited = INHERITED
-            .into_iter()
-            .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear();
+        for name in INHERITED {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
         command
-            .current_dir(self.path(""))
-            .env_clear()
-            .envs(inherited)
             .envs(&self.variables)
+            .current_dir(self.path(""))
             .stdin(Stdio::null());
         command
     }
 
+    /// Runs git, checks that it succeeds, and returns its trimmed output.
     pub fn git(&self, args: &[&str]) -> String {
         Run::of(self.command("git").args(args))
             .exits(0)
@@ -115,6 +123,7 @@ impl Sandbox {
             .to_owned()
     }
 
+    /// Runs a shell script, checks that it succeeds, and returns its output.
     pub fn shell(&self, script: &str) -> String {
         Run::of(self.command("sh").args(["-ec", script]))
             .exits(0)
@@ -123,18 +132,11 @@ impl Sandbox {
 
     /// Runs a shell script with every program on PATH.
     pub fn script(&self, script: &str) -> Run {
-        let programs = crate::PROGRAMS.map(|name| crate::program(name).with_file_name(""));
+        let mut folders = Vec::from(PROGRAMS.map(|name| program(name).with_file_name("")));
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(
-            programs
-                .into_iter()
-                .chain(std::env::split_paths(&inherited)),
-        );
-        Run::of(
-            self.command("sh")
-                .args(["-ec", script])
-                .env("PATH", path.expect("plain paths")),
-        )
+        folders.extend(std::env::split_paths(&inherited));
+        let path = std::env::join_paths(folders).expect("plain paths");
+        Run::of(self.command("sh").args(["-ec", script]).env("PATH", path))
     }
 
     /// Commits everything and returns the commit's id.
@@ -144,71 +146,14 @@ impl Sandbox {
         self.git(&["rev-parse", "HEAD"])
     }
 
+    /// Runs one of the built tools.
     pub fn run(&self, tool: &str, args: &[&str]) -> Run {
-        Run::of(self.command(crate::program(tool)).args(args))
+        Run::of(self.command(program(tool)).args(args))
     }
 
     pub fn run_with_input(&self, tool: &str, args: &[&str], input: impl AsRef<[u8]>) -> Run {
         fs::write(self.outside("stdin"), input).expect("a writable file");
         let stdin = fs::File::open(self.outside("stdin")).expect("a readable file");
-        Run::of(self.command(crate::program(tool)).args(args).stdin(stdin))
-    }
-}
-
-/// A finished program. Its checks panic with everything that it printed.
-#[derive(Debug, Clone)]
-pub struct Run {
-    pub code: Option<i32>,
-    pub raw_stdout: Vec<u8>,
-    pub stderr: String,
-}
-
-impl Run {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command
-            .output()
-            .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        Self {
-            code: output.status.code(),
-            raw_stdout: output.stdout,
-            stderr,
-        }
-    }
-
-    pub fn stdout(&self) -> String {
-        String::from_utf8_lossy(&self.raw_stdout).into_owned()
-    }
-
-    pub fn transcript(&self) -> String {
-        format!(
-            "exit {:?}\n--- stdout\n{}--- stderr\n{}",
-            self.code,
-            self.stdout(),
-            self.stderr
-        )
-    }
-
-    #[track_caller]
-    pub fn exits(&self, code: i32) -> &Self {
-        assert_eq!(self.code, Some(code), "{}", self.transcript());
-        self
-    }
-
-    /// On either stream.
-    #[track_caller]
-    pub fn says(&self, text: &str) -> &Self {
-        assert!(
-            self.stdout().contains(text) || self.stderr.contains(text),
-            "no {text:?} in {}",
-            self.transcript()
-        );
-        self
-    }
-
-    #[track_caller]
-    pub fn json(&self) -> serde_json::Value {
-        serde_json::from_slice(&self.raw_stdout)
-            .unwrap_or_else(|error| panic!("{error} in {}", self.transcript()))
+        Run::of(self.command(program(tool)).args(args).stdin(stdin))
     }
 }

@@ -1,153 +1,88 @@
 //! Step definitions, read from source code without running it.
+//!
+//! `lexer` turns a file into tokens. One reader for each language (`rust`, `jvm`, `javascript` and
+//! `python`) finds the definitions among them. `pattern` turns each definition into a regular
+//! expression, and `index` matches steps against those.
 
+mod arguments;
 mod constant;
+mod definition;
+mod escapes;
+mod glue;
 mod index;
 mod javascript;
 mod jvm;
+mod language;
 mod lexer;
 mod literal;
+mod matcher;
 mod pattern;
 mod prefixes;
 mod python;
+mod python_literal;
 mod rust;
+mod source;
+mod token;
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use clap::ValueEnum;
 use constant::Constants;
-pub use index::Index;
-use lexer::{Language, Token};
+pub use definition::{Definition, Runner};
+use glue::{Glue, UnreadableFile};
+pub use index::{Index, TooSlow};
+use language::Language;
+use source::{LexedFile, Source};
 
-use crate::gherkin::StepKind;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
-pub enum Runner {
-    #[value(alias = "cucumber-rs", alias = "cucumber-rust")]
-    Rust,
-    #[value(alias = "jvm", alias = "java", alias = "kotlin")]
-    CucumberJvm,
-    #[value(alias = "js")]
-    CucumberJs,
-    Behave,
-    PytestBdd,
+pub struct StepFile {
+    pub path: String,
+    pub text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
-    Literal,
-    Expression,
-    /// With the anchors that the runner implies.
-    Regex {
-        start: bool,
-        end: bool,
-    },
-    /// The format strings of the `parse` package.
-    Parse,
-}
-
-#[derive(Debug, Clone)]
-pub struct Definition {
-    pub file: String,
-    pub line: usize,
-    pub runner: Runner,
-    /// `None` takes any keyword.
-    pub kind: Option<StepKind>,
-    pub syntax: Syntax,
-    /// `None` if it is computed.
-    pub text: Option<String>,
-    /// Definitions of different scopes do not compete: the World in Rust, the file in pytest-bdd.
-    pub scope: String,
-}
-
-/// What some files define.
-#[derive(Debug, Default)]
-pub struct Glue {
-    pub definitions: Vec<Definition>,
-    /// Parameter types by name, each with its regular expression unless that is computed.
-    pub types: HashMap<String, Option<String>>,
-    /// Files that cannot be read, each with the line and the reason.
-    pub unreadable: Vec<(String, usize, String)>,
-}
-
-/// One file, as the readers see it.
-struct Source<'a> {
-    file: &'a str,
-    tokens: &'a [Token<'a>],
-    constants: &'a Constants<'a>,
-}
-
-impl Source<'_> {
-    fn define(
-        &self,
-        runner: Runner,
-        at: &Token<'_>,
-        kind: Option<StepKind>,
-        syntax: Syntax,
-        text: Option<String>,
-    ) -> Definition {
-        Definition {
-            file: self.file.into(),
-            line: at.line,
-            runner,
-            kind,
-            syntax,
-            text,
-            scope: String::new(),
-        }
-    }
-}
-
-fn step_kind(name: &str) -> Option<StepKind> {
-    let kinds = [
-        ("given", StepKind::Given),
-        ("when", StepKind::When),
-        ("then", StepKind::Then),
-    ];
-    kinds
-        .into_iter()
-        .find(|(own, _)| name.eq_ignore_ascii_case(own))
-        .map(|(_, kind)| kind)
-}
-
+/// Whether the file is in a language of `runner`, or of any runner if none is given.
 pub fn is_step_file(path: &Path, runner: Option<Runner>) -> bool {
-    Language::of(path).is_some_and(|language| runner.is_none_or(|runner| language.serves(runner)))
+    let Some(language) = Language::of(path) else {
+        return false;
+    };
+    runner.is_none_or(|runner| language.is_used_by(runner))
 }
 
-impl Glue {
-    pub fn read(files: &[(String, String)], runner: Option<Runner>) -> Self {
-        let mut glue = Self::default();
-        let mut lexed = Vec::new();
-        for (file, text) in files {
-            let Some(language) = Language::of(Path::new(file)) else {
-                continue;
-            };
-            match lexer::tokens(text, language) {
-                Ok(tokens) => lexed.push((file, language, tokens)),
-                Err((line, why)) => glue.unreadable.push((file.clone(), line, why)),
-            }
-        }
-        let everywhere = Constants::of(lexed.iter().map(|(_, _, tokens)| &tokens[..]), None);
-        let mut python = python::Reader::new(
-            runner,
-            lexed
-                .iter()
-                .map(|(file, _, tokens)| (file.as_str(), &tokens[..])),
-        );
-        for (file, language, tokens) in &lexed {
-            let source = Source {
-                file,
+/// Finds everything that `files` define. `runner` settles which runner Python files are for.
+pub fn read(files: &[StepFile], runner: Option<Runner>) -> Glue {
+    let mut glue = Glue::default();
+    let mut lexed = Vec::new();
+    for StepFile { path, text } in files {
+        let Some(language) = Language::of(Path::new(path)) else {
+            continue;
+        };
+        match lexer::tokens(text, language) {
+            Ok(tokens) => lexed.push(LexedFile {
+                path,
+                language,
                 tokens,
-                constants: &Constants::of([&tokens[..]], Some(&everywhere)),
-            };
-            match language {
-                Language::Rust => rust::read(&source, &mut glue),
-                Language::Java | Language::Kotlin => jvm::read(&source, &mut glue),
-                Language::JavaScript => javascript::read(&source, &mut glue),
-                Language::Python => python.read(&source, &mut glue),
-            }
+            }),
+            Err(error) => glue.unreadable.push(UnreadableFile {
+                path: path.clone(),
+                error,
+            }),
         }
-        python.finish(&mut glue);
-        glue
     }
+
+    // Imports are not followed. A name that a file does not define is looked up in all of them.
+    let all_constants = Constants::of(lexed.iter().map(|file| &file.tokens[..]), None);
+    let mut python = python::Reader::new(runner, &lexed);
+    for file in &lexed {
+        let source = Source {
+            path: file.path,
+            tokens: &file.tokens,
+            constants: &Constants::of([&file.tokens[..]], Some(&all_constants)),
+        };
+        match file.language {
+            Language::Rust => rust::read(&source, &mut glue),
+            Language::Java | Language::Kotlin => jvm::read(&source, &mut glue),
+            Language::JavaScript => javascript::read(&source, &mut glue),
+            Language::Python => python.read(&source, &mut glue),
+        }
+    }
+    python.finish(&mut glue);
+    glue
 }

@@ -1,122 +1,193 @@
-//! `evidence`: one file that says what each pass did. It is written whatever became of them.
+//! The `evidence` command: writes one file that says what each pass of the scenarios did. The file
+//! is written even if a pass failed or never ran. `evidence.schema.json` describes it.
 
+use std::fs::{self, File};
+use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use gw_cli::{Common, Outcome, github, output};
 use gw_junit::{Results, Status};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::args::EvidenceArgs;
 use crate::files;
 
-const PASSES: [&str; 2] = ["gating", "wip"];
+const GATING: &str = "gating";
+const WIP: &str = "wip";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PassOutcome {
+    Passed,
+    Failed,
+    /// The pass left no JUnit report.
+    Missing,
+}
+
+impl PassOutcome {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+struct Pass {
+    name: &'static str,
+    outcome: PassOutcome,
+    counts: Counts,
+}
+
+#[derive(Default, Serialize)]
+struct Counts {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    skipped: usize,
+}
 
 pub fn run(args: &EvidenceArgs, common: &Common) -> Result<Outcome> {
-    let root = &args.root;
-    let passes_run: Vec<&str> = PASSES
-        .into_iter()
-        .filter(|pass| args.passes.is_empty() || args.passes.iter().any(|it| it == pass))
-        .collect();
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let run_url = || {
-        Some(format!(
-            "{}/{}/actions/runs/{}",
-            variable("GITHUB_SERVER_URL")?,
-            variable("GITHUB_REPOSITORY")?,
-            variable("GITHUB_RUN_ID")?
-        ))
-    };
-    let mut evidence = json!({
-        "schema_version": output::SCHEMA_VERSION,
-        "os": args.os,
-        "commit_sha": property(root, "commit.sha"),
-        "cli_version": property(root, "cli.version"),
-        "run_url": run_url(),
-        "passes_run": passes_run,
-        "passes": {"gating": pass(root, "gating", &args.gating_step_outcome), "wip": pass(root, "wip", &args.wip_step_outcome)},
-    });
-    evidence.sort_all_objects();
-    let file = root.join("evidence.json");
-    std::fs::create_dir_all(root)
-        .and_then(|()| std::fs::write(&file, format!("{evidence:#}\n")))
+    let gating = Pass::read(&args.root, GATING, args.gating_step_outcome.as_deref());
+    let wip = Pass::read(&args.root, WIP, args.wip_step_outcome.as_deref());
+    let evidence = document(args, &gating, &wip);
+    let file = args.root.join("evidence.json");
+    fs::create_dir_all(&args.root)
+        .and_then(|()| fs::write(&file, format!("{evidence:#}\n")))
         .with_context(|| format!("cannot write {}; check --root", file.display()))?;
 
-    let outcome = |pass: &str| {
-        evidence["passes"][pass]["outcome"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned()
-    };
     if common.json {
-        output::bytes(output::without_commands(format!("{evidence}\n")).as_bytes())?
+        output::bytes(output::without_commands(format!("{evidence}\n")).as_bytes())?;
     } else {
-        output::text(&format!(
-            "wrote {}\n",
-            output::printable(&file.to_string_lossy())
-        ))?
+        let path = file.to_string_lossy();
+        output::text(&format!("wrote {}\n", output::printable(&path)))?;
     }
     if common.github {
-        github::set_outputs(PASSES.map(|pass| (pass, outcome(pass))))?;
-        github::add_summary(&github::markdown_table(
-            ["Pass", "Outcome"],
-            PASSES.map(|pass| [pass.into(), outcome(pass)]),
-        ))?;
+        let passes = [&gating, &wip];
+        github::set_outputs(passes.map(|pass| (pass.name, pass.outcome.word().to_owned())))?;
+        let rows = passes.map(|pass| [pass.name.into(), pass.outcome.word().into()]);
+        github::add_summary(&github::markdown_table(["Pass", "Outcome"], rows))?;
     }
-    let passes = !passes_run.contains(&"gating") || outcome("gating") == "passed";
-    if !passes {
+
+    // Only the gating pass decides the exit code, since drafts are expected to fail.
+    let fails = was_run(args, GATING) && gating.outcome != PassOutcome::Passed;
+    if fails {
         output::error(&format!(
             "the gating pass is {}; read its results, or the log of its step",
-            outcome("gating")
+            gating.outcome.word()
         ));
     }
-    Ok(Outcome::pass_if(passes))
+    Ok(Outcome::pass_if(!fails))
 }
 
-/// It counts test cases, since runners leave the totals in attributes out or get them wrong.
-fn pass(root: &Path, name: &str, step_outcome: &Option<String>) -> Value {
-    let reports = files::find(&[root.join(name).join("junit")], |path| {
-        path.extension().is_some_and(|it| it == "xml")
-    })
-    .unwrap_or_default();
-    let results: Vec<Results> = reports
-        .iter()
-        .map(|report| Results::read(report, None))
-        .collect();
-    let cases = || results.iter().flat_map(|it| &it.cases);
-    let (tests, skipped) = (
-        cases().count(),
-        cases()
-            .filter(|case| case.status == Status::Skipped)
-            .count(),
-    );
-    let (errors, failures): (Vec<_>, Vec<_>) = cases()
-        .filter(|case| case.status.is_failure())
-        .partition(|case| case.is_error);
-    let errors = errors.len() + results.iter().filter(|it| it.cut_short.is_some()).count();
-    let failed = failures.len() + errors > 0
-        || (name == "gating" && tests == skipped)
-        || step_outcome.as_ref().is_some_and(|it| it != "success");
-    json!({
-        "outcome": if reports.is_empty() { "missing" } else if failed { "failed" } else { "passed" },
-        "tests": tests,
-        "failures": failures.len(),
-        "errors": errors,
-        "skipped": skipped,
-        "results": {"allure": format!("{name}/allure-results"), "cucumber": format!("{name}/cucumber.json"), "junit": format!("{name}/junit")},
-    })
+/// With no pass named on the command line, both are taken to have run.
+fn was_run(args: &EvidenceArgs, pass: &str) -> bool {
+    args.passes.is_empty() || args.passes.iter().any(|named| named == pass)
 }
 
-fn property(root: &Path, key: &str) -> Option<String> {
-    PASSES.iter().find_map(|pass| {
-        let file = std::fs::File::open(
-            root.join(pass)
-                .join("allure-results/environment.properties"),
-        )
-        .ok()?;
-        java_properties::read(std::io::BufReader::new(file))
-            .ok()?
-            .remove(key)
-            .filter(|value| !value.is_empty())
-    })
+fn document(args: &EvidenceArgs, gating: &Pass, wip: &Pass) -> Value {
+    let mut passes_run = vec![GATING, WIP];
+    passes_run.retain(|pass| was_run(args, pass));
+    let mut document = json!({
+        "schema_version": output::SCHEMA_VERSION,
+        "os": args.os,
+        "commit_sha": allure_property(&args.root, "commit.sha"),
+        "cli_version": allure_property(&args.root, "cli.version"),
+        "run_url": run_url(),
+        "passes_run": passes_run,
+        "passes": {GATING: gating.json(), WIP: wip.json()},
+    });
+    document.sort_all_objects();
+    document
+}
+
+impl Pass {
+    /// `step_outcome` is what GitHub Actions says of the step that ran the pass.
+    fn read(root: &Path, name: &'static str, step_outcome: Option<&str>) -> Self {
+        let reports = files::find(&[root.join(name).join("junit")], is_xml).unwrap_or_default();
+        let mut counts = Counts::default();
+        for report in &reports {
+            counts.add(&Results::read(report, None));
+        }
+
+        let gates_nothing = name == GATING && counts.tests == counts.skipped;
+        let step_failed = step_outcome.is_some_and(|outcome| outcome != "success");
+        let outcome = if reports.is_empty() {
+            PassOutcome::Missing
+        } else if counts.failures + counts.errors > 0 || gates_nothing || step_failed {
+            PassOutcome::Failed
+        } else {
+            PassOutcome::Passed
+        };
+        Self {
+            name,
+            outcome,
+            counts,
+        }
+    }
+
+    fn json(&self) -> Value {
+        let mut pass = json!(self.counts);
+        pass["outcome"] = json!(self.outcome.word());
+        pass["results"] = json!({
+            "allure": format!("{}/allure-results", self.name),
+            "cucumber": format!("{}/cucumber.json", self.name),
+            "junit": format!("{}/junit", self.name),
+        });
+        pass
+    }
+}
+
+impl Counts {
+    /// Counts the test cases themselves, since runners omit a report's totals or get them wrong.
+    fn add(&mut self, results: &Results) {
+        for case in &results.cases {
+            self.tests += 1;
+            if case.status == Status::Skipped {
+                self.skipped += 1;
+            } else if case.status.is_failure() && case.is_error {
+                self.errors += 1;
+            } else if case.status.is_failure() {
+                self.failures += 1;
+            }
+        }
+        if results.cut_short.is_some() {
+            self.errors += 1;
+        }
+    }
+}
+
+fn is_xml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "xml")
+}
+
+/// Reads a value that the runner recorded for Allure, from the first pass that has it.
+fn allure_property(root: &Path, key: &str) -> Option<String> {
+    for pass in [GATING, WIP] {
+        let path = root
+            .join(pass)
+            .join("allure-results/environment.properties");
+        if let Ok(file) = File::open(path)
+            && let Ok(mut properties) = java_properties::read(BufReader::new(file))
+            && let Some(value) = properties.remove(key)
+            && !value.is_empty()
+        {
+            return Some(value);
+        }
+    }
+    None
+}
+
+/// Returns the address of this run on GitHub Actions, if it is one.
+fn run_url() -> Option<String> {
+    let server = variable("GITHUB_SERVER_URL")?;
+    let repository = variable("GITHUB_REPOSITORY")?;
+    let run = variable("GITHUB_RUN_ID")?;
+    Some(format!("{server}/{repository}/actions/runs/{run}"))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,19 +1,27 @@
-//! The check without files, for `ci/fuzz`. This is no public interface.
+//! The check without files, for `ci/fuzz`. It is not a public interface.
 
 use std::sync::LazyLock;
 
 use crate::check::{self, Vocabulary};
 use crate::config::Config;
-use crate::definitions::{Glue, Index};
+use crate::definitions::{self, Index, StepFile};
 
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    Vocabulary::new(&Config::default(), jiff::civil::Date::ZERO).expect("the built-in tags")
+});
+
+/// Checks one feature against one step file, and panics if a finding is on a line of neither.
 pub fn check(feature: &str, step_file: &str, source: &str) {
-    static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-        Vocabulary::new(&Config::default(), jiff::civil::Date::ZERO).expect("the built-in tags")
-    });
-    let index = Index::new(Glue::read(&[(step_file.into(), source.into())], None));
-    (0..index.definitions.len()).for_each(|at| drop(check::of_definition(&index, at)));
-    let findings = check::feature("a.feature", feature, &index, &VOCABULARY).findings;
-    assert!(findings.iter().all(|it| {
-        (1..=feature.lines().count().max(source.lines().count()).max(1)).contains(&it.line)
-    }));
+    let step_file = StepFile {
+        path: step_file.into(),
+        text: source.into(),
+    };
+    let index = Index::new(definitions::read(&[step_file], None));
+    for id in 0..index.definitions.len() {
+        drop(check::definition(&index, id));
+    }
+    let last_line = feature.lines().count().max(source.lines().count()).max(1);
+    for finding in check::feature("a.feature", feature, &index, &VOCABULARY).findings {
+        assert!((1..=last_line).contains(&finding.line));
+    }
 }

@@ -1,4 +1,5 @@
-//! `scenario-contract`: finds broken Gherkin scenarios without running them, and sums up the runs that do.
+//! `scenario-contract`: finds broken Gherkin scenarios without running them, and sums up the
+//! results of running them.
 
 mod args;
 mod check;
@@ -10,6 +11,7 @@ mod files;
 #[doc(hidden)]
 pub mod fuzzing;
 mod gherkin;
+mod line_error;
 mod rules;
 mod tag_expression;
 
@@ -21,8 +23,8 @@ pub fn run() -> Result<Outcome> {
     let Cli { command, common } = gw_cli::parse_args(None);
     gw_cli::enter_working_directory(common.directory.as_deref())?;
     match command {
-        Command::Check(args) => commands::check(&args, &common),
-        Command::List { features, tags } => commands::list(&features, &tags, &common),
+        Command::Check(args) => commands::check::run(&args, &common),
+        Command::List { features, tags } => commands::list::run(&features, &tags, &common),
         Command::Evidence(args) => evidence::run(&args, &common),
     }
 }

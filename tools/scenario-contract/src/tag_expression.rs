@@ -1,63 +1,80 @@
-//! Cucumber's tag expressions: `@a and not (@b or @c)`.
+//! Cucumber's tag expressions, such as `@a and not (@b or @c)`.
 
 use anyhow::{Result, bail, ensure};
 
-/// In postfix order, so that neither reading nor evaluating recurses.
-pub struct TagExpression(Vec<Item>);
+pub struct TagExpression {
+    /// Each operator comes after its operands, so that neither parsing nor evaluating recurses.
+    postfix: Vec<Term>,
+}
 
-#[derive(PartialEq, PartialOrd)]
-enum Item {
-    Open,
+enum Term {
+    Tag(String),
+    Operator(Operator),
+}
+
+/// A later operator binds more tightly than an earlier one.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Operator {
     Or,
     And,
     Not,
-    Close,
+}
+
+enum Token {
     Tag(String),
+    Operator(Operator),
+    Open,
+    Close,
+}
+
+/// What the parser holds back until the operand to its right is complete.
+#[derive(PartialEq)]
+enum Pending {
+    Operator(Operator),
+    Open,
 }
 
 impl TagExpression {
+    /// Parses with the shunting-yard algorithm. An empty expression matches every scenario.
     pub fn parse(text: &str) -> Result<Self> {
-        let (mut done, mut pending, mut wants_operand) = (Vec::new(), Vec::new(), true);
-        let items = items(text)?;
-        let is_empty = items.is_empty();
-        for item in items {
+        let tokens = tokens(text)?;
+        let is_empty = tokens.is_empty();
+        let mut postfix = Vec::new();
+        let mut pending = Vec::new();
+        let mut expects_operand = true;
+        for token in tokens {
             ensure!(
-                wants_operand == matches!(item, Item::Open | Item::Not | Item::Tag(_)),
+                token.starts_operand() == expects_operand,
                 "an operator or a tag is missing"
             );
-            wants_operand = !matches!(item, Item::Close | Item::Tag(_));
-            match item {
-                Item::Tag(_) => done.push(item),
-                Item::Open | Item::Not => pending.push(item),
-                Item::Close => {
-                    done.extend(std::iter::from_fn(|| {
-                        pending.pop_if(|top| *top != Item::Open)
-                    }));
-                    ensure!(pending.pop().is_some(), "a `)` has no `(`");
+            expects_operand = !token.ends_operand();
+            match token {
+                Token::Tag(name) => postfix.push(Term::Tag(name)),
+                Token::Open => pending.push(Pending::Open),
+                Token::Operator(Operator::Not) => pending.push(Pending::Operator(Operator::Not)),
+                Token::Operator(binary) => {
+                    release_operators(binary, &mut pending, &mut postfix);
+                    pending.push(Pending::Operator(binary));
                 }
-                Item::And | Item::Or => {
-                    done.extend(std::iter::from_fn(|| pending.pop_if(|top| *top >= item)));
-                    pending.push(item);
+                Token::Close => {
+                    release_operators(Operator::Or, &mut pending, &mut postfix);
+                    ensure!(pending.pop() == Some(Pending::Open), "a `)` has no `(`");
                 }
             }
         }
-        ensure!(
-            (is_empty || !wants_operand) && !pending.contains(&Item::Open),
-            "it ends too early"
-        );
-        done.extend(pending.into_iter().rev());
-        Ok(Self(done))
+        release_operators(Operator::Or, &mut pending, &mut postfix);
+        let lacks_operand = expects_operand && !is_empty;
+        let lacks_close = !pending.is_empty();
+        ensure!(!lacks_operand && !lacks_close, "it ends too early");
+        Ok(Self { postfix })
     }
 
     pub fn matches(&self, tags: &[&str]) -> bool {
-        let mut values = Vec::<bool>::new();
-        for item in &self.0 {
-            let mut pop = || values.pop().unwrap_or_default();
-            let value = match item {
-                Item::Tag(name) => tags.contains(&name.as_str()),
-                Item::And => pop() & pop(),
-                Item::Or => pop() | pop(),
-                _ => !pop(),
+        let mut values = Vec::new();
+        for term in &self.postfix {
+            let value = match term {
+                Term::Tag(name) => tags.contains(&name.as_str()),
+                Term::Operator(operator) => operator.apply(&mut values),
             };
             values.push(value);
         }
@@ -65,36 +82,72 @@ impl TagExpression {
     }
 }
 
-fn items(text: &str) -> Result<Vec<Item>> {
-    let (mut items, mut word, mut chars) = (Vec::new(), String::new(), text.chars().chain([' ']));
+/// Moves pending operators to `postfix`, up to a bracket or to one that is weaker than `weakest`.
+fn release_operators(weakest: Operator, pending: &mut Vec<Pending>, postfix: &mut Vec<Term>) {
+    while let Some(&Pending::Operator(operator)) = pending.last()
+        && operator >= weakest
+    {
+        pending.pop();
+        postfix.push(Term::Operator(operator));
+    }
+}
+
+impl Operator {
+    /// Takes the operands off the end of `values`. Parsing has made sure that they are there.
+    fn apply(self, values: &mut Vec<bool>) -> bool {
+        let right = values.pop().unwrap_or_default();
+        match self {
+            Self::Not => !right,
+            Self::And => values.pop().unwrap_or_default() && right,
+            Self::Or => values.pop().unwrap_or_default() || right,
+        }
+    }
+}
+
+impl Token {
+    fn of_word(word: String) -> Self {
+        match word.as_str() {
+            "or" => Self::Operator(Operator::Or),
+            "and" => Self::Operator(Operator::And),
+            "not" => Self::Operator(Operator::Not),
+            _ => Self::Tag(word),
+        }
+    }
+
+    fn starts_operand(&self) -> bool {
+        matches!(
+            self,
+            Self::Tag(_) | Self::Open | Self::Operator(Operator::Not)
+        )
+    }
+
+    fn ends_operand(&self) -> bool {
+        matches!(self, Self::Tag(_) | Self::Close)
+    }
+}
+
+fn tokens(text: &str) -> Result<Vec<Token>> {
+    let mut tokens = Vec::new();
+    let mut word = String::new();
+    // The added space ends the last word.
+    let mut chars = text.chars().chain([' ']);
     while let Some(c) = chars.next() {
+        let ends_word = c == '(' || c == ')' || c.is_whitespace();
+        if ends_word && !word.is_empty() {
+            tokens.push(Token::of_word(std::mem::take(&mut word)));
+        }
         match c {
+            '(' => tokens.push(Token::Open),
+            ')' => tokens.push(Token::Close),
             '\\' => match chars.next() {
                 Some(escaped @ ('(' | ')' | '\\' | ' ')) => word.push(escaped),
                 _ => bail!("a backslash may only come before a bracket, a space or a backslash"),
             },
-            _ if c == '(' || c == ')' || c.is_whitespace() => {
-                let operators = [("and", Item::And), ("or", Item::Or), ("not", Item::Not)];
-                let item = operators
-                    .into_iter()
-                    .find(|(name, _)| *name == word)
-                    .map(|(_, item)| item);
-                items.extend(
-                    Some(std::mem::take(&mut word))
-                        .filter(|word| !word.is_empty())
-                        .map(|word| item.unwrap_or(Item::Tag(word))),
-                );
-                items.extend(
-                    [('(', Item::Open), (')', Item::Close)]
-                        .into_iter()
-                        .find(|(mark, _)| *mark == c)
-                        .map(|(_, item)| item),
-                );
-            }
+            _ if c.is_whitespace() => {}
             _ => word.push(c),
         }
     }
-    Ok(items)
+    Ok(tokens)
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! The tag vocabulary. Identifiers are checked by shape alone, and never looked up.
+//! Checks a scenario's tags against the vocabulary. Identifiers are checked by shape alone, and
+//! are never looked up.
 
 use std::collections::HashSet;
 
@@ -7,33 +8,43 @@ use gw_findings::Rule;
 use jiff::civil::Date;
 use regex::Regex;
 
-use crate::check::problem::Problem;
+use super::problem::Problem;
 use crate::config::Config;
 use crate::gherkin::Scenario;
 use crate::rules;
 
-const ID: (&str, &str) = (
-    "[A-Za-z0-9][A-Za-z0-9._-]*",
-    "letters, digits, `.`, `_` and `-`",
-);
-/// Each prefix, its rule, and the shape of its value as a pattern and in words.
-const PREFIXES: [(&str, &Rule, (&str, &str)); 5] = [
-    ("promise", rules::BAD_PROMISE_ID, ID),
-    ("wip-owner", rules::BAD_WIP_OWNER, ID),
-    (
-        "wip-since",
-        rules::BAD_WIP_SINCE,
-        ("[0-9]{4}-[0-9]{2}-[0-9]{2}", "a real date, as YYYY-MM-DD"),
-    ),
-    (
-        "defect",
-        rules::BAD_DEFECT,
-        ("[1-9][0-9]*", "an issue's number"),
-    ),
-    ("qa", rules::BAD_QA_REF, ID),
+/// What the value of a tag such as `@promise:VALUE` must look like.
+#[derive(Clone, Copy)]
+struct Shape<'a> {
+    pattern: &'a str,
+    /// The same in words, for the advice in a finding.
+    description: &'a str,
+}
+
+const IDENTIFIER: Shape<'_> = Shape {
+    pattern: "[A-Za-z0-9][A-Za-z0-9._-]*",
+    description: "letters, digits, `.`, `_` and `-`",
+};
+const DATE: Shape<'_> = Shape {
+    pattern: "[0-9]{4}-[0-9]{2}-[0-9]{2}",
+    description: "a real date, as YYYY-MM-DD",
+};
+const ISSUE_NUMBER: Shape<'_> = Shape {
+    pattern: "[1-9][0-9]*",
+    description: "an issue's number",
+};
+
+/// Each built-in prefix, the shape of its value, and the rule that another value breaks.
+const BUILT_IN_PREFIXES: [(&str, Shape<'_>, &Rule); 5] = [
+    ("promise", IDENTIFIER, rules::BAD_PROMISE_ID),
+    ("wip-owner", IDENTIFIER, rules::BAD_WIP_OWNER),
+    ("wip-since", DATE, rules::BAD_WIP_SINCE),
+    ("defect", ISSUE_NUMBER, rules::BAD_DEFECT),
+    ("qa", IDENTIFIER, rules::BAD_QA_REF),
 ];
 
-pub fn is_gating(scenario: &Scenario<'_>) -> bool {
+/// Whether the scenario is in the gating pass, which is so unless it is a draft or manual.
+pub(super) fn is_gating(scenario: &Scenario<'_>) -> bool {
     !scenario
         .tags
         .iter()
@@ -42,38 +53,48 @@ pub fn is_gating(scenario: &Scenario<'_>) -> bool {
 
 struct Prefix {
     name: String,
+    regex: Regex,
+    description: String,
     rule: &'static Rule,
-    shape: Regex,
-    advice: String,
+}
+
+impl Prefix {
+    fn new(name: &str, shape: Shape<'_>, rule: &'static Rule) -> Result<Self> {
+        let regex = Regex::new(&format!("^(?:{})$", shape.pattern))
+            .with_context(|| format!("fix the pattern of the tag `{name}` in the config"))?;
+        Ok(Self {
+            name: name.into(),
+            regex,
+            description: shape.description.into(),
+            rule,
+        })
+    }
 }
 
 pub struct Vocabulary {
+    /// The config's prefixes come first, so that one can replace a built-in prefix.
     prefixes: Vec<Prefix>,
     today: Date,
+    /// A draft that is older than this is stale.
     stale_days: u32,
 }
 
 impl Vocabulary {
     pub fn new(config: &Config, today: Date) -> Result<Self> {
-        let own = config.tags.iter().map(|(name, shape)| {
-            (
-                name.trim_matches(['@', ':']),
-                rules::BAD_TAG_VALUE,
-                (shape.as_str(), shape.as_str()),
-            )
-        });
-        let prefix = |(name, rule, (shape, advice)): (&str, &'static Rule, (&str, &str))| {
-            let shape = Regex::new(&format!("^(?:{shape})$"))
-                .with_context(|| format!("fix the pattern of the tag `{name}` in the config"))?;
-            Ok(Prefix {
-                name: name.into(),
-                rule,
-                shape,
-                advice: advice.into(),
-            })
-        };
+        let mut prefixes = Vec::new();
+        for (name, pattern) in &config.tags {
+            let name = name.trim_matches(['@', ':']);
+            let shape = Shape {
+                pattern,
+                description: pattern,
+            };
+            prefixes.push(Prefix::new(name, shape, rules::BAD_TAG_VALUE)?);
+        }
+        for (name, shape, rule) in BUILT_IN_PREFIXES {
+            prefixes.push(Prefix::new(name, shape, rule)?);
+        }
         Ok(Self {
-            prefixes: own.chain(PREFIXES).map(prefix).collect::<Result<_>>()?,
+            prefixes,
             today,
             stale_days: config.stale_wip_days,
         })
@@ -83,7 +104,7 @@ impl Vocabulary {
         let mut problems: Vec<_> = scenario
             .tags
             .iter()
-            .filter_map(|tag| self.misshapen(tag, scenario.line))
+            .filter_map(|tag| self.check_shape(tag, scenario.line))
             .collect();
         let mut seen = HashSet::new();
         for id in values(scenario, "@promise:") {
@@ -132,12 +153,15 @@ impl Vocabulary {
                 "drop one of the tags",
             ));
         }
-        problems
-            .extend(values(draft, "@wip-since:").filter_map(|date| self.stale(date, draft.line)));
+        for since in values(draft, "@wip-since:") {
+            if let Some(problem) = self.check_age(since, draft.line) {
+                problems.push(problem);
+            }
+        }
         problems
     }
 
-    fn stale(&self, since: &str, line: usize) -> Option<Problem> {
+    fn check_age(&self, since: &str, line: usize) -> Option<Problem> {
         let age = self.today.since(since.parse::<Date>().ok()?).ok()?;
         let days = i64::from(age.get_days());
         // Today is taken in UTC, so the author's own date can be one day ahead.
@@ -157,7 +181,7 @@ impl Vocabulary {
         None
     }
 
-    fn misshapen(&self, tag: &str, line: usize) -> Option<Problem> {
+    fn check_shape(&self, tag: &str, line: usize) -> Option<Problem> {
         let body = tag.trim_start_matches('@');
         let Some((name, value)) = body.split_once(':') else {
             let fits = body.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -176,16 +200,18 @@ impl Vocabulary {
             let fix = "correct it, or add it under `tags` in the config";
             return Some(Problem::new(rules::UNKNOWN_PREFIXED_TAG, line, text, fix));
         };
-        if prefix.shape.is_match(value) && (name != "wip-since" || value.parse::<Date>().is_ok()) {
+        // A pattern cannot tell that 2026-02-30 is not a date.
+        let is_impossible_date = name == "wip-since" && value.parse::<Date>().is_err();
+        if prefix.regex.is_match(value) && !is_impossible_date {
             return None;
         }
         let text = format!("{tag} has a malformed value");
-        let fix = format!("give it a value of {}", prefix.advice);
+        let fix = format!("give it a value of {}", prefix.description);
         Some(Problem::new(prefix.rule, line, text, fix))
     }
 }
 
-/// The values of the scenario's tags that start with `prefix`.
+/// Yields the values of the scenario's tags that start with `prefix`.
 fn values<'a>(scenario: &'a Scenario<'_>, prefix: &'a str) -> impl Iterator<Item = &'a str> {
     scenario
         .tags

@@ -1,62 +1,83 @@
-//! Definitions for cucumber-js, in JavaScript or TypeScript.
+//! Reads definitions for cucumber-js, in JavaScript or TypeScript: calls such as
+//! `Given("a cart", () => {})`, and `defineParameterType`.
 
-use super::lexer::{Token, arguments, named, word_at};
-use super::{Glue, Runner, Source, Syntax};
+use super::arguments::Arguments;
+use super::definition::{Anchoring, Definition, Runner, Syntax};
+use super::glue::Glue;
+use super::source::Source;
+use super::token::{Token, word_at, word_before};
 
-const DEFINERS: [&str; 4] = ["Given", "When", "Then", "defineStep"];
+const STEP_FUNCTIONS: [&str; 4] = ["Given", "When", "Then", "defineStep"];
 
 pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
     let tokens = source.tokens;
-    // `import { Given as G }`, or `const { Given: G } = require(..)`.
-    let renamed = tokens
-        .windows(3)
-        .filter(|it| DEFINERS.contains(&it[0].word()) && matches!(it[1].word(), "as" | ":"));
-    let names: Vec<&str> = renamed
-        .map(|it| it[2].word())
-        .filter(|name| name.starts_with(char::is_alphabetic))
-        .chain(DEFINERS)
-        .collect();
-    for (at, token) in tokens.iter().enumerate().filter(|(at, _)| {
-        word_at(tokens, at + 1) == "(" && word_at(tokens, at.wrapping_sub(1)) != "function"
-    }) {
+    let step_functions = step_function_names(tokens);
+    for (at, token) in tokens.iter().enumerate() {
+        let is_call = word_at(tokens, at + 1) == "(" && word_before(tokens, at, 1) != "function";
+        if !is_call {
+            continue;
+        }
         if token.word() == "defineParameterType" {
-            glue.types.extend(parameter_type(source, at + 2));
-        } else if names.contains(&token.word())
-            && let Some([pattern, _, ..]) = arguments(tokens, at + 1).map(|it| it.0).as_deref()
+            // The one argument is an object, whose `{` follows the `(`.
+            if let Some(fields) = Arguments::at(tokens, at + 2) {
+                add_parameter_type(source, &fields, glue);
+            }
+        } else if step_functions.contains(&token.word())
+            && let Some(definition) = definition(source, at)
         {
-            let syntax = if source.constants.is_regex(pattern) {
-                Syntax::Regex {
-                    start: false,
-                    end: false,
-                }
-            } else {
-                Syntax::Expression
-            };
-            glue.definitions.push(source.define(
-                Runner::CucumberJs,
-                token,
-                None,
-                syntax,
-                source.constants.value(pattern),
-            ));
+            glue.definitions.push(definition);
         }
     }
 }
 
-fn parameter_type(source: &Source<'_>, object: usize) -> Option<(String, Option<String>)> {
-    let (fields, _) = arguments(source.tokens, object)?;
-    let any_of = |regexp: &[Token<'_>]| {
-        let listed = arguments(regexp, 0).map_or_else(|| vec![regexp], |(items, _)| items);
-        Some(
-            listed
-                .into_iter()
-                .map(|it| source.constants.value(it))
-                .collect::<Option<Vec<_>>>()?
-                .join("|"),
-        )
+/// Returns the usual names and any that the file gives them, as in `import { Given as G }` or
+/// `const { Given: G } = require(..)`.
+fn step_function_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+    let mut names = Vec::from(STEP_FUNCTIONS);
+    for [original, separator, alias] in tokens.array_windows() {
+        if STEP_FUNCTIONS.contains(&original.word())
+            && matches!(separator.word(), "as" | ":")
+            && alias.word().starts_with(char::is_alphabetic)
+        {
+            names.push(alias.word());
+        }
+    }
+    names
+}
+
+/// Reads the call at `at`. It defines a step only if something follows the pattern.
+fn definition(source: &Source<'_>, at: usize) -> Option<Definition> {
+    let arguments = Arguments::at(source.tokens, at + 1)?;
+    let [pattern, _function, ..] = arguments.items[..] else {
+        return None;
     };
-    Some((
-        source.constants.value(named(&fields, "name")?)?,
-        named(&fields, "regexp").and_then(any_of),
-    ))
+    let syntax = if source.constants.is_regex(pattern) {
+        Syntax::Regex(Anchoring::Anywhere)
+    } else {
+        Syntax::Expression
+    };
+    let text = source.constants.value(pattern);
+    Some(source.definition(at, Runner::CucumberJs, syntax, text))
+}
+
+fn add_parameter_type(source: &Source<'_>, fields: &Arguments<'_, '_>, glue: &mut Glue) {
+    let Some(name) = source.value_of(fields.named("name")) else {
+        return;
+    };
+    let regex = fields
+        .named("regexp")
+        .and_then(|regexp| type_regex(source, regexp));
+    glue.types.insert(name, regex);
+}
+
+/// Evaluates a type's `regexp`, which is one pattern or a list of alternatives.
+fn type_regex(source: &Source<'_>, regexp: &[Token<'_>]) -> Option<String> {
+    let Some(list) = Arguments::at(regexp, 0) else {
+        return source.constants.value(regexp);
+    };
+    let mut alternatives = Vec::new();
+    for item in list.items {
+        alternatives.push(source.constants.value(item)?);
+    }
+    Some(alternatives.join("|"))
 }

@@ -1,83 +1,89 @@
-//! Narrows the definitions that a step can match by the plain text that each starts with.
+//! Narrows the definitions that a step can match by the plain text that each starts with, so that
+//! a step is tried against a few regular expressions and not against thousands.
 
-use super::{Definition, Syntax};
+use super::definition::{Anchoring, Definition, Syntax};
 
-/// Plain text that every match starts with, but for case.
+/// Returns plain text that every matching step starts with, ignoring case. It may be empty.
 pub(super) fn prefix(definition: &Definition) -> &str {
-    let text = definition.text.as_deref().unwrap_or_default();
-    let text = match definition.syntax {
-        Syntax::Regex { start, .. } if text.contains('|') || !(start || text.starts_with('^')) => {
-            ""
+    let mut text = definition.text.as_deref().unwrap_or_default();
+    if let Syntax::Regex(anchoring) = definition.syntax {
+        let matches_from_start = anchoring != Anchoring::Anywhere || text.starts_with('^');
+        if !matches_from_start || text.contains('|') {
+            return "";
         }
-        Syntax::Regex { .. } => text.trim_start_matches('^'),
-        _ => text,
-    };
-    let plain = &text[..text
+        text = text.trim_start_matches('^');
+    }
+    let plain_length = text
         .find(|c: char| !c.is_ascii_alphanumeric() && c != ' ')
-        .unwrap_or(text.len())];
-    // The last word may be one of some alternatives, and its last letter or space optional.
-    &plain[..plain.rfind(' ').unwrap_or_default()]
+        .unwrap_or(text.len());
+    // The last word is left out, because the mark after it may make it optional, as in `carts?`,
+    // or one of several, as in `cart/basket`.
+    let last_space = text[..plain_length].rfind(' ').unwrap_or_default();
+    &text[..last_space]
 }
 
+/// A set of prefixes, sorted and linked into a tree.
 pub(super) struct Prefixes {
-    /// In lower case, each with its place among those given.
-    sorted: Vec<(String, usize)>,
-    /// For each of `sorted`, the nearest earlier one that it starts with.
-    parents: Vec<Option<usize>>,
+    sorted: Vec<Node>,
+}
+
+struct Node {
+    /// The prefix, in lower case.
+    text: String,
+    /// The prefix's position in the order that it was given in.
+    id: usize,
+    /// The nearest earlier node that this one starts with.
+    parent: Option<usize>,
 }
 
 impl Prefixes {
     pub fn new<'a>(prefixes: impl Iterator<Item = &'a str>) -> Self {
-        let mut all = Self {
-            sorted: prefixes.map(str::to_ascii_lowercase).zip(0..).collect(),
-            parents: Vec::new(),
+        let mut texts: Vec<(String, usize)> =
+            prefixes.map(str::to_ascii_lowercase).zip(0..).collect();
+        texts.sort();
+
+        let mut tree = Self {
+            sorted: Vec::with_capacity(texts.len()),
         };
-        all.sorted.sort();
-        for (at, (own, _)) in all.sorted.iter().enumerate() {
-            let parent = all
-                .ancestry(at.checked_sub(1))
-                .find(|&it| own.starts_with(&all.sorted[it].0));
-            all.parents.push(parent);
+        for (text, id) in texts {
+            let previous = tree.sorted.len().checked_sub(1);
+            let parent = tree
+                .ancestry(previous)
+                .find(|&at| text.starts_with(&tree.sorted[at].text));
+            tree.sorted.push(Node { text, id, parent });
         }
-        all
+        tree
     }
 
-    /// The place of each prefix that `text` starts with. All are ancestors of the last that sorts before it.
-    pub fn starting(&self, text: &str) -> impl Iterator<Item = usize> {
+    /// Yields the original position of each prefix that `text` starts with.
+    pub fn of(&self, text: &str) -> impl Iterator<Item = usize> {
         let text = text.to_ascii_lowercase();
-        let last = self
-            .sorted
-            .partition_point(|(prefix, _)| *prefix <= text)
-            .checked_sub(1);
-        self.ancestry(last)
+        // Every prefix of `text` is the last node that sorts before it, or an ancestor of that.
+        let count_before = self.sorted.partition_point(|node| node.text <= text);
+        self.ancestry(count_before.checked_sub(1))
             .map(|at| &self.sorted[at])
-            .filter(move |it| text.starts_with(&it.0))
-            .map(|it| it.1)
+            .filter(move |node| text.starts_with(&node.text))
+            .map(|node| node.id)
     }
 
-    fn ancestry(&self, from: Option<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(from, |&at| self.parents[at])
+    /// Yields `node`, its parent, that one's parent, and so on.
+    fn ancestry(&self, node: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(node, |&at| self.sorted[at].parent)
     }
 }
 
 #[test]
 fn finds_the_same_prefixes_as_trying_each() {
     let prefixes = ["a b", "", "A", "a b c", "b", "a b", "a c", "ab", "", "a bb"];
-    let index = Prefixes::new(prefixes.into_iter());
-    for text in prefixes
-        .into_iter()
-        .chain(["a b d", "A B C D", "a a", "c", "é", "abc", "a bc"])
-    {
-        let mut found: Vec<usize> = index.starting(text).collect();
+    let other_texts = ["a b d", "A B C D", "a a", "c", "é", "abc", "a bc"];
+    let tree = Prefixes::new(prefixes.into_iter());
+    for text in prefixes.into_iter().chain(other_texts) {
+        let mut found: Vec<usize> = tree.of(text).collect();
         found.sort_unstable();
-        let starts = |at: &usize| {
-            text.to_lowercase()
-                .starts_with(&prefixes[*at].to_lowercase())
-        };
-        assert_eq!(
-            found,
-            (0..prefixes.len()).filter(starts).collect::<Vec<_>>(),
-            "{text}"
-        );
+        let lower = text.to_lowercase();
+        let expected: Vec<usize> = (0..prefixes.len())
+            .filter(|&at| lower.starts_with(&prefixes[at].to_lowercase()))
+            .collect();
+        assert_eq!(found, expected, "{text}");
     }
 }

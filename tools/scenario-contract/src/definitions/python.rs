@@ -1,225 +1,198 @@
-//! Definitions for behave and pytest-bdd.
+//! Reads definitions for behave and pytest-bdd, which both use decorators such as `@given(..)`.
 
-use std::collections::HashMap;
+mod imports;
+mod types;
 
-use super::lexer::{Kind, Token, arguments, named, word_at};
-use super::{Definition, Glue, Runner, Source, Syntax, step_kind};
+use super::arguments::Arguments;
+use super::definition::{Anchoring, Definition, Runner, Syntax};
+use super::glue::Glue;
+use super::source::{LexedFile, Source, step_kind};
+use super::token::{Kind, Token, has_word, word_at, word_before};
+use imports::Imports;
+use types::Types;
 
-const WHOLE: Syntax = Syntax::Regex {
-    start: true,
-    end: true,
-};
-
+/// Reads all the Python files of a suite, which share settings and parameter types.
 pub(super) struct Reader {
-    chosen: Option<Runner>,
-    /// For a file that imports neither runner.
-    usual: Runner,
-    /// What environment.py sets.
+    /// The runner that the user named, which overrides what a file imports.
+    chosen_runner: Option<Runner>,
+    /// The runner of a file that imports neither.
+    default_runner: Runner,
+    /// The syntax that behave starts each file with, which `environment.py` can set.
     default_matcher: Syntax,
-    /// Functions marked `with_pattern`, and their patterns.
-    converters: HashMap<String, Option<String>>,
-    /// Each type's name, and its function's.
-    registered: Vec<(String, String)>,
-    /// Types that a pattern uses and that its `extra_types` may hold, although that is no literal.
-    assumed: Vec<String>,
-}
-
-fn mentions(tokens: &[Token<'_>], name: &str) -> bool {
-    tokens.iter().any(|token| token.word() == name)
-}
-
-/// Those after a `:` in a field. The built-in ones have one or two letters.
-fn type_names(pattern: &str) -> impl Iterator<Item = &str> {
-    let fields = pattern
-        .split('{')
-        .skip(1)
-        .filter_map(|rest| rest.split_once('}')?.0.split_once(':'));
-    fields
-        .map(|(_, name)| name.trim_end_matches(['?', '*', '+']))
-        .filter(|name| name.len() > 2)
-}
-
-/// The matcher that a call at `at` switches to.
-fn matcher_at(tokens: &[Token<'_>], at: usize) -> Option<Syntax> {
-    match (
-        word_at(tokens, at),
-        word_at(tokens, at + 1),
-        &tokens.get(at + 2)?.kind,
-    ) {
-        ("use_step_matcher_for_cucumber_expressions", "(", _) => Some(Syntax::Expression),
-        (
-            "use_step_matcher" | "step_matcher" | "use_default_step_matcher",
-            "(",
-            Kind::Text(Some(name)),
-        ) => Some(match name.as_str() {
-            "re" => WHOLE,
-            "re0" => Syntax::Regex {
-                start: true,
-                end: false,
-            },
-            "cucumber_expressions" => Syntax::Expression,
-            _ => Syntax::Parse,
-        }),
-        _ => None,
-    }
+    types: Types,
 }
 
 impl Reader {
-    pub fn new<'a>(
-        chosen: Option<Runner>,
-        files: impl Iterator<Item = (&'a str, &'a [Token<'a>])> + Clone,
-    ) -> Self {
-        let usual = if files
-            .clone()
-            .any(|(_, tokens)| mentions(tokens, "pytest_bdd"))
-        {
-            Runner::PytestBdd
-        } else {
-            Runner::Behave
-        };
-        let environments = files.filter(|(file, _)| file.ends_with("environment.py"));
-        let default_matcher = environments
-            .flat_map(|(_, tokens)| (0..tokens.len()).filter_map(|at| matcher_at(tokens, at)))
-            .last();
+    pub fn new(chosen_runner: Option<Runner>, files: &[LexedFile<'_>]) -> Self {
+        let mut default_runner = Runner::Behave;
+        let mut default_matcher = Syntax::Parse;
+        for file in files {
+            if has_word(&file.tokens, "pytest_bdd") {
+                default_runner = Runner::PytestBdd;
+            }
+            if file.path.ends_with("environment.py") {
+                for at in 0..file.tokens.len() {
+                    default_matcher = matcher_set_at(&file.tokens, at).unwrap_or(default_matcher);
+                }
+            }
+        }
         Self {
-            chosen,
-            usual,
-            default_matcher: default_matcher.unwrap_or(Syntax::Parse),
-            converters: HashMap::new(),
-            registered: Vec::new(),
-            assumed: Vec::new(),
+            chosen_runner,
+            default_runner,
+            default_matcher,
+            types: Types::default(),
         }
     }
 
     pub fn read(&mut self, source: &Source<'_>, glue: &mut Glue) {
         let tokens = source.tokens;
-        let imported = [
-            ("pytest_bdd", Runner::PytestBdd),
-            ("behave", Runner::Behave),
-        ]
-        .into_iter()
-        .find(|(name, _)| mentions(tokens, name));
+        let imports = Imports::of(tokens);
         let runner = self
-            .chosen
-            .or(imported.map(|(_, runner)| runner))
-            .unwrap_or(self.usual);
-        let aliases: HashMap<&str, &str> = tokens
-            .windows(3)
-            .filter(|it| it[1].word() == "as")
-            .map(|it| (it[2].word(), it[0].word()))
-            .collect();
-        let real = |name: &str| aliases.get(name).map_or(name, |real| real).to_owned();
-        // Hypothesis has a `given` too.
-        let is_foreign =
-            |name: &str| name == "given" && imported.is_none() && mentions(tokens, "hypothesis");
+            .chosen_runner
+            .or(imports.runner)
+            .unwrap_or(self.default_runner);
         let mut matcher = self.default_matcher;
-        for (at, token) in tokens
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| word_at(tokens, at + 1) == "(")
-        {
-            matcher = matcher_at(tokens, at).unwrap_or(matcher);
-            let (name, before) = (real(token.word()), word_at(tokens, at.wrapping_sub(1)));
-            let is_decorator = before == "@"
-                || (before == "."
-                    && word_at(tokens, at.wrapping_sub(3)) == "@"
-                    && matches!(&*real(word_at(tokens, at - 2)), "behave" | "pytest_bdd"));
-            let is_step = (step_kind(&name).is_some() || name.eq_ignore_ascii_case("step"))
-                && !is_foreign(&name);
-            if !(is_step || matches!(&*name, "with_pattern" | "register_type")) || before == "def" {
+        for (at, token) in tokens.iter().enumerate() {
+            if word_at(tokens, at + 1) != "(" {
                 continue;
             }
-            let Some((args, end)) = arguments(tokens, at + 1) else {
+            matcher = matcher_set_at(tokens, at).unwrap_or(matcher);
+
+            let name = imports.original(token.word());
+            let is_relevant =
+                matches!(name, "with_pattern" | "register_type") || is_step_name(name, &imports);
+            if !is_relevant || word_before(tokens, at, 1) == "def" {
+                continue;
+            }
+            let Some(arguments) = Arguments::at(tokens, at + 1) else {
                 continue;
             };
-            let first = named(&args, "name")
-                .or(args.first().copied())
+            // pytest-bdd's parameter for the pattern is called `name`.
+            let pattern = arguments
+                .named("name")
+                .or(arguments.first())
                 .unwrap_or_default();
+
             if name == "with_pattern" {
-                let function = tokens[end..]
-                    .iter()
-                    .take(200)
-                    .position(|it| it.word() == "def")
-                    .map(|def| word_at(tokens, end + def + 1));
-                self.converters.extend(
-                    function.map(|function| (function.into(), source.constants.value(first))),
-                );
+                let regex = source.constants.value(pattern);
+                self.types.add_converter(regex, arguments.after);
             } else if name == "register_type" {
-                self.registered.extend(
-                    args.iter()
-                        .map(|it| (word_at(it, 0).into(), word_at(it, it.len() - 1).into())),
-                );
-            } else if is_decorator || (before != "." && word_at(tokens, end) == "(") {
-                let (syntax, pattern) = if runner == Runner::Behave {
-                    (matcher, Some(first))
+                self.types.register(&arguments);
+            } else if decorates_a_function(tokens, at, &arguments, &imports) {
+                let mut definition = if runner == Runner::Behave {
+                    source.definition(at, runner, matcher, source.constants.value(pattern))
                 } else {
-                    self.parser_call(first, &real)
+                    self.pytest_bdd_definition(source, at, runner, pattern, &imports)
                 };
-                let scope = if runner == Runner::PytestBdd {
-                    source.file.into()
-                } else {
-                    String::new()
-                };
-                let text = pattern.and_then(|it| source.constants.value(it));
-                // A comma sets `extra_types` off from the pattern.
-                if runner == Runner::PytestBdd && syntax == Syntax::Parse && mentions(first, ",") {
-                    self.assumed.extend(
-                        text.iter()
-                            .flat_map(|text| type_names(text))
-                            .map(String::from),
-                    );
-                }
-                glue.definitions.push(Definition {
-                    scope,
-                    ..source.define(runner, token, step_kind(&name), syntax, text)
-                });
+                definition.kind = step_kind(name);
+                glue.definitions.push(definition);
             }
         }
     }
 
-    /// pytest-bdd's `parsers.parse("..")` and its kin. A bare string is a literal.
-    fn parser_call<'t, 'a>(
+    /// Adds the parameter types, which are known only after the last file.
+    pub fn finish(self, glue: &mut Glue) {
+        self.types.add_to(&mut glue.types);
+    }
+
+    fn pytest_bdd_definition<'a>(
         &mut self,
-        argument: &'t [Token<'a>],
-        real: &dyn Fn(&str) -> String,
+        source: &Source<'_>,
+        at: usize,
+        runner: Runner,
+        pattern: &[Token<'a>],
+        imports: &Imports<'a>,
+    ) -> Definition {
+        let (syntax, expression) = self.unwrap_parser(pattern, imports);
+        let mut definition = source.definition(at, runner, syntax, source.value_of(expression));
+        if runner == Runner::PytestBdd {
+            definition.scope = source.path.into();
+            // A comma means that `extra_types` follows the pattern, and it may not be a literal.
+            if syntax == Syntax::Parse
+                && has_word(pattern, ",")
+                && let Some(text) = &definition.text
+            {
+                self.types.assume_those_in(text);
+            }
+        }
+        definition
+    }
+
+    /// Reads a pytest-bdd pattern such as `parsers.parse("..")`, or a bare string. Returns its
+    /// syntax and the expression for its text, which is `None` if the parser is the suite's own.
+    fn unwrap_parser<'t, 'a>(
+        &mut self,
+        pattern: &'t [Token<'a>],
+        imports: &Imports<'a>,
     ) -> (Syntax, Option<&'t [Token<'a>]>) {
-        let open = argument
-            .iter()
-            .position(|token| token.word() == "(")
-            .filter(|open| *open > 0);
-        let Some((open, (args, _))) =
-            open.and_then(|open| Some((open, arguments(argument, open)?)))
-        else {
-            return (Syntax::Literal, Some(argument));
+        let bare_string = (Syntax::Literal, Some(pattern));
+        // A bracket at the very start only groups, and calls nothing.
+        let Some(open @ 1..) = pattern.iter().position(|token| token.word() == "(") else {
+            return bare_string;
         };
-        let syntax = match &*real(argument[open - 1].word()) {
+        let Some(arguments) = Arguments::at(pattern, open) else {
+            return bare_string;
+        };
+        let syntax = match imports.original(pattern[open - 1].word()) {
             "parse" | "cfparse" => Syntax::Parse,
-            "re" => WHOLE,
+            "re" => Syntax::Regex(Anchoring::WholeStep),
             "string" => Syntax::Literal,
             _ => return (Syntax::Literal, None),
         };
-        for entry in args
-            .iter()
-            .skip(1)
-            .flat_map(|it| it.windows(3))
-            .filter(|it| matches!(it[1].word(), ":" | "="))
-        {
-            let name = if let Kind::Text(Some(name)) = &entry[0].kind {
-                name
-            } else {
-                entry[0].word()
-            };
-            self.registered.push((name.into(), entry[2].word().into()));
+        for extra_types in arguments.items.iter().skip(1) {
+            self.types.register_extra(extra_types);
         }
-        (syntax, args.first().copied())
+        (syntax, arguments.first())
     }
+}
 
-    pub fn finish(self, glue: &mut Glue) {
-        glue.types
-            .extend(self.assumed.into_iter().map(|name| (name, None)));
-        for (name, function) in self.registered {
-            glue.types
-                .insert(name, self.converters.get(&function).cloned().flatten());
+fn is_step_name(name: &str, imports: &Imports<'_>) -> bool {
+    if name == "given" && imports.given_is_hypothesis {
+        return false;
+    }
+    step_kind(name).is_some() || name.eq_ignore_ascii_case("step")
+}
+
+/// Whether the call at `at` is `@given(..)`, `@behave.given(..)` or `given(..)(function)`.
+fn decorates_a_function<'a>(
+    tokens: &[Token<'a>],
+    at: usize,
+    arguments: &Arguments<'_, '_>,
+    imports: &Imports<'a>,
+) -> bool {
+    match word_before(tokens, at, 1) {
+        "@" => true,
+        "." => {
+            let module = imports.original(word_before(tokens, at, 2));
+            word_before(tokens, at, 3) == "@" && matches!(module, "behave" | "pytest_bdd")
         }
+        _ => word_at(arguments.after, 0) == "(",
+    }
+}
+
+/// Returns the syntax that behave switches to, if the call at `at` is one that switches it.
+fn matcher_set_at(tokens: &[Token<'_>], at: usize) -> Option<Syntax> {
+    let [function, open, argument, ..] = &tokens[at..] else {
+        return None;
+    };
+    if open.word() != "(" {
+        return None;
+    }
+    match (function.word(), &argument.kind) {
+        ("use_step_matcher_for_cucumber_expressions", _) => Some(Syntax::Expression),
+        (
+            "use_step_matcher" | "step_matcher" | "use_default_step_matcher",
+            Kind::Text(Some(name)),
+        ) => Some(matcher_named(name)),
+        _ => None,
+    }
+}
+
+fn matcher_named(name: &str) -> Syntax {
+    match name {
+        "re" => Syntax::Regex(Anchoring::WholeStep),
+        "re0" => Syntax::Regex(Anchoring::AtStart),
+        "cucumber_expressions" => Syntax::Expression,
+        _ => Syntax::Parse,
     }
 }

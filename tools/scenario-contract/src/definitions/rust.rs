@@ -1,81 +1,95 @@
-//! Definitions for the `cucumber` crate: `#[given(..)]` and its kin, and `#[derive(Parameter)]`.
+//! Reads definitions for the `cucumber` crate: attributes such as `#[given("a cart")]`, builder
+//! calls such as `.given(regex, step)`, and the `#[param(..)]` of a parameter type.
 
-use super::lexer::{Token, arguments, named, word_at};
-use super::{Definition, Glue, Runner, Source, Syntax, step_kind};
+use super::arguments::Arguments;
+use super::definition::{Anchoring, Definition, Runner, Syntax};
+use super::glue::Glue;
+use super::source::{Source, step_kind};
+use super::token::{Token, after_word, word_at};
 
-const ANYWHERE: Syntax = Syntax::Regex {
-    start: false,
-    end: false,
-};
+/// A keyword such as `fn` is looked for within this many tokens.
+const MAX_SEARCHED_TOKENS: usize = 2000;
+/// The longest start of an attribute, `#[cucumber::`, has this many tokens.
+const ATTRIBUTE_START_TOKENS: usize = 5;
 
 pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
     let tokens = source.tokens;
-    for (at, token) in tokens
-        .iter()
-        .enumerate()
-        .filter(|(_, token)| matches!(token.word(), "given" | "when" | "then" | "param"))
-    {
-        let Some((args, end)) = arguments(tokens, at + 1) else {
+    for (at, token) in tokens.iter().enumerate() {
+        if !matches!(token.word(), "given" | "when" | "then" | "param") {
+            continue;
+        }
+        let Some(arguments) = Arguments::at(tokens, at + 1) else {
             continue;
         };
-        let before: String = tokens[at.saturating_sub(5)..at]
+        let before: String = tokens[at.saturating_sub(ATTRIBUTE_START_TOKENS)..at]
             .iter()
             .map(Token::word)
             .collect();
         let is_attribute = before.trim_end_matches("cucumber::").ends_with("#[");
-        let value = |name| named(&args, name).map(|it| source.constants.value(it));
-        if token.word() == "param" && is_attribute {
-            let name = value("name").flatten().or_else(|| {
-                after(&tokens[end..], &["struct", "enum"])
-                    .map(|rest| word_at(rest, 0).to_lowercase())
-            });
-            glue.types.extend(name.zip(value("regex")));
+        let is_method = before.ends_with('.');
+
+        if is_attribute && token.word() == "param" {
+            add_parameter_type(source, &arguments, glue);
         } else if is_attribute {
-            let pattern = value("regex")
-                .map(|text| (ANYWHERE, text))
-                .or_else(|| value("expr").map(|text| (Syntax::Expression, text)));
-            let (syntax, text) = pattern.unwrap_or_else(|| {
-                (
-                    Syntax::Literal,
-                    args.first().and_then(|it| source.constants.value(it)),
-                )
-            });
-            let scope = world(&tokens[end..]).unwrap_or_default().into();
-            glue.definitions.push(Definition {
-                scope,
-                ..source.define(Runner::Rust, token, step_kind(token.word()), syntax, text)
-            });
-        } else if let (true, [.., regex, _]) = (before.ends_with('.'), &args[..]) {
-            // The builder: `.given(Regex::new("..").unwrap(), step)`.
-            let text = after(regex, &["new"])
-                .and_then(|rest| source.constants.value(arguments(rest, 0)?.0.first()?));
-            glue.definitions.push(source.define(
-                Runner::Rust,
-                token,
-                step_kind(token.word()),
-                ANYWHERE,
-                text,
-            ));
+            let definition = from_attribute(source, at, &arguments);
+            glue.definitions.push(definition);
+        } else if is_method && let [.., regex, _function] = arguments.items[..] {
+            glue.definitions.push(from_builder(source, at, regex));
         }
     }
 }
 
-fn after<'t, 'a>(tokens: &'t [Token<'a>], words: &[&str]) -> Option<&'t [Token<'a>]> {
-    tokens
-        .iter()
-        .take(2000)
-        .position(|token| words.contains(&token.word()))
-        .map(|at| &tokens[at + 1..])
+fn from_attribute(source: &Source<'_>, at: usize, arguments: &Arguments<'_, '_>) -> Definition {
+    let (syntax, pattern) = if let Some(regex) = arguments.named("regex") {
+        (Syntax::Regex(Anchoring::Anywhere), Some(regex))
+    } else if let Some(expression) = arguments.named("expr") {
+        (Syntax::Expression, Some(expression))
+    } else {
+        (Syntax::Literal, arguments.first())
+    };
+    Definition {
+        kind: step_kind(source.tokens[at].word()),
+        scope: world_type(arguments.after).unwrap_or_default().into(),
+        ..source.definition(at, Runner::Rust, syntax, source.value_of(pattern))
+    }
 }
 
-/// The type of the next function's first argument, without its path.
-fn world<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
-    let function = after(tokens, &["fn"])?;
-    let (args, _) = arguments(
-        function,
-        function.iter().position(|token| token.word() == "(")?,
-    )?;
-    args.first()?
+/// `regex` is an expression such as `Regex::new("a cart").unwrap()`.
+fn from_builder(source: &Source<'_>, at: usize, regex: &[Token<'_>]) -> Definition {
+    let text = source.value_of(argument_of_new(regex));
+    Definition {
+        kind: step_kind(source.tokens[at].word()),
+        ..source.definition(at, Runner::Rust, Syntax::Regex(Anchoring::Anywhere), text)
+    }
+}
+
+fn argument_of_new<'t, 'a>(expression: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let call = after_word(expression, &["new"], MAX_SEARCHED_TOKENS)?;
+    Arguments::at(call, 0)?.first()
+}
+
+/// A parameter type with no `name` is known by the name of its struct or enum, in lower case.
+fn add_parameter_type(source: &Source<'_>, arguments: &Arguments<'_, '_>, glue: &mut Glue) {
+    let Some(regex) = arguments.named("regex") else {
+        return;
+    };
+    let name = source.value_of(arguments.named("name"));
+    if let Some(name) = name.or_else(|| next_type_name(arguments.after).map(str::to_lowercase)) {
+        glue.types.insert(name, source.constants.value(regex));
+    }
+}
+
+fn next_type_name<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
+    let declaration = after_word(tokens, &["struct", "enum"], MAX_SEARCHED_TOKENS)?;
+    Some(word_at(declaration, 0))
+}
+
+/// Returns the type of the next function's first parameter, without its path or generics.
+fn world_type<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
+    let function = after_word(tokens, &["fn"], MAX_SEARCHED_TOKENS)?;
+    let open = function.iter().position(|token| token.word() == "(")?;
+    let parameter = Arguments::at(function, open)?.first()?;
+    parameter
         .iter()
         .map(Token::word)
         .take_while(|word| *word != "<")

@@ -1,232 +1,258 @@
-//! The grammar. Text between a heading and its first child is description, whatever it looks like.
+//! Gherkin's grammar. Text between a heading and its first child is description, whatever it
+//! looks like.
 
-use super::{Block, Document, Heading, Keywords, Step};
+use super::document::{Block, Document, Line, Row, Step};
+use super::keywords::{Heading, Keywords};
+use super::row::cells;
+use crate::line_error::LineError;
+
+const DOC_STRING_FENCES: [&str; 2] = ["\"\"\"", "```"];
 
 pub fn parse(text: &str) -> Document<'_> {
-    let document = Document {
-        keywords: Keywords::english(),
-        blocks: Vec::new(),
-        errors: Vec::new(),
-    };
     let mut parser = Parser {
-        document,
-        tags: Vec::new(),
-        fence: None,
-        width: None,
+        document: Document {
+            keywords: Keywords::english(),
+            blocks: Vec::new(),
+            errors: Vec::new(),
+        },
+        pending_tags: Vec::new(),
+        open_doc_string: None,
+        table_width: None,
     };
-    let mut last = 1;
-    for (number, line) in (1..).zip(text.lines()) {
-        last = number;
-        if let Err(message) = parser.line(number, line.trim()) {
-            parser.document.errors.push((number, message));
+    let mut number = 0;
+    for text in text.lines() {
+        number += 1;
+        let text = text.trim();
+        if let Err(message) = parser.line(Line { number, text }) {
+            parser.error(number, message);
         }
     }
-    let unclosed = parser
-        .fence
-        .map(|(line, fence)| (line, format!("close this doc string with {fence}")));
-    let dangling = parser
-        .tags
-        .first()
-        .map(|tag| (last, format!("{tag} has nothing under it; remove it")));
-    parser.document.errors.extend(unclosed.or(dangling));
-    parser.document
+    parser.finish(number)
 }
 
+/// Each method that reads a line returns the message for that line as its error.
 struct Parser<'a> {
     document: Document<'a>,
-    /// Waiting for their heading.
-    tags: Vec<&'a str>,
-    /// Where the open doc string began, and what closes it.
-    fence: Option<(usize, &'a str)>,
-    /// Of the table being read.
-    width: Option<usize>,
+    /// The tags that wait for their heading.
+    pending_tags: Vec<&'a str>,
+    open_doc_string: Option<OpenDocString>,
+    /// The number of columns, while a step's table is being read.
+    table_width: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct OpenDocString {
+    line: usize,
+    fence: &'static str,
 }
 
 impl<'a> Parser<'a> {
-    fn line(&mut self, number: usize, line: &'a str) -> Result<(), String> {
-        let keywords = self.document.keywords;
-        if let Some((_, fence)) = self.fence {
-            self.fence = self.fence.filter(|_| !line.starts_with(fence));
-            self.last_step()
-                .into_iter()
-                .for_each(|step| step.doc_string.push((number, line)));
+    fn line(&mut self, line: Line<'a>) -> Result<(), String> {
+        if let Some(open) = self.open_doc_string {
+            self.doc_string_line(line, open);
             return Ok(());
         }
-        if line.is_empty() || line.starts_with('#') {
-            return self.comment(line);
+        if line.text.is_empty() || line.text.starts_with('#') {
+            return self.comment(line.text);
         }
-        let width = self.width.take();
-        if line.starts_with('@') {
-            return self.tag_line(line);
+        // Any line other than a further row ends a step's table.
+        let table_width = self.table_width.take();
+        if line.text.starts_with('@') {
+            return self.tag_line(line.text);
         }
-        if let Some((heading, name)) = keywords
-            .heading(line)
-            .filter(|(heading, _)| self.can_open(*heading))
+        if let Some((heading, name)) = self.document.keywords.heading(line.text)
+            && self.can_open(heading)
         {
-            let tags = std::mem::take(&mut self.tags);
             self.document.blocks.push(Block {
                 heading,
-                line: number,
+                line: line.number,
                 name,
-                tags,
+                tags: std::mem::take(&mut self.pending_tags),
                 description: Vec::new(),
                 steps: Vec::new(),
                 rows: Vec::new(),
             });
             return Ok(());
         }
-        if let Some(tag) = std::mem::take(&mut self.tags).first() {
+        if let Some(&tag) = self.pending_tags.first() {
+            self.pending_tags.clear();
             return Err(format!(
-                "{tag} must stand above a Feature, Rule, Scenario or Examples, and this line is none"
+                "{tag} must stand above a Feature, Rule, Scenario or Examples, \
+                 and this line is none"
             ));
         }
-        let block = self
-            .document
-            .blocks
-            .last_mut()
-            .ok_or("start the file with `Feature:`")?;
-        let holds_steps = matches!(
-            block.heading,
-            Heading::Background | Heading::Scenario | Heading::Outline
-        );
-        let fence = ["\"\"\"", "```"]
-            .into_iter()
-            .find(|fence| line.starts_with(fence));
-        match (
-            keywords.step(line).filter(|_| holds_steps),
-            block.steps.last_mut(),
-        ) {
-            (Some((kind, text)), _) => block.steps.push(Step {
-                line: number,
+        self.block_content(line, table_width)
+    }
+
+    /// Adds a step, a row, the start of a doc string or a line of description to the last block.
+    fn block_content(&mut self, line: Line<'a>, table_width: Option<usize>) -> Result<(), String> {
+        let Some(block) = self.document.blocks.last_mut() else {
+            return Err("start the file with `Feature:`".into());
+        };
+        if block.heading.holds_steps()
+            && let Some((kind, text)) = self.document.keywords.step(line.text)
+        {
+            block.steps.push(Step {
+                line: line.number,
                 kind,
                 text,
                 table: Vec::new(),
                 doc_string: Vec::new(),
-            }),
-            (_, Some(step))
-                if line.starts_with('|') && (step.table.is_empty() || width.is_some()) =>
+            });
+            return Ok(());
+        }
+
+        let is_row = line.text.starts_with('|');
+        if let Some(step) = block.steps.last_mut() {
+            // A step has at most one table and one doc string.
+            if is_row && (step.table.is_empty() || table_width.is_some()) {
+                step.table.push(line);
+                let width = cells(line.text).len();
+                let first_width = table_width.unwrap_or(width);
+                self.table_width = Some(first_width);
+                return check_width(width, first_width);
+            }
+            if let Some(fence) = opening_fence(line.text)
+                && step.doc_string.is_empty()
             {
-                step.table.push((number, line));
-                return self.row(width, cells(line).len());
+                step.doc_string.push(line);
+                self.open_doc_string = Some(OpenDocString {
+                    line: line.number,
+                    fence,
+                });
+                return Ok(());
             }
-            (_, Some(step)) if fence.is_some() && step.doc_string.is_empty() => {
-                step.doc_string.push((number, line));
-                self.fence = fence.map(|fence| (number, fence));
-            }
-            _ if block.heading == Heading::Examples && line.starts_with('|') => {
-                let (header, row) = (
-                    block.rows.first().map(|(_, header)| header.len()),
-                    cells(line),
-                );
-                let own = row.len();
-                block.rows.push((number, row));
-                return self.row(header, own);
-            }
-            (_, None) if block.rows.is_empty() => block.description.push((number, line)),
-            _ => {
-                return Err(format!(
-                    "`{line:.40}` cannot stand here; check its keyword, or start the line with `#`"
-                ));
-            }
+        } else if is_row && block.heading == Heading::Examples {
+            let cells = cells(line.text);
+            let width = cells.len();
+            block.rows.push(Row {
+                line: line.number,
+                cells,
+            });
+            return check_width(width, block.rows[0].cells.len());
+        } else if block.rows.is_empty() {
+            block.description.push(line);
+            return Ok(());
         }
-        Ok(())
+        Err(format!(
+            "`{:.40}` cannot stand here; check its keyword, or start the line with `#`",
+            line.text
+        ))
     }
 
-    fn last_step(&mut self) -> Option<&mut Step<'a>> {
-        self.document.blocks.last_mut()?.steps.last_mut()
-    }
-
-    fn comment(&mut self, line: &str) -> Result<(), String> {
-        let language = || {
-            line.strip_prefix('#')?
-                .trim_start()
-                .strip_prefix("language")?
-                .trim_start()
-                .strip_prefix(':')
-                .map(str::trim)
-        };
-        let is_name = |name: &&str| {
-            !name.is_empty()
-                && name
-                    .chars()
-                    .all(|c| c.is_ascii_alphabetic() || c == '-' || c == '_')
-        };
-        if let Some(name) = language()
-            .filter(is_name)
-            .filter(|_| self.document.blocks.is_empty() && self.tags.is_empty())
+    fn doc_string_line(&mut self, line: Line<'a>, open: OpenDocString) {
+        if line.text.starts_with(open.fence) {
+            self.open_doc_string = None;
+        }
+        if let Some(block) = self.document.blocks.last_mut()
+            && let Some(step) = block.steps.last_mut()
         {
-            self.document.keywords = Keywords::of(name).ok_or_else(|| {
-                format!("Gherkin has no language `{name}`; use a code such as `fr`")
-            })?;
+            step.doc_string.push(line);
         }
+    }
+
+    /// A comment means nothing, unless it names the language before the first tag or heading.
+    fn comment(&mut self, text: &str) -> Result<(), String> {
+        if !self.document.blocks.is_empty() || !self.pending_tags.is_empty() {
+            return Ok(());
+        }
+        let Some(language) = declared_language(text) else {
+            return Ok(());
+        };
+        let Some(keywords) = Keywords::of(language) else {
+            return Err(format!(
+                "Gherkin has no language `{language}`; use a code such as `fr`"
+            ));
+        };
+        self.document.keywords = keywords;
         Ok(())
     }
 
-    fn tag_line(&mut self, line: &'a str) -> Result<(), String> {
-        let comment = line
-            .match_indices('#')
-            .map(|(at, _)| at)
-            .find(|&at| line[..at].ends_with(char::is_whitespace));
-        let line = &line[..comment.unwrap_or(line.len())];
-        let starts: Vec<usize> = line
-            .match_indices('@')
-            .map(|(at, _)| at)
-            .chain([line.len()])
-            .collect();
-        let tags: Vec<&str> = starts
-            .windows(2)
-            .map(|ends| line[ends[0]..ends[1]].trim())
-            .collect();
-        if let Some(tag) = tags.iter().find(|tag| tag.contains(char::is_whitespace)) {
-            return Err(format!("`{tag:.40}` is no tag; a tag holds no space"));
+    /// Each `@` starts a tag, even with no space before it. A line with a bad tag adds none.
+    fn tag_line(&mut self, text: &'a str) -> Result<(), String> {
+        let mut tags = Vec::new();
+        let mut rest = without_comment(text);
+        while let Some(after_sign) = rest.strip_prefix('@') {
+            let length = 1 + after_sign.find('@').unwrap_or(after_sign.len());
+            let tag = rest[..length].trim();
+            if tag.contains(char::is_whitespace) {
+                return Err(format!("`{tag:.40}` is no tag; a tag holds no space"));
+            }
+            tags.push(tag);
+            rest = &rest[length..];
         }
-        self.tags.extend(tags);
+        self.pending_tags.extend(tags);
         Ok(())
     }
 
+    /// Whether the grammar allows this heading here. Where it does not, the line is plain text.
     fn can_open(&self, heading: Heading) -> bool {
-        use Heading::{Background, Examples, Feature, Outline, Rule, Scenario};
-        match (
-            heading,
-            self.document.blocks.last().map(|block| block.heading),
-        ) {
-            (Feature, last) => last.is_none(),
-            (Background, Some(Feature | Rule)) => self.tags.is_empty(),
-            (Rule | Scenario | Outline, Some(_))
-            | (Examples, Some(Scenario | Outline | Examples)) => true,
-            _ => false,
+        let Some(previous) = self.document.blocks.last() else {
+            return heading == Heading::Feature;
+        };
+        match heading {
+            Heading::Feature => false,
+            Heading::Rule | Heading::Scenario | Heading::Outline => true,
+            Heading::Background => {
+                matches!(previous.heading, Heading::Feature | Heading::Rule)
+                    && self.pending_tags.is_empty()
+            }
+            Heading::Examples => {
+                previous.heading.is_scenario() || previous.heading == Heading::Examples
+            }
         }
     }
 
-    fn row(&mut self, width: Option<usize>, own: usize) -> Result<(), String> {
-        let width = *self.width.insert(width.unwrap_or(own));
-        if own == width {
-            Ok(())
-        } else {
-            Err(format!(
-                "this row has {own} cells and the first has {width}; make them equal"
-            ))
+    fn finish(mut self, last_line: usize) -> Document<'a> {
+        if let Some(OpenDocString { line, fence }) = self.open_doc_string {
+            self.error(line, format!("close this doc string with {fence}"));
+        } else if let Some(tag) = self.pending_tags.first() {
+            self.error(last_line, format!("{tag} has nothing under it; remove it"));
         }
+        self.document
+    }
+
+    fn error(&mut self, line: usize, message: String) {
+        self.document.errors.push(LineError { line, message });
     }
 }
 
-/// Whatever follows the last `|` is no cell.
-fn cells(row: &str) -> Vec<String> {
-    let (mut cells, mut cell, mut chars) = (Vec::new(), String::new(), row.chars().skip(1));
-    while let Some(c) = chars.next() {
-        match c {
-            '|' => cells.push(
-                std::mem::take(&mut cell)
-                    .trim_matches(|c: char| c.is_whitespace() && c != '\n')
-                    .to_owned(),
-            ),
-            '\\' => match chars.next() {
-                Some('n') => cell.push('\n'),
-                Some(escaped @ ('|' | '\\')) => cell.push(escaped),
-                other => cell.extend(Some('\\').into_iter().chain(other)),
-            },
-            _ => cell.push(c),
+fn opening_fence(text: &str) -> Option<&'static str> {
+    DOC_STRING_FENCES
+        .into_iter()
+        .find(|fence| text.starts_with(fence))
+}
+
+fn check_width(width: usize, first_width: usize) -> Result<(), String> {
+    if width == first_width {
+        return Ok(());
+    }
+    Err(format!(
+        "this row has {width} cells and the first has {first_width}; make them equal"
+    ))
+}
+
+/// Returns `fr` for the comment `# language: fr`.
+fn declared_language(comment: &str) -> Option<&str> {
+    let (key, code) = comment.strip_prefix('#')?.split_once(':')?;
+    let code = code.trim();
+    let is_code = !code.is_empty()
+        && code
+            .chars()
+            .all(|c| c.is_ascii_alphabetic() || c == '-' || c == '_');
+    if key.trim() == "language" && is_code {
+        Some(code)
+    } else {
+        None
+    }
+}
+
+/// On a line of tags, a `#` starts a comment only after a space.
+fn without_comment(text: &str) -> &str {
+    for (at, _) in text.match_indices('#') {
+        if text[..at].ends_with(char::is_whitespace) {
+            return &text[..at];
         }
     }
-    cells
+    text
 }

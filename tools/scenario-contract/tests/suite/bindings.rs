@@ -4,7 +4,7 @@ use gw_testkit::Sandbox;
 
 use crate::{check, findings};
 
-/// The findings for some steps, the first of which is on line 3. Unused definitions are left out.
+/// Returns the findings for `steps`, which start on line 3. Unused definitions are left out.
 fn bind(file: &str, source: &str, steps: &[&str]) -> Vec<String> {
     let project = Sandbox::default();
     project.write(
@@ -14,7 +14,7 @@ fn bind(file: &str, source: &str, steps: &[&str]) -> Vec<String> {
     project.write(format!("steps/{file}"), source);
     findings(&check(&project))
         .into_iter()
-        .filter(|it| !it.contains("UNUSED_DEFINITION"))
+        .filter(|finding| !finding.contains("UNUSED_DEFINITION"))
         .collect()
 }
 
@@ -70,7 +70,10 @@ fn java() {
 
 #[test]
 fn kotlin() {
-    let source = r#"class Steps : En { init { Given("""^I pay (\d+)""") { n: Int -> }; Then("it costs \${int}") { } } }"#;
+    let source = r#"
+        class Steps : En { init {
+            Given("""^I pay (\d+)""") { n: Int -> }; Then("it costs \${int}") { }
+        } }"#;
     only_the_first_is_unbound(
         "A.kt",
         source,
@@ -118,7 +121,7 @@ def b(context): ...
 fn behave_takes_the_narrower_definition_only_if_it_comes_first() {
     let define = |patterns: [&str; 2]| {
         patterns
-            .map(|it| format!("@given('{it}')\ndef a(context): ...\n"))
+            .map(|pattern| format!("@given('{pattern}')\ndef a(context): ...\n"))
             .concat()
     };
     assert_eq!(

@@ -1,3 +1,5 @@
+//! What `evidence` makes of a pass's JUnit reports.
+
 use gw_testkit::{Sandbox, read};
 use serde_json::{Value, json};
 
@@ -12,12 +14,13 @@ fn is_valid(evidence: &Value) -> bool {
 
 #[test]
 fn the_outcome_comes_from_test_cases_and_the_file_always_fits_its_schema() {
-    // The attributes lie.
+    // The totals in the attributes are wrong on purpose.
     let suite = |inner: &str| {
         Some(format!(
             "<testsuite tests='7' failures='0'><testcase name='a'>{inner}</testcase></testsuite>"
         ))
     };
+    // Each `want` is the outcome, then the counts of tests, failures, errors and skipped tests.
     for (report, step, want) in [
         (suite(""), "success", json!(["passed", 1, 0, 0, 0])),
         (suite(""), "cancelled", json!(["failed", 1, 0, 0, 0])),
@@ -45,9 +48,9 @@ fn the_outcome_comes_from_test_cases_and_the_file_always_fits_its_schema() {
         (None, "success", json!(["missing", 0, 0, 0, 0])),
     ] {
         let project = Sandbox::default();
-        report
-            .iter()
-            .for_each(|report| project.write("out/gating/junit/a.xml", report));
+        if let Some(report) = &report {
+            project.write("out/gating/junit/a.xml", report);
+        }
         project
             .run(
                 "scenario-contract",

@@ -56,7 +56,18 @@ fn outlines_expand_with_backgrounds_and_inherited_tags_however_the_file_is_saved
 
 #[test]
 fn every_error_has_its_line() {
-    let text = "text\nFeature: f\nScenario: s\nGiven a\n| 1 |\n| 1 | 2 |\n@a b\nWehn c\nThen d\n\"\"\"\nopen\n";
+    let text = r#"text
+Feature: f
+Scenario: s
+Given a
+| 1 |
+| 1 | 2 |
+@a b
+Wehn c
+Then d
+"""
+open
+"#;
     assert_eq!(
         findings(list(text, "").exits(1)),
         [1, 6, 7, 8, 10].map(|line| format!("error PARSE_ERROR {line}"))

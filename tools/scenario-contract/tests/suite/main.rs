@@ -1,3 +1,5 @@
+//! Runs the built program on small suites. The helpers here are shared by every module.
+
 mod bindings;
 mod evidence;
 mod grammar;
@@ -12,11 +14,15 @@ fn check(project: &Sandbox) -> Run {
     )
 }
 
-/// Each finding as `severity RULE line`.
+/// Gives each finding as `severity RULE line`.
 fn findings(run: &Run) -> Vec<String> {
     let answer = run.json();
-    let brief = |it: &serde_json::Value| {
-        format!("{} {} {}", it["severity"], it["rule"], it["line"]).replace('"', "")
+    let brief = |finding: &serde_json::Value| {
+        format!(
+            "{} {} {}",
+            finding["severity"], finding["rule"], finding["line"]
+        )
+        .replace('"', "")
     };
     answer["findings"]
         .as_array()
@@ -43,7 +49,7 @@ fn our_own_scenarios_keep_the_contract() {
     assert!(
         findings(&run)
             .iter()
-            .all(|it| it.starts_with("info") || it.contains("STALE_WIP")),
+            .all(|finding| finding.starts_with("info") || finding.contains("STALE_WIP")),
         "{}",
         run.stdout()
     );

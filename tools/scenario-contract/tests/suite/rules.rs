@@ -7,16 +7,22 @@ use crate::{check, findings};
 const FEATURE: &str = "Feature: f\n  Scenario: s\n    Given a cart\n";
 const STEPS: &str = "#[given(\"a cart\")]\nfn cart(world: &mut Shop) {}\n";
 
+/// Writes `files` over a sound suite, and returns the findings.
 fn broken(files: &[(&str, &[u8])]) -> Vec<String> {
     let project = Sandbox::repository();
     project.write("features/a.feature", FEATURE);
     project.write("steps/a.rs", STEPS);
-    files
-        .iter()
-        .for_each(|(path, content)| project.write(path, content));
+    for (path, content) in files {
+        project.write(path, content);
+    }
     let run = check(&project);
     let found = findings(&run);
-    run.exits(found.iter().any(|it| it.starts_with("error")).into());
+    run.exits(
+        found
+            .iter()
+            .any(|finding| finding.starts_with("error"))
+            .into(),
+    );
     found
 }
 
@@ -150,9 +156,8 @@ fn a_broken_file_gets_its_one_rule() {
 #[test]
 fn empty_folders_do_not_pass() {
     let project = Sandbox::default();
-    ["features/x", "steps/x"]
-        .into_iter()
-        .for_each(|path| project.write(path, ""));
+    project.write("features/x", "");
+    project.write("steps/x", "");
     assert_eq!(
         findings(check(&project).exits(1)),
         ["error NO_FEATURES 1", "error NO_STEP_DEFINITIONS 1"]
@@ -176,16 +181,14 @@ fn real_descriptions_are_left_alone() {
 fn small_suites_get_their_known_fault() {
     for case in json_lines("testdata/scenario-contract/suites.jsonl") {
         let project = Sandbox::default();
-        case["files"]
-            .as_object()
-            .unwrap()
-            .iter()
-            .for_each(|(path, text)| project.write(path, text.as_str().unwrap()));
+        for (path, text) in case["files"].as_object().unwrap() {
+            project.write(path, text.as_str().unwrap());
+        }
         let found = findings(check(&project).exits(case["error"].is_string().into()));
         assert!(
             case["error"]
                 .as_str()
-                .is_none_or(|rule| found.iter().any(|it| it.contains(rule))),
+                .is_none_or(|rule| found.iter().any(|finding| finding.contains(rule))),
             "{case}: {found:?}"
         );
     }

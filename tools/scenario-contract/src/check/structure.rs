@@ -1,0 +1,59 @@
+//! Finds what Gherkin accepts although it can run nothing: an empty file, feature, scenario or
+//! table of examples.
+
+use super::problem::Problem;
+use crate::gherkin::{Document, Heading};
+use crate::rules;
+
+pub(super) fn problems(document: &Document<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let Some(feature) = document.blocks.first() else {
+        // A file with errors has been reported already.
+        if document.errors.is_empty() {
+            problems.push(Problem::new(
+                rules::PARSE_ERROR,
+                1,
+                "the file has no Feature",
+                "add one, or remove the file",
+            ));
+        }
+        return problems;
+    };
+
+    let mut has_scenario = false;
+    for (index, block) in document.blocks.iter().enumerate() {
+        if !block.heading.is_scenario() {
+            continue;
+        }
+        has_scenario = true;
+        if block.steps.is_empty() {
+            problems.push(Problem::new(
+                rules::NO_STEPS,
+                block.line,
+                "this scenario has no step, so it always passes",
+                "add some",
+            ));
+        }
+        // A plain `Scenario` is an outline too if it has examples.
+        let examples = document.examples_of(index);
+        let is_outline = block.heading == Heading::Outline || !examples.is_empty();
+        let has_row_below_header = examples.iter().any(|table| table.rows.len() > 1);
+        if is_outline && !has_row_below_header {
+            problems.push(Problem::new(
+                rules::NO_EXAMPLES,
+                block.line,
+                "this outline has no row of examples, so it never runs",
+                "add some",
+            ));
+        }
+    }
+    if !has_scenario {
+        problems.push(Problem::new(
+            rules::NO_SCENARIOS,
+            feature.line,
+            "this feature has no scenario",
+            "add one",
+        ));
+    }
+    problems
+}

@@ -1,0 +1,88 @@
+//! Collects the parameter types of Python step files. A type is a name for a converter function,
+//! and the two may be declared in different files.
+
+use std::collections::HashMap;
+
+use crate::definitions::arguments::Arguments;
+use crate::definitions::glue::ParameterTypes;
+use crate::definitions::token::{Kind, Token, after_word, word_at};
+
+/// A function's `def` is looked for within this many tokens of its decorator.
+const MAX_TOKENS_TO_DEF: usize = 200;
+/// The names of the `parse` package's own types, such as `d` and `ti`, are at most this long.
+const MAX_BUILT_IN_NAME: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Types {
+    /// The regular expression of each function that is decorated `@with_pattern`, by its name.
+    converters: HashMap<String, Option<String>>,
+    registered: Vec<Registration>,
+    /// The types that are assumed to exist, because they may be in a dictionary that was not read.
+    assumed: Vec<String>,
+}
+
+struct Registration {
+    name: String,
+    converter: String,
+}
+
+impl Types {
+    /// Notes `@with_pattern(regex)`. `after` is the tokens that follow the decorator.
+    pub fn add_converter(&mut self, regex: Option<String>, after: &[Token<'_>]) {
+        if let Some(function) = after_word(after, &["def"], MAX_TOKENS_TO_DEF) {
+            self.converters.insert(word_at(function, 0).into(), regex);
+        }
+    }
+
+    /// Notes behave's `register_type(Name=converter, ..)`.
+    pub fn register(&mut self, arguments: &Arguments<'_, '_>) {
+        for argument in &arguments.items {
+            self.registered.push(Registration {
+                name: word_at(argument, 0).into(),
+                converter: word_at(argument, argument.len() - 1).into(),
+            });
+        }
+    }
+
+    /// Notes pytest-bdd's `extra_types`, as `{"Name": converter}` or `dict(Name=converter)`.
+    pub fn register_extra(&mut self, argument: &[Token<'_>]) {
+        for [key, separator, converter] in argument.array_windows() {
+            if !matches!(separator.word(), ":" | "=") {
+                continue;
+            }
+            let name = match &key.kind {
+                Kind::Text(Some(name)) => name,
+                _ => key.word(),
+            };
+            self.registered.push(Registration {
+                name: name.into(),
+                converter: converter.word().into(),
+            });
+        }
+    }
+
+    /// Assumes that every type in `pattern`, such as `Color` in `{shade:Color}`, exists.
+    pub fn assume_those_in(&mut self, pattern: &str) {
+        for after_brace in pattern.split('{').skip(1) {
+            if let Some((field, _)) = after_brace.split_once('}')
+                && let Some((_, format)) = field.split_once(':')
+            {
+                let name = format.trim_end_matches(['?', '*', '+']);
+                if name.len() > MAX_BUILT_IN_NAME {
+                    self.assumed.push(name.into());
+                }
+            }
+        }
+    }
+
+    /// Joins each type with its converter's regular expression, once every file has been read.
+    pub fn add_to(self, types: &mut ParameterTypes) {
+        for name in self.assumed {
+            types.insert(name, None);
+        }
+        for Registration { name, converter } in self.registered {
+            let regex = self.converters.get(&converter).cloned().flatten();
+            types.insert(name, regex);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! A fault in a feature file or a step file.
+
+#[derive(Debug)]
+pub struct LineError {
+    /// The line of the fault, counting from 1.
+    pub line: usize,
+    pub message: String,
+}

@@ -2,7 +2,8 @@
 
 use crate::locate::{data, read};
 
-const START: &str = "<!-- Generated from the code; run `UPDATE_DOCS=1 cargo test --workspace --lib` to update. -->\n";
+const START: &str = "<!-- Generated from the code; \
+    run `UPDATE_DOCS=1 cargo test --workspace --lib` to update. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
 
 /// Fails unless `expected` stands between the two markers in the Markdown file at `path`.

@@ -1,18 +1,18 @@
-//! The command line, and the config section that gives its defaults.
+//! The command line. Its doc comments are the text of `--help`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use gw_cli::ChangeArgs;
-use gw_cli::Common;
 use gw_cli::findings::{ExplainArgs, SarifArgs};
-use gw_files::config::{self, Section};
-use gw_findings::Severities;
+use gw_cli::{ChangeArgs, Common};
+use gw_files::config;
 use gw_routing::Quantifier;
-use serde::Deserialize;
 
-/// Select the lanes of a GitHub Actions workflow for a change, and prove that its wiring cannot pass a failure.
+use crate::config::Config;
+
+/// Select the lanes of a GitHub Actions workflow for a change, and prove that its wiring cannot
+/// pass a failure.
 #[derive(Parser)]
 #[command(name = "ci-lanes", version)]
 pub struct Cli {
@@ -24,7 +24,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show the groups, jobs and modules that a change selects; with --github, stand in for dorny/paths-filter
+    /// Show the groups, jobs and modules that a change selects; with --github, stand in for
+    /// dorny/paths-filter
     Select(SelectArgs),
     /// Prove a workflow's wiring for every change and every single failure (exit 1 on an error)
     Check(CheckArgs),
@@ -52,7 +53,8 @@ pub struct SelectArgs {
     /// With --github, also write each group's files to the output GROUP_files
     #[arg(long, value_name = "FORMAT")]
     pub list_files: Option<ListFormat>,
-    /// The triggering event, for conditions that read it [default: the current one, in GitHub Actions]
+    /// The triggering event, for conditions that read it [default: the current one, in GitHub
+    /// Actions]
     #[arg(long, value_name = "NAME")]
     pub event: Option<String>,
     #[command(flatten)]
@@ -74,7 +76,8 @@ pub struct CheckArgs {
     /// Workflow files [default: those in .github/workflows]
     #[arg(value_name = "WORKFLOW")]
     pub workflows: Vec<PathBuf>,
-    /// Print the job graph as Mermaid, with the jobs marked for a change if --base or --paths-from gives one
+    /// Print the job graph as Mermaid, with the jobs marked for a change if --base or --paths-from
+    /// gives one
     #[arg(long)]
     pub graph: bool,
     #[command(flatten)]
@@ -99,6 +102,7 @@ pub struct GateArgs {
     pub names: Names,
 }
 
+// The names that a user gives to the parts of a workflow. `Roles` looks them up.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Roles")]
 pub struct Names {
@@ -113,26 +117,13 @@ pub struct Names {
     pub gate: Option<String>,
 }
 
-/// The `ci-lanes` section of the config.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    prose_output: Option<String>,
-    docs_lane: Option<String>,
-    gate: Option<String>,
-    pub rules: Severities,
-}
-
-impl Section for Config {
-    const NAME: &'static str = "ci-lanes";
-}
-
 impl Names {
     /// These flags, with the config in `root` for each one that was not given.
     pub fn or_configured(&self, root: &Path) -> Result<Self> {
         Ok(self.or(&config::load(root)?))
     }
 
+    /// These flags, with `config` for each one that was not given.
     pub fn or(&self, config: &Config) -> Self {
         let flags = self.clone();
         Self {

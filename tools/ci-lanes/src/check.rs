@@ -1,208 +1,180 @@
-//! `check`: every rule over each workflow.
+//! `check`: reads workflows, and applies every rule to each. `crate::rules` declares the rules.
 
-mod defused;
 mod gate_rules;
+mod gate_steps;
+mod gate_verdict;
 mod path_rules;
 mod prose_rules;
 mod references;
+mod render;
+mod tracked;
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use gw_changes::{Head, Repo};
+use gw_changes::Repo;
 use gw_cli::findings::{self, Check, CheckedFile};
-use gw_cli::{Common, Outcome, output, style};
+use gw_cli::{ChangeArgs, Common, Outcome, output};
 use gw_files::config;
-use gw_findings::{Finding, Rule};
-use serde_json::json;
+use gw_files::yaml::Node;
+use gw_findings::Finding;
+use render::Overview;
+use tracked::TrackedFiles;
 
-use crate::args::{CheckArgs, Config, Names};
+use crate::args::{CheckArgs, Names};
+use crate::config::Config;
 use crate::model::{Facts, Model};
 use crate::roles::Roles;
 use crate::rules::RULES;
 use crate::workflow::{self, Workflow};
-use crate::{graph, select};
+use crate::{graph, needs, select};
 
-pub use references::require_sound_graph;
-
-type Tracked = LazyCell<Vec<String>, Box<dyn FnOnce() -> Vec<String>>>;
+const CHECK: Check<'static> = Check {
+    name: "ci-lanes check",
+    rules: RULES,
+    usual_extension: "yml",
+};
 
 pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     if let Some(id) = &args.explain.explain {
         return findings::explain(id, RULES, common);
     }
-    let files = if args.workflows.is_empty() {
-        usual_workflows()?
+    let paths = if args.workflows.is_empty() {
+        workflows_of_the_repository()?
     } else {
         args.workflows.clone()
     };
-    let (repo, trees) = std::thread::scope(|scope| {
-        let repo = scope.spawn(Repo::discover);
-        let trees: Result<Vec<_>> = files.iter().map(|path| workflow::read_tree(path)).collect();
-        (repo.join().ok().and_then(Result::ok), trees)
-    });
+    // Git finds the repository while the workflows are parsed, which saves its start-up time.
+    let discovery = std::thread::spawn(Repo::discover);
+    let trees: Result<Vec<Node>> = paths.iter().map(|path| workflow::read_tree(path)).collect();
+    let repo = discovery.join().ok().and_then(Result::ok);
+
     let root = repo.as_ref().map_or(Path::new("."), Repo::root);
     let config: Config = config::load(root)?;
     config.rules.require_known(RULES, config::FILE)?;
     let names = args.names.or(&config);
+    let mut tracked = TrackedFiles::start_listing(repo.clone());
+
+    let mut findings = Vec::new();
     let mut checked_files = Vec::new();
-    // Git lists the files while the first workflow is proved.
-    let listing = repo
-        .clone()
-        .map(|repo| std::thread::spawn(move || repo.tracked_files(&Head::WorkingTree)));
-    let tracked: Tracked = LazyCell::new(Box::new(move || {
-        let files = listing.and_then(|thread| {
-            thread
-                .join()
-                .ok()?
-                .inspect_err(|error| {
-                    output::warning(&format!("UNROUTED_PATH is not checked: {error}"))
-                })
-                .ok()
-        });
-        files.iter().flatten().map(ToString::to_string).collect()
-    }));
-    let (mut findings, mut graphs, mut gates) = (Vec::new(), Vec::new(), Vec::new());
-    for (path, tree) in files.iter().zip(&trees?) {
+    let mut unproved = Vec::new();
+    let mut overview = Overview::default();
+    for (path, tree) in paths.iter().zip(&trees?) {
         let workflow = Workflow::new(tree, path, root)?;
         let roles = Roles::of(&workflow, &names)?;
-        findings.extend(examine(&workflow, &roles, &names, &tracked)?);
-        checked_files.push(CheckedFile::at(path));
-        for step in &workflow.routing.steps {
-            if step.filters.file != workflow.file {
-                let name = step.filters.file.clone();
-                checked_files.push(CheckedFile {
-                    path: root.join(&name),
-                    name,
-                });
-            }
+        findings.extend(findings_in_text(&workflow));
+        match needs::require_sound_graph(&workflow) {
+            Ok(()) => findings.extend(findings_in_runs(&workflow, &roles, &names, &mut tracked)?),
+            // GitHub refuses such a workflow, so it has no runs to reason about.
+            Err(mistake) => unproved.push(mistake),
         }
-        gates.extend(
-            roles
-                .gate
-                .map(|gate| format!("`{}`", output::printable(workflow.jobs[gate].id))),
-        );
+        checked_files.extend(files_of(&workflow, path, root));
+        overview.workflows += 1;
+        if let Some(gate) = roles.gate {
+            overview.gates.push(workflow.jobs[gate].id.to_owned());
+        }
         if args.graph {
-            let change = &args.change;
-            let has_change = change.paths_from.is_some()
-                || change.range.base.is_some()
-                || change.range.head.is_some();
-            let fates = has_change
-                .then(|| select::fates(&workflow, path, change, &names))
-                .transpose()?;
-            graphs.push(graph::mermaid(&workflow, fates.as_deref()));
+            let chart = chart(&workflow, path, &args.change, &names)?;
+            overview.graphs.push(chart);
         }
     }
+
     gw_findings::sort(&mut findings);
-    let check = Check {
-        name: "ci-lanes check",
-        rules: RULES,
-        usual_extension: "yml",
-    };
-    let conclusion = check.conclude(findings, &config.rules, checked_files);
-    let report = &conclusion.report;
-    let tally = if report.passes() {
-        style::good(report.tally())
-    } else {
-        style::bad(report.tally())
-    };
-    let gates = if gates.is_empty() {
-        "no job is a gate".into()
-    } else {
-        format!("gated by {}", gates.join(", "))
-    };
-    let text = || {
-        format!(
-            "{}{tally} in {}; {gates}",
-            conclusion.text(),
-            output::count(files.len(), "workflow")
-        )
-    };
-    let (findings, suppressed) = (&report.findings, report.suppressed);
-    match (common.json, args.graph) {
-        (true, true) => output::json(
-            &json!({"findings": findings, "suppressed": suppressed, "graphs": graphs}),
-        )?,
-        (true, false) => output::json(&json!({"findings": findings, "suppressed": suppressed}))?,
-        (false, true) => {
-            output::bytes(graphs.join("\n").as_bytes())?;
-            output::aside(&text());
+    let conclusion = CHECK.conclude(findings, &config.rules, checked_files);
+    // The config or a comment can excuse a broken graph, and the pass must not look like a proof.
+    if conclusion.report.passes() {
+        for mistake in unproved {
+            output::warning(&format!("no gate or lane is proved, because of {mistake}"));
         }
-        (false, false) => output::text(&(text() + "\n"))?,
     }
-    if common.github {
-        conclusion.write_to_github(common.json || args.graph)?;
-    }
+    render::answer(&conclusion, &overview, common)?;
     conclusion.write_sarif(&args.sarif, root)?;
     Ok(conclusion.outcome())
 }
 
-fn usual_workflows() -> Result<Vec<PathBuf>> {
-    let listed = std::fs::read_dir(Repo::root_or_here().join(workflow::FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten();
+/// The files in `.github/workflows`, sorted, and named from the working directory if below it.
+fn workflows_of_the_repository() -> Result<Vec<PathBuf>> {
+    let folder = Repo::root_or_here().join(workflow::FOLDER);
     let here = std::env::current_dir()?;
-    let mut files: Vec<PathBuf> = listed
-        .map(|entry| entry.path())
-        .filter(|path| {
-            path.extension()
-                .is_some_and(|it| it == "yml" || it == "yaml")
-        })
-        .map(|path| path.strip_prefix(&here).unwrap_or(&path).to_owned())
-        .collect();
+    let mut paths = Vec::new();
+    if let Ok(entries) = std::fs::read_dir(folder) {
+        for path in entries.flatten().map(|entry| entry.path()) {
+            let extension = path.extension().unwrap_or_default();
+            if extension == "yml" || extension == "yaml" {
+                paths.push(path.strip_prefix(&here).unwrap_or(&path).to_owned());
+            }
+        }
+    }
     ensure!(
-        !files.is_empty(),
+        !paths.is_empty(),
         "there is no workflow in {}; name one",
         workflow::FOLDER
     );
-    files.sort();
-    Ok(files)
+    paths.sort();
+    Ok(paths)
 }
 
-fn examine(
+/// The workflow's own file, and the files of filters that it names from the repository's root.
+fn files_of(workflow: &Workflow<'_>, path: &Path, root: &Path) -> Vec<CheckedFile> {
+    let mut files = vec![CheckedFile::at(path)];
+    for step in &workflow.routing.steps {
+        let name = &step.filters.file;
+        if *name != workflow.file {
+            files.push(CheckedFile {
+                name: name.clone(),
+                path: root.join(name),
+            });
+        }
+    }
+    files
+}
+
+/// The findings that reading the workflow is enough for.
+fn findings_in_text(workflow: &Workflow<'_>) -> Vec<Finding> {
+    let mut findings = references::findings(workflow);
+    findings.extend(needs::findings(workflow));
+    for step in &workflow.routing.steps {
+        findings.extend(path_rules::bad_patterns(&step.filters));
+    }
+    findings
+}
+
+/// The findings that come from running the workflow on paper.
+fn findings_in_runs(
     workflow: &Workflow<'_>,
     roles: &Roles,
     names: &Names,
-    tracked: &Tracked,
+    tracked: &mut TrackedFiles,
 ) -> Result<Vec<Finding>> {
-    let mut findings = references::findings(workflow);
-    findings.extend(path_rules::of_patterns(workflow));
-    findings.extend(path_rules::silent_stand_ins(workflow));
-    // GitHub refuses such a workflow, so it has no runs to reason about.
-    if require_sound_graph(workflow).is_err() {
-        return Ok(findings);
-    }
     let model = Model::new(workflow, Facts::default(), names.prose_output());
-    // The gate's own condition can span every lane, so it is worked out only where a rule needs it.
-    let is_lane = |job: usize| {
-        roles
-            .gate
-            .is_none_or(|gate| gate != job && !workflow.jobs[job].ancestors.contains(&gate))
-    };
-    let clean = model.clean_run(is_lane);
-    findings.extend(
-        roles
-            .gate
-            .map(|gate| gate_rules::findings(&clean, gate))
-            .unwrap_or_default(),
-    );
-    findings.extend(roles.gate.and_then(|gate| defused::finding(&clean, gate)));
-    findings.extend(path_rules::dead_lanes(&clean, is_lane));
-    findings.extend(prose_rules::findings(
-        &clean,
-        roles,
-        names.prose_output(),
-        is_lane,
-    ));
-    findings.extend(path_rules::unrouted(&clean, roles, tracked)?);
+    // The gate's own condition can span every lane, so it is worked out only where a rule asks.
+    let clean = model.clean_run(|job| roles.is_lane(workflow, job));
+
+    let mut findings = Vec::new();
+    if let Some(gate) = roles.gate {
+        findings.extend(gate_rules::missed_jobs(&clean, gate));
+        findings.extend(gate_rules::can_skip(&clean, gate));
+        findings.extend(gate_steps::cannot_fail(&clean, gate));
+    }
+    findings.extend(path_rules::lanes_that_never_run(&clean, roles));
+    findings.extend(prose_rules::findings(&clean, roles, names.prose_output()));
+    findings.extend(path_rules::unrouted(&clean, roles, tracked.wait())?);
     model.logic.stayed_in_bounds(&workflow.file)?;
     Ok(findings)
 }
 
-impl Workflow<'_> {
-    fn finding(&self, rule: &'static Rule, line: usize, problem: impl Into<String>) -> Finding {
-        Finding::new(rule, &self.file, line, problem)
+/// The workflow's job graph. If the flags name a change, the jobs that it runs are marked.
+fn chart(
+    workflow: &Workflow<'_>,
+    path: &Path,
+    change: &ChangeArgs,
+    names: &Names,
+) -> Result<String> {
+    let names_a_change =
+        change.paths_from.is_some() || change.range.base.is_some() || change.range.head.is_some();
+    if !names_a_change {
+        return Ok(graph::mermaid(workflow, None));
     }
+    let fates = select::fates(workflow, path, change, names)?;
+    Ok(graph::mermaid(workflow, Some(&fates)))
 }

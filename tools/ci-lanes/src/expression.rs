@@ -1,14 +1,18 @@
-//! The `${{ }}` expressions in a workflow's text.
+//! The `${{ }}` expressions in a workflow's text: parsing them, and listing what they read.
 
 use github_actions_expressions::call::Function;
 use github_actions_expressions::literal::Literal;
 use github_actions_expressions::{Expr, SpannedExpr};
 use gw_files::yaml::{Error, Node, Value};
 
-/// Evaluation recurses over a chain of operators.
-const MAX_OPERATOR_MARKS: usize = 4000;
+const OPEN: &str = "${{";
+const CLOSE: &str = "}}";
 
-/// A value of the workflow, as text and expressions.
+const OPERATOR_CHARACTERS: [char; 6] = ['|', '&', '=', '<', '>', '!'];
+/// Evaluation recurses over a chain of operators, so a longer one could overflow the stack.
+const MAX_OPERATOR_CHARACTERS: usize = 4000;
+
+/// A value of the workflow, as a sequence of text and expressions.
 #[derive(Debug)]
 pub struct Template<'a> {
     pub line: usize,
@@ -18,112 +22,159 @@ pub struct Template<'a> {
 #[derive(Debug)]
 pub enum Piece<'a> {
     Text(&'a str),
-    Expression { tree: SpannedExpr<'a>, line: usize },
+    Expression(Expression<'a>),
 }
 
-/// A context such as `needs.changes.outputs.cli`, in lower case, as far as its parts are literal.
+#[derive(Debug)]
+pub struct Expression<'a> {
+    pub tree: SpannedExpr<'a>,
+    line: usize,
+}
+
+/// A mention of a context, such as `needs.changes.outputs.cli`.
 #[derive(Debug, Clone)]
 pub struct Reference {
+    /// Its parts in lower case, up to the first one that is computed.
     pub path: Vec<String>,
     pub line: usize,
 }
 
+impl Reference {
+    /// The path in a form that a slice pattern can match.
+    pub fn parts(&self) -> Vec<&str> {
+        self.path.iter().map(String::as_str).collect()
+    }
+}
+
 impl<'a> Template<'a> {
     pub fn of(node: &'a Node) -> Result<Self, Error> {
-        let text = node.text().unwrap_or_default();
+        // The text of a `|` or `>` block starts on the line after that mark.
         let is_block = matches!(node.value, Value::Scalar { block: true, .. });
-        let (mut rest, mut pieces, mut line) =
-            (text, Vec::new(), node.line + usize::from(is_block));
-        while let Some((before, after)) = rest.split_once("${{") {
-            line += before.matches('\n').count();
-            let mut quoted = false;
-            let closes = |&(at, c): &(usize, char)| {
-                quoted ^= c == '\'';
-                !quoted && after[at..].starts_with("}}")
+        let mut line = node.line + usize::from(is_block);
+        let mut pieces = Vec::new();
+        let mut rest = node.text().unwrap_or_default();
+        while let Some((text, after_open)) = rest.split_once(OPEN) {
+            if !text.is_empty() {
+                pieces.push(Piece::Text(text));
+            }
+            line += text.matches('\n').count();
+            let Some((source, after_close)) = split_at_close(after_open) else {
+                let message = format!("close this `{OPEN}` with `{CLOSE}`");
+                return Err(Error { line, message });
             };
-            let (end, _) = after.char_indices().find(closes).ok_or(Error {
-                line,
-                message: "close this `${{` with `}}`".into(),
-            })?;
-            pieces.extend((!before.is_empty()).then_some(Piece::Text(before)));
-            pieces.push(parse(&after[..end], line)?);
-            line += after[..end].matches('\n').count();
-            rest = &after[end + 2..];
+            pieces.push(Piece::Expression(Expression::parse(source, line)?));
+            line += source.matches('\n').count();
+            rest = after_close;
         }
-        pieces.extend((!rest.is_empty()).then_some(Piece::Text(rest)));
+        if !rest.is_empty() {
+            pieces.push(Piece::Text(rest));
+        }
         Ok(Self {
             line: node.line,
             pieces,
         })
     }
 
-    /// An `if:` is an expression even without the braces. An empty one is no condition.
-    pub fn condition(node: &'a Node) -> Result<Option<Self>, Error> {
-        match node.text().filter(|text| !text.trim().is_empty()) {
-            None => Ok(None),
-            Some(text) if text.contains("${{") => Self::of(node).map(Some),
-            Some(text) => Ok(Some(Self {
-                line: node.line,
-                pieces: vec![parse(text, node.line)?],
-            })),
+    /// Reads the `if:` of a job or a step, which is an expression even without the braces.
+    ///
+    /// An empty `if:` is no condition.
+    pub fn condition_of(body: &'a Node) -> Result<Option<Self>, Error> {
+        let Some(node) = body.get("if") else {
+            return Ok(None);
+        };
+        let text = node.text().unwrap_or_default();
+        if text.trim().is_empty() {
+            return Ok(None);
         }
+        if text.contains(OPEN) {
+            return Self::of(node).map(Some);
+        }
+        Ok(Some(Self {
+            line: node.line,
+            pieces: vec![Piece::Expression(Expression::parse(text, node.line)?)],
+        }))
     }
 
-    fn trees(&self) -> impl Iterator<Item = (&SpannedExpr<'a>, usize)> {
-        self.pieces.iter().filter_map(|piece| {
-            if let Piece::Expression { tree, line } = piece {
-                Some((tree, *line))
-            } else {
-                None
-            }
+    fn expressions(&self) -> impl Iterator<Item = &Expression<'a>> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Expression(expression) => Some(expression),
+            Piece::Text(_) => None,
         })
     }
 
+    /// Whether the whole template is `always()`.
     pub fn is_just_always(&self) -> bool {
-        matches!(&self.pieces[..], [Piece::Expression { tree, .. }] if matches!(&tree.inner, Expr::Call(call) if call.func == Function::Always))
+        match &self.pieces[..] {
+            [Piece::Expression(only)] => called_function(&only.tree) == Some(Function::Always),
+            _ => false,
+        }
     }
 
-    /// Without such a call, the runner puts `success() &&` in front of a condition.
+    /// Whether it calls a status function, such as `always()` or `failure()`.
     pub fn checks_status(&self) -> bool {
         use Function::{Always, Cancelled, Failure, Success};
-        let is_status = |tree: &SpannedExpr<'_>| matches!(&tree.inner, Expr::Call(call) if matches!(call.func, Success | Always | Cancelled | Failure));
-        self.trees()
-            .any(|(tree, _)| descendants(tree).any(is_status))
+        self.expressions()
+            .flat_map(|expression| subtrees(&expression.tree))
+            .filter_map(called_function)
+            .any(|function| matches!(function, Success | Always | Cancelled | Failure))
+    }
+
+    /// Whether it reads the `steps` context.
+    pub fn reads_steps(&self) -> bool {
+        self.references()
+            .iter()
+            .any(|reference| matches!(reference.parts()[..], ["steps", ..]))
     }
 
     pub fn references(&self) -> Vec<Reference> {
-        let of_tree = |(tree, line)| {
-            descendants(tree).filter_map(move |it| match &it.inner {
-                Expr::Context(context) => Some(Reference {
-                    path: context.parts.iter().map_while(key).collect(),
-                    line,
-                }),
-                _ => None,
-            })
-        };
-        self.trees().flat_map(of_tree).collect()
+        let mut references = Vec::new();
+        for expression in self.expressions() {
+            for tree in subtrees(&expression.tree) {
+                if let Expr::Context(context) = &tree.inner {
+                    references.push(Reference {
+                        path: context.parts.iter().map_while(key).collect(),
+                        line: expression.line,
+                    });
+                }
+            }
+        }
+        references
     }
 }
 
-impl Reference {
-    pub fn parts(&self) -> Vec<&str> {
-        self.path.iter().map(String::as_str).collect()
+/// Splits the text after `${{` at the first `}}` that is not inside a string.
+fn split_at_close(text: &str) -> Option<(&str, &str)> {
+    let mut in_string = false;
+    for (offset, character) in text.char_indices() {
+        if character == '\'' {
+            in_string = !in_string;
+        } else if !in_string && let Some(after) = text[offset..].strip_prefix(CLOSE) {
+            return Some((&text[..offset], after));
+        }
+    }
+    None
+}
+
+impl<'a> Expression<'a> {
+    fn parse(source: &'a str, line: usize) -> Result<Self, Error> {
+        if source.matches(OPERATOR_CHARACTERS).count() > MAX_OPERATOR_CHARACTERS {
+            let message = "this expression has too many operators; split it".into();
+            return Err(Error { line, message });
+        }
+        let source = source.trim();
+        match Expr::parse(source) {
+            Ok(tree) => Ok(Self { tree, line }),
+            Err(error) => {
+                let message = format!("fix the expression `{source:.80}`: {error}");
+                Err(Error { line, message })
+            }
+        }
     }
 }
 
-fn parse(text: &str, line: usize) -> Result<Piece<'_>, Error> {
-    let fault = |message| Error { line, message };
-    if text.matches(['|', '&', '=', '<', '>', '!']).count() > MAX_OPERATOR_MARKS {
-        return Err(fault(
-            "this expression has too many operators; split it".into(),
-        ));
-    }
-    let tree = Expr::parse(text.trim())
-        .map_err(|error| fault(format!("fix the expression `{:.80}`: {error}", text.trim())))?;
-    Ok(Piece::Expression { tree, line })
-}
-
-/// One part of a context, unless it is computed.
+/// One part of a context's path in lower case, or `None` if that part is computed.
+///
+/// `a.b` and `a['b']` have the same parts.
 pub fn key(part: &SpannedExpr<'_>) -> Option<String> {
     match &part.inner {
         Expr::Identifier(name) => Some(name.as_str().to_lowercase()),
@@ -139,7 +190,15 @@ pub fn key(part: &SpannedExpr<'_>) -> Option<String> {
     }
 }
 
-fn descendants<'t, 'a>(tree: &'t SpannedExpr<'a>) -> impl Iterator<Item = &'t SpannedExpr<'a>> {
+fn called_function(tree: &SpannedExpr<'_>) -> Option<Function> {
+    match &tree.inner {
+        Expr::Call(call) => Some(call.func),
+        _ => None,
+    }
+}
+
+/// The tree itself, and every tree below it.
+fn subtrees<'t, 'a>(tree: &'t SpannedExpr<'a>) -> impl Iterator<Item = &'t SpannedExpr<'a>> {
     let mut pending = vec![tree];
     std::iter::from_fn(move || {
         let next = pending.pop()?;

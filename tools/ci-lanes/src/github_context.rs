@@ -1,8 +1,9 @@
-//! The `github` context, as far as a step can know it.
+//! The `github` context of the current run, as far as a step can know it.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-const FROM_VARIABLES: [&str; 10] = [
+/// The runner puts each of these properties into a variable: `ref` into `GITHUB_REF`, and so on.
+const PROPERTIES: [&str; 10] = [
     "event_name",
     "ref",
     "ref_name",
@@ -15,18 +16,24 @@ const FROM_VARIABLES: [&str; 10] = [
     "sha",
 ];
 
-/// Empty outside GitHub Actions. With `event`, only that is known.
+/// The context is empty outside GitHub Actions. If `event` is given, only that is known.
 pub fn current(event: Option<&str>) -> Value {
-    let variable = |name: &str| std::env::var(format!("GITHUB_{}", name.to_uppercase())).ok();
     if let Some(event) = event {
-        return serde_json::json!({"event_name": event});
+        return json!({"event_name": event});
     }
-    let mut context: Map<_, _> = FROM_VARIABLES
-        .into_iter()
-        .filter_map(|name| Some((name.into(), variable(name)?.into())))
-        .collect();
-    let payload = variable("event_path")
-        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-    context.extend(payload.map(|payload| ("event".into(), payload)));
+    let mut context = Map::new();
+    for property in PROPERTIES {
+        if let Ok(value) = std::env::var(format!("GITHUB_{}", property.to_uppercase())) {
+            context.insert(property.into(), value.into());
+        }
+    }
+    if let Some(payload) = event_payload() {
+        context.insert("event".into(), payload);
+    }
     context.into()
+}
+
+fn event_payload() -> Option<Value> {
+    let path = std::env::var("GITHUB_EVENT_PATH").ok()?;
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
 }

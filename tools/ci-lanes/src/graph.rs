@@ -3,30 +3,43 @@
 use crate::model::Fate;
 use crate::workflow::Workflow;
 
-const STYLES: &str = "  classDef run fill:#2da44e,color:#fff\n  classDef skip fill:#eee,color:#666,stroke-dasharray:4\n  classDef unknown fill:#d4a72c,color:#000\n";
+/// There is a class for each [`Fate`], named by its word.
+const CLASS_DEFINITIONS: &str = concat!(
+    "  classDef run fill:#2da44e,color:#fff\n",
+    "  classDef skip fill:#eee,color:#666,stroke-dasharray:4\n",
+    "  classDef unknown fill:#d4a72c,color:#000\n",
+);
 
+/// With `fates`, which has one for each job, the jobs are coloured by whether they run.
 pub fn mermaid(workflow: &Workflow<'_>, fates: Option<&[Fate]>) -> String {
     let mut chart = String::from("flowchart LR\n");
     for (index, job) in workflow.jobs.iter().enumerate() {
-        let as_text = |c: char| {
-            if c.is_ascii_alphanumeric() || "-_".contains(c) {
-                c.to_string()
-            } else {
-                format!("#{};", u32::from(c))
-            }
-        };
-        let class = fates
-            .map(|fates| format!(":::{}", fates[index].word()))
-            .unwrap_or_default();
-        chart += &format!(
-            "  j{index}[\"{}\"]{class}\n",
-            job.id.chars().map(as_text).collect::<String>()
-        );
+        chart += &format!("  j{index}[\"{}\"]", label(job.id));
+        if let Some(fates) = fates {
+            chart += &format!(":::{}", fates[index].word());
+        }
+        chart.push('\n');
     }
     for (index, job) in workflow.jobs.iter().enumerate() {
-        job.needs
-            .iter()
-            .for_each(|need| chart += &format!("  j{need} --> j{index}\n"));
+        for need in &job.needs {
+            chart += &format!("  j{need} --> j{index}\n");
+        }
     }
-    chart + if fates.is_some() { STYLES } else { "" }
+    if fates.is_some() {
+        chart += CLASS_DEFINITIONS;
+    }
+    chart
+}
+
+/// A job's id, with each character that could be markup written as a Mermaid entity.
+fn label(id: &str) -> String {
+    let mut label = String::new();
+    for character in id.chars() {
+        if character.is_ascii_alphanumeric() || matches!(character, '-' | '_') {
+            label.push(character);
+        } else {
+            label += &format!("#{};", u32::from(character));
+        }
+    }
+    label
 }

@@ -1,12 +1,18 @@
-//! `ci-lanes`: which jobs of a workflow a change runs, and whether the workflow's wiring can be trusted.
+//! `ci-lanes`: which jobs of a workflow a change runs, and whether its wiring can be trusted.
+//!
+//! `workflow` and `expression` read a workflow, and `model` runs it on paper. The three commands
+//! differ in what they tell the model: `select` gives it the groups that a change matches, `gate`
+//! the jobs' real results, and `check` nothing, so that its answer holds for every change.
 
 mod args;
 mod check;
+mod config;
 mod expression;
 mod gate;
 mod github_context;
 mod graph;
 mod model;
+mod needs;
 mod roles;
 mod rules;
 mod select;

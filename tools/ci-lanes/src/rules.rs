@@ -22,7 +22,7 @@ gw_findings::declare_rules! {
     }
     PROSE_WIDENS {
         severity: Error,
-        reason: "A code lane runs only for prose, or with none of its groups lit. \
+        reason: "A code lane runs only for prose, or when none of its groups matches. \
             The prose signal may only take code lanes away.",
         fix: "Write the lane's condition as `(GROUP == 'true') && prose_only != 'true'`.",
     }
@@ -71,7 +71,7 @@ gw_findings::declare_rules! {
         severity: Warning,
         reason: "A filter has an unclosed brace, a backward range or a misspelt change type, \
             which never match.",
-        fix: "Correct it, then see which groups a change lights with `ci-lanes select`.",
+        fix: "Correct it, then see which groups a change matches with `ci-lanes select`.",
     }
     LANE_NEVER_RUNS {
         severity: Warning,
@@ -80,7 +80,7 @@ gw_findings::declare_rules! {
     }
     UNROUTED_PATH {
         severity: Warning,
-        reason: "A tracked source, build or lock file lights no test lane, so a change to it runs \
+        reason: "A tracked source, build or lock file selects no test lane, so a change to it runs \
             no tests.",
         fix: "Add it to a group, or filter with `ci-lanes select`.",
     }

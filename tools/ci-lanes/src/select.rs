@@ -23,7 +23,7 @@ use selection::{Changed, Request, Selection};
 use crate::args::{Names, SelectArgs};
 use crate::model::{Facts, Fate, Model};
 use crate::workflow::{self, Job, Workflow};
-use crate::{check, github_context};
+use crate::{github_context, needs};
 
 /// A job, and the groups that its running depends on.
 pub struct Lane {
@@ -222,7 +222,7 @@ fn lanes(
     names: &Names,
     event: Option<&str>,
 ) -> Result<Vec<Lane>> {
-    check::require_sound_graph(workflow)?;
+    needs::require_sound_graph(workflow)?;
     let step_outputs = (0..workflow.routing.steps.len())
         .map(|step| outputs::of_step(selection, step))
         .collect();

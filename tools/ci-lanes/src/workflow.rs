@@ -1,11 +1,19 @@
-//! A workflow's jobs and the graph that their `needs` make.
+//! A workflow: its jobs, the graph that their `needs` make, and its path filters.
+//!
+//! Throughout this crate, a job is referred to by its index in [`Workflow::jobs`].
+
+mod job;
+mod step;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
-use gw_files::yaml::{Error, Node, Value};
+use gw_files::yaml::{Error, Node};
+use gw_findings::{Finding, Rule};
 use gw_routing::{FilterStep, Routing};
+pub use job::Job;
+pub use step::Step;
 
 use crate::expression::{Reference, Template};
 
@@ -13,288 +21,179 @@ pub const FOLDER: &str = ".github/workflows/";
 const MAX_JOBS: usize = 2000;
 
 pub struct Workflow<'a> {
+    /// The path as the user gave it.
     pub file: String,
     pub tree: &'a Node,
+    /// The names of the events under `on`.
     pub triggers: Vec<&'a str>,
     pub jobs: Vec<Job<'a>>,
     pub routing: Routing,
     /// Each job after those that it needs. Jobs in or behind a cycle are missing.
     pub order: Vec<usize>,
-    by_id: HashMap<String, usize>,
+    /// The index of each job, by its id in lower case.
+    indices: HashMap<String, usize>,
 }
 
-pub struct Job<'a> {
-    pub id: &'a str,
-    pub line: usize,
-    pub body: &'a Node,
-    /// The jobs that it needs and that exist.
-    pub needs: Vec<usize>,
-    pub ancestors: BTreeSet<usize>,
-    pub condition: Option<Template<'a>>,
-    /// By name in lower case.
-    pub outputs: Vec<(String, Template<'a>)>,
-    pub steps: Vec<Step<'a>>,
-    /// Everything that any of its expressions reads.
-    pub references: Vec<Reference>,
+/// An output of a job, as another job names it. The job need not declare it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct JobOutput {
+    pub job: usize,
+    /// The name in lower case.
+    pub name: String,
 }
 
-pub struct Step<'a> {
-    pub body: &'a Node,
-    pub condition: Option<Template<'a>>,
-}
-
+/// Reads the YAML that a [`Workflow`] borrows from.
 pub fn read_tree(path: &Path) -> Result<Node> {
     Node::parse(&gw_files::input::text(path)?).map_err(|error| error.in_file(path))
 }
 
 impl<'a> Workflow<'a> {
+    /// `tree` was read from `path`. The workflow names other files from `root`, the repository.
     pub fn new(tree: &'a Node, path: &Path, root: &Path) -> Result<Self> {
-        let entries = tree.get("jobs").map(Node::entries).unwrap_or_default();
-        if !(1..=MAX_JOBS).contains(&entries.len()) {
-            return Err(tree
-                .error(format!(
-                    "a workflow must have 1 to {MAX_JOBS} `jobs`; check the path"
-                ))
-                .in_file(path));
-        }
-        let jobs: Vec<Job<'a>> = entries
-            .iter()
-            .map(|(id, body)| Job::read(id, body))
-            .collect::<Result<_, _>>()
-            .map_err(|error| error.in_file(path))?;
-        let triggers = tree.get("on").into_iter().flat_map(|on| {
-            on.items()
-                .iter()
-                .chain(on.entries().iter().map(|(name, _)| name))
-        });
+        let jobs = read_jobs(tree).map_err(|error| error.in_file(path))?;
+        let ids = jobs.iter().map(|job| job.id.to_lowercase());
         let mut workflow = Self {
             file: path.display().to_string(),
             tree,
-            triggers: triggers.filter_map(Node::text).collect(),
-            by_id: jobs
-                .iter()
-                .enumerate()
-                .map(|(index, job)| (job.id.to_lowercase(), index))
-                .collect(),
+            triggers: read_triggers(tree),
+            indices: ids.zip(0..).collect(),
             jobs,
             routing: Routing::of_workflow(tree, path, root)?,
             order: Vec::new(),
         };
-        workflow.link();
+        workflow.resolve_needs();
+        workflow.order_jobs();
         Ok(workflow)
     }
 
-    fn link(&mut self) {
+    fn resolve_needs(&mut self) {
         for index in 0..self.jobs.len() {
-            self.jobs[index].needs = self.jobs[index]
-                .named_needs()
-                .iter()
-                .filter_map(|name| self.find(name.text()?))
-                .collect();
+            let names = self.jobs[index].named_needs().iter();
+            self.jobs[index].needs = names.filter_map(|name| self.find(name.text()?)).collect();
         }
-        let mut placed = vec![false; self.jobs.len()];
+    }
+
+    /// Fills in `order`, and the ancestors of each job in it.
+    fn order_jobs(&mut self) {
+        let mut is_placed = vec![false; self.jobs.len()];
         loop {
-            let before = self.order.len();
-            for index in 0..placed.len() {
+            let placed_before = self.order.len();
+            for index in 0..self.jobs.len() {
                 let needs = &self.jobs[index].needs;
-                if !placed[index] && needs.iter().all(|&need| placed[need]) {
-                    self.jobs[index].ancestors = needs
-                        .iter()
-                        .flat_map(|need| self.jobs[*need].ancestors.iter().chain([need]))
-                        .copied()
-                        .collect();
-                    placed[index] = true;
+                if !is_placed[index] && needs.iter().all(|&need| is_placed[need]) {
+                    self.jobs[index].ancestors = self.with_their_ancestors(needs);
+                    is_placed[index] = true;
                     self.order.push(index);
                 }
             }
-            if self.order.len() == before {
+            if self.order.len() == placed_before {
                 return;
             }
         }
     }
 
+    fn with_their_ancestors(&self, jobs: &[usize]) -> BTreeSet<usize> {
+        let ancestors = jobs.iter().flat_map(|&job| &self.jobs[job].ancestors);
+        ancestors.chain(jobs).copied().collect()
+    }
+
+    /// The index of the job with this id, in any letter case.
     pub fn find(&self, id: &str) -> Option<usize> {
-        self.by_id.get(&id.to_lowercase()).copied()
+        self.indices.get(&id.to_lowercase()).copied()
     }
 
-    pub fn filter_step(&self, job: &Job<'_>, id: &str) -> Option<(usize, &FilterStep)> {
-        self.routing
-            .steps
-            .iter()
-            .enumerate()
-            .find(|(_, step)| step.job == job.id && step.id.eq_ignore_ascii_case(id))
+    /// Whether another workflow can call this one.
+    pub fn can_be_called(&self) -> bool {
+        self.triggers.contains(&"workflow_call")
     }
 
+    /// A finding at a line of this workflow's file.
+    pub fn finding(&self, rule: &'static Rule, line: usize, problem: impl Into<String>) -> Finding {
+        Finding::new(rule, &self.file, line, problem)
+    }
+
+    /// The index in `routing.steps` of the job's step with this id, if that step filters paths.
+    pub fn filter_step_index(&self, job: &Job<'_>, id: &str) -> Option<usize> {
+        let mut steps = self.routing.steps.iter();
+        steps.position(|step| step.job == job.id && step.id.eq_ignore_ascii_case(id))
+    }
+
+    pub fn filter_step(&self, job: &Job<'_>, id: &str) -> Option<&FilterStep> {
+        Some(&self.routing.steps[self.filter_step_index(job, id)?])
+    }
+
+    /// Whether the job has a filter step.
     pub fn filters_paths(&self, job: &Job<'_>) -> bool {
         self.routing.steps.iter().any(|step| step.job == job.id)
     }
 
-    /// The groups that a job's output is computed from.
+    /// The groups that one of the job's outputs is computed from.
     pub fn groups_behind(&self, job: &Job<'_>, output: &Template<'_>) -> Vec<String> {
-        let group = |reference: Reference| {
-            let ["steps", id, "outputs", name] = reference.parts()[..] else {
-                return None;
-            };
-            self.filter_step(job, id)?
-                .1
-                .filters
-                .groups
-                .iter()
-                .any(|it| it.name.eq_ignore_ascii_case(name))
-                .then(|| name.to_owned())
-        };
-        output.references().into_iter().filter_map(group).collect()
+        let mut names = Vec::new();
+        for reference in output.references() {
+            if let ["steps", id, "outputs", name] = reference.parts()[..]
+                && let Some(step) = self.filter_step(job, id)
+                && has_group(step, name)
+            {
+                names.push(name.to_owned());
+            }
+        }
+        names
     }
 
     /// The groups that a job's own condition reads.
     pub fn groups_gating(&self, job: &Job<'_>) -> Vec<String> {
-        self.groups_in(&job.condition_references())
+        self.groups_read_by(&job.condition_references())
     }
 
-    /// The groups behind the outputs of other jobs that these read.
-    pub fn groups_in(&self, references: &[Reference]) -> Vec<String> {
-        let behind = |(source, name): (usize, String)| {
-            let source = &self.jobs[source];
-            source
-                .output(&name)
-                .map(|output| self.groups_behind(source, output))
-                .unwrap_or_default()
-        };
-        self.outputs_in(references)
-            .into_iter()
-            .flat_map(behind)
-            .collect()
-    }
-
-    pub fn outputs_in(&self, references: &[Reference]) -> Vec<(usize, String)> {
-        let output = |reference: &Reference| match reference.parts()[..] {
-            ["needs", id, "outputs", name, ..] => Some((self.find(id)?, name.to_owned())),
-            _ => None,
-        };
-        references.iter().filter_map(output).collect()
-    }
-}
-
-impl<'a> Job<'a> {
-    fn read(id: &'a Node, body: &'a Node) -> Result<Self, Error> {
-        if body.entries().is_empty() {
-            return Err(id.error("give this job `steps` or `uses`"));
+    /// The groups behind the job outputs that these references read.
+    pub fn groups_read_by(&self, references: &[Reference]) -> Vec<String> {
+        let mut names = Vec::new();
+        for output in self.outputs_read_by(references) {
+            let source = &self.jobs[output.job];
+            if let Some(template) = source.output(&output.name) {
+                names.extend(self.groups_behind(source, template));
+            }
         }
-        let condition = |node: &'a Node| {
-            Ok(node
-                .get("if")
-                .map(Template::condition)
-                .transpose()?
-                .flatten())
-        };
-        let output = |(name, value): &'a (Node, Node)| {
-            Ok((
-                name.text().unwrap_or_default().to_lowercase(),
-                Template::of(value)?,
-            ))
-        };
-        let steps = body
-            .get("steps")
-            .map(Node::items)
-            .unwrap_or_default()
-            .iter();
-        let mut job = Self {
-            id: id.text().unwrap_or_default(),
-            line: id.line,
-            body,
-            needs: Vec::new(),
-            ancestors: BTreeSet::new(),
-            condition: condition(body)?,
-            outputs: body
-                .get("outputs")
-                .map(Node::entries)
-                .unwrap_or_default()
-                .iter()
-                .map(output)
-                .collect::<Result<_, _>>()?,
-            steps: steps
-                .map(|body| {
-                    Ok(Step {
-                        body,
-                        condition: condition(body)?,
-                    })
-                })
-                .collect::<Result<_, Error>>()?,
-            references: references_in(body)?,
-        };
-        let conditions = job
-            .condition
-            .iter()
-            .chain(job.steps.iter().flat_map(|step| &step.condition));
-        job.references
-            .extend(conditions.flat_map(Template::references));
-        Ok(job)
+        names
     }
 
-    pub fn named_needs(&self) -> &'a [Node] {
-        self.body.get("needs").map(Node::items).unwrap_or_default()
-    }
-
-    pub fn condition_references(&self) -> Vec<Reference> {
-        self.condition
-            .iter()
-            .flat_map(Template::references)
-            .collect()
-    }
-
-    pub fn needs_line(&self) -> usize {
-        self.body.get("needs").map_or(self.line, |needs| needs.line)
-    }
-
-    pub fn condition_line(&self) -> usize {
-        self.condition
-            .as_ref()
-            .map_or(self.line, |condition| condition.line)
-    }
-
-    pub fn output(&self, name: &str) -> Option<&Template<'a>> {
-        self.outputs
-            .iter()
-            .find(|(own, _)| own.eq_ignore_ascii_case(name))
-            .map(|(_, template)| template)
-    }
-
-    pub fn step(&self, id: &str) -> Option<&Step<'a>> {
-        self.steps
-            .iter()
-            .find(|step| step.text("id").eq_ignore_ascii_case(id))
-    }
-
-    /// Its outputs are declared in another file.
-    pub fn calls_a_workflow(&self) -> bool {
-        self.body.get("uses").is_some()
-    }
-
-    pub fn may_fail(&self) -> bool {
-        self.body.get("continue-on-error").and_then(Node::text) == Some("true")
+    pub fn outputs_read_by(&self, references: &[Reference]) -> Vec<JobOutput> {
+        let mut outputs = Vec::new();
+        for reference in references {
+            if let ["needs", id, "outputs", name, ..] = reference.parts()[..]
+                && let Some(job) = self.find(id)
+            {
+                let name = name.to_owned();
+                outputs.push(JobOutput { job, name });
+            }
+        }
+        outputs
     }
 }
 
-impl<'a> Step<'a> {
-    pub fn text(&self, key: &str) -> &'a str {
-        self.body.get(key).and_then(Node::text).unwrap_or_default()
-    }
+/// Whether the step has a group of this name, in any ASCII letter case.
+pub fn has_group(step: &FilterStep, name: &str) -> bool {
+    let mut groups = step.filters.groups.iter();
+    groups.any(|group| group.name.eq_ignore_ascii_case(name))
 }
 
-/// Conditions aside.
-fn references_in(node: &Node) -> Result<Vec<Reference>, Error> {
-    let children: Vec<&Node> = match &node.value {
-        Value::Map(entries) => entries
-            .iter()
-            .filter(|(key, _)| key.text() != Some("if"))
-            .map(|(_, value)| value)
-            .collect(),
-        Value::List(items) => items.iter().collect(),
-        _ => return Ok(Template::of(node)?.references()),
+fn read_jobs(tree: &Node) -> Result<Vec<Job<'_>>, Error> {
+    let entries = tree.get("jobs").map(Node::entries).unwrap_or_default();
+    if !(1..=MAX_JOBS).contains(&entries.len()) {
+        let message = format!("a workflow must have 1 to {MAX_JOBS} `jobs`; check the path");
+        return Err(tree.error(message));
+    }
+    let entries = entries.iter();
+    entries.map(|(id, body)| Job::read(id, body)).collect()
+}
+
+/// `on` can be one name, a list of names, or a mapping from names to their settings.
+fn read_triggers(tree: &Node) -> Vec<&str> {
+    let Some(on) = tree.get("on") else {
+        return Vec::new();
     };
-    Ok(children
-        .into_iter()
-        .map(references_in)
-        .collect::<Result<Vec<_>, _>>()?
-        .concat())
+    let keys = on.entries().iter().map(|(name, _)| name);
+    let names = on.items().iter().chain(keys);
+    names.filter_map(Node::text).collect()
 }

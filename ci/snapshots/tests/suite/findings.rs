@@ -30,6 +30,8 @@ jobs:
         "echo '# gatewright: ignore[DEAD_PATERN]' >>filters.yml; ci-lanes check ci/filtered.yml",
         "printf 'docs:\\n  - \"{docs/**\" # gatewright: ignore[DEAD_PATTERN]\\n' >filters.yml",
         "ci-lanes check ci/filtered.yml",
+        "echo 'jobs: {a: {needs: a}} # gatewright: ignore[NEEDS_CYCLE]' >cycle.yml",
+        "ci-lanes check cycle.yml",
         "echo 'ci-lanes: {rules: {GATE_CAN_SKIP: info}}' >.gatewright.yml",
         "ci-lanes check ci/*.yml --json",
         "echo 'ci-lanes: {rules: {gate_can_skip: off}}' >.gatewright.yml; ci-lanes check ci/*.yml",
@@ -75,6 +77,8 @@ fn dispatch() {
 profile-id: cafe
 name: Café
 roles: [barista]
+purpose: Coffee
+specialization: {primary-focus: Coffee}
 specialization-context:
   domain-keywords: [flat white]
 ",

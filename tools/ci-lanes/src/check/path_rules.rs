@@ -1,102 +1,83 @@
-//! Filters that do not hold the files that their author meant.
+//! Filters that do not hold the files that their author meant, and lanes that no file selects.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use gw_findings::Finding;
-use gw_routing::{ChangeType, DOC_GROUPS, FilterStep, Matcher, Quantifier};
+use gw_routing::{ChangeType, DOC_GROUPS, FilterStep, Filters, Matcher, Quantifier};
 
-use crate::expression::Template;
 use crate::model::{Run, Unknown};
 use crate::roles::Roles;
 use crate::rules;
 use crate::select::{is_build_file, is_source};
-use crate::workflow::Workflow;
+use crate::workflow::{Job, Workflow};
 
-pub fn of_patterns(workflow: &Workflow<'_>) -> Vec<Finding> {
+/// The finding about unrouted files names at most this many.
+const MAX_NAMED_FILES: usize = 10;
+
+/// What is wrong with the patterns of one filter step, whatever files there are.
+pub fn bad_patterns(filters: &Filters) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for filters in workflow.routing.steps.iter().map(|step| &step.filters) {
-        let warning = |rule, line, message| Finding {
-            file: filters.file.clone(),
-            ..workflow.finding(rule, line, message)
-        };
-        findings.extend(
-            filters
-                .dead_rules()
-                .into_iter()
-                .map(|(line, message)| warning(rules::DEAD_PATTERN, line, message)),
-        );
-        // Alone in its group, a negation does mean "everything else".
-        for group in filters
-            .groups
-            .iter()
-            .filter(|it| filters.quantifier == Quantifier::Some && it.patterns().nth(1).is_some())
-        {
-            findings.extend(
-                group
-                    .patterns()
-                    .filter(|pattern| pattern.negated)
-                    .map(|pattern| {
-                        let effect = format!(
-                            "{:?} adds every other path to `{}`, and takes none away",
-                            pattern.text, group.name
-                        );
-                        warning(
-                            rules::NEGATION_ADDS,
-                            pattern.line,
-                            format!("{effect}; set `predicate-quantifier: some-with-excludes`"),
-                        )
-                    }),
+    for (line, message) in filters.dead_rules() {
+        findings.push(Finding::new(
+            rules::DEAD_PATTERN,
+            &filters.file,
+            line,
+            message,
+        ));
+    }
+    if filters.quantifier == Quantifier::Some {
+        findings.extend(negations_that_add(filters));
+    }
+    findings
+}
+
+/// Where any one pattern is enough for a match, `!docs/**` matches every file outside `docs`.
+fn negations_that_add(filters: &Filters) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for group in &filters.groups {
+        // Alone in its group, a negation is meant as "everything else".
+        if group.patterns().count() < 2 {
+            continue;
+        }
+        for pattern in group.patterns().filter(|pattern| pattern.negated) {
+            let problem = format!(
+                "{:?} adds every other path to `{}`, and takes none away",
+                pattern.text, group.name
             );
+            let finding = Finding::new(rules::NEGATION_ADDS, &filters.file, pattern.line, problem);
+            findings.push(finding.with_fix("set `predicate-quantifier: some-with-excludes`"));
         }
     }
     findings
 }
 
-/// Without `--github`, `ci-lanes select` only prints, so every lane behind it is skipped.
-pub fn silent_stand_ins(workflow: &Workflow<'_>) -> Vec<Finding> {
-    let silent = |filter: &FilterStep| {
-        let job = &workflow.jobs[workflow.find(&filter.job)?];
-        let step = job
-            .step(&filter.id)
-            .filter(|it| !it.text("run").contains("GITHUB_OUTPUT"))?;
-        let is_read = job
-            .references
-            .iter()
-            .any(|it| matches!(it.parts()[..], ["steps", id, "outputs", _] if id.eq_ignore_ascii_case(&filter.id)));
-        let message = "this step writes no output, so no group is ever lit; add `--github`";
-        (is_read && !filter.stand_in.as_ref()?.has("--github"))
-            .then(|| workflow.finding(rules::UNKNOWN_OUTPUT, step.body.line, message))
-    };
-    workflow.routing.steps.iter().filter_map(silent).collect()
-}
-
-/// A lane that waits for trouble, or is switched off with a plain `false`, is meant not to run.
-pub fn dead_lanes(clean: &Run<'_>, is_lane: impl Fn(usize) -> bool) -> Vec<Finding> {
+pub fn lanes_that_never_run(clean: &Run<'_>, roles: &Roles) -> Vec<Finding> {
     let workflow = clean.model.workflow;
-    let is_dead = |&index: &usize| {
-        let job = &workflow.jobs[index];
-        is_lane(index)
-            && clean.starts[index].is_false()
-            && job.needs.iter().all(|need| !clean.starts[*need].is_false())
-            && !job.condition.as_ref().is_some_and(Template::checks_status)
-            && !workflow.groups_gating(job).is_empty()
-    };
-    let warn = |index: usize| {
-        let job = &workflow.jobs[index];
-        let message = format!(
-            "no change runs `{}`; correct its condition, and compare an output with the text 'true'",
-            job.id
-        );
-        workflow.finding(rules::LANE_NEVER_RUNS, job.condition_line(), message)
-    };
-    (0..workflow.jobs.len()).filter(is_dead).map(warn).collect()
+    let mut findings = Vec::new();
+    for (index, job) in workflow.jobs.iter().enumerate() {
+        if !roles.is_lane(workflow, index) || !clean.starts[index].is_false() {
+            continue;
+        }
+        // The mistake is then in the job that this one needs.
+        if job.needs.iter().any(|&need| clean.starts[need].is_false()) {
+            continue;
+        }
+        // A lane that waits for a failure, or is switched off with `false`, is meant not to run.
+        if job.checks_status() || workflow.groups_gating(job).is_empty() {
+            continue;
+        }
+        let problem = format!("no change runs `{}`", job.id);
+        let fix = "correct its condition, and compare an output with the text 'true'";
+        let finding = workflow.finding(rules::LANE_NEVER_RUNS, job.condition_line(), problem);
+        findings.push(finding.with_fix(fix));
+    }
+    findings
 }
 
-/// One finding for them all, which names a file from each top-level folder.
+/// One finding for all the tracked source and build files that select no test lane.
 pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Option<Finding>> {
-    const NAMED: usize = 10;
-    let (workflow, logic) = (clean.model.workflow, &clean.model.logic);
+    let workflow = clean.model.workflow;
     let files: Vec<&String> = tracked
         .iter()
         .filter(|path| is_source(path) || is_build_file(path))
@@ -104,80 +85,114 @@ pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Op
     if files.is_empty() || has_catch_all(workflow) {
         return Ok(None);
     }
-    let mut lane_groups = HashSet::new();
-    for job in (0..workflow.jobs.len())
-        .filter(|job| !roles.docs_lanes.contains(job) && Some(*job) != roles.gate)
-    {
-        // A lane may also hand a group to its steps, or to a workflow that it calls.
-        lane_groups.extend(workflow.groups_in(&workflow.jobs[job].references));
-        lane_groups.extend(
-            logic
-                .unknowns_in(&clean.starts[job])
-                .into_iter()
-                .filter_map(|it| {
-                    if let Unknown::Group(_, name) = it {
-                        Some(name)
-                    } else {
-                        None
-                    }
-                }),
-        );
-    }
+    let lane_groups = groups_of_test_lanes(clean, roles);
     let steps = &workflow.routing.steps;
     let matchers: Vec<Matcher> = steps
         .iter()
         .map(|step| Matcher::new(&step.filters))
         .collect::<Result<_>>()?;
-    let mut unrouted = Vec::new();
-    for path in files.into_iter().filter(|_| !lane_groups.is_empty()) {
-        let mut routed = false;
-        for (step, matcher) in steps.iter().zip(&matchers) {
-            let mut names = matcher
-                .groups_of(path, ChangeType::Modified)?
-                .into_iter()
-                .map(|group| step.filters.groups[group].name.to_lowercase());
-            routed |= names.any(|name| {
-                lane_groups.contains(&name)
-                    || (DOC_GROUPS.contains(&name.as_str()) && path.starts_with("doc"))
-            });
-        }
-        unrouted.extend((!routed).then_some(path.as_str()));
+    if lane_groups.is_empty() {
+        return Ok(None);
     }
-    let (total, mut named) = (unrouted.len(), unrouted);
-    named.dedup_by_key(|path| path.split('/').next());
-    named.truncate(NAMED);
-    let others = if total > named.len() {
-        format!(" and {} more", total - named.len())
-    } else {
-        String::new()
-    };
-    let message = format!(
-        "no test lane is lit by {}{others}; add them to a group, or filter with `ci-lanes select`",
-        named.join(", ")
+
+    let mut unrouted = Vec::new();
+    for path in files {
+        if !is_routed(path, steps, &matchers, &lane_groups)? {
+            unrouted.push(path.as_str());
+        }
+    }
+    if unrouted.is_empty() {
+        return Ok(None);
+    }
+    // A test lane reads a group, so there is a filter step.
+    let filters = &steps[0].filters;
+    let problem = format!("no test lane is lit by {}", sample_of(unrouted));
+    let finding = Finding::new(
+        rules::UNROUTED_PATH,
+        &filters.file,
+        filters.groups[0].line,
+        problem,
     );
-    let filters = steps
-        .first()
-        .map(|step| &step.filters)
-        .filter(|_| total > 0);
-    Ok(filters.map(|it| Finding {
-        file: it.file.clone(),
-        ..workflow.finding(rules::UNROUTED_PATH, it.groups[0].line, message)
-    }))
+    let fix = "add them to a group, or filter with `ci-lanes select`";
+    Ok(Some(finding.with_fix(fix)))
 }
 
-/// `ci-lanes select` is one. So may be any other step that has a say in the groups' outputs.
+/// Whether something catches the files that no group holds.
+///
+/// `ci-lanes select` does. So may any other step that has a say in the outputs of the groups.
 fn has_catch_all(workflow: &Workflow<'_>) -> bool {
-    let overrides = workflow.jobs.iter().any(|job| {
-        let outputs =
-            job.outputs.iter().map(|(_, it)| it).filter(|output| !workflow.groups_behind(job, output).is_empty());
-        outputs
-            .flat_map(Template::references)
-            .any(|it| matches!(it.parts()[..], ["steps", id, ..] if workflow.filter_step(job, id).is_none()))
-    });
-    overrides
+    let mut steps = workflow.routing.steps.iter();
+    steps.any(|step| step.stand_in.is_some())
         || workflow
-            .routing
-            .steps
+            .jobs
             .iter()
-            .any(|step| step.stand_in.is_some())
+            .any(|job| overrides_a_group(workflow, job))
+}
+
+/// Whether one of the job's outputs is computed from a group and also from some other step.
+fn overrides_a_group(workflow: &Workflow<'_>, job: &Job<'_>) -> bool {
+    for output in &job.outputs {
+        if workflow.groups_behind(job, &output.value).is_empty() {
+            continue;
+        }
+        for reference in output.value.references() {
+            if let ["steps", id, ..] = reference.parts()[..]
+                && workflow.filter_step(job, id).is_none()
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// The groups, in lower case, that any job reads but the gate and the docs lanes.
+fn groups_of_test_lanes(clean: &Run<'_>, roles: &Roles) -> HashSet<String> {
+    let workflow = clean.model.workflow;
+    let mut groups = HashSet::new();
+    for (index, job) in workflow.jobs.iter().enumerate() {
+        if roles.docs_lanes.contains(&index) || roles.gate == Some(index) {
+            continue;
+        }
+        for unknown in clean.model.logic.unknowns_in(&clean.starts[index]) {
+            if let Unknown::Group { name, .. } = unknown {
+                groups.insert(name);
+            }
+        }
+        // A lane may also hand a group to its steps, or to a workflow that it calls.
+        groups.extend(workflow.groups_read_by(&job.references));
+    }
+    groups
+}
+
+/// `matchers` has one matcher for each of `steps`.
+fn is_routed(
+    path: &str,
+    steps: &[FilterStep],
+    matchers: &[Matcher],
+    lane_groups: &HashSet<String>,
+) -> Result<bool> {
+    for (step, matcher) in steps.iter().zip(matchers) {
+        for group in matcher.groups_of(path, ChangeType::Modified)? {
+            let name = step.filters.groups[group].name.to_lowercase();
+            // Code such as `docs/conf.py` needs the docs lane only.
+            let belongs_to_docs = DOC_GROUPS.contains(&name.as_str()) && path.starts_with("doc");
+            if lane_groups.contains(&name) || belongs_to_docs {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Names one file from each top-level folder, and counts the rest. The paths must be sorted.
+fn sample_of(mut paths: Vec<&str>) -> String {
+    let total = paths.len();
+    paths.dedup_by_key(|path| path.split('/').next());
+    paths.truncate(MAX_NAMED_FILES);
+    let named = paths.join(", ");
+    match total - paths.len() {
+        0 => named,
+        others => format!("{named} and {others} more"),
+    }
 }

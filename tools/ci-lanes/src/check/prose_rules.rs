@@ -1,112 +1,171 @@
 //! The prose signal may only take code lanes away, and must bring the docs lane.
+//!
+//! Throughout, `signal` is the name of the job output that says whether a change is prose-only.
 
 use gw_findings::Finding;
 
-use crate::model::{Run, Unknown};
+use crate::model::{Bdd, Run, Unknown};
 use crate::roles::Roles;
 use crate::rules;
+use crate::workflow::{Job, JobOutput, Workflow};
 
-pub fn findings(
-    clean: &Run<'_>,
-    roles: &Roles,
-    signal: &str,
-    is_lane: impl Fn(usize) -> bool,
-) -> Vec<Finding> {
-    let workflow = clean.model.workflow;
+pub fn findings(clean: &Run<'_>, roles: &Roles, signal: &str) -> Vec<Finding> {
     if roles.prose_jobs.is_empty() {
         return Vec::new();
     }
-    let phantoms = roles.prose_jobs.iter().map(|job| &workflow.jobs[*job]).filter(|job| workflow.filters_paths(job)).map(|job| {
-        let message = format!("`{}` declares `{signal}` among its groups, so tools that read them take it for one; move it to a job of its own", job.id);
-        workflow.finding(rules::PROSE_PHANTOM_GROUP, job.output(signal).map_or(job.line, |output| output.line), message)
-    });
-    let follows_docs = |job: usize| {
-        roles
-            .docs_lanes
-            .iter()
-            .any(|lane| *lane == job || workflow.jobs[job].ancestors.contains(lane))
-    };
-    let code_lanes = (0..workflow.jobs.len()).filter(|&job| is_lane(job) && !follows_docs(job));
-    phantoms
-        .chain(code_lanes.filter_map(|job| widens(clean, job, signal)))
-        .chain(docs_not_forced(clean, roles, signal))
-        .collect()
+    let workflow = clean.model.workflow;
+    let mut findings = Vec::new();
+    for &job in &roles.prose_jobs {
+        let job = &workflow.jobs[job];
+        if workflow.filters_paths(job) {
+            findings.push(phantom_group(workflow, job, signal));
+        }
+    }
+    for job in 0..workflow.jobs.len() {
+        if is_code_lane(workflow, roles, job)
+            && let Some(finding) = widens(clean, job, signal)
+        {
+            findings.push(finding);
+        }
+    }
+    if let Some(finding) = docs_lane_not_forced(clean, roles, signal) {
+        findings.push(finding);
+    }
+    findings
 }
 
-fn widens(clean: &Run<'_>, index: usize, signal: &str) -> Option<Finding> {
-    let (workflow, logic) = (clean.model.workflow, &clean.model.logic);
-    let (job, starts) = (&workflow.jobs[index], &clean.starts[index]);
-    let (signals, mut outputs): (Vec<_>, Vec<_>) = workflow
-        .outputs_in(&job.condition_references())
-        .into_iter()
-        .partition(|(_, name)| name.eq_ignore_ascii_case(signal));
-    outputs.retain(|(source, name)| {
-        job.needs.contains(source)
-            && workflow.filters_paths(&workflow.jobs[*source])
-            && workflow.jobs[*source].output(name).is_some()
-    });
-    let groups: Vec<_> = logic
-        .unknowns_in(starts)
-        .into_iter()
-        .filter(|it| matches!(it, Unknown::Group(..)))
-        .collect();
-    let ignores_its_groups = !outputs.is_empty() && groups.is_empty();
-    if signals.is_empty() && !ignores_its_groups {
-        return None;
-    }
-    let lit_outputs = outputs
-        .iter()
-        .map(|(source, name)| clean.output(*source, name).is_text(logic, "true"));
-    let unlit = logic
-        .any(lit_outputs.chain(groups.into_iter().map(|group| logic.variable(group))))
-        .not();
-    let prose = clean.model.prose();
-    let [with, without] = [true, false]
-        .map(|value| logic.given(starts, |it| (*it == Unknown::Prose).then_some(value)));
+/// A code lane is any lane but the docs lanes and the jobs that come after them.
+fn is_code_lane(workflow: &Workflow<'_>, roles: &Roles, job: usize) -> bool {
+    let mut docs_lanes = roles.docs_lanes.iter();
+    let is_about_docs = docs_lanes.any(|&docs| job == docs || workflow.jobs[job].comes_after(docs));
+    roles.is_lane(workflow, job) && !is_about_docs
+}
 
-    let only_with_prose = logic.all([prose.clone(), with.clone(), without.not()]);
-    // Another condition, such as a push to main, may also start the lane. That is not the signal's doing.
-    let in_place_of_groups = logic.all([
-        unlit.clone(),
-        prose.not(),
-        without.clone(),
-        with.not(),
-        logic.for_some_change(&with),
-    ]);
-    let whatever_else = !outputs.is_empty() && logic.and(&unlit, &without.not()).is_false();
-    let regardless = logic.all([unlit, prose.not(), logic.constant(whatever_else)]);
-    let example = [only_with_prose, in_place_of_groups, regardless]
-        .iter()
-        .find_map(|case| logic.example(case))?;
-    let message = format!(
-        "`{}` runs when {example}; write its condition as `(GROUP == 'true') && {signal} != 'true'`",
+fn phantom_group(workflow: &Workflow<'_>, job: &Job<'_>, signal: &str) -> Finding {
+    let line = job.output(signal).map_or(job.line, |output| output.line);
+    let problem = format!(
+        "`{}` declares `{signal}` among its groups, so tools that read them take it for one",
         job.id
     );
-    Some(workflow.finding(rules::PROSE_WIDENS, job.condition_line(), message))
+    workflow
+        .finding(rules::PROSE_PHANTOM_GROUP, line, problem)
+        .with_fix("move it to a job of its own")
 }
 
-fn docs_not_forced(clean: &Run<'_>, roles: &Roles, signal: &str) -> Option<Finding> {
-    let (workflow, logic) = (clean.model.workflow, &clean.model.logic);
-    let lane = &workflow.jobs[*roles.docs_lanes.first()?];
-    let runs = logic.any(
-        roles
-            .docs_lanes
-            .iter()
-            .map(|lane| clean.starts[*lane].clone()),
-    );
-    let in_force = if runs.is_false() {
+/// A finding if a code lane runs for a change that its groups would not have selected.
+fn widens(clean: &Run<'_>, lane: usize, signal: &str) -> Option<Finding> {
+    let workflow = clean.model.workflow;
+    let logic = &clean.model.logic;
+    let job = &workflow.jobs[lane];
+
+    let mut reads_signal = false;
+    let mut filter_outputs = Vec::new();
+    for output in workflow.outputs_read_by(&job.condition_references()) {
+        if output.name.eq_ignore_ascii_case(signal) {
+            reads_signal = true;
+        } else if is_output_of_a_filter_job(workflow, job, &output) {
+            filter_outputs.push(output);
+        }
+    }
+    let mut groups = logic.unknowns_in(&clean.starts[lane]);
+    groups.retain(|unknown| matches!(unknown, Unknown::Group { .. }));
+    let ignores_its_groups = !filter_outputs.is_empty() && groups.is_empty();
+    if !reads_signal && !ignores_its_groups {
+        return None;
+    }
+
+    let example = widening_cases(clean, lane, &filter_outputs, groups)
+        .iter()
+        .find_map(|case| logic.example(case))?;
+    let problem = format!("`{}` runs when {example}", job.id);
+    let fix = format!("write its condition as `(GROUP == 'true') && {signal} != 'true'`");
+    let finding = workflow.finding(rules::PROSE_WIDENS, job.condition_line(), problem);
+    Some(finding.with_fix(fix))
+}
+
+/// Whether `reader` really gets this output, and gets it from a job that filters paths.
+fn is_output_of_a_filter_job(
+    workflow: &Workflow<'_>,
+    reader: &Job<'_>,
+    output: &JobOutput,
+) -> bool {
+    let source = &workflow.jobs[output.job];
+    reader.needs.contains(&output.job)
+        && workflow.filters_paths(source)
+        && source.output(&output.name).is_some()
+}
+
+/// The three ways in which a lane can run too often, the plainest first.
+///
+/// The lane's condition reads `filter_outputs`, and really depends on `groups`.
+fn widening_cases(
+    clean: &Run<'_>,
+    lane: usize,
+    filter_outputs: &[JobOutput],
+    groups: Vec<Unknown>,
+) -> [Bdd; 3] {
+    let logic = &clean.model.logic;
+    let true_outputs = filter_outputs
+        .iter()
+        .map(|output| clean.output(output).is_text(logic, "true"));
+    let matching_groups = groups.into_iter().map(|group| logic.variable(group));
+    let no_group_matches = logic.any(true_outputs.chain(matching_groups)).not();
+    let is_prose = clean.model.is_prose_only();
+    let runs_for_prose = logic.given(&clean.starts[lane], &Unknown::Prose, true);
+    let runs_for_code = logic.given(&clean.starts[lane], &Unknown::Prose, false);
+
+    // The lane runs for a prose-only change, and would not run if the same files changed in code.
+    let only_for_prose = logic.all([
+        is_prose.clone(),
+        runs_for_prose.clone(),
+        runs_for_code.not(),
+    ]);
+    // "Not prose-only" starts the lane in place of a group, as in `group || !prose`. A lane that
+    // something else starts, such as a push to main, does not count.
+    let in_place_of_a_group = logic.all([
+        no_group_matches.clone(),
+        is_prose.not(),
+        runs_for_code.clone(),
+        runs_for_prose.not(),
+        logic.for_some_change(&runs_for_prose),
+    ]);
+    // The lane reads groups, and yet it runs for every change of code that matches none of them.
+    let groups_have_no_say = !filter_outputs.is_empty()
+        && logic
+            .and(&no_group_matches, &runs_for_code.not())
+            .is_false();
+    let without_any_group = logic.all([
+        no_group_matches,
+        is_prose.not(),
+        logic.constant(groups_have_no_say),
+    ]);
+    [only_for_prose, in_place_of_a_group, without_any_group]
+}
+
+fn docs_lane_not_forced(clean: &Run<'_>, roles: &Roles, signal: &str) -> Option<Finding> {
+    let workflow = clean.model.workflow;
+    let logic = &clean.model.logic;
+    let first_lane = &workflow.jobs[*roles.docs_lanes.first()?];
+    let lanes = roles.docs_lanes.iter();
+    let some_lane_runs = logic.any(lanes.map(|&lane| clean.starts[lane].clone()));
+    // A lane that is off for some events is off on purpose. One that never runs is not.
+    let lanes_apply = if some_lane_runs.is_false() {
         logic.constant(true)
     } else {
-        logic.for_some_change(&runs)
+        logic.for_some_change(&some_lane_runs)
     };
-    let example = logic.example(&logic.all([clean.model.prose(), runs.not(), in_force]))?;
+    let example = logic.example(&logic.all([
+        clean.model.is_prose_only(),
+        some_lane_runs.not(),
+        lanes_apply,
+    ]))?;
+
     let source = workflow.jobs[*roles.prose_jobs.last()?].id;
+    let problem = format!("`{}` is skipped when {example}", first_lane.id);
     let fix = format!(
         "need `{source}` and no code lane, and add `|| needs.{source}.outputs.{signal} == 'true'`"
     );
-    Some(workflow.finding(
-        rules::DOCS_LANE_NOT_FORCED,
-        lane.condition_line(),
-        format!("`{}` is skipped when {example}; {fix}", lane.id),
-    ))
+    let line = first_lane.condition_line();
+    let finding = workflow.finding(rules::DOCS_LANE_NOT_FORCED, line, problem);
+    Some(finding.with_fix(fix))
 }

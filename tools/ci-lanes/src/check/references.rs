@@ -1,152 +1,158 @@
-//! Names that do not resolve. GitHub reads most of them as empty, and skips the lane without a word.
+//! Expressions that read what nothing writes. GitHub takes the value for empty, and skips the lane
+//! without a word.
 
-use anyhow::{Result, bail};
-use gw_findings::Finding;
+use gw_findings::{Finding, Rule};
+use gw_routing::FilterStep;
 
 use crate::expression::Reference;
 use crate::rules;
 use crate::select::OWN_OUTPUTS;
-use crate::workflow::{Job, Workflow};
+use crate::workflow::{self, Job, Workflow};
 
 pub fn findings(workflow: &Workflow<'_>) -> Vec<Finding> {
-    let of_expressions = workflow.jobs.iter().flat_map(|job| {
-        job.references
-            .iter()
-            .filter_map(move |it| unresolved(workflow, job, it))
-    });
-    of_expressions.chain(graph_faults(workflow)).collect()
+    let mut findings = Vec::new();
+    for job in &workflow.jobs {
+        for reference in &job.references {
+            if let Some(unresolved) = resolve(workflow, job, reference) {
+                findings.push(unresolved.finding(workflow, reference));
+            }
+        }
+    }
+    for step in &workflow.routing.steps {
+        if let Some(finding) = select_without_outputs(workflow, step) {
+            findings.push(finding);
+        }
+    }
+    findings
 }
 
-pub fn require_sound_graph(workflow: &Workflow<'_>) -> Result<()> {
-    match graph_faults(workflow).first() {
-        Some(fault) => bail!("{}:{}: {}", fault.file, fault.line, fault.message()),
-        None => Ok(()),
+/// Why a reference is always empty.
+struct Unresolved {
+    rule: &'static Rule,
+    cause: String,
+    fix: String,
+}
+
+impl Unresolved {
+    fn finding(self, workflow: &Workflow<'_>, reference: &Reference) -> Finding {
+        let path = reference.path.join(".");
+        let problem = format!("`{path}` is always empty: {}", self.cause);
+        let finding = workflow.finding(self.rule, reference.line, problem);
+        finding.with_fix(self.fix)
     }
 }
 
-fn graph_faults(workflow: &Workflow<'_>) -> Vec<Finding> {
-    let named = workflow
-        .jobs
-        .iter()
-        .flat_map(|job| job.named_needs().iter().map(move |need| (job, need)));
-    let unknown = named
-        .filter(|(_, need)| need.text().and_then(|id| workflow.find(id)).is_none())
-        .map(|(job, need)| {
-            let message = format!(
-                "`{}` needs `{}`, which is no job; correct the name",
-                job.id,
-                need.text().unwrap_or_default()
-            );
-            workflow.finding(rules::UNKNOWN_JOB, need.line, message)
-        });
-    unknown.chain(cycle(workflow)).collect()
+/// Returns `None` for a reference that resolves, or that cannot be checked.
+fn resolve(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> Option<Unresolved> {
+    match reference.parts()[..] {
+        ["needs", id, ref rest @ ..] if id != "*" => resolve_need(workflow, job, id, rest),
+        ["steps", id, "outputs", name, ..] if id != "*" && name != "*" => {
+            resolve_step_output(workflow, job, id, name)
+        }
+        _ => None,
+    }
 }
 
-/// Every job that could not be ordered needs another such job, so following those leads round a cycle.
-fn cycle(workflow: &Workflow<'_>) -> Option<Finding> {
-    if workflow.order.len() == workflow.jobs.len() {
+/// Checks `needs.ID.REST`, as `reader` reads it.
+fn resolve_need(
+    workflow: &Workflow<'_>,
+    reader: &Job<'_>,
+    id: &str,
+    rest: &[&str],
+) -> Option<Unresolved> {
+    let Some(source) = workflow.find(id) else {
+        return Some(Unresolved {
+            rule: rules::UNKNOWN_JOB,
+            cause: format!("there is no job `{id}`"),
+            fix: "correct the name".into(),
+        });
+    };
+    if !reader.needs.contains(&source) {
+        return Some(Unresolved {
+            rule: rules::OUTPUT_WITHOUT_NEEDS,
+            cause: format!("`{}` does not need `{id}`", reader.id),
+            fix: format!("add `{id}` to the needs of `{}`", reader.id),
+        });
+    }
+    let ["outputs", name, ..] = *rest else {
+        return None;
+    };
+    let source = &workflow.jobs[source];
+    if name == "*" || source.calls_a_workflow() || source.output(name).is_some() {
         return None;
     }
-    let is_stuck = |job: &usize| !workflow.order.contains(job);
-    let mut path = vec![(0..workflow.jobs.len()).find(is_stuck)?];
-    loop {
-        let next = workflow.jobs[*path.last()?]
-            .needs
-            .iter()
-            .copied()
-            .find(is_stuck)?;
-        let start = path.iter().position(|job| *job == next);
-        path.push(next);
-        if let Some(start) = start {
-            let names: Vec<_> = path[start..]
-                .iter()
-                .map(|job| format!("`{}`", workflow.jobs[*job].id))
-                .collect();
-            let message = format!("{}; remove one of these needs", names.join(" needs "));
-            return Some(workflow.finding(
-                rules::NEEDS_CYCLE,
-                workflow.jobs[next].needs_line(),
-                message,
-            ));
+    let declared = source.outputs.iter().map(|output| output.name.as_str());
+    Some(Unresolved {
+        rule: rules::UNKNOWN_OUTPUT,
+        cause: format!("`{id}` declares {}", list_of_outputs(declared)),
+        fix: "use one of those, or declare it".into(),
+    })
+}
+
+/// Checks `steps.ID.outputs.NAME`. Only a filter step's outputs are known.
+fn resolve_step_output(
+    workflow: &Workflow<'_>,
+    job: &Job<'_>,
+    id: &str,
+    name: &str,
+) -> Option<Unresolved> {
+    match workflow.filter_step(job, id) {
+        Some(step) if writes_output(step, name) => None,
+        Some(step) => {
+            let groups = step.filters.groups.iter().map(|group| group.name.as_str());
+            Some(Unresolved {
+                rule: rules::UNKNOWN_OUTPUT,
+                cause: format!("the filters are {}", list_of_outputs(groups)),
+                fix: "use one of those, or add it".into(),
+            })
         }
+        None if job.step(id).is_some() => None,
+        None => Some(Unresolved {
+            rule: rules::UNKNOWN_OUTPUT,
+            cause: format!("no step of `{}` has the id `{id}`", job.id),
+            fix: "correct it, or set that id".into(),
+        }),
     }
 }
 
-fn unresolved(workflow: &Workflow<'_>, job: &Job<'_>, reference: &Reference) -> Option<Finding> {
-    let (rule, fix) = match reference.parts()[..] {
-        ["needs", id, ref rest @ ..] if id != "*" => match (workflow.find(id), rest) {
-            (None, _) => (
-                rules::UNKNOWN_JOB,
-                format!("there is no job `{id}`; correct the name"),
-            ),
-            (Some(source), _) if !job.needs.contains(&source) => (
-                rules::OUTPUT_WITHOUT_NEEDS,
-                format!("add `{id}` to the needs of `{}`", job.id),
-            ),
-            (Some(source), ["outputs", name, ..]) => {
-                let source = &workflow.jobs[source];
-                if *name == "*" || source.calls_a_workflow() || source.output(name).is_some() {
-                    return None;
-                }
-                (
-                    rules::UNKNOWN_OUTPUT,
-                    format!(
-                        "`{id}` declares {}; use one of those, or declare it",
-                        listed(source.outputs.iter().map(|it| it.0.as_str()))
-                    ),
-                )
-            }
-            _ => return None,
-        },
-        ["steps", id, "outputs", name, ..] if id != "*" && name != "*" => {
-            match workflow.filter_step(job, id) {
-                None if job.step(id).is_some() => return None,
-                None => (
-                    rules::UNKNOWN_OUTPUT,
-                    format!(
-                        "no step of `{}` has the id `{id}`; correct it, or set that id",
-                        job.id
-                    ),
-                ),
-                Some((_, step)) => {
-                    let groups = || step.filters.groups.iter().map(|group| group.name.as_str());
-                    let bare = name
-                        .strip_suffix("_count")
-                        .or(name.strip_suffix("_files"))
-                        .unwrap_or(name);
-                    let is_own = name == "changes"
-                        || (step.stand_in.is_some() && OWN_OUTPUTS.contains(&name));
-                    if is_own
-                        || groups().any(|group| {
-                            group.eq_ignore_ascii_case(name) || group.eq_ignore_ascii_case(bare)
-                        })
-                    {
-                        return None;
-                    }
-                    (
-                        rules::UNKNOWN_OUTPUT,
-                        format!(
-                            "the filters are {}; use one of those, or add it",
-                            listed(groups())
-                        ),
-                    )
-                }
-            }
-        }
-        _ => return None,
-    };
-    Some(workflow.finding(
-        rule,
-        reference.line,
-        format!("`{}` is always empty: {fix}", reference.path.join(".")),
-    ))
+/// A filter step writes `GROUP`, `GROUP_count`, `GROUP_files` and `changes`. `ci-lanes select`
+/// adds some outputs of its own.
+fn writes_output(step: &FilterStep, name: &str) -> bool {
+    let group = name.strip_suffix("_count").or(name.strip_suffix("_files"));
+    name == "changes"
+        || (step.stand_in.is_some() && OWN_OUTPUTS.contains(&name))
+        || workflow::has_group(step, name)
+        || group.is_some_and(|group| workflow::has_group(step, group))
 }
 
-fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+fn list_of_outputs<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     if names.is_empty() {
         "no outputs".into()
     } else {
         names.join(", ")
     }
+}
+
+/// Without `--github`, `ci-lanes select` only prints, so every lane behind it is skipped.
+fn select_without_outputs(workflow: &Workflow<'_>, filter: &FilterStep) -> Option<Finding> {
+    let invocation = filter.stand_in.as_ref()?;
+    let job = &workflow.jobs[workflow.find(&filter.job)?];
+    let step = job.step(&filter.id)?;
+    if invocation.has("--github") || step.text("run").contains("GITHUB_OUTPUT") {
+        return None;
+    }
+    let is_read = job
+        .references
+        .iter()
+        .any(|reference| match reference.parts()[..] {
+            ["steps", id, "outputs", _] => id.eq_ignore_ascii_case(&filter.id),
+            _ => false,
+        });
+    if !is_read {
+        return None;
+    }
+    let problem = "this step writes no output, so no group is ever lit";
+    let finding = workflow.finding(rules::UNKNOWN_OUTPUT, step.body.line, problem);
+    Some(finding.with_fix("add `--github`"))
 }

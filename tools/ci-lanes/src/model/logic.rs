@@ -1,4 +1,8 @@
-//! Conditions over named unknowns, as binary decision diagrams.
+//! Conditions over named unknowns, as binary decision diagrams (BDDs).
+//!
+//! A BDD is a canonical form of a Boolean function, so asking whether a condition always or never
+//! holds costs nothing. Its size can explode, so every operation here is bounded. One that passes
+//! its bound gives `false` and marks the whole [`Logic`] as overflowed.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,37 +10,38 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
 
+/// The library numbers its variables with 16 bits.
 const MAX_UNKNOWNS: u16 = 60_000;
 const MAX_NODES: usize = 200_000;
 
+/// A statement about a run that is true or false, but is not known to be either.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Unknown {
-    /// Lit, in the filter step with this index.
-    Group(usize, String),
+    /// A changed file matches the group `name` of the filter step with the index `step`.
+    Group { step: usize, name: String },
+    /// The change is prose-only.
     Prose,
-    /// Something else has this value.
-    Equals {
-        subject: String,
-        value: String,
-    },
+    /// Something other than the change, such as the event, has this value.
+    Equals { subject: String, value: String },
 }
 
 pub struct Logic {
-    set: BddVariableSet,
+    variables: BddVariableSet,
+    /// The unknowns in the order in which they were met. The index of each is its variable's.
     unknowns: RefCell<Vec<Unknown>>,
     indices: RefCell<HashMap<Unknown, usize>>,
     overflowed: Cell<bool>,
 }
 
 impl Logic {
-    /// The library names each variable up front, so room for more than a workflow needs costs time.
-    pub fn with_room_for(count: usize) -> Self {
-        let (unknowns, indices, overflowed) = Default::default();
+    /// The library names each variable up front, so room for more unknowns than needed costs time.
+    pub fn with_room_for(unknowns: usize) -> Self {
+        let count = unknowns.min(MAX_UNKNOWNS.into()) as u16;
         Self {
-            set: BddVariableSet::new_anonymous(count.min(MAX_UNKNOWNS.into()) as u16),
-            unknowns,
-            indices,
-            overflowed,
+            variables: BddVariableSet::new_anonymous(count),
+            unknowns: RefCell::default(),
+            indices: RefCell::default(),
+            overflowed: Cell::new(false),
         }
     }
 
@@ -49,140 +54,152 @@ impl Logic {
         Ok(())
     }
 
+    /// Notes that a bound was passed, and gives the stand-in for the true result.
+    fn overflow(&self) -> Bdd {
+        self.overflowed.set(true);
+        self.constant(false)
+    }
+
     pub fn constant(&self, value: bool) -> Bdd {
         if value {
-            self.set.mk_true()
+            self.variables.mk_true()
         } else {
-            self.set.mk_false()
+            self.variables.mk_false()
         }
     }
 
+    /// The condition that holds exactly when `unknown` is true.
     pub fn variable(&self, unknown: Unknown) -> Bdd {
         let mut unknowns = self.unknowns.borrow_mut();
-        let index = *self
-            .indices
-            .borrow_mut()
-            .entry(unknown.clone())
-            .or_insert_with(|| {
-                unknowns.push(unknown);
-                unknowns.len() - 1
-            });
-        self.bounded(
-            (index < self.set.num_vars().into())
-                .then(|| self.set.mk_var(BddVariable::from_index(index))),
-        )
+        let mut indices = self.indices.borrow_mut();
+        let index = *indices.entry(unknown).or_insert_with_key(|unknown| {
+            unknowns.push(unknown.clone());
+            unknowns.len() - 1
+        });
+        if index >= self.variables.num_vars().into() {
+            return self.overflow();
+        }
+        self.variables.mk_var(BddVariable::from_index(index))
     }
 
-    /// A subject has one value at a time: each value's variable counts only if those named before it are false.
+    /// The condition that `subject` has `value`.
+    ///
+    /// A subject has one value at a time. So a value's variable counts only if the variables of
+    /// the values that were met before it are all false.
     pub fn equals(&self, subject: &str, value: &str) -> Bdd {
         let unknown = Unknown::Equals {
             subject: subject.into(),
             value: value.into(),
         };
-        let own = self.variable(unknown.clone());
-        let is_rival = |other: &Unknown| matches!(other, Unknown::Equals { subject: same, .. } if same == subject);
-        let rivals: Vec<Unknown> = self
-            .unknowns
-            .borrow()
-            .iter()
-            .take_while(|it| **it != unknown)
-            .filter(|it| is_rival(it))
-            .cloned()
-            .collect();
-        rivals.into_iter().fold(own, |all, rival| {
-            self.and(&all, &self.variable(rival).not())
-        })
+        let mut condition = self.variable(unknown.clone());
+        for earlier in self.earlier_values(subject, &unknown) {
+            condition = self.and(&condition, &self.variable(earlier).not());
+        }
+        condition
     }
 
-    fn bounded(&self, result: Option<Bdd>) -> Bdd {
-        result.unwrap_or_else(|| {
-            self.overflowed.set(true);
-            self.constant(false)
-        })
+    /// The unknowns about `subject` that were met before `limit`.
+    fn earlier_values(&self, subject: &str, limit: &Unknown) -> Vec<Unknown> {
+        let mut earlier = Vec::new();
+        for unknown in self.unknowns.borrow().iter() {
+            if unknown == limit {
+                break;
+            }
+            if matches!(unknown, Unknown::Equals { subject: other, .. } if other == subject) {
+                earlier.push(unknown.clone());
+            }
+        }
+        earlier
     }
 
     pub fn and(&self, one: &Bdd, other: &Bdd) -> Bdd {
-        match (one, other) {
-            (_, _) if one.is_true() || other.is_false() => other.clone(),
-            (_, _) if other.is_true() || one.is_false() => one.clone(),
-            _ if self.overflowed.get() => self.constant(false),
-            _ => self.bounded(Bdd::binary_op_with_limit(
-                MAX_NODES,
-                one,
-                other,
-                op_function::and,
-            )),
+        if one.is_true() || other.is_false() {
+            return other.clone();
         }
+        if other.is_true() || one.is_false() {
+            return one.clone();
+        }
+        if self.overflowed.get() {
+            return self.constant(false);
+        }
+        Bdd::binary_op_with_limit(MAX_NODES, one, other, op_function::and)
+            .unwrap_or_else(|| self.overflow())
     }
 
     pub fn or(&self, one: &Bdd, other: &Bdd) -> Bdd {
         self.and(&one.not(), &other.not()).not()
     }
 
-    /// One that is plainly false settles it before any costly work.
     pub fn all(&self, conditions: impl IntoIterator<Item = Bdd>) -> Bdd {
         let mut conditions: Vec<Bdd> = conditions.into_iter().collect();
+        // The smallest go first, so that a plainly false one settles it before any costly work.
         conditions.sort_by_key(Bdd::size);
-        conditions
-            .iter()
-            .fold(self.constant(true), |all, next| self.and(&all, next))
+        let mut all = self.constant(true);
+        for condition in &conditions {
+            all = self.and(&all, condition);
+        }
+        all
     }
 
     pub fn any(&self, conditions: impl IntoIterator<Item = Bdd>) -> Bdd {
-        self.all(conditions.into_iter().map(|condition| condition.not()))
-            .not()
+        let negations = conditions.into_iter().map(|condition| condition.not());
+        self.all(negations).not()
     }
 
+    /// The unknowns that the condition really depends on, in the order in which they were met.
     pub fn unknowns_in(&self, condition: &Bdd) -> Vec<Unknown> {
-        let mut variables: Vec<_> = condition.support_set().into_iter().collect();
+        let mut variables: Vec<BddVariable> = condition.support_set().into_iter().collect();
         variables.sort();
+        let unknowns = self.unknowns.borrow();
         variables
             .into_iter()
-            .map(|variable| self.unknowns.borrow()[variable.to_index()].clone())
+            .map(|variable| unknowns[variable.to_index()].clone())
             .collect()
     }
 
-    /// The condition with the unknowns for which `value` answers put in.
-    pub fn given(&self, condition: &Bdd, value: impl Fn(&Unknown) -> Option<bool>) -> Bdd {
+    /// What remains of the condition once `unknown` is known to have `value`.
+    pub fn given(&self, condition: &Bdd, unknown: &Unknown, value: bool) -> Bdd {
+        let mut variables = condition.support_set().into_iter();
         let unknowns = self.unknowns.borrow();
-        let values: Vec<_> = condition
-            .support_set()
-            .into_iter()
-            .filter_map(|it| Some((it, value(&unknowns[it.to_index()])?)))
-            .collect();
-        condition.restrict(&values)
+        match variables.find(|variable| unknowns[variable.to_index()] == *unknown) {
+            Some(variable) => condition.restrict(&[(variable, value)]),
+            None => condition.clone(),
+        }
     }
 
-    /// When some change would make the condition hold.
+    /// The circumstances, such as the event, in which some change would make the condition hold.
     pub fn for_some_change(&self, condition: &Bdd) -> Bdd {
         let unknowns = self.unknowns.borrow();
-        condition.exists_trigger(|it| {
-            !matches!(unknowns.get(it.to_index()), Some(Unknown::Equals { .. }))
+        condition.exists_trigger(|variable| {
+            let unknown = unknowns.get(variable.to_index());
+            !matches!(unknown, Some(Unknown::Equals { .. }))
         })
     }
 
-    /// A simple case in which the condition holds, in words. `None` if it never does.
+    /// A simple case in which the condition holds, in words, or `None` if it never does.
     pub fn example(&self, condition: &Bdd) -> Option<String> {
+        // The case with the most false unknowns takes the fewest words.
         let case = condition.most_negative_valuation()?;
-        let (mut lit, mut others) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut clauses = Vec::new();
         for unknown in self.unknowns_in(condition) {
             let holds = case.value(BddVariable::from_index(self.indices.borrow()[&unknown]));
             match unknown {
-                Unknown::Group(_, name) => lit.extend(holds.then(|| format!("`{name}`"))),
-                Unknown::Prose => others.push(format!(
-                    "the change is {}prose-only",
-                    if holds { "" } else { "not " }
-                )),
-                Unknown::Equals { subject, value } => {
-                    others.extend(holds.then(|| format!("{subject} is '{value}'")))
+                Unknown::Group { name, .. } if holds => groups.push(format!("`{name}`")),
+                Unknown::Prose if holds => clauses.push("the change is prose-only".into()),
+                Unknown::Prose => clauses.push("the change is not prose-only".into()),
+                Unknown::Equals { subject, value } if holds => {
+                    clauses.push(format!("{subject} is '{value}'"));
                 }
+                Unknown::Group { .. } | Unknown::Equals { .. } => {}
             }
         }
-        let groups = if lit.is_empty() {
+        let about_groups = if groups.is_empty() {
             "no group is lit".into()
         } else {
-            format!("only {} is lit", lit.join(" and "))
+            format!("only {} is lit", groups.join(" and "))
         };
-        Some([vec![groups], others].concat().join(" and "))
+        clauses.insert(0, about_groups);
+        Some(clauses.join(" and "))
     }
 }

@@ -1,88 +1,142 @@
-//! A value that depends on unknowns, and the runner's operators over it.
+//! The value of an expression that depends on unknowns, and the runner's operators over it.
+//!
+//! `Evaluation::sema()` is the parser crate's view of a value under the runner's own rules, such
+//! as comparing strings without case and turning other types into numbers.
 
+use biodivine_lib_bdd::Bdd;
 use github_actions_expressions::Evaluation;
 use github_actions_expressions::op::BinOp;
 
-use super::{Bdd, Logic};
+use crate::model::logic::Logic;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Known(Evaluation),
-    /// Anything, named by the expression that gives it.
+    /// Any value at all. It is named after the expression that gives it, so that two mentions of
+    /// one expression agree.
     Opaque(String),
-    /// A list of words, each in it under its own condition; `as_text` once it is joined or written as JSON.
+    /// A list whose members depend on unknowns, such as `needs.*.result`.
     Words {
-        words: Vec<(Bdd, String)>,
-        as_text: bool,
+        words: Vec<Word>,
+        form: ListForm,
     },
 }
 
-/// Values with the conditions under which they arise. Exactly one condition holds at a time.
+/// A possible member of a list.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Word {
+    /// The condition under which it is in the list.
+    pub when: Bdd,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ListForm {
+    Array,
+    /// The list has been joined, or written as JSON.
+    Text,
+}
+
+/// One possible value of an expression.
 #[derive(Debug, Clone)]
-pub struct Cases(pub Vec<(Bdd, Value)>);
+pub struct Case {
+    pub when: Bdd,
+    pub value: Value,
+}
+
+/// All the possible values of an expression. Exactly one case holds at a time.
+#[derive(Debug, Clone)]
+pub struct Cases(pub Vec<Case>);
 
 impl Cases {
+    /// The same value in every case.
+    pub fn always(logic: &Logic, value: Value) -> Self {
+        let when = logic.constant(true);
+        Self(vec![Case { when, value }])
+    }
+
     pub fn known(logic: &Logic, value: Evaluation) -> Self {
-        Self(vec![(logic.constant(true), Value::Known(value))])
+        Self::always(logic, Value::Known(value))
     }
 
-    pub fn opaque(logic: &Logic, name: String) -> Self {
-        Self(vec![(logic.constant(true), Value::Opaque(name))])
+    pub fn text(logic: &Logic, text: impl Into<String>) -> Self {
+        Self::known(logic, Evaluation::String(text.into()))
     }
 
-    pub fn flag(logic: &Logic, when: &Bdd) -> Self {
-        Self::gather(
-            logic,
-            [(when.clone(), true), (when.not(), false)]
-                .map(|(when, it)| (when, Value::Known(Evaluation::Boolean(it)))),
-        )
+    pub fn null(logic: &Logic) -> Self {
+        Self::known(logic, Evaluation::Null)
     }
 
-    /// Joins equal values, which keeps a long chain of `||` to two cases.
-    pub fn gather(logic: &Logic, cases: impl IntoIterator<Item = (Bdd, Value)>) -> Self {
-        let mut all: Vec<(Bdd, Value)> = Vec::new();
-        for (when, value) in cases.into_iter().filter(|(when, _)| !when.is_false()) {
-            match all.iter_mut().find(|(_, known)| *known == value) {
-                Some((known, _)) => *known = logic.or(known, &when),
-                None => all.push((when, value)),
+    pub fn opaque(logic: &Logic, name: impl Into<String>) -> Self {
+        Self::always(logic, Value::Opaque(name.into()))
+    }
+
+    pub fn words(logic: &Logic, words: Vec<Word>, form: ListForm) -> Self {
+        Self::always(logic, Value::Words { words, form })
+    }
+
+    /// `true` when the condition holds, and otherwise `false`.
+    pub fn boolean(logic: &Logic, condition: &Bdd) -> Self {
+        let is_true = Case {
+            when: condition.clone(),
+            value: Value::Known(Evaluation::Boolean(true)),
+        };
+        let is_false = Case {
+            when: condition.not(),
+            value: Value::Known(Evaluation::Boolean(false)),
+        };
+        Self::merge(logic, [is_true, is_false])
+    }
+
+    /// Drops impossible cases and joins equal values, which keeps a long `||` chain to two cases.
+    pub fn merge(logic: &Logic, cases: impl IntoIterator<Item = Case>) -> Self {
+        let mut merged: Vec<Case> = Vec::new();
+        for case in cases {
+            if case.when.is_false() {
+                continue;
+            }
+            match merged.iter_mut().find(|other| other.value == case.value) {
+                Some(same) => same.when = logic.or(&same.when, &case.when),
+                None => merged.push(case),
             }
         }
-        Self(all)
+        Self(merged)
     }
 
-    pub fn choose(logic: &Logic, when: &Bdd, then: &Self, otherwise: &Self) -> Self {
-        let within = |cases: &Self, when: Bdd| {
-            cases
-                .0
-                .iter()
-                .map(|(own, value)| (logic.and(own, &when), value.clone()))
-                .collect::<Vec<_>>()
-        };
-        Self::gather(
-            logic,
-            [within(then, when.clone()), within(otherwise, when.not())].concat(),
-        )
+    /// `then` when the condition holds, and otherwise `otherwise`.
+    pub fn choose(logic: &Logic, condition: &Bdd, then: &Self, otherwise: &Self) -> Self {
+        let negation = condition.not();
+        let cases = then
+            .within(logic, condition)
+            .chain(otherwise.within(logic, &negation));
+        Self::merge(logic, cases)
     }
 
-    /// Outputs are always strings.
+    /// These cases, each narrowed to where the condition holds too.
+    pub fn within(&self, logic: &Logic, condition: &Bdd) -> impl Iterator<Item = Case> {
+        self.0.iter().map(|case| Case {
+            when: logic.and(&case.when, condition),
+            value: case.value.clone(),
+        })
+    }
+
+    /// Turns each known value into a string, as the runner does with an output.
     pub fn into_text(mut self) -> Self {
-        for (_, value) in &mut self.0 {
-            if let Value::Known(known) = value {
+        for case in &mut self.0 {
+            if let Value::Known(known) = &mut case.value {
                 *known = Evaluation::String(known.sema().to_string());
             }
         }
         self
     }
 
+    /// The condition under which the value passes `test`.
     pub fn when(&self, logic: &Logic, test: impl Fn(&Value) -> Bdd) -> Bdd {
-        logic.any(
-            self.0
-                .iter()
-                .map(|(when, value)| logic.and(when, &test(value))),
-        )
+        let cases = self.0.iter();
+        logic.any(cases.map(|case| logic.and(&case.when, &test(&case.value))))
     }
 
-    pub fn truthy(&self, logic: &Logic) -> Bdd {
+    pub fn is_truthy(&self, logic: &Logic) -> Bdd {
         self.when(logic, |value| match value {
             Value::Known(known) => logic.constant(known.as_boolean()),
             Value::Opaque(name) => logic.equals(name, "").not(),
@@ -91,9 +145,8 @@ impl Cases {
     }
 
     pub fn is_text(&self, logic: &Logic, text: &str) -> Bdd {
-        self.when(logic, |value| {
-            value.equals(logic, &Value::Known(Evaluation::String(text.into())))
-        })
+        let text = Value::Known(Evaluation::String(text.into()));
+        self.when(logic, |value| value.equals(logic, &text))
     }
 
     pub fn compare(&self, logic: &Logic, operator: &BinOp, other: &Self) -> Bdd {
@@ -104,19 +157,14 @@ impl Cases {
 }
 
 impl Value {
+    /// How the value is written in the name of an unknown, and so in a counterexample.
     pub fn name(&self) -> String {
         match self {
             Self::Known(known) => format!("'{}'", known.sema()),
             Self::Opaque(name) => name.clone(),
             Self::Words { words, .. } => {
-                format!(
-                    "[{}]",
-                    words
-                        .iter()
-                        .map(|(_, word)| word.as_str())
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+                format!("[{}]", texts.join(", "))
             }
         }
     }
@@ -131,40 +179,40 @@ impl Value {
                 BinOp::Lt => left.sema() < right.sema(),
                 _ => left.sema() <= right.sema(),
             }),
-            _ => logic.equals(
-                &format!("{} {operator:?} {}", self.name(), other.name()),
-                "true",
-            ),
+            // The comparison itself becomes an unknown.
+            _ => {
+                let comparison = format!("{} {operator:?} {}", self.name(), other.name());
+                logic.equals(&comparison, "true")
+            }
         }
     }
 
     fn equals(&self, logic: &Logic, other: &Self) -> Bdd {
         match (self, other) {
             (Self::Known(left), Self::Known(right)) => logic.constant(left.sema() == right.sema()),
+            // The arms below expect a known value on the right.
             (Self::Known(_), _) => other.equals(logic, self),
-            (Self::Opaque(name), Self::Known(Evaluation::String(text))) => {
-                logic.equals(name, &text.to_lowercase())
-            }
-            // Other types compare as numbers, so false, null and 0 are all the empty string.
-            (Self::Opaque(name), Self::Known(known)) if !known.as_boolean() => {
-                logic.equals(name, "")
-            }
-            (Self::Opaque(name), Self::Known(known)) => {
-                logic.equals(name, &known.as_number().to_string())
-            }
-            (
-                Self::Words {
-                    words,
-                    as_text: true,
-                },
-                Self::Known(known),
-            ) if known.sema().to_string() == "[]" => {
-                logic.any(words.iter().map(|(when, _)| when.clone())).not()
+            (Self::Opaque(name), Self::Known(known)) => logic.equals(name, &comparable(known)),
+            (Self::Words { words, form }, Self::Known(known))
+                if *form == ListForm::Text && known.sema().to_string() == "[]" =>
+            {
+                logic.any(words.iter().map(|word| word.when.clone())).not()
             }
             (Self::Words { .. }, Self::Known(known)) if !known.as_boolean() => {
                 logic.constant(false)
             }
+            // The comparison itself becomes an unknown.
             _ => logic.equals(&format!("{} == {}", self.name(), other.name()), "true"),
         }
+    }
+}
+
+/// The text that an opaque value must have in order to equal `known`.
+fn comparable(known: &Evaluation) -> String {
+    match known {
+        Evaluation::String(text) => text.to_lowercase(),
+        // Other types compare as numbers, so `false`, `null` and 0 all equal the empty string.
+        _ if !known.as_boolean() => String::new(),
+        _ => known.as_number().to_string(),
     }
 }

@@ -9,7 +9,7 @@ const STATUS_GUARD: &str =
     "if: needs.changes.outputs.status == 'true' && needs.prose-scan.outputs.prose_only != 'true'";
 const WITHOUT_FILTER_JOB: (&str, &str) = ("[changes, prose-scan, lint,", "[prose-scan, lint,");
 
-/// `severity RULE`, for each finding.
+/// Checks the router with these edits, and gives `severity RULE` for each finding.
 fn found(edits: &[(&str, &str)]) -> Vec<String> {
     let answer = router(edits)
         .run("ci-lanes", &["check", "ci.yml", "--json"])
@@ -18,7 +18,7 @@ fn found(edits: &[(&str, &str)]) -> Vec<String> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{} {}", it["severity"], it["rule"]).replace('"', ""))
+        .map(|finding| format!("{} {}", finding["severity"], finding["rule"]).replace('"', ""))
         .collect()
 }
 
@@ -29,21 +29,24 @@ fn labelled_faults_are_found() {
             row["replace"].as_str().unwrap(),
             row["with"].as_str().unwrap(),
         )]);
-        assert!(
-            row["rule"].as_str().map_or(found.is_empty(), |rule| found
-                .iter()
-                .any(|it| it.ends_with(rule))),
-            "{row}: {found:?}"
-        );
+        let is_as_labelled = match row["rule"].as_str() {
+            Some(rule) => found.iter().any(|finding| finding.ends_with(rule)),
+            None => found.is_empty(),
+        };
+        assert!(is_as_labelled, "{row}: {found:?}");
     }
 }
 
 #[test]
 fn a_finding_has_its_line_a_counterexample_and_the_fix() {
-    router(&[WITHOUT_FILTER_JOB]).run("ci-lanes", &["check", "ci.yml"]).exits(1).says(
-        "ci.yml:60: error GATE_MISSES_JOB: if `changes` fails when only `status` is lit and the change is not prose-only, \
-         `architectural-heavy` is skipped and the gate is green\n",
-    ).says("help: add `changes` to the needs of `router-gate`");
+    router(&[WITHOUT_FILTER_JOB])
+        .run("ci-lanes", &["check", "ci.yml"])
+        .exits(1)
+        .says(
+            "ci.yml:60: error GATE_MISSES_JOB: if `changes` fails when only `status` is lit and \
+             the change is not prose-only, `architectural-heavy` is skipped and the gate is green",
+        )
+        .says("help: add `changes` to the needs of `router-gate`");
 }
 
 #[test]
@@ -77,7 +80,7 @@ fn a_missed_filter_job_is_an_error_only_where_the_gate_accepts_skips() {
 
 #[test]
 fn a_gate_that_hides_its_own_status_cannot_fail() {
-    for (tail, is_defused) in [
+    for (tail, cannot_fail) in [
         (" || true", true),
         (" || echo failed", true),
         (" | tee log", true),
@@ -94,7 +97,7 @@ fn a_gate_that_hides_its_own_status_cannot_fail() {
             false,
         ),
     ] {
-        let want = Vec::from_iter(is_defused.then_some("error GATE_CANNOT_FAIL"));
+        let want = Vec::from_iter(cannot_fail.then_some("error GATE_CANNOT_FAIL"));
         assert_eq!(
             found(&[(GATE_STEP, &format!("{GATE_STEP}{tail}"))]),
             want,
@@ -113,7 +116,7 @@ fn a_lane_that_no_change_runs_is_named() {
 }
 
 #[test]
-fn a_stand_in_must_write_its_outputs() {
+fn select_as_a_filter_step_must_write_its_outputs() {
     let project = router(&[]);
     project.write("f.yml", "a: a/**");
     for (flag, status) in [("", 1), ("--github", 0)] {
@@ -141,7 +144,7 @@ fn with_no_file_named_it_checks_every_workflow() {
 }
 
 #[test]
-fn a_gate_must_start_after_any_mishap() {
+fn a_gate_must_start_after_any_failure_or_cancellation() {
     for (condition, want) in [
         ("success() || failure()", &["error GATE_CAN_SKIP"][..]),
         (
@@ -151,7 +154,8 @@ fn a_gate_must_start_after_any_mishap() {
         ("${{ !cancelled() }}", &["warning GATE_CAN_SKIP"]),
         ("always() && !github.event.pull_request.draft", &[]),
         (
-            "always() && (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled'))",
+            "always() && (contains(needs.*.result, 'failure') \
+             || contains(needs.*.result, 'cancelled'))",
             &[],
         ),
     ] {
@@ -225,16 +229,16 @@ fn other_wiring_faults_have_their_rules() {
 }
 
 #[test]
-fn tracked_files_that_light_no_lane_are_named() {
+fn tracked_files_that_select_no_lane_are_named() {
     let project = router(&[]);
-    ["src/app/cli/a.py", "src/app/other.py", "uv.lock", "LICENSE"]
-        .iter()
-        .for_each(|path| project.write(path, ""));
+    for path in ["src/app/cli/a.py", "src/app/other.py", "uv.lock", "LICENSE"] {
+        project.write(path, "");
+    }
     project.commit();
     project
         .run("ci-lanes", &["check", "ci.yml"])
         .exits(0)
-        .says("no test lane is lit by src/app/other.py, uv.lock;");
+        .says("no test lane is lit by src/app/other.py, uv.lock\n");
 }
 
 #[test]
@@ -262,20 +266,22 @@ fn bad_input_names_its_line() {
 /// Worked out afresh at each mention, the last output would take 2^40 steps.
 #[test]
 fn an_output_can_be_handed_down_a_long_chain() {
-    let link = |job: usize| {
-        let read = format!("needs.j{}.outputs.o", job - 1);
-        format!(
-            "  j{job}:\n    needs: j{}\n    if: {read} == 'yes'\n    steps: [run: x]\n    outputs:\n      \
-             o: ${{{{ {read} && {read} }}}}\n",
-            job - 1
-        )
-    };
-    let first = "on: push\njobs:\n  j0: {steps: [run: x], outputs: {o: yes}}\n";
+    let mut workflow = "on: push\njobs:\n  j0: {steps: [run: x], outputs: {o: yes}}\n".to_owned();
+    for job in 1..=40 {
+        let previous = job - 1;
+        let read = format!("needs.j{previous}.outputs.o");
+        workflow += &format!(
+            "  j{job}:
+    needs: j{previous}
+    if: {read} == 'yes'
+    steps: [run: x]
+    outputs:
+      o: ${{{{ {read} && {read} }}}}
+"
+        );
+    }
     let project = router(&[]);
-    project.write(
-        "chain.yml",
-        first.to_owned() + &(1..=40).map(link).collect::<String>(),
-    );
+    project.write("chain.yml", workflow);
     project
         .run("ci-lanes", &["check", "chain.yml"])
         .exits(0)

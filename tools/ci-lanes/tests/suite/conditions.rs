@@ -2,7 +2,9 @@
 
 use crate::router;
 
-/// The fate of a job that needs `changes` and `package`, when `status` alone is lit and so `package` is skipped.
+/// The fate of an extra job in the router, with these needs and this condition.
+///
+/// The change matches the group `status` alone, so the job `package` is skipped.
 fn fate(needs: &str, condition: &str) -> String {
     let job = format!(
         "  probe:\n    needs: [{needs}]\n    if: {}\n    steps: []\n  lint:\n",

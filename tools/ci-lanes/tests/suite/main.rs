@@ -1,3 +1,5 @@
+//! Tests of the built program, most of them on edited copies of one sound workflow.
+
 mod check;
 mod conditions;
 mod select;
@@ -6,16 +8,12 @@ use gw_testkit::Sandbox;
 
 /// A repository whose `ci.yml` is the sound router, with these replacements made.
 fn router(edits: &[(&str, &str)]) -> Sandbox {
+    let mut workflow = gw_testkit::read("testdata/ci-lanes/router.yml");
+    for (old, new) in edits {
+        assert!(workflow.contains(old), "{old}");
+        workflow = workflow.replacen(old, new, 1);
+    }
     let project = Sandbox::repository();
-    let edit = |text: String, (old, new): &(&str, &str)| {
-        assert!(text.contains(old), "{old}");
-        text.replacen(old, new, 1)
-    };
-    project.write(
-        "ci.yml",
-        edits
-            .iter()
-            .fold(gw_testkit::read("testdata/ci-lanes/router.yml"), edit),
-    );
+    project.write("ci.yml", workflow);
     project
 }

@@ -31,6 +31,7 @@ impl RangeArgs {
     }
 }
 
+// A range, or a list of paths in its place.
 #[derive(Debug, Clone, Args)]
 pub struct ChangeArgs {
     #[command(flatten)]

@@ -14,7 +14,7 @@ mod finding;
 pub mod github;
 pub mod json;
 mod report;
-mod rule;
+pub mod rule;
 pub mod sarif;
 mod severities;
 mod source;

@@ -58,15 +58,16 @@ pub const BAD_SUPPRESSION: &Rule = &Rule {
 macro_rules! declare_rules {
     ($($id:ident { severity: $severity:ident, reason: $reason:expr, fix: $fix:expr, })+) => {
         $(
-            pub const $id: &$crate::Rule = &$crate::Rule {
+            pub const $id: &$crate::rule::Rule = &$crate::rule::Rule {
                 id: stringify!($id),
-                severity: $crate::Severity::$severity,
+                severity: $crate::rule::Severity::$severity,
                 reason: $reason,
                 fix: $fix,
             };
         )+
 
-        pub const RULES: $crate::RuleSet = $crate::RuleSet(&[$($id,)+ $crate::BAD_SUPPRESSION]);
+        pub const RULES: $crate::rule::RuleSet =
+            $crate::rule::RuleSet(&[$($id,)+ $crate::rule::BAD_SUPPRESSION]);
     };
 }
 

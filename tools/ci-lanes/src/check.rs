@@ -53,7 +53,7 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let config: Config = config::load(root)?;
     config.rules.require_known(RULES, config::FILE)?;
     let names = args.names.or(&config);
-    let mut tracked = TrackedFiles::start_listing(repo.clone());
+    let mut tracked = TrackedFiles::start_listing(repo.clone())?;
 
     let mut findings = Vec::new();
     let mut checked_files = Vec::new();

@@ -12,6 +12,7 @@ mod gate;
 mod github_context;
 mod graph;
 mod model;
+mod must_test;
 mod needs;
 mod roles;
 mod rules;

@@ -1,6 +1,7 @@
 //! `select`: gathers the change and the routing, and works out groups, modules and jobs.
 
-mod kinds;
+mod groups;
+mod lanes;
 mod modules;
 mod outputs;
 mod render;
@@ -9,85 +10,60 @@ mod selection;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bstr::ByteSlice;
+use bstr::ByteVec;
 use gw_changes::{Change, ChangeSet, Mode, path_from_root};
-use gw_cli::ChangeArgs;
-use gw_cli::{Common, Outcome, output};
+use gw_cli::{ChangeArgs, Common, Outcome, output};
 use gw_files::config;
+use gw_project::{Project, RepoPath};
 use gw_prose_change::{ChangeVerdict, Kind, Policy};
 use gw_routing::{ChangeType, Invocation, Registry, Routing};
-pub use kinds::{is_build_file, is_source};
 pub use outputs::OWN_OUTPUTS;
-use selection::{Changed, Request, Selection};
+use selection::{ChangedFile, Request, Selection};
 
 use crate::args::{Names, SelectArgs};
-use crate::model::{Facts, Fate, Model};
-use crate::workflow::{self, Job, Workflow};
-use crate::{github_context, needs};
-
-/// A job, and the groups that its running depends on.
-pub struct Lane {
-    pub id: String,
-    pub fate: Fate,
-    pub groups: Vec<String>,
-}
+use crate::model::Fate;
+use crate::workflow::{self, Workflow};
 
 pub fn run(args: &SelectArgs, common: &Common) -> Result<Outcome> {
-    let has_routing = args.workflow.is_some() || args.filters.is_some() || args.registry.is_some();
     ensure!(
-        has_routing,
+        args.workflow.is_some() || args.filters.is_some() || args.registry.is_some(),
         "there is nothing to select from; pass --workflow, --filters or --registry"
     );
     let (root, change) = args.change.load()?;
-    let tree = args
-        .workflow
-        .as_deref()
-        .map(workflow::read_tree)
-        .transpose()?;
-    let workflow = tree
-        .as_ref()
-        .zip(args.workflow.as_deref())
-        .map(|(tree, path)| Workflow::new(tree, path, &root))
-        .transpose()?;
-    let from_file = args
-        .filters
-        .as_deref()
-        .map(|file| Routing::of_filters(file, args.predicate_quantifier))
-        .transpose()?
-        .unwrap_or_default();
-    let routing = workflow
-        .as_ref()
-        .map_or(&from_file, |workflow| &workflow.routing);
-    for (file, (line, message)) in routing.steps.iter().flat_map(|step| {
-        step.filters
-            .dead_rules()
-            .into_iter()
-            .map(|it| (&step.filters.file, it))
-    }) {
-        output::warning(&format!("{file}:{line}: {message}"));
+    // The workflow borrows from its YAML tree, which must therefore outlive the `if`.
+    let tree;
+    let mut workflow = None;
+    if let Some(file) = &args.workflow {
+        tree = workflow::read_tree(file)?;
+        workflow = Some(Workflow::new(&tree, file, &root)?);
     }
-    let source = Source {
+    let routing = match (&workflow, &args.filters) {
+        (Some(workflow), _) => &workflow.routing,
+        (None, Some(file)) => &Routing::of_filters(file, args.predicate_quantifier)?,
+        (None, None) => &Routing::default(),
+    };
+    warn_of_dead_patterns(routing);
+
+    let selector = Selector {
         root: &root,
         routing,
         workflow: workflow.as_ref(),
-        file: args.workflow.as_deref().or(args.filters.as_deref()),
+        routing_file: args.workflow.as_deref().or(args.filters.as_deref()),
+        registry_file: args.registry.as_deref(),
+        full: args.full,
+        replaces_filter_step: common.github,
     };
-    let selection = source.select(&change, args.registry.clone(), args.full, common.github)?;
+    let selection = selector.select(&change)?;
     let names = args.names.or_configured(&root)?;
-    let lanes = workflow
-        .as_ref()
-        .map(|workflow| lanes(workflow, &selection, &names, args.event.as_deref()))
-        .transpose()?;
-    render::all(
-        &selection,
-        &lanes.unwrap_or_default(),
-        args.list_files,
-        common,
-    )?;
+    let lanes = match &workflow {
+        Some(workflow) => lanes::of(workflow, &selection, &names, args.event.as_deref())?,
+        None => Vec::new(),
+    };
+    render::all(&selection, &lanes, args.list_files, common)?;
     Ok(Outcome::Pass)
 }
 
-/// What becomes of each job of a workflow, for the graph.
+/// Works out what a change makes of each job of a workflow, for `check --graph`.
 pub fn fates(
     workflow: &Workflow<'_>,
     file: &Path,
@@ -95,150 +71,148 @@ pub fn fates(
     names: &Names,
 ) -> Result<Vec<Fate>> {
     let (root, change) = change.load()?;
-    let source = Source {
+    let selector = Selector {
         root: &root,
         routing: &workflow.routing,
         workflow: Some(workflow),
-        file: Some(file),
+        routing_file: Some(file),
+        registry_file: None,
+        full: false,
+        replaces_filter_step: false,
     };
-    Ok(lanes(
-        workflow,
-        &source.select(&change, None, false, false)?,
-        names,
-        None,
-    )?
-    .into_iter()
-    .map(|lane| lane.fate)
-    .collect())
+    let lanes = lanes::of(workflow, &selector.select(&change)?, names, None)?;
+    Ok(lanes.into_iter().map(|lane| lane.fate).collect())
 }
 
-struct Source<'a> {
+fn warn_of_dead_patterns(routing: &Routing) {
+    for step in &routing.steps {
+        for (line, message) in step.filters.dead_rules() {
+            output::warning(&format!("{}:{line}: {message}", step.filters.file));
+        }
+    }
+}
+
+/// Everything that a selection depends on, apart from the change.
+struct Selector<'a> {
     root: &'a Path,
     routing: &'a Routing,
     workflow: Option<&'a Workflow<'a>>,
-    file: Option<&'a Path>,
+    /// The workflow or the filters file that `routing` was read from.
+    routing_file: Option<&'a Path>,
+    registry_file: Option<&'a Path>,
+    full: bool,
+    /// Whether this run writes a filter step's outputs in that step's place.
+    replaces_filter_step: bool,
 }
 
-impl<'a> Source<'a> {
-    fn select(
-        &self,
-        change: &ChangeSet,
-        registry: Option<PathBuf>,
-        full: bool,
-        standing_in: bool,
-    ) -> Result<Selection<'a>> {
-        let stand_ins = || {
-            self.routing
-                .steps
-                .iter()
-                .filter_map(|step| step.stand_in.as_ref())
-        };
-        let registry_file = registry.or_else(|| {
-            stand_ins().find_map(|call| Some(self.root.join(call.values("--registry").next()?)))
-        });
-        let named_files = self
-            .file
-            .into_iter()
-            .chain(registry_file.as_deref())
-            .map(|file| path_from_root(self.root, file));
-        let filter_files = self
-            .routing
-            .steps
-            .iter()
-            .map(|step| step.filters.file.trim_start_matches("./").to_owned());
-        let verdict = self.policy()?.verdict(change);
+impl<'a> Selector<'a> {
+    fn select(&self, change: &ChangeSet) -> Result<Selection<'a>> {
+        let project = Project::after(change, self.root)?;
+        let verdict = self.prose_policy()?.verdict(change, &project);
+        let registry_file = self.registry_file();
+        let mut why_unresolved = None;
+        if let ChangeSet::Unresolved(why) = change {
+            why_unresolved = Some(why.to_string());
+        }
         Selection::new(Request {
             routing: self.routing,
             registry: registry_file.as_deref().map(Registry::load).transpose()?,
-            files: changed_files(change, &verdict),
             prose_only: verdict.prose_only,
-            unresolved: matches!(change, ChangeSet::Unresolved(_)).then_some(verdict.message),
-            routing_files: named_files
-                .chain(filter_files)
-                .chain([config::FILE.into()])
-                .collect(),
-            full: full || stand_ins().any(|call| call.has("--full")),
-            standing_in,
+            files: changed_files(change, verdict, &project),
+            why_unresolved,
+            routing_files: self.routing_files(registry_file.as_deref()),
+            full: self.full || self.own_steps().any(|call| call.has("--full")),
+            replaces_filter_step: self.replaces_filter_step,
         })
+    }
+
+    /// The workflow's steps that run `ci-lanes select` in place of a filter action.
+    fn own_steps(&self) -> impl Iterator<Item = &'a Invocation> {
+        self.routing
+            .steps
+            .iter()
+            .filter_map(|step| step.stand_in.as_ref())
+    }
+
+    /// The registry that the user named, or else the one that the workflow's own step names.
+    fn registry_file(&self) -> Option<PathBuf> {
+        if let Some(file) = self.registry_file {
+            return Some(file.to_owned());
+        }
+        let named = self
+            .own_steps()
+            .find_map(|call| call.values("--registry").next())?;
+        Some(self.root.join(named))
+    }
+
+    /// The files that decide the selection, so that a change to one of them cannot be trusted to it.
+    fn routing_files(&self, registry_file: Option<&Path>) -> Vec<String> {
+        let mut files = vec![config::FILE.to_owned()];
+        for file in [self.routing_file, registry_file].into_iter().flatten() {
+            files.push(path_from_root(self.root, file));
+        }
+        for step in &self.routing.steps {
+            files.push(step.filters.file.trim_start_matches("./").to_owned());
+        }
+        files
     }
 
     /// The verdict must be the one that the workflow's own `prose-scan` step would give.
-    fn policy(&self) -> Result<Policy> {
+    fn prose_policy(&self) -> Result<Policy> {
         let policy = Policy::load(self.root)?;
-        let mut steps = self
-            .workflow
-            .into_iter()
-            .flat_map(|workflow| &workflow.jobs)
-            .flat_map(|job| &job.steps);
-        match (
-            steps.find_map(|step| Invocation::find(step.body, "prose-scan", "")),
-            self.file,
-        ) {
-            (Some(call), _) if call.has("--doc-glob") => policy.with_doc_globs(
-                &call
-                    .values("--doc-glob")
-                    .map(String::from)
-                    .collect::<Vec<_>>(),
-            ),
-            (Some(call), _) if !call.has("--workflow") => Ok(policy),
-            (_, Some(file)) if self.workflow.is_some() && self.routing.doc_matcher()?.is_some() => {
-                policy.with_workflow_docs(file, self.root)
+        let (Some(workflow), Some(file)) = (self.workflow, self.routing_file) else {
+            return Ok(policy);
+        };
+        let mut steps = workflow.jobs.iter().flat_map(|job| &job.steps);
+        if let Some(call) = steps.find_map(|step| Invocation::find(step.body, "prose-scan", "")) {
+            if call.has("--doc-glob") {
+                let globs: Vec<String> = call.values("--doc-glob").map(String::from).collect();
+                return policy.with_doc_globs(&globs);
             }
-            _ => Ok(policy),
+            if !call.has("--workflow") {
+                return Ok(policy);
+            }
         }
+        if self.routing.doc_matcher()?.is_none() {
+            return Ok(policy);
+        }
+        policy.with_workflow_docs(file, self.root)
     }
 }
 
-fn changed_files(change: &ChangeSet, verdict: &ChangeVerdict) -> Vec<Changed> {
-    let changes: &[Change] = if let ChangeSet::Compared { changes, .. } = change {
-        changes
-    } else {
-        &[]
-    };
-    let is_plain = |mode| matches!(mode, Mode::File | Mode::Executable);
-    let change_type = |change: &Change| match (&change.base, &change.head) {
-        (None, _) => ChangeType::Added,
-        (_, None) => ChangeType::Deleted,
-        (Some(old), Some(new))
-            if old.mode == new.mode || (is_plain(old.mode) && is_plain(new.mode)) =>
-        {
-            ChangeType::Modified
-        }
-        _ => ChangeType::Retyped,
-    };
-    let files = verdict.files.iter().enumerate();
-    files
-        .map(|(index, file)| Changed {
-            path: file.path.to_str_lossy().into_owned(),
-            change: changes.get(index).map_or(ChangeType::Unknown, change_type),
+/// The verdict has the files in the order of the change.
+fn changed_files(
+    change: &ChangeSet,
+    verdict: ChangeVerdict,
+    project: &Project<'_>,
+) -> Vec<ChangedFile> {
+    let mut files = Vec::with_capacity(verdict.files.len());
+    for (index, file) in verdict.files.into_iter().enumerate() {
+        let path = Vec::from(file.path).into_string_lossy();
+        files.push(ChangedFile {
+            change_type: match change {
+                ChangeSet::Compared { changes, .. } => change_type(&changes[index]),
+                ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => ChangeType::Unknown,
+            },
+            classification: project.classify(RepoPath::new(&path)),
             is_prose: file.kind == Kind::Prose,
-        })
-        .collect()
+            path,
+        });
+    }
+    files
 }
 
-fn lanes(
-    workflow: &Workflow<'_>,
-    selection: &Selection<'_>,
-    names: &Names,
-    event: Option<&str>,
-) -> Result<Vec<Lane>> {
-    needs::require_sound_graph(workflow)?;
-    let step_outputs = (0..workflow.routing.steps.len())
-        .map(|step| outputs::of_step(selection, step))
-        .collect();
-    let facts = Facts {
-        step_outputs,
-        prose_only: Some(selection.prose_only),
-        github: github_context::current(event),
-        ..Facts::default()
+fn change_type(change: &Change) -> ChangeType {
+    let Some(old) = &change.base else {
+        return ChangeType::Added;
     };
-    let model = Model::new(workflow, facts, names.prose_output());
-    let run = model.clean_run(|_| true);
-    model.logic.stayed_in_bounds(&workflow.file)?;
-    let lane = |(job, starts): (&Job<'_>, _)| Lane {
-        id: job.id.into(),
-        fate: Fate::of(starts),
-        groups: workflow.groups_gating(job),
+    let Some(new) = &change.head else {
+        return ChangeType::Deleted;
     };
-    Ok(workflow.jobs.iter().zip(&run.starts).map(lane).collect())
+    let is_plain_file = |mode| matches!(mode, Mode::File | Mode::Executable);
+    if old.mode == new.mode || (is_plain_file(old.mode) && is_plain_file(new.mode)) {
+        ChangeType::Modified
+    } else {
+        ChangeType::Retyped
+    }
 }

@@ -1,234 +1,101 @@
-//! The project's coverage.py settings: which files and lines it leaves out of a report.
+//! Finds the project's coverage.py settings, and compiles their patterns.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use configparser::ini::Ini;
+use anyhow::{Context, Result};
 use fancy_regex::Regex;
-use gw_files::globs::{self, GlobSet};
+use gw_project::{CoverageSettings, FilePatterns, RepoPath, Tree};
 
-/// In coverage.py's order. Of the files that other tools share, only one with a coverage section counts.
-const FILES: [(&str, bool); 5] = [
-    (".coveragerc", false),
-    (".coveragerc.toml", false),
-    ("setup.cfg", true),
-    ("tox.ini", true),
-    ("pyproject.toml", true),
+/// coverage.py's default exclusions, loosely. They only excuse a line's absence from a report: a
+/// line that a report lists is scored.
+const USUALLY_EXCLUDED: &[&str] = &[
+    // Any pragma about coverage counts, since plugins add their own.
+    r"(?i:#\s*pragma[:\s]?[^\n]*cover)",
+    // A body that is only `...`, on a line of its own or after its header.
+    r"(?:^[ \t]*|[\])](?:\s*->.*)?:\s*)\.\.\.[ \t]*(?:#|$)",
+    r"^[ \t]*if (?:typing\.)?TYPE_CHECKING:",
 ];
 
-/// coverage.py's defaults, loosely, and any pragma, since plugins add their own. These only excuse a line's absence:
-/// a line that a report lists is scored.
-const USUALLY_EXCLUDED: &str = r"(?i:#\s*pragma[:\s]?[^\n]*cover)|(?:^[ \t]*|[\])](?:\s*->.*)?:\s*)\.\.\.[ \t]*(?:#|$)|^[ \t]*if (?:typing\.)?TYPE_CHECKING:";
-/// What the covdefaults plugin adds.
-const COVDEFAULTS_EXCLUDED: &str = r#"^\s*(?:raise(?: AssertionError| NotImplementedError|$)|return NotImplemented|assert_never\(|if (?:False|__name__ == .__main__.):)|: (?:\.\.\.|Never|NoReturn)|-> ['"]?(?:NoReturn|Never)"#;
+/// What the covdefaults plugin excludes as well.
+const COVDEFAULTS_EXCLUDED: &[&str] = &[
+    r"^\s*raise(?: AssertionError| NotImplementedError|$)",
+    r"^\s*return NotImplemented",
+    r"^\s*assert_never\(",
+    r"^\s*if (?:False|__name__ == .__main__.):",
+    r": (?:\.\.\.|Never|NoReturn)",
+    r#"-> ['"]?(?:NoReturn|Never)"#,
+];
 
 pub struct CoverageConfig {
+    pub settings: CoverageSettings,
+    pub files: FilePatterns,
     pub excluded_lines: Vec<Regex>,
-    omit: GlobSet,
-    includes: Vec<GlobSet>,
-    sources: Vec<String>,
-    /// The folder that the settings' paths start from, relative to the repository and ending in `/` unless empty.
-    folder: String,
 }
 
 impl CoverageConfig {
-    /// Looks in `folder`, where the command runs, and then at the root.
-    pub fn load(root: &Path, folder: &str, named: Option<PathBuf>) -> Result<Self> {
-        if let Some(path) = named.or_else(|| {
-            std::env::var_os("COVERAGE_RCFILE")
-                .filter(|it| !it.is_empty())
-                .map(PathBuf::from)
-        }) {
-            return Self::new(&Settings::read(&path)?, folder)
-                .with_context(|| format!("in {}", path.display()));
+    /// `folder` is where the command runs, and `named` is a settings file that the user named.
+    pub fn load(root: &Path, folder: RepoPath<'_>, named: Option<PathBuf>) -> Result<Self> {
+        let settings = find_settings(root, folder, named)
+            .context("cannot read coverage.py's settings, which --coverage-config can replace")?;
+        let mut patterns = vec![USUALLY_EXCLUDED.join("|")];
+        if settings.uses_covdefaults {
+            patterns.push(COVDEFAULTS_EXCLUDED.join("|"));
         }
-        for (folder, (name, shared)) in [folder, ""]
-            .into_iter()
-            .flat_map(|folder| FILES.map(|file| (folder, file)))
-        {
-            let path = root.join(folder).join(name);
-            // Another tool's file is not ours to find fault with, unless it speaks of coverage.
-            let relevant = |text: Vec<u8>| {
-                !shared
-                    || ["[coverage:", "tool.coverage"]
-                        .iter()
-                        .any(|it| bstr::ByteSlice::contains_str(&text[..], it))
-            };
-            if std::fs::read(&path).is_ok_and(relevant) {
-                return Self::new(&Settings::read(&path)?, folder)
-                    .with_context(|| format!("in {}", path.display()));
-            }
-        }
-        Self::new(&Settings::Ini(Ini::new()), "")
-    }
-
-    fn new(settings: &Settings, folder: &str) -> Result<Self> {
-        let covdefaults = settings
-            .words("run", "plugins")
-            .iter()
-            .any(|plugin| plugin == "covdefaults");
-        let mut patterns = [
-            settings.lines("report", "exclude_lines"),
-            settings.lines("report", "exclude_also"),
-        ]
-        .concat();
-        patterns.extend(
-            [USUALLY_EXCLUDED]
-                .into_iter()
-                .chain(covdefaults.then_some(COVDEFAULTS_EXCLUDED))
-                .map(String::from),
-        );
-        let compile = |pattern: &String| {
-            Regex::new(&format!("(?m){}", pattern.replace(r"\Z", r"\z")))
-                .with_context(|| format!("cannot use the exclusion {pattern:?}; simplify it"))
-        };
-        let mut omit = [
-            settings.words("run", "omit"),
-            settings.words("report", "omit"),
-        ]
-        .concat();
-        omit.extend(
-            ["*/__main__.py", "*/setup.py"]
-                .into_iter()
-                .filter(|_| covdefaults)
-                .map(String::from),
-        );
-        let sources = ["source", "source_pkgs", "source_dirs"]
-            .map(|key| settings.words("run", key))
-            .concat();
-        // coverage.py ignores `[run] include` once a source is named.
-        let includes = [
-            if sources.is_empty() {
-                settings.words("run", "include")
-            } else {
-                Vec::new()
-            },
-            settings.words("report", "include"),
-        ];
+        patterns.extend(settings.excluded_lines.iter().cloned());
+        let excluded_lines = patterns.iter().map(|pattern| compile(pattern));
         Ok(Self {
-            excluded_lines: patterns.iter().map(compile).collect::<Result<_>>()?,
-            omit: file_patterns(&omit)?,
-            includes: includes
-                .iter()
-                .filter(|it| !it.is_empty())
-                .map(|it| file_patterns(it))
-                .collect::<Result<_>>()?,
-            sources,
-            folder: folder.into(),
+            excluded_lines: excluded_lines.collect::<Result<_>>()?,
+            files: settings
+                .file_patterns(root)
+                .context("in coverage.py's settings")?,
+            settings,
         })
     }
-
-    pub fn omits(&self, path: &str) -> bool {
-        let path = path.strip_prefix(&self.folder).unwrap_or(path);
-        self.omit.is_match(path) || self.includes.iter().any(|include| !include.is_match(path))
-    }
-
-    /// `None` if the settings name no source. A source is a folder, or a package wherever it lies.
-    pub fn names_as_source(&self, path: &str) -> Option<bool> {
-        let holds = |source: &String| {
-            let Some(path) = path.strip_prefix(&self.folder) else {
-                return false;
-            };
-            let source = source.trim_start_matches("./").trim_end_matches('/');
-            let (module, package) = (
-                format!("/{}/", path.trim_end_matches(".py")),
-                source.replace('.', "/"),
-            );
-            matches!(source, "" | ".")
-                || module.starts_with(&format!("/{source}/"))
-                || ["", "/src", "/lib"]
-                    .iter()
-                    .any(|top| module.starts_with(&format!("{top}/{package}/")))
-        };
-        // Environment variables in a source have values that only the test job knew.
-        let known =
-            !self.sources.is_empty() && !self.sources.iter().any(|source| source.contains('$'));
-        known.then(|| self.sources.iter().any(holds))
-    }
 }
 
-/// coverage.py's dialect: a bare name matches anywhere, and a leading or trailing `*` spans folders.
-fn file_patterns(patterns: &[String]) -> Result<GlobSet> {
-    let translate = |pattern: &String| {
-        let pattern = pattern
-            .replace('\\', "/")
-            .replace('{', "[{]")
-            .replace('}', "[}]");
-        let mut parts: Vec<&str> = pattern.split('/').collect();
-        if parts.len() == 1 {
-            parts.insert(0, "*");
-        } else if let Some(last @ &mut "*") = parts.last_mut() {
-            *last = "**";
-        }
-        parts[0] = if parts[0] == "*" { "**" } else { parts[0] };
-        parts.join("/")
-    };
-    globs::compile(&patterns.iter().map(translate).collect::<Vec<_>>())
+/// Looks where coverage.py would, and then at the root, where the tests most often ran.
+fn find_settings(
+    root: &Path,
+    folder: RepoPath<'_>,
+    named: Option<PathBuf>,
+) -> Result<CoverageSettings> {
+    let environment = |name: &str| env::var(name).ok();
+    let from_environment = env::var_os("COVERAGE_RCFILE").filter(|file| !file.is_empty());
+    if let Some(file) = named.or(from_environment.map(PathBuf::from)) {
+        return CoverageSettings::read(&file, folder, &environment);
+    }
+    let tree = Tree::on_disk(root);
+    if !folder.is_root()
+        && let Some(settings) = CoverageSettings::find(&tree, folder, &environment)?
+    {
+        return Ok(settings);
+    }
+    Ok(CoverageSettings::find(&tree, RepoPath::ROOT, &environment)?.unwrap_or_default())
 }
 
-enum Settings {
-    Ini(Ini),
-    Toml(toml::Table),
+fn compile(pattern: &str) -> Result<Regex> {
+    Regex::new(&format!("(?m){}", from_python_syntax(pattern))).with_context(|| {
+        format!("cannot use the exclusion {pattern:?} of coverage.py's settings; simplify it")
+    })
 }
 
-impl Settings {
-    fn read(path: &Path) -> Result<Self> {
-        let text = gw_files::input::text(path)?;
-        let advice = || {
-            format!(
-                "fix {}, or name other coverage.py settings with --coverage-config",
-                path.display()
-            )
-        };
-        if path
-            .extension()
-            .is_some_and(|extension| extension == "toml")
-        {
-            return Ok(Self::Toml(text.parse().with_context(advice)?));
+/// Rewrites the escapes that mean one thing to Python's `re` and another here.
+fn from_python_syntax(pattern: &str) -> String {
+    let mut rewritten = String::new();
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            rewritten.push(character);
+            continue;
         }
-        let mut ini = Ini::new();
-        ini.set_multiline(true);
-        ini.set_inline_comment_symbols(Some(&[]));
-        ini.read(text)
-            .map_err(|error| anyhow!(error))
-            .with_context(advice)?;
-        Ok(Self::Ini(ini))
-    }
-
-    fn lines(&self, section: &str, key: &str) -> Vec<String> {
-        self.values(section, key, &['\n'])
-    }
-
-    fn words(&self, section: &str, key: &str) -> Vec<String> {
-        self.values(section, key, &['\n', ','])
-    }
-
-    fn values(&self, section: &str, key: &str, separators: &[char]) -> Vec<String> {
-        match self {
-            Self::Ini(ini) => {
-                let text = ini
-                    .get(&format!("coverage:{section}"), key)
-                    .or_else(|| ini.get(section, key))
-                    .unwrap_or_default();
-                text.split(separators)
-                    .map(str::trim)
-                    .filter(|it| !it.is_empty())
-                    .map(String::from)
-                    .collect()
-            }
-            Self::Toml(file) => {
-                let table = file
-                    .get("tool")
-                    .and_then(|tool| tool.get("coverage")?.get(section))
-                    .or_else(|| file.get(section));
-                let values = table
-                    .and_then(|table| table.get(key)?.as_array())
-                    .into_iter()
-                    .flatten();
-                values
-                    .filter_map(|value| Some(value.as_str()?.to_owned()))
-                    .collect()
-            }
+        match characters.next() {
+            Some('Z') => rewritten.push_str(r"\z"),
+            // These are plain characters to Python, and word boundaries here.
+            Some(bracket @ ('<' | '>')) => rewritten.push(bracket),
+            Some(escaped) => rewritten.extend(['\\', escaped]),
+            None => rewritten.push('\\'),
         }
     }
+    rewritten
 }

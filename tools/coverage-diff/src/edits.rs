@@ -25,7 +25,7 @@ pub struct Changes<'a> {
     pub files: Vec<Pending<'a>>,
     /// Every file of the head.
     pub inventory: Vec<BString>,
-    head: Head,
+    pub head: Head,
 }
 
 /// A changed file that has not been read yet.

@@ -7,6 +7,7 @@ use bstr::{BStr, ByteSlice};
 use gw_changes::{Head, Objects, Repo};
 use gw_cli::{Common, Outcome, github, output};
 use gw_files::input;
+use gw_project::Project;
 use gw_prose_change::{Kind, Policy};
 use serde_json::json;
 
@@ -27,7 +28,7 @@ pub fn run(args: &FilterArgs, common: &Common) -> Result<Outcome> {
         .map(|change| change.path.as_bytes())
         .collect();
     let sections = patch::parse(&text, &|path| changed.contains(path))?;
-    let verdicts = policy.judge_all(&repo, &range, &changes);
+    let verdicts = policy.judge_all(&repo, &changes, &Project::at(&repo, &range.head)?);
     let prose_only: HashSet<&BStr> = verdicts
         .iter()
         .filter(|verdict| verdict.kind == Kind::Prose)

@@ -12,7 +12,7 @@ pub mod fuzzing;
 mod hunks;
 mod judge;
 mod locate;
-mod measured;
+mod measured_folders;
 mod patch;
 mod python;
 mod reconcile;
@@ -21,6 +21,7 @@ mod report;
 mod scope;
 mod score;
 mod threshold;
+mod unlisted;
 mod verdict;
 
 use anyhow::Result;

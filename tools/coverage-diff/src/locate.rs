@@ -62,11 +62,6 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    /// Whether the checkout has a file at `path`, from its root.
-    pub fn has(&self, path: &str) -> bool {
-        self.files_ending_in(path).contains(&path)
-    }
-
     pub fn locate(&self, report: &Report) -> Located<'a> {
         let reported: Vec<Vec<ReportedPath>> = report
             .files

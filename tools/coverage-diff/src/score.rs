@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 use gw_changes::{Objects, Repo};
 use gw_cli::{Common, Outcome};
 use gw_files::config::{self, Section};
 use gw_files::input;
+use gw_project::{Project, RepoPath};
 use gw_prose_change::Policy;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -17,12 +17,17 @@ use crate::args::ScoreArgs;
 use crate::coverage_config::CoverageConfig;
 use crate::edits::{Changes, Pending};
 use crate::evidence::Evidence;
-use crate::judge::Judge;
+use crate::judge::{Edit, Judge};
 use crate::locate::Checkout;
 use crate::scope::Scope;
 use crate::threshold::Threshold;
 use crate::verdict::{Cause, FileScore, Score};
 use crate::{render, report};
+
+/// More readers would hold more reports in memory at once.
+const REPORT_READERS: usize = 2;
+/// Each thread starts a git process, which fewer files than this do not repay.
+const FILES_PER_THREAD: usize = 8;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,30 +43,49 @@ impl Section for Config {
     const NAME: &'static str = "coverage-diff";
 }
 
+impl Config {
+    /// The config section, with each flag that was given in place of its key.
+    fn load(args: &ScoreArgs, repo: &Repo) -> Result<Self> {
+        let mut config: Self = config::load(repo.root())?;
+        config.fail_under = args.fail_under.unwrap_or(config.fail_under);
+        config.branch_coverage |= args.branch_coverage;
+        if !args.include.is_empty() {
+            config.include = args.include.clone();
+        }
+        if !args.exclude.is_empty() {
+            config.exclude = args.exclude.clone();
+        }
+        let configured = config.coverage_config.map(|path| repo.root().join(path));
+        config.coverage_config = args.coverage_config.clone().or(configured);
+        Ok(config)
+    }
+}
+
 pub fn run(args: &ScoreArgs, common: &Common) -> Result<Outcome> {
     let repo = Repo::discover()?;
-    let patch = args
-        .change
-        .diff_file
-        .as_ref()
-        .map(|file| input::file_or_stdin(file, "--diff-file"))
-        .transpose()?;
-    let load_changes = || match patch.as_ref().zip(args.change.diff_file.as_ref()) {
-        Some((text, file)) => {
-            Changes::from_patch(text, file.display().to_string(), &args.change, &repo)
-        }
-        None => Changes::from_range(&args.change, &repo),
+    let patch = match &args.change.diff_file {
+        Some(file) => input::file_or_stdin(file, "--diff-file")?,
+        None => Vec::new(),
     };
-    let config: Config = config::load(repo.root())?;
-    let named_settings = args.coverage_config.clone().or(config
-        .coverage_config
-        .as_ref()
-        .map(|path| repo.root().join(path)));
-    // Compiling the settings' patterns takes as long as git does.
-    let (changes, coverage_config) = rayon::join(load_changes, || {
-        CoverageConfig::load(repo.root(), &repo.current_folder(), named_settings)
-    });
-    let score = score(args, &repo, &changes?, config, &coverage_config?)?;
+    let config = Config::load(args, &repo)?;
+    let folder = repo.current_folder();
+    // Compiling the settings' patterns takes as long as git does, so the two run side by side.
+    let (changes, coverage_config) = rayon::join(
+        || match &args.change.diff_file {
+            Some(file) => {
+                Changes::from_patch(&patch, file.display().to_string(), &args.change, &repo)
+            }
+            None => Changes::from_range(&args.change, &repo),
+        },
+        || {
+            CoverageConfig::load(
+                repo.root(),
+                RepoPath::new(&folder),
+                config.coverage_config.clone(),
+            )
+        },
+    );
+    let score = score(args, &repo, &changes?, &config, &coverage_config?)?;
     render::all(&score, args, common)?;
     Ok(Outcome::pass_if(score.passes()))
 }
@@ -70,84 +94,44 @@ fn score(
     args: &ScoreArgs,
     repo: &Repo,
     changes: &Changes<'_>,
-    config: Config,
+    config: &Config,
     coverage_config: &CoverageConfig,
 ) -> Result<Score> {
-    let (root, folder) = (repo.root().to_string_lossy(), repo.current_folder());
+    let root = repo.root().to_string_lossy();
+    let folder = repo.current_folder();
     let policy = Policy::load(repo.root())?;
+    let project = Project::at(repo, &changes.head)?;
 
-    let paths: Vec<String> = changes
+    let changed: Vec<String> = changes
         .files
         .iter()
         .map(|file| file.path.to_string())
         .collect();
-    let mut inventory: Vec<String> = changes
-        .inventory
-        .iter()
-        .map(|path| path.to_str_lossy().into_owned())
-        .chain(paths.clone())
-        .collect();
-    inventory.sort_unstable();
-    inventory.dedup();
-    let flag_or = |flag: &'_ Vec<String>, configured: Vec<String>| {
-        if flag.is_empty() {
-            configured
-        } else {
-            flag.clone()
-        }
-    };
+    // A report may still list a file that the change deletes, so those count as known too.
+    let mut known_files: Vec<String> = changes.inventory.iter().map(ToString::to_string).collect();
+    known_files.extend(changed.iter().cloned());
+    known_files.sort_unstable();
+    known_files.dedup();
     let scope = Scope::new(
-        &flag_or(&args.include, config.include),
-        &flag_or(&args.exclude, config.exclude),
+        &config.include,
+        &config.exclude,
         &root,
         &folder,
-        &inventory,
+        &known_files,
     )?;
-    let expected = [&args.src_roots[..], &[folder]].concat();
-    let checkout = Checkout::new(&root, &expected, inventory.iter().map(String::as_str));
-    let (evidence, mut edits) = rayon::join(
-        || gather(args, &checkout, &paths),
-        || changes.read_ahead(repo),
-    );
-    let evidence = evidence?;
+    let report_roots = [&args.src_roots[..], &[folder]].concat();
+    let checkout = Checkout::new(&root, &report_roots, known_files.iter().map(String::as_str));
 
+    let reader = ReportReader::new(&checkout, &project, &changed);
+    let (evidence, read_ahead) = rayon::join(|| reader.read_all(args), || changes.read_ahead(repo));
     let judge = Judge {
-        evidence: &evidence,
-        checkout: &checkout,
+        evidence: &evidence?,
+        project: &project,
         config: coverage_config,
         prose: &policy.rules,
-        with_branches: args.branch_coverage || config.branch_coverage,
+        with_branches: config.branch_coverage,
         whitespace: args.change.whitespace(),
     };
-    let judge_one =
-        |objects: &mut Objects<'_>,
-         ((file, path), edit): ((&Pending<'_>, &String), &mut Option<_>)| match file
-            .why_unreadable()
-            .or_else(|| (!scope.holds(path)).then_some(Cause::Filtered))
-        {
-            Some(cause) => FileScore {
-                path: path.clone(),
-                remark: Some(cause.into()),
-                ..FileScore::default()
-            },
-            None => judge.file(path, || {
-                edit.take().map_or_else(|| changes.read(file, objects), Ok)
-            }),
-        };
-    let share = paths.len().div_ceil(rayon::current_num_threads()).max(8);
-    let shares = changes
-        .files
-        .par_chunks(share)
-        .zip(paths.par_chunks(share))
-        .zip(edits.par_chunks_mut(share));
-    let files = shares.flat_map_iter(|((files, paths), edits)| {
-        let mut objects = Objects::new(repo);
-        files
-            .iter()
-            .zip(paths)
-            .zip(edits)
-            .map(move |file| judge_one(&mut objects, file))
-    });
     Ok(Score {
         reports: args
             .reports
@@ -155,39 +139,99 @@ fn score(
             .map(|path| path.display().to_string())
             .collect(),
         change: changes.name.clone(),
-        files: files.collect(),
-        threshold: args.fail_under.unwrap_or(config.fail_under),
+        files: judge_all(&judge, &scope, changes, read_ahead, repo),
+        threshold: config.fail_under,
         minimum_change: args.minimum_change,
     })
 }
 
-/// Each report is folded in as soon as it is read, so memory does not grow with their number.
-fn gather<'a>(args: &ScoreArgs, checkout: &Checkout<'a>, paths: &[String]) -> Result<Evidence<'a>> {
-    const READERS: usize = 2;
-    let changed: HashSet<&str> = paths.iter().map(String::as_str).collect();
-    let names: HashSet<&str> = paths
-        .iter()
-        .filter_map(|path| path.rsplit('/').next())
-        .collect();
-    let read = |path: &PathBuf| -> Result<Evidence<'a>> {
-        Ok(Evidence::of(
-            &path.to_string_lossy(),
-            report::read(path, &|name| names.contains(name))?,
+/// Judges the files on all cores, and keeps their order. `read_ahead` has an entry for each file.
+fn judge_all(
+    judge: &Judge<'_, '_>,
+    scope: &Scope,
+    changes: &Changes<'_>,
+    mut read_ahead: Vec<Option<Edit>>,
+    repo: &Repo,
+) -> Vec<FileScore> {
+    let judge_share = |files: &[Pending<'_>], edits: &mut [Option<Edit>]| {
+        let mut objects = Objects::new(repo);
+        let mut scores = Vec::new();
+        for (file, edit) in files.iter().zip(edits) {
+            let path = file.path.to_string();
+            if let Some(cause) = file.why_unreadable() {
+                scores.push(FileScore::left_out(&path, cause.into()));
+            } else if !scope.holds(&path) {
+                scores.push(FileScore::left_out(&path, Cause::Filtered.into()));
+            } else {
+                scores.push(judge.file(&path, || match edit.take() {
+                    Some(edit) => Ok(edit),
+                    None => changes.read(file, &mut objects),
+                }));
+            }
+        }
+        scores
+    };
+    let even_share = changes.files.len().div_ceil(rayon::current_num_threads());
+    let share = even_share.max(FILES_PER_THREAD);
+    let shares = changes
+        .files
+        .par_chunks(share)
+        .zip(read_ahead.par_chunks_mut(share));
+    shares
+        .flat_map_iter(|(files, edits)| judge_share(files, edits))
+        .collect()
+}
+
+/// Turns report files into evidence about the changed files.
+struct ReportReader<'a, 'r> {
+    checkout: &'a Checkout<'a>,
+    project: &'a Project<'r>,
+    changed: HashSet<&'a str>,
+    /// Only the lines of files with one of these names are kept while a report is parsed.
+    changed_names: HashSet<&'a str>,
+}
+
+impl<'a, 'r> ReportReader<'a, 'r> {
+    fn new(checkout: &'a Checkout<'a>, project: &'a Project<'r>, changed: &'a [String]) -> Self {
+        Self {
             checkout,
-            &changed,
-        ))
-    };
-    let fold = |paths: &[PathBuf]| {
-        paths.iter().try_fold(Evidence::default(), |all, path| {
-            anyhow::Ok(all.merge(read(path)?))
-        })
-    };
-    let shares: Result<Vec<_>> = args
-        .reports
-        .par_chunks(args.reports.len().div_ceil(READERS))
-        .map(fold)
-        .collect();
-    Ok(shares?
-        .into_iter()
-        .fold(fold(&args.backfilled)?.into_backfill(), Evidence::merge))
+            project,
+            changed: changed.iter().map(String::as_str).collect(),
+            changed_names: changed
+                .iter()
+                .map(|path| RepoPath::new(path).name())
+                .collect(),
+        }
+    }
+
+    fn read_all(&self, args: &ScoreArgs) -> Result<Evidence<'a>> {
+        let shares = args
+            .reports
+            .par_chunks(args.reports.len().div_ceil(REPORT_READERS));
+        let current: Vec<Evidence<'a>> = shares
+            .map(|share| self.read(share))
+            .collect::<Result<_>>()?;
+        let mut evidence = self.read(&args.backfilled)?.into_backfill();
+        for share in current {
+            evidence.absorb(share);
+        }
+        Ok(evidence)
+    }
+
+    /// Each report is folded in as soon as it is read, so memory does not grow with their number.
+    fn read(&self, files: &[PathBuf]) -> Result<Evidence<'a>> {
+        let mut evidence = Evidence::default();
+        for file in files {
+            let report = report::read(file, &|name| self.changed_names.contains(name))?;
+            let name = file.to_string_lossy();
+            evidence.absorb(Evidence::of(
+                &name,
+                report,
+                self.checkout,
+                self.project,
+                &self.changed,
+            ));
+        }
+        Ok(evidence)
+    }
 }

@@ -134,6 +134,15 @@ pub struct FileScore {
 }
 
 impl FileScore {
+    /// A file of which no line is scored, for the reason that `remark` gives.
+    pub fn left_out(path: &str, remark: Remark) -> Self {
+        Self {
+            path: path.into(),
+            remark: Some(remark),
+            ..Self::default()
+        }
+    }
+
     pub fn total(&self) -> usize {
         self.covered.len() + self.missing.len()
     }

@@ -57,6 +57,12 @@ pub enum Command {
         #[command(flatten)]
         docs: DocArgs,
     },
+    /// Show what every program takes each file for: source, a test, a document and so on
+    Roles {
+        /// Files or folders
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<String>,
+    },
 }
 
 #[derive(Args)]

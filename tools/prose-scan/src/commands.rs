@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use bstr::{BStr, ByteSlice, ByteVec};
 use gw_changes::{ChangeSet, Repo};
 use gw_cli::{ChangeArgs, Common, Outcome, github, output};
+use gw_project::Project;
 use gw_prose::MAX_SOURCE_BYTES;
 use gw_prose_change::{ChangeVerdict, FileVerdict, Policy};
 use serde_json::json;
@@ -62,7 +63,8 @@ fn read_just_past_limit(path: &Path) -> io::Result<Vec<u8>> {
 /// Judges a whole change. It passes for either answer, because the answer is in the output.
 pub fn verdict(docs: &DocArgs, change: &ChangeArgs, common: &Common) -> Result<Outcome> {
     let (root, change) = change.load()?;
-    let verdict = docs.policy(&root)?.verdict(&change);
+    let project = Project::after(&change, &root)?;
+    let verdict = docs.policy(&root)?.verdict(&change, &project);
     if common.json {
         output::json(&verdict)?;
     } else {
@@ -85,7 +87,8 @@ pub fn reduce(args: &ChangeArgs, common: &Common) -> Result<Outcome> {
     if let ChangeSet::Unresolved(why) = change {
         return Err(why.into());
     }
-    let verdict = Policy::load(&root)?.verdict(&change);
+    let project = Project::after(&change, &root)?;
+    let verdict = Policy::load(&root)?.verdict(&change, &project);
     let paths: Vec<&BStr> = verdict.reduced_paths().collect();
     let names: Vec<_> = paths.iter().map(|path| path.to_str_lossy()).collect();
     if common.json {

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
-use gw_changes::{Change, Commit, Head, Range, Repo};
+use gw_changes::{Commit, Head, Repo};
 use gw_cli::output::{count, printable};
 use gw_cli::{Common, Outcome, github, output, style};
+use gw_project::Project;
 use gw_prose_change::{ChangeVerdict, Judge, Policy, Reason};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -85,29 +86,24 @@ fn replay_batch<'a>(
     progress: &ProgressBar,
 ) -> Result<Vec<Replayed<'a>>> {
     let mut judge = Judge::new(repo, policy);
+    let mut project = Project::at(repo, &Head::WorkingTree)?;
     let mut history = Vec::with_capacity(commits.len());
     for (commit, changes) in commits.iter().zip(repo.changes_of(commits)?) {
+        project.switch_to(repo, &commit.id);
+        let verdict = match commit.parent {
+            Some(_) => ChangeVerdict::of(judge.files(&changes, &project)),
+            None => ChangeVerdict::unresolved(
+                "the commit has no parent here; if the clone is shallow, fetch more",
+            ),
+        };
         history.push(Replayed {
             commit: &commit.id,
             subject: &commit.subject,
-            verdict: judge_commit(&mut judge, commit, &changes),
+            verdict,
         });
         progress.inc(1);
     }
     Ok(history)
-}
-
-fn judge_commit(judge: &mut Judge<'_>, commit: &Commit, changes: &[Change]) -> ChangeVerdict {
-    let Some(parent) = &commit.parent else {
-        return ChangeVerdict::unresolved(
-            "the commit has no parent here; if the clone is shallow, fetch more",
-        );
-    };
-    let range = Range {
-        base: parent.clone(),
-        head: Head::Commit(commit.id.clone()),
-    };
-    ChangeVerdict::of(judge.files(&range, changes))
 }
 
 fn skipped_section(skipped: &[&Replayed<'_>]) -> String {

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod history;
 mod render;
+mod roles;
 
 use anyhow::Result;
 use args::{Cli, Command};
@@ -18,6 +19,7 @@ pub fn run() -> Result<Outcome> {
             head_file,
         } => commands::classify(&base_file, &head_file, &common),
         Command::Verdict { docs, change } => commands::verdict(&docs, &change, &common),
+        Command::Roles { paths } => roles::run(&paths, &common),
         Command::Reduce { change } => commands::reduce(&change, &common),
         Command::History {
             limit,

@@ -38,9 +38,13 @@ impl Project {
         let runs_pytest = test_command
             .or(settings.test_command.as_ref())
             .is_none_or(|command| command.contains("pytest"));
-        let test_files = test_files::matcher(&root, settings.test_files.as_deref(), runs_pytest)?;
+        let layout = gw_project::Project::after(&change, &root)?;
+        let test_files =
+            test_files::TestFiles::new(&layout, settings.test_files.as_deref(), runs_pytest)?;
+        let scope = Scope::load(args, &root, &change, &settings, &test_files)?;
+        drop(layout);
         Ok(Self {
-            scope: Scope::load(args, &root, &change, &settings, &test_files)?,
+            scope,
             root,
             change,
             settings,

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gw_changes::{ChangeSet, Head, Repo};
-use gw_files::globs::GlobSet;
 use gw_routing::Routing;
 use routed::Routed;
 use serde::Serialize;
@@ -16,7 +15,7 @@ use serde::Serialize;
 use crate::args::ScopeArgs;
 use crate::settings::Settings;
 use crate::spec_kitty;
-use crate::test_files::covers;
+use crate::test_files::{TestFiles, covers};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -73,7 +72,7 @@ impl Scope {
         root: &Path,
         change: &ChangeSet,
         settings: &Settings,
-        test_files: &GlobSet,
+        test_files: &TestFiles<'_, '_>,
     ) -> Result<Self> {
         let changed: Vec<(String, bool)> = match change {
             ChangeSet::Compared { changes, .. } => changes
@@ -194,7 +193,7 @@ impl Scope {
 fn all_tests(
     change: &ChangeSet,
     changed: &[(String, bool)],
-    test_files: &GlobSet,
+    test_files: &TestFiles<'_, '_>,
 ) -> Result<BTreeSet<String>> {
     let files = match change {
         ChangeSet::Compared { repo, range, .. } => repo.tracked_files(&range.head)?,

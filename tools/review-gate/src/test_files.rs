@@ -3,68 +3,48 @@
 use std::path::Path;
 
 use anyhow::Result;
-use configparser::ini::Ini;
 use gw_files::globs::{self, GlobSet};
 use gw_junit::{Case, Status};
+use gw_project::{Basis, Project, RepoPath, Role, is_javascript};
 
-const PYTEST: [&str; 2] = ["test_*.py", "*_test.py"];
-const OTHER_RUNNERS: [&str; 2] = [
-    "*.test.{js,jsx,mjs,cjs,ts,tsx}",
-    "*.spec.{js,jsx,mjs,cjs,ts,tsx}",
-];
-
-pub fn matcher(root: &Path, configured: Option<&[String]>, runs_pytest: bool) -> Result<GlobSet> {
-    let mut patterns = configured
-        .map(<[String]>::to_vec)
-        .or_else(|| python_files(root))
-        .unwrap_or_else(|| PYTEST.map(String::from).into());
-    patterns.extend(
-        OTHER_RUNNERS
-            .map(String::from)
-            .into_iter()
-            .filter(|_| configured.is_none() && !runs_pytest),
-    );
-    globs::compile(
-        &patterns
-            .iter()
-            .map(|pattern| format!("**/{}", pattern.trim_start_matches("**/")))
-            .collect::<Vec<_>>(),
-    )
+/// Says which files the runner takes as tests.
+pub struct TestFiles<'a, 'r> {
+    project: &'a Project<'r>,
+    /// The config's `test_files`, which outrank the roles.
+    configured: Option<GlobSet>,
+    runs_pytest: bool,
 }
 
-/// pytest's own setting. A file that cannot be read is pytest's to complain of.
-fn python_files(root: &Path) -> Option<Vec<String>> {
-    let text = |name: &str| {
-        gw_files::input::text(&root.join(name))
-            .ok()
-            .filter(|text| text.contains("python_files"))
-    };
-    let words = |text: &str| text.split_whitespace().map(String::from).collect();
-    let from_ini = |name, section| {
-        let mut ini = Ini::new();
-        ini.set_multiline(true);
-        ini.read(text(name)?).ok()?;
-        Some(words(&ini.get(section, "python_files")?))
-    };
-    let from_toml = || {
-        let file: toml::Table = text("pyproject.toml")?.parse().ok()?;
-        let pytest = file.get("tool")?.get("pytest")?;
-        let value = pytest
-            .get("ini_options")
-            .unwrap_or(pytest)
-            .get("python_files")?;
-        value.as_str().map(words).or_else(|| {
-            value
-                .as_array()?
-                .iter()
-                .map(|it| it.as_str().map(String::from))
-                .collect()
+impl<'a, 'r> TestFiles<'a, 'r> {
+    pub fn new(
+        project: &'a Project<'r>,
+        configured: Option<&[String]>,
+        runs_pytest: bool,
+    ) -> Result<Self> {
+        let mut globs = None;
+        if let Some(patterns) = configured {
+            let anywhere = |pattern: &String| format!("**/{}", pattern.trim_start_matches("**/"));
+            globs = Some(globs::compile(
+                &patterns.iter().map(anywhere).collect::<Vec<_>>(),
+            )?);
+        }
+        Ok(Self {
+            project,
+            configured: globs,
+            runs_pytest,
         })
-    };
-    from_ini("pytest.ini", "pytest")
-        .or_else(from_toml)
-        .or_else(|| from_ini("tox.ini", "pytest"))
-        .or_else(|| from_ini("setup.cfg", "tool:pytest"))
+    }
+
+    pub fn is_match(&self, path: &str) -> bool {
+        if let Some(globs) = &self.configured {
+            return globs.is_match(path);
+        }
+        let path = RepoPath::new(path);
+        let file = self.project.classify(path);
+        // A runner refuses a test in another language than its own.
+        let is_foreign = file.basis == Basis::Name && (self.runs_pytest || !is_javascript(path));
+        file.role == Role::Test && !is_foreign
+    }
 }
 
 /// pytest spells the file into the id. Its `file` attribute is second best: for an inherited test, it is the parent's.

@@ -6,6 +6,7 @@ mod ci_lanes;
 mod coverage_diff;
 mod dispatch;
 mod findings;
+mod project;
 mod prose_scan;
 mod review_gate;
 mod scenario_contract;

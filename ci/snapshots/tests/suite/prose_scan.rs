@@ -33,7 +33,10 @@ fn project() -> Sandbox {
 
 #[test]
 fn help() {
-    assert_help("prose-scan", &["verdict", "classify", "reduce", "history"]);
+    assert_help(
+        "prose-scan",
+        &["verdict", "classify", "reduce", "history", "roles"],
+    );
 }
 
 #[test]
@@ -55,6 +58,8 @@ fn answers() {
         "prose-scan history",
         "prose-scan history --json",
         "prose-scan history --github",
+        "prose-scan roles",
+        "prose-scan -C shop roles notes.md ../tests/test_new.py --json --github",
     ];
     assert_transcript("prose-scan.answers", &project(), &commands);
 }

@@ -9,7 +9,6 @@ use gw_routing::{ChangeType, DOC_GROUPS, FilterStep, Filters, Matcher, Quantifie
 use crate::model::{Run, Unknown};
 use crate::roles::Roles;
 use crate::rules;
-use crate::select::{is_build_file, is_source};
 use crate::workflow::{Job, Workflow};
 
 /// The finding about unrouted files names at most this many.
@@ -76,12 +75,8 @@ pub fn lanes_that_never_run(clean: &Run<'_>, roles: &Roles) -> Vec<Finding> {
 }
 
 /// One finding for all the tracked source and build files that select no test lane.
-pub fn unrouted(clean: &Run<'_>, roles: &Roles, tracked: &[String]) -> Result<Option<Finding>> {
+pub fn unrouted(clean: &Run<'_>, roles: &Roles, files: &[String]) -> Result<Option<Finding>> {
     let workflow = clean.model.workflow;
-    let files: Vec<&String> = tracked
-        .iter()
-        .filter(|path| is_source(path) || is_build_file(path))
-        .collect();
     if files.is_empty() || has_catch_all(workflow) {
         return Ok(None);
     }

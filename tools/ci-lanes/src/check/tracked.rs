@@ -1,12 +1,13 @@
-//! The repository's tracked files, which git lists while the first workflow is being proved.
+//! The repository's code and build inputs, which are listed while the first workflow is proved.
 
 use std::thread::JoinHandle;
 
 use anyhow::Result;
 use gw_changes::{Head, Repo};
 use gw_cli::output;
+use gw_project::{Project, RepoPath, Role};
 
-use crate::rules;
+use crate::{must_test, rules};
 
 pub struct TrackedFiles {
     /// The listing, until somebody waits for it.
@@ -16,11 +17,16 @@ pub struct TrackedFiles {
 
 impl TrackedFiles {
     /// Outside a repository there are no tracked files.
-    pub fn start_listing(repo: Option<Repo>) -> Self {
-        Self {
-            pending: repo.map(|repo| std::thread::spawn(move || list(&repo))),
-            paths: Vec::new(),
+    pub fn start_listing(repo: Option<Repo>) -> Result<Self> {
+        let mut pending = None;
+        if let Some(repo) = repo {
+            let project = Project::on_disk(repo.root())?;
+            pending = Some(std::thread::spawn(move || list(&repo, &project)));
         }
+        Ok(Self {
+            pending,
+            paths: Vec::new(),
+        })
     }
 
     /// The first call waits for git. If git fails, it warns and there are no files.
@@ -38,7 +44,15 @@ impl TrackedFiles {
     }
 }
 
-fn list(repo: &Repo) -> Result<Vec<String>> {
-    let paths = repo.tracked_files(&Head::WorkingTree)?;
-    Ok(paths.iter().map(ToString::to_string).collect())
+fn list(repo: &Repo, project: &Project<'_>) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for tracked in repo.tracked_files(&Head::WorkingTree)? {
+        let name = tracked.to_string();
+        let path = RepoPath::new(&name);
+        let file = project.classify(path);
+        if must_test::is_code(path, file) || file.role == Role::BuildInput {
+            files.push(name);
+        }
+    }
+    Ok(files)
 }

@@ -1,103 +1,130 @@
-//! Which modules of the registry a path belongs to.
+//! Which modules of the registry a path belongs to. A module is known by its index there.
 
 use anyhow::Result;
 use gw_files::globs::{self, GlobSet};
-use gw_routing::Registry;
+use gw_project::RepoPath;
+use gw_routing::{ChangeType, Registry};
 
-type GroupsOf<'a> = &'a dyn Fn(&str) -> Result<Vec<String>>;
+use crate::select::groups::GroupMatcher;
 
 pub struct ModuleMap {
-    names: Vec<String>,
-    /// Used only where there are no filters to decide.
-    roots: Option<(GlobSet, Vec<usize>)>,
-    /// Folders of tests, each with a module that it tests.
-    test_folders: Vec<(String, usize)>,
+    sources: SourceRule,
+    test_folders: Vec<TestFolder>,
+}
+
+/// How a source file finds its modules.
+enum SourceRule {
+    /// With filters, it selects the modules that are named like its groups. These are their names.
+    ByGroupName(Vec<String>),
+    /// Without filters, it selects the modules whose `roots` match it.
+    ByRoots {
+        globs: GlobSet,
+        module_of_glob: Vec<usize>,
+    },
+}
+
+struct TestFolder {
+    path: String,
+    /// The module that its tests are for.
+    module: usize,
 }
 
 impl ModuleMap {
-    /// `groups_of` names the groups of a path, and is `None` if there are no filters.
-    pub fn new(registry: &Registry, groups_of: Option<GroupsOf<'_>>) -> Result<Self> {
-        let modules = || registry.modules.iter().enumerate();
-        let (owners, roots): (Vec<usize>, Vec<&String>) = modules()
-            .flat_map(|(index, module)| module.roots.iter().map(move |root| (index, root)))
-            .unzip();
-        let own_folders = modules().flat_map(|(index, module)| {
-            module
-                .test_folders()
-                .into_iter()
-                .map(move |it| (it.trim_end_matches('/').to_owned(), index))
-        });
-        let mut map = Self {
-            names: registry
-                .modules
-                .iter()
-                .map(|module| module.name.clone())
-                .collect(),
-            roots: groups_of
-                .is_none()
-                .then(|| globs::compile(&roots))
-                .transpose()?
-                .map(|globs| (globs, owners)),
-            test_folders: own_folders.collect(),
-        };
-        for (mirror, probe) in roots.into_iter().filter_map(|root| mirror_of(root)) {
-            let groups = groups_of
-                .map(|groups_of| groups_of(&probe))
-                .transpose()?
-                .unwrap_or_default();
-            let modules = map.of_source(
-                &probe,
-                &groups.iter().map(String::as_str).collect::<Vec<_>>(),
-            );
-            map.test_folders
-                .extend(modules.into_iter().map(|module| (mirror.clone(), module)));
+    pub fn new(registry: &Registry, groups: &GroupMatcher<'_>) -> Result<Self> {
+        let mut roots = Vec::new();
+        let mut module_of_glob = Vec::new();
+        let mut test_folders = Vec::new();
+        for (index, module) in registry.modules.iter().enumerate() {
+            for root in &module.roots {
+                roots.push(root);
+                module_of_glob.push(index);
+            }
+            for path in module.test_folders() {
+                test_folders.push(TestFolder {
+                    path,
+                    module: index,
+                });
+            }
         }
-        Ok(map)
+        let sources = if groups.has_filters() {
+            let names = registry.modules.iter().map(|module| module.name.clone());
+            SourceRule::ByGroupName(names.collect())
+        } else {
+            let globs = globs::compile(&roots)?;
+            SourceRule::ByRoots {
+                globs,
+                module_of_glob,
+            }
+        };
+
+        // The tests that mirror a root are for whichever modules a file under that root selects.
+        for mirror in roots.into_iter().filter_map(|root| Mirror::of(root)) {
+            let holding = groups.groups_of(&mirror.sample_file, ChangeType::Unknown)?;
+            let names: Vec<&str> = holding
+                .into_iter()
+                .map(|group| groups.name(group))
+                .collect();
+            for module in sources.modules_of(&mirror.sample_file, &names) {
+                let path = mirror.test_folder.clone();
+                test_folders.push(TestFolder { path, module });
+            }
+        }
+        Ok(Self {
+            sources,
+            test_folders,
+        })
     }
 
-    fn of_source(&self, path: &str, groups: &[&str]) -> Vec<usize> {
-        match &self.roots {
-            Some((globs, owners)) => globs
-                .matches(path)
-                .into_iter()
-                .map(|root| owners[root])
-                .collect(),
-            None => groups
-                .iter()
-                .filter_map(|group| self.names.iter().position(|name| name == group))
-                .collect(),
+    /// `groups` are the names of the groups that hold the file.
+    pub fn modules_of(&self, path: RepoPath<'_>, groups: &[&str]) -> Vec<usize> {
+        let mut modules = self.sources.modules_of(path.as_str(), groups);
+        let is_conftest = path.name() == "conftest.py";
+        for tests in &self.test_folders {
+            let folder = RepoPath::new(&tests.path);
+            // A conftest.py sets up every test below its folder.
+            if path.is_within(folder) || (is_conftest && folder.is_within(path.parent())) {
+                modules.push(tests.module);
+            }
         }
-    }
-
-    pub fn of(&self, path: &str, groups: &[&str]) -> Vec<usize> {
-        let is_within = |inner: &str, folder: &str| {
-            inner
-                .strip_prefix(folder)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        // A conftest.py sets up every test below its folder.
-        let sets_up = |folder: &str| {
-            path == "conftest.py"
-                || path
-                    .strip_suffix("/conftest.py")
-                    .is_some_and(|above| is_within(folder, above))
-        };
-        let by_tests = self
-            .test_folders
-            .iter()
-            .filter(|(folder, _)| is_within(path, folder) || sets_up(folder));
-        self.of_source(path, groups)
-            .into_iter()
-            .chain(by_tests.map(|(_, module)| *module))
-            .collect()
+        modules
     }
 }
 
-/// The test folder named after a root, and a path under that root.
-fn mirror_of(root: &str) -> Option<(String, String)> {
-    let (stem, probe) = match root.strip_suffix("/**") {
-        Some(folder) => (folder, format!("{folder}/probe.py")),
-        None => (root.strip_suffix(".py")?, root.to_owned()),
-    };
-    Some((format!("tests/{}", stem.rsplit('/').next()?), probe))
+impl SourceRule {
+    fn modules_of(&self, path: &str, groups: &[&str]) -> Vec<usize> {
+        match self {
+            Self::ByGroupName(names) => groups
+                .iter()
+                .filter_map(|group| names.iter().position(|name| name == group))
+                .collect(),
+            Self::ByRoots {
+                globs,
+                module_of_glob,
+            } => {
+                let matching = globs.matches(path).into_iter();
+                matching.map(|glob| module_of_glob[glob]).collect()
+            }
+        }
+    }
+}
+
+/// The test folder that is named after a root, as `tests/cli` is after `src/app/cli/**`.
+struct Mirror {
+    test_folder: String,
+    /// A path that the root matches.
+    sample_file: String,
+}
+
+impl Mirror {
+    /// Only a root that is a whole folder or one module has a mirror.
+    fn of(root: &str) -> Option<Self> {
+        let (source, sample_file) = match root.strip_suffix("/**") {
+            Some(folder) => (folder, format!("{folder}/probe.py")),
+            None => (root.strip_suffix(".py")?, root.to_owned()),
+        };
+        Some(Self {
+            test_folder: format!("tests/{}", RepoPath::new(source).name()),
+            sample_file,
+        })
+    }
 }

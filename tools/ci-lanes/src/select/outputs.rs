@@ -1,13 +1,15 @@
-//! Step outputs: dorny/paths-filter's, and the module matrix.
+//! Step outputs: those of dorny/paths-filter, and the module matrix.
 
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::selection::{Lit, Selection};
 use crate::args::ListFormat;
+use crate::select::groups::{self, Group};
+use crate::select::selection::Selection;
 
+/// The outputs that `ci-lanes select` writes and dorny/paths-filter does not.
 pub const OWN_OUTPUTS: [&str; 6] = [
     "prose_only",
     "unmatched",
@@ -16,152 +18,141 @@ pub const OWN_OUTPUTS: [&str; 6] = [
     "selected-modules",
     "mode",
 ];
+
+/// GitHub refuses a larger matrix.
 const MAX_MATRIX_JOBS: usize = 256;
 
-/// What a workflow's filter step would set, by name in lower case.
+/// A step output's name and value.
+type Output = (String, String);
+
+/// What one filter step of a workflow would set. The names are in lower case, because GitHub
+/// ignores their case.
 pub fn of_step(selection: &Selection<'_>, step: usize) -> HashMap<String, String> {
-    let groups: Vec<&Lit<'_>> = selection
-        .groups
-        .iter()
-        .filter(|group| group.step == step)
-        .collect();
-    outputs(selection, &groups)
-        .into_iter()
+    let mut groups: Vec<&Group<'_>> = selection.groups.iter().collect();
+    groups.retain(|group| group.step == step);
+    let outputs = outputs(selection, &groups).into_iter();
+    outputs
         .map(|(name, value)| (name.to_lowercase(), value))
         .collect()
 }
 
-/// For `--github`. Groups of one name in several steps are joined.
-pub fn of_all(
-    selection: &Selection<'_>,
-    format: Option<ListFormat>,
-) -> Result<Vec<(String, String)>> {
+/// What `--github` writes.
+pub fn of_all(selection: &Selection<'_>, list_files: Option<ListFormat>) -> Result<Vec<Output>> {
     let shards = matrix(selection).len();
     ensure!(
         shards <= MAX_MATRIX_JOBS,
         "the matrix has {shards} jobs and GitHub allows {MAX_MATRIX_JOBS}; use fewer shards"
     );
-    let joined = joined_groups(selection);
-    let mut all = outputs(selection, &joined.iter().collect::<Vec<_>>());
-    for (group, format) in joined.iter().filter_map(|group| Some((group, format?))) {
-        let paths: Vec<&str> = group
-            .files
-            .iter()
-            .map(|file| selection.files[*file].path.as_str())
-            .collect();
-        all.push((format!("{}_files", group.name), listed(&paths, format)));
+    let groups = groups::joined_by_name(&selection.groups);
+    let mut all = outputs(selection, &groups.iter().collect::<Vec<_>>());
+    if let Some(format) = list_files {
+        for group in &groups {
+            let paths = group
+                .files
+                .iter()
+                .map(|file| selection.files[*file].path.as_str());
+            all.push((format!("{}_files", group.name), file_list(paths, format)));
+        }
     }
     Ok(all)
 }
 
-pub fn joined_groups<'a>(selection: &Selection<'a>) -> Vec<Lit<'a>> {
-    let mut joined: Vec<Lit<'a>> = Vec::new();
-    for group in &selection.groups {
-        match joined.iter_mut().find(|known| known.name == group.name) {
-            None => joined.push(Lit {
-                files: group.files.clone(),
-                ..*group
-            }),
-            Some(known) => {
-                known.is_lit |= group.is_lit;
-                known.files.extend(&group.files);
-                known.files.sort_unstable();
-                known.files.dedup();
-            }
-        }
-    }
-    joined
-}
-
 /// A later output replaces an earlier one, so a group keeps its name even if it is one of ours.
-fn outputs(selection: &Selection<'_>, groups: &[&Lit<'_>]) -> Vec<(String, String)> {
-    let lit: Vec<&str> = groups
-        .iter()
-        .filter(|group| group.is_lit)
-        .map(|group| group.name)
-        .collect();
-    let own = [
+fn outputs(selection: &Selection<'_>, groups: &[&Group<'_>]) -> Vec<Output> {
+    let modules = selection.module_names();
+    let any_unmatched = selection.files.iter().any(|file| file.is_unmatched);
+    // These are in the order of `OWN_OUTPUTS`.
+    let own_values = [
         selection.prose_only.to_string(),
-        selection
-            .files
-            .iter()
-            .any(|file| file.is_unmatched)
-            .to_string(),
+        any_unmatched.to_string(),
         json!(matrix(selection)).to_string(),
-        (!selection.module_names().is_empty()).to_string(),
-        json!(selection.module_names()).to_string(),
-        mode(selection).into(),
+        (!modules.is_empty()).to_string(),
+        json!(modules).to_string(),
+        mode(selection).to_owned(),
     ];
-    let of_groups = groups.iter().flat_map(|group| {
-        [
-            (group.name.to_owned(), group.is_lit.to_string()),
-            (
-                format!("{}_count", group.name),
-                group.files.len().to_string(),
-            ),
-        ]
-    });
-    OWN_OUTPUTS
+    let mut outputs: Vec<Output> = OWN_OUTPUTS
         .map(String::from)
         .into_iter()
-        .zip(own)
-        .chain([("changes".into(), json!(lit).to_string())])
-        .chain(of_groups)
-        .collect()
+        .zip(own_values)
+        .collect();
+
+    let triggered = groups.iter().filter(|group| group.is_triggered);
+    let triggered: Vec<&str> = triggered.map(|group| group.name).collect();
+    outputs.push(("changes".into(), json!(triggered).to_string()));
+    for group in groups {
+        outputs.push((group.name.to_owned(), group.is_triggered.to_string()));
+        outputs.push((
+            format!("{}_count", group.name),
+            group.files.len().to_string(),
+        ));
+    }
+    outputs
 }
 
 fn mode(selection: &Selection<'_>) -> &'static str {
     if selection.full { "full" } else { "pr" }
 }
 
-/// One entry for each shard. Its lists are JSON text, since a matrix value reaches a step as a string.
+/// Gives one entry for each shard. Its lists are JSON text, since a matrix value reaches a step as
+/// a string.
 pub fn matrix(selection: &Selection<'_>) -> Vec<Value> {
-    let modules = selection.modules.iter().flatten();
-    let shards = modules.flat_map(|module| {
-        module
-            .report_names()
-            .zip(1..)
-            .map(move |(report, shard)| (module, report, shard))
-    });
-    shards
-        .map(|(module, report, shard)| {
-            json!({
+    let mut entries = Vec::new();
+    for module in selection.modules.iter().flatten() {
+        for (index, report) in module.report_names().enumerate() {
+            entries.push(json!({
                 "module": module.name,
                 "tier": module.tier,
                 "mode": mode(selection),
-                "shard": format!("{shard}/{}", module.shard_count),
+                "shard": format!("{}/{}", index + 1, module.shard_count),
                 "roots": json!(module.roots).to_string(),
                 "cov_target": json!(module.cov_targets).to_string(),
                 "test_dirs": json!(module.test_folders()).to_string(),
                 "report": report,
-            })
-        })
-        .collect()
-}
-
-fn listed(paths: &[&str], format: ListFormat) -> String {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "._+:@%/-".contains(c);
-    let spell = |path: &&str| match format {
-        _ if path.chars().all(is_safe) => (*path).to_owned(),
-        ListFormat::Csv => format!("\"{}\"", path.replace('"', "\"\"")),
-        // A backslash before a line break would drop it.
-        ListFormat::Escape if !path.contains('\n') => path
-            .chars()
-            .map(|c| {
-                if is_safe(c) || c == ',' {
-                    c.to_string()
-                } else {
-                    format!("\\{c}")
-                }
-            })
-            .collect(),
-        _ => format!("'{}'", path.replace('\'', r"'\''")),
-    };
-    match format {
-        ListFormat::Json => json!(paths).to_string(),
-        ListFormat::Csv => paths.iter().map(spell).collect::<Vec<_>>().join(","),
-        ListFormat::Shell | ListFormat::Escape => {
-            paths.iter().map(spell).collect::<Vec<_>>().join(" ")
+            }));
         }
     }
+    entries
+}
+
+/// Spells a list of files as the `list-files` input of dorny/paths-filter does.
+fn file_list<'a>(paths: impl Iterator<Item = &'a str>, format: ListFormat) -> String {
+    match format {
+        ListFormat::Json => json!(paths.collect::<Vec<_>>()).to_string(),
+        ListFormat::Csv => paths.map(csv_field).collect::<Vec<_>>().join(","),
+        ListFormat::Shell => paths.map(quoted_for_shell).collect::<Vec<_>>().join(" "),
+        ListFormat::Escape => paths.map(escaped_for_shell).collect::<Vec<_>>().join(" "),
+    }
+}
+
+fn needs_no_quoting(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "._+:@%/-".contains(character)
+}
+
+fn csv_field(path: &str) -> String {
+    if path.chars().all(needs_no_quoting) {
+        return path.to_owned();
+    }
+    format!("\"{}\"", path.replace('"', "\"\""))
+}
+
+fn quoted_for_shell(path: &str) -> String {
+    if path.chars().all(needs_no_quoting) {
+        return path.to_owned();
+    }
+    format!("'{}'", path.replace('\'', r"'\''"))
+}
+
+fn escaped_for_shell(path: &str) -> String {
+    // A backslash before a line break would drop it.
+    if path.contains('\n') {
+        return quoted_for_shell(path);
+    }
+    let mut escaped = String::new();
+    for character in path.chars() {
+        if !needs_no_quoting(character) && character != ',' {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }

@@ -1,205 +1,209 @@
 //! From changed paths to groups and modules. Doubt selects everything.
 
+use std::fmt;
+
 use anyhow::Result;
-use gw_routing::{ChangeType, DOC_GROUPS, Matcher, Module, Registry, Routing};
+use gw_files::config;
+use gw_project::{Basis, Classification, RepoPath, Role};
+use gw_routing::{ChangeType, DOC_GROUPS, Module, Registry, Routing};
 
-use super::kinds::{is_build_file, is_source, is_workflow_code};
-use super::modules::ModuleMap;
+use crate::must_test;
+use crate::select::groups::{self, Group, GroupMatcher};
+use crate::select::modules::ModuleMap;
 
-/// A group that only notices source, and sends it to no lane.
+/// By Spec Kitty's convention, this group only notices source and sends it to no lane.
 const PROBE_GROUP: &str = "any_src";
 
-pub struct Changed {
+pub struct ChangedFile {
     pub path: String,
-    pub change: ChangeType,
+    pub change_type: ChangeType,
+    pub classification: Classification,
     pub is_prose: bool,
 }
 
 pub struct Request<'a> {
     pub routing: &'a Routing,
     pub registry: Option<Registry>,
-    pub files: Vec<Changed>,
+    pub files: Vec<ChangedFile>,
     pub prose_only: bool,
-    /// Why there is no base, if there is none.
-    pub unresolved: Option<String>,
+    /// Says why there is no base to compare with, if there is none.
+    pub why_unresolved: Option<String>,
     /// The files that hold the routing itself.
     pub routing_files: Vec<String>,
     pub full: bool,
-    /// This run takes the place of the filter step.
-    pub standing_in: bool,
+    /// Whether this run writes a filter step's outputs in that step's place.
+    pub replaces_filter_step: bool,
 }
 
 pub struct Selection<'a> {
-    pub groups: Vec<Lit<'a>>,
-    pub files: Vec<Routed<'a>>,
+    pub groups: Vec<Group<'a>>,
+    pub files: Vec<RoutedFile<'a>>,
     pub prose_only: bool,
     pub full: bool,
+    /// This is `None` if there is no registry.
     pub modules: Option<Vec<Module>>,
-    /// Why every module is selected, if it is.
-    pub everything: Option<String>,
+    /// Says why every module is selected, if every module is.
+    pub why_everything: Option<String>,
 }
 
-pub struct Lit<'a> {
-    pub step: usize,
-    pub name: &'a str,
-    /// Indices of the changed files that it holds.
-    pub files: Vec<usize>,
-    pub is_lit: bool,
-}
-
-pub struct Routed<'a> {
+pub struct RoutedFile<'a> {
     pub path: String,
     pub groups: Vec<&'a str>,
-    /// Source that nothing routes.
+    /// Whether it is code that no group or module routes to any tests.
     pub is_unmatched: bool,
 }
 
-impl<'a> Selection<'a> {
-    pub fn new(request: Request<'a>) -> Result<Self> {
-        let steps = &request.routing.steps;
-        let matchers: Vec<Matcher> = steps
-            .iter()
-            .map(|step| Matcher::new(&step.filters))
-            .collect::<Result<_>>()?;
-        let of_step = |step: usize| {
-            steps[step].filters.groups.iter().map(move |group| Lit {
-                step,
-                name: &group.name,
-                files: Vec::new(),
-                is_lit: false,
-            })
-        };
-        let mut groups: Vec<Lit<'a>> = (0..steps.len()).flat_map(of_step).collect();
-        let names: Vec<&'a str> = groups.iter().map(|group| group.name).collect();
-        let groups_of = |path: &str, change| -> Result<Vec<usize>> {
-            let (mut found, mut before) = (Vec::new(), 0);
-            for (matcher, step) in matchers.iter().zip(steps) {
-                found.extend(
-                    matcher
-                        .groups_of(path, change)?
-                        .into_iter()
-                        .map(|group| before + group),
-                );
-                before += step.filters.groups.len();
-            }
-            Ok(found)
-        };
-        let names_of = |path: &str| {
-            Ok(groups_of(path, ChangeType::Unknown)?
-                .into_iter()
-                .map(|group| names[group].to_owned())
-                .collect())
-        };
-        let map = request
-            .registry
-            .as_ref()
-            .map(|registry| {
-                ModuleMap::new(
-                    registry,
-                    if steps.is_empty() {
-                        None
-                    } else {
-                        Some(&names_of)
-                    },
-                )
-            })
-            .transpose()?;
+/// A reason not to trust the routing with a changed file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Doubt {
+    Unmatched,
+    BuildInput,
+    Workflow,
+    Routing,
+}
 
-        let mut selected = vec![
-            false;
-            request
-                .registry
-                .as_ref()
-                .map_or(0, |registry| registry.modules.len())
-        ];
-        let mut everything = request
-            .unresolved
-            .clone()
-            .or_else(|| request.full.then(|| "--full was given".into()));
-        let stands_in = request.standing_in || steps.iter().any(|step| step.stand_in.is_some());
-        let (mut any_doubt, mut files) = (everything.is_some(), Vec::new());
-        for (
-            index,
-            Changed {
-                path,
-                change,
-                is_prose,
-            },
-        ) in request.files.into_iter().enumerate()
-        {
-            let mut held_by = Vec::new();
-            for group in groups_of(&path, change)? {
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unmatched => "is source that no group or module holds",
+            Self::BuildInput => "is a lock or build file",
+            Self::Workflow => "is part of the workflows",
+            Self::Routing => "is part of the routing",
+        })
+    }
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(mut request: Request<'a>) -> Result<Self> {
+        let matcher = GroupMatcher::new(request.routing)?;
+        let mut module_map = None;
+        let mut is_selected = Vec::new();
+        if let Some(registry) = &request.registry {
+            module_map = Some(ModuleMap::new(registry, &matcher)?);
+            is_selected = vec![false; registry.modules.len()];
+        }
+        let mut why_everything = request.why_unresolved.clone();
+        if request.full && why_everything.is_none() {
+            why_everything = Some("--full was given".into());
+        }
+        let mut any_doubt = why_everything.is_some();
+
+        let mut groups = groups::empty_groups(request.routing);
+        let mut files = Vec::with_capacity(request.files.len());
+        for (index, file) in std::mem::take(&mut request.files).into_iter().enumerate() {
+            let mut group_names = Vec::new();
+            for group in matcher.groups_of(&file.path, file.change_type)? {
                 groups[group].files.push(index);
-                held_by.extend((!held_by.contains(&names[group])).then_some(names[group]));
+                if !group_names.contains(&matcher.name(group)) {
+                    group_names.push(matcher.name(group));
+                }
             }
-            let modules = map
-                .as_ref()
-                .map(|map| map.of(&path, &held_by))
-                .unwrap_or_default();
-            let routes = |group: &&str| {
-                *group != PROBE_GROUP && !(path.starts_with("src/") && DOC_GROUPS.contains(group))
+            let modules = match &module_map {
+                Some(map) => map.modules_of(RepoPath::new(&file.path), &group_names),
+                None => Vec::new(),
             };
-            let is_unmatched =
-                is_source(&path) && modules.is_empty() && !held_by.iter().any(routes);
-            let doubt = if is_unmatched {
-                Some("is source that no group or module holds")
-            } else if is_build_file(&path) {
-                Some("is a lock or build file")
-            } else if stands_in && is_workflow_code(&path) {
-                Some("is part of the workflows")
-            } else {
-                request
-                    .routing_files
-                    .contains(&path)
-                    .then_some("is part of the routing")
-            };
+            let is_routed =
+                !modules.is_empty() || group_names.iter().any(|group| routes(group, &file));
+            let doubt = request.doubt_about(&file, is_routed);
             any_doubt |= doubt.is_some();
-            if !is_prose {
-                modules
-                    .into_iter()
-                    .for_each(|module| selected[module] = true);
-                everything = everything.or_else(|| doubt.map(|doubt| format!("{path} {doubt}")));
+            // Groups see every changed path, as on GitHub. Modules leave proven prose out.
+            if !file.is_prose {
+                for module in modules {
+                    is_selected[module] = true;
+                }
+                if let (Some(doubt), None) = (doubt, &why_everything) {
+                    why_everything = Some(format!("{} {doubt}", file.path));
+                }
             }
-            files.push(Routed {
-                path,
-                groups: held_by,
-                is_unmatched,
+            files.push(RoutedFile {
+                path: file.path,
+                groups: group_names,
+                is_unmatched: doubt == Some(Doubt::Unmatched),
             });
         }
+
         for group in &mut groups {
-            let catches_all = request.standing_in || steps[group.step].stand_in.is_some();
-            group.is_lit = !group.files.is_empty()
-                || (any_doubt && catches_all)
-                || request.unresolved.is_some();
+            group.is_triggered = !group.files.is_empty()
+                || request.why_unresolved.is_some()
+                || (any_doubt && request.acts_as_step(group.step));
         }
-        let chosen = |registry: Registry| {
-            registry
-                .modules
-                .into_iter()
-                .zip(selected)
-                .filter(|(_, selected)| *selected || everything.is_some())
-                .map(|it| it.0)
-                .collect()
-        };
+        if why_everything.is_some() {
+            is_selected.fill(true);
+        }
         Ok(Self {
-            modules: request.registry.map(chosen),
+            modules: request
+                .registry
+                .map(|registry| selected_modules(registry, &is_selected)),
             groups,
             files,
             prose_only: request.prose_only,
             full: request.full,
-            everything,
+            why_everything,
         })
     }
 
-    /// Sorted.
+    /// The names of the selected modules, sorted.
     pub fn module_names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self
-            .modules
-            .iter()
-            .flatten()
-            .map(|module| module.name.as_str())
-            .collect();
+        let modules = self.modules.iter().flatten();
+        let mut names: Vec<&str> = modules.map(|module| module.name.as_str()).collect();
         names.sort_unstable();
         names
     }
+}
+
+impl Request<'_> {
+    /// Whether `ci-lanes select` gives this filter step's outputs. A filter action knows nothing of
+    /// doubt, so only then can doubt trigger the step's groups.
+    fn acts_as_step(&self, step: usize) -> bool {
+        self.replaces_filter_step || self.routing.steps[step].stand_in.is_some()
+    }
+
+    fn doubt_about(&self, file: &ChangedFile, is_routed: bool) -> Option<Doubt> {
+        let role = file.classification.role;
+        if !is_routed && must_test::is_code(RepoPath::new(&file.path), file.classification) {
+            return Some(Doubt::Unmatched);
+        }
+        if role == Role::BuildInput {
+            return Some(Doubt::BuildInput);
+        }
+        // A workflow can call any other, and any local action.
+        if role == Role::Ci && file.path != config::FILE && self.acts_as_any_step() {
+            return Some(Doubt::Workflow);
+        }
+        if self.routing_files.contains(&file.path) {
+            return Some(Doubt::Routing);
+        }
+        None
+    }
+
+    fn acts_as_any_step(&self) -> bool {
+        self.replaces_filter_step
+            || self
+                .routing
+                .steps
+                .iter()
+                .any(|step| step.stand_in.is_some())
+    }
+}
+
+/// Whether being in this group gets the file tested.
+fn routes(group: &str, file: &ChangedFile) -> bool {
+    if DOC_GROUPS.contains(&group) {
+        // A glob such as `**/*.md` also catches what the product reads, and the docs lane does not
+        // test that. A loose module, such as a plugin of the docs' own, is another matter.
+        let Classification { role, basis } = file.classification;
+        let is_in_product = role == Role::Source && basis != Basis::Name;
+        return !is_in_product && !file.path.starts_with("src/");
+    }
+    group != PROBE_GROUP
+}
+
+fn selected_modules(registry: Registry, is_selected: &[bool]) -> Vec<Module> {
+    let mut selected = Vec::new();
+    for (index, module) in registry.modules.into_iter().enumerate() {
+        if is_selected[index] {
+            selected.push(module);
+        }
+    }
+    selected
 }

@@ -26,7 +26,7 @@ mod worktree;
 pub use change::{Change, Content, Entry, Mode};
 pub use change_set::ChangeSet;
 pub use history::Commit;
-pub use objects::{Objects, ReadError};
+pub use objects::{FolderEntry, ObjectId, Objects, ReadError};
 pub use path_list::unquote;
 pub use range::{Head, Range, Unresolved};
 pub use repo::{Repo, path_from_root};

@@ -2,7 +2,7 @@
 
 use std::{fmt, fs, io};
 
-use bstr::{BStr, ByteSlice, ByteVec};
+use bstr::{BStr, BString, ByteSlice, ByteVec};
 
 use crate::batch::Batch;
 use crate::change::{Content, Entry, Mode};
@@ -38,6 +38,17 @@ pub struct Objects<'a> {
     /// The process starts on first use. It starts again after any fault, since git exits when a
     /// partial clone lacks an object.
     batch: Option<Batch>,
+}
+
+/// The name of some content in git. Two files with one id are the same.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ObjectId(Box<[u8]>);
+
+/// A file or folder that a folder of a commit holds.
+pub struct FolderEntry {
+    pub name: BString,
+    pub is_folder: bool,
+    pub id: ObjectId,
 }
 
 struct Object {
@@ -81,17 +92,13 @@ impl<'a> Objects<'a> {
         }
     }
 
-    /// Whether `directory` has an entry called `name`.
+    /// Lists one folder of a commit, or nothing if the commit has no such folder.
     ///
-    /// For a commit this reads only the directory's tree, which a partial clone has even when it
-    /// lacks the file's content.
-    pub fn directory_holds(&mut self, head: &Head, directory: &BStr, name: &str) -> bool {
-        let Head::Commit(commit) = head else {
-            return self.repo.on_disk(directory).join(name).exists();
-        };
-        match self.object(&object_name(commit, directory), usize::MAX) {
-            Ok(tree) => tree_holds(&tree, name),
-            Err(_) => false,
+    /// This reads only the folder's tree, which a partial clone has even when it lacks the files.
+    pub fn list_folder(&mut self, commit: &str, folder: &BStr) -> Vec<FolderEntry> {
+        match self.object(&object_name(commit, folder), usize::MAX) {
+            Ok(tree) => entries_of(&tree),
+            Err(_) => Vec::new(),
         }
     }
 
@@ -138,16 +145,20 @@ fn object_name(commit: &str, path: &BStr) -> Vec<u8> {
     [commit.as_bytes(), b":", path].concat()
 }
 
-/// Searches a tree object, in which each entry is `MODE NAME\0` and then a binary id.
-fn tree_holds(tree: &Object, name: &str) -> bool {
+/// Reads a tree object, in which each entry is `MODE NAME\0` and then a binary id.
+fn entries_of(tree: &Object) -> Vec<FolderEntry> {
+    let mut entries = Vec::new();
     let mut rest = tree.content.as_slice();
-    while let Some((mode_and_name, after)) = rest.split_once_str("\0") {
-        if let Some((_mode, entry_name)) = mode_and_name.split_once_str(" ")
-            && entry_name == name.as_bytes()
-        {
-            return true;
-        }
-        rest = after.get(tree.id_bytes..).unwrap_or_default();
+    while let Some((mode_and_name, after_name)) = rest.split_once_str("\0")
+        && let Some((mode, name)) = mode_and_name.split_once_str(" ")
+        && let Some((id, after_id)) = after_name.split_at_checked(tree.id_bytes)
+    {
+        entries.push(FolderEntry {
+            name: name.into(),
+            is_folder: mode == b"40000",
+            id: ObjectId(id.into()),
+        });
+        rest = after_id;
     }
-    false
+    entries
 }

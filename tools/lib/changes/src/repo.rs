@@ -35,7 +35,12 @@ impl Repo {
     pub fn discover() -> Result<Self> {
         let current_directory =
             std::env::current_dir().context("the current directory is gone; change to another")?;
-        let here = Self::rooted_at(current_directory);
+        Self::containing(&current_directory)
+    }
+
+    /// Finds the repository around `folder`.
+    pub fn containing(folder: &Path) -> Result<Self> {
+        let here = Self::rooted_at(folder.to_owned());
         let output = here
             .run(["rev-parse", "--show-toplevel"])
             .or_else(|_| here.run(["rev-parse", "--absolute-git-dir"]))

@@ -1,4 +1,5 @@
-//! `.gatewright.yml`: optional, one section per tool, and no unknown keys.
+//! `.gatewright.yml`: optional, one section for the project and one for each program, and no
+//! unknown keys.
 
 use std::marker::PhantomData;
 use std::path::Path;
@@ -13,6 +14,7 @@ use crate::yaml;
 pub const FILE: &str = ".gatewright.yml";
 
 const SECTIONS: &[&str] = &[
+    "project",
     "prose-scan",
     "coverage-diff",
     "ci-lanes",
@@ -25,18 +27,20 @@ pub trait Section: DeserializeOwned + Default {
     const NAME: &'static str;
 }
 
-/// One tool's section of the file in `root`, or its defaults.
+/// Reads one section of the file in `root`. A missing file or section gives the defaults.
 pub fn load<T: Section>(root: &Path) -> Result<T> {
     let path = root.join(FILE);
     if path.symlink_metadata().is_err() {
         return Ok(T::default());
     }
-    Ok(yaml::read::<Option<OneSection<T>>>(&path)?
-        .map(|file| file.0)
-        .unwrap_or_default())
+    match yaml::read::<Option<OneSection<T>>>(&path)? {
+        Some(OneSection(section)) => Ok(section),
+        None => Ok(T::default()),
+    }
 }
 
-/// Reads `T` in place, so that an error in it keeps its line.
+/// The whole file, of which only the section `T` is kept. That section is read straight from the
+/// text and not from a parsed tree, so that an error in it keeps its line.
 struct OneSection<T>(T);
 
 impl<'de, T: Section> Deserialize<'de> for OneSection<T> {

@@ -1,8 +1,8 @@
 //! The glob dialect of Gatewright's own flags and config: globset, with `*` stopping at `/`.
 
 use anyhow::{Context, Result};
-pub use globset::GlobSet;
 use globset::{GlobBuilder, GlobSetBuilder};
+pub use globset::{GlobSet, escape};
 
 /// Compiles patterns into a set that matches paths from the repository's root. A pattern may start
 /// with `./`.

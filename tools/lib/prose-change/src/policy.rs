@@ -1,14 +1,17 @@
-//! A project's settings for the proof: the `prose-scan` section of the config, and what counts as a document.
+//! A project's settings for the proof: the `prose-scan` section of the config, and what counts as a
+//! document.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use bstr::{BStr, BString, ByteSlice};
+use bstr::{BStr, ByteSlice};
 use gw_files::config::{self, Section};
 use gw_files::globs::{self, GlobSet};
 use gw_prose::{Directives, Rules};
 use gw_routing::Routing;
 use serde::Deserialize;
+
+use crate::documents::Documents;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +22,7 @@ struct Config {
     runtime_docstrings: RuntimeDocstrings,
 }
 
+/// What becomes of a changed docstring that a program probably reads.
 #[derive(Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 enum RuntimeDocstrings {
@@ -31,68 +35,68 @@ impl Section for Config {
     const NAME: &'static str = "prose-scan";
 }
 
-type DocMatcher = Box<dyn Fn(&BStr) -> bool + Sync>;
-
 pub struct Policy {
     pub rules: Rules,
-    pub(crate) always_code: GlobSet,
-    /// `None` is the default rule.
-    pub(crate) docs: Option<DocMatcher>,
-    /// The files that say what a document is. None of them can be one.
-    pub(crate) doc_sources: Vec<BString>,
+    always_code: GlobSet,
+    pub(crate) documents: Documents,
 }
 
 impl Policy {
     pub fn load(root: &Path) -> Result<Self> {
         let config: Config = config::load(root)?;
-        let place = |key: &str| format!("in {}, `{}.{key}`", config::FILE, Config::NAME);
+        let directives = Directives::with_extra(&config.directives)
+            .with_context(|| format!("fix the regular expression {}", in_config("directives")))?;
+        let always_code =
+            globs::compile(&config.always_code).with_context(|| in_config("always_code"))?;
         let policy = Self {
             rules: Rules {
-                directives: Directives::with_extra(&config.directives).with_context(|| {
-                    format!("fix the regular expression {}", place("directives"))
-                })?,
+                directives,
                 runtime_docstrings_are_code: config.runtime_docstrings == RuntimeDocstrings::Code,
             },
-            always_code: globs::compile(&config.always_code)
-                .with_context(|| place("always_code"))?,
-            docs: None,
-            doc_sources: vec![config::FILE.into()],
+            always_code,
+            documents: Documents {
+                matcher: None,
+                defined_in: vec![config::FILE.into()],
+            },
         };
-        match config.doc_globs {
-            Some(patterns) => policy
-                .with_doc_globs(&patterns)
-                .with_context(|| place("doc_globs")),
-            None => Ok(policy),
-        }
+        let Some(patterns) = config.doc_globs else {
+            return Ok(policy);
+        };
+        policy
+            .with_doc_globs(&patterns)
+            .with_context(|| in_config("doc_globs"))
     }
 
-    pub fn with_doc_globs(self, patterns: &[String]) -> Result<Self> {
+    /// Takes the files that match these globs for the documents, in place of the roles.
+    pub fn with_doc_globs(mut self, patterns: &[String]) -> Result<Self> {
         let globs = globs::compile(patterns)?;
-        Ok(Self {
-            docs: Some(Box::new(move |path| globs.is_match(path.to_path_lossy()))),
-            ..self
-        })
+        self.documents.matcher = Some(Box::new(move |path| globs.is_match(path)));
+        Ok(self)
     }
 
-    /// Documents are the files of the workflow's `docs` and `corpus` groups.
+    /// Takes the files of the workflow's `docs` and `corpus` filter groups for the documents.
     pub fn with_workflow_docs(mut self, workflow: &Path, root: &Path) -> Result<Self> {
         let routing = Routing::load(workflow, root)?;
-        let advice = || {
+        let matcher = routing.doc_matcher()?.with_context(|| {
             format!(
                 "{} has no `docs` or `corpus` filter; add one, or use --doc-glob",
                 workflow.display()
             )
-        };
-        let is_doc = routing.doc_matcher()?.with_context(advice)?;
-        self.docs = Some(Box::new(move |path| is_doc(&path.to_str_lossy())));
-        self.doc_sources
-            .push(gw_changes::path_from_root(root, workflow).into());
-        self.doc_sources.extend(
-            routing
-                .steps
-                .iter()
-                .map(|step| step.filters.file.trim_start_matches("./").into()),
-        );
+        })?;
+        self.documents.matcher = Some(Box::new(matcher));
+        let defined_in = &mut self.documents.defined_in;
+        defined_in.push(gw_changes::path_from_root(root, workflow).into());
+        for step in &routing.steps {
+            defined_in.push(step.filters.file.trim_start_matches("./").into());
+        }
         Ok(self)
     }
+
+    pub(crate) fn is_always_code(&self, path: &BStr) -> bool {
+        self.always_code.is_match(path.to_path_lossy())
+    }
+}
+
+fn in_config(key: &str) -> String {
+    format!("in {}, `{}.{key}`", config::FILE, Config::NAME)
 }

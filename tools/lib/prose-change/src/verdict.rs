@@ -7,9 +7,12 @@ use serde::{Serialize, Serializer};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    /// A `.py` file in which only prose changed.
     Prose,
     Doc,
+    /// Any other `.py` file.
     Code,
+    /// A file that is neither a `.py` file nor a document.
     Other,
 }
 
@@ -37,50 +40,40 @@ fn lossy<S: Serializer>(path: &BString, serializer: S) -> Result<S::Ok, S::Error
 impl FileVerdict {
     pub fn python(path: &BStr, verdict: Verdict) -> Self {
         match verdict {
-            Verdict::Prose { notes } => Self {
-                notes,
-                ..Self::new(
-                    path,
-                    Kind::Prose,
-                    Refusal::of_file(
-                        Reason::ProseOnly,
-                        "only comments, docstrings or layout changed",
-                    ),
-                )
-            },
             Verdict::Code(refusal) => Self::new(path, Kind::Code, refusal),
+            Verdict::Prose { notes } => Self {
+                path: path.to_owned(),
+                kind: Kind::Prose,
+                reason: Reason::ProseOnly,
+                line: None,
+                message: "only comments, docstrings or layout changed".into(),
+                notes,
+            },
         }
     }
 
-    pub(crate) fn new(
-        path: &BStr,
-        kind: Kind,
-        Refusal {
-            reason,
-            line,
-            message,
-        }: Refusal,
-    ) -> Self {
+    pub(crate) fn new(path: &BStr, kind: Kind, why: Refusal) -> Self {
         Self {
             path: path.to_owned(),
             kind,
-            reason,
-            line,
-            message,
+            reason: why.reason,
+            line: why.line,
+            message: why.message,
             notes: Vec::new(),
         }
     }
 
-    /// `path:line`, or the path alone.
+    /// Returns `path:line`, or the path alone if no one line is responsible.
     pub fn place(&self) -> String {
-        self.line.map_or_else(
-            || self.path.to_string(),
-            |line| format!("{}:{line}", self.path),
-        )
+        match self.line {
+            Some(line) => format!("{}:{line}", self.path),
+            None => self.path.to_string(),
+        }
     }
 }
 
-/// Built only from its files or from an unresolved base, so a yes always has a proof behind it.
+/// Other crates can build this only from its files or from an unresolved base, so a yes always has
+/// a proof behind it.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct ChangeVerdict {
@@ -91,7 +84,8 @@ pub struct ChangeVerdict {
 }
 
 impl ChangeVerdict {
-    /// Yes if every file is proven prose or a document, and at least one is proven prose.
+    /// A change is prose-only if every file is proven prose or a document, and at least one is
+    /// proven prose.
     pub fn of(files: Vec<FileVerdict>) -> Self {
         let (reason, message) = match files.iter().find(|file| file.kind.needs_tests()) {
             Some(blocker) => (

@@ -1,0 +1,77 @@
+//! What it means that no report lists a file: either nobody measures it, or nothing ran it.
+
+use gw_project::{Basis, Project, RepoPath, Role};
+
+use crate::coverage_config::CoverageConfig;
+use crate::evidence::Evidence;
+use crate::measured_folders::{MeasuredFolder, Sign};
+use crate::verdict::Cause;
+
+/// Returns why the file need not be in a report, or `None` if it must be.
+pub fn excuse(
+    path: RepoPath<'_>,
+    evidence: &Evidence<'_>,
+    config: &CoverageConfig,
+    project: &Project<'_>,
+) -> Option<Cause> {
+    let is_python = path.extension() == "py";
+    let of_this_language: Vec<&MeasuredFolder<'_>> = evidence
+        .measured_folders
+        .iter()
+        .filter(|measured| measured.extension == path.extension())
+        .collect();
+    if !is_python && of_this_language.is_empty() {
+        return Some(Cause::NotSource);
+    }
+    if is_python && config.files.omits(path.as_str()) {
+        return Some(Cause::Omitted);
+    }
+    let mut holding = of_this_language;
+    holding.retain(|measured| path.is_within(measured.folder));
+
+    let file = project.classify(path);
+    match (file.role, file.basis) {
+        (Role::Test | Role::TestSupport, _) => return Some(Cause::Test),
+        (Role::Source, Basis::Config) => return None,
+        (Role::Source, _) | (Role::Other, Basis::Unknown) => {}
+        (Role::Document, Basis::Config) => return Some(Cause::NotSource),
+        (_, Basis::Config) => return Some(Cause::Script),
+        // Someone measures this very folder, so to them it holds no mere scripts.
+        _ if holding.iter().any(|measured| !measured.folder.is_root()) => {}
+        _ => return Some(Cause::Script),
+    }
+    // Declarations hold nothing to run, so reports leave them out.
+    if path.name().ends_with(".d.ts") || path.has_extension(&["h", "hpp"]) {
+        return Some(Cause::NotSource);
+    }
+
+    let mut named_as_source = None;
+    if is_python {
+        named_as_source = config.settings.names_as_source(path, project.tree());
+    }
+    let is_measured = match named_as_source {
+        Some(true) => true,
+        Some(false) => holding
+            .iter()
+            .any(|measured| measured.sign == Sign::Declared),
+        None => holding
+            .iter()
+            .any(|measured| takes_in(measured, path, project)),
+    };
+    // A report that fits no file here may well have been meant for this one.
+    let may_be_mislaid = is_python && !evidence.unmatched_reports.is_empty();
+    if is_measured || may_be_mislaid {
+        return None;
+    }
+    Some(Cause::OutsideMeasuredTree)
+}
+
+/// Whether a measured folder that holds the file also measures it.
+fn takes_in(measured: &MeasuredFolder<'_>, path: RepoPath<'_>, project: &Project<'_>) -> bool {
+    match measured.sign {
+        Sign::Declared | Sign::ListedFile => true,
+        Sign::ListedPackage => path
+            .folders()
+            .any(|folder| folder.parent() == measured.folder && project.tree().is_package(folder)),
+    }
+}

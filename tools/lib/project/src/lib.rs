@@ -1,0 +1,23 @@
+//! What a Python repository is: its files, its settings, and the role of each file.
+//!
+//! Every program asks [`Project::role`] whether a path is source, a test, a document or a build
+//! input, so no two programs can disagree about it.
+
+mod classify;
+mod corrections;
+mod location;
+mod names;
+mod path;
+mod project;
+mod role;
+mod settings;
+mod tree;
+
+pub use names::{is_document_name, is_javascript};
+pub use path::RepoPath;
+pub use project::Project;
+pub use role::{Basis, Classification, Role};
+pub use settings::coverage::CoverageSettings;
+pub use settings::coverage_patterns::FilePatterns;
+pub use settings::variables::Environment;
+pub use tree::Tree;

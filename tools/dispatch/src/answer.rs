@@ -1,15 +1,11 @@
-//! A plan or a refusal, with Spec Kitty's keys in Spec Kitty's order.
+//! A plan or a refusal as JSON, with Spec Kitty's keys in Spec Kitty's order.
 
 use dispatch_read::{Candidate, Confidence, Plan, Refusal};
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
 
-fn alternatives(candidates: &[Candidate<'_>]) -> Value {
-    let one = |it: &Candidate<'_>| json!({"profile_id": it.profile.id, "action": it.action, "confidence": it.confidence, "match_reason": it.match_reason});
-    candidates.iter().map(one).collect()
-}
-
+/// The answer to a dry run that found a route.
 pub fn dry_run(plan: &Plan<'_>) -> Value {
     let winner = &plan.route.winner;
     json!({
@@ -28,20 +24,23 @@ pub fn dry_run(plan: &Plan<'_>) -> Value {
     })
 }
 
-/// Spec Kitty records none for a profile that was named.
-pub fn recorded_confidence(plan: &Plan<'_>) -> Option<Confidence> {
-    Some(plan.route.winner.confidence).filter(|confidence| *confidence != Confidence::Exact)
+/// The answer to a dry run that found several equally good routes.
+pub fn ambiguous(tied: &[Candidate<'_>]) -> Value {
+    json!({
+        "status": "dry_run",
+        "profile_id": null,
+        "action": null,
+        "router_confidence": "ambiguous",
+        "alternatives": alternatives(tied),
+    })
 }
 
-pub fn close_command(id: &str) -> String {
-    format!("dispatch ops complete --invocation-id {id} --outcome <done|failed|abandoned>")
-}
-
+/// The answer to a real request: a dry run's, with the new Op's id and how to close it.
 pub fn opened(plan: &Plan<'_>, id: &str) -> Value {
     let mut answer = dry_run(plan);
-    answer
-        .as_object_mut()
-        .map(|fields| fields.shift_insert(0, "invocation_id".into(), id.into()));
+    if let Some(fields) = answer.as_object_mut() {
+        fields.shift_insert(0, "invocation_id".into(), id.into());
+    }
     answer["router_confidence"] = json!(recorded_confidence(plan));
     answer["status"] = "open".into();
     answer["close_contract"] = json!({
@@ -54,74 +53,84 @@ pub fn opened(plan: &Plan<'_>, id: &str) -> Value {
     answer
 }
 
-pub fn ambiguous(tied: &[Candidate<'_>]) -> Value {
-    json!({"status": "dry_run", "profile_id": null, "action": null, "router_confidence": "ambiguous", "alternatives": alternatives(tied)})
+/// Spec Kitty records no confidence for an Op whose profile the user named.
+pub fn recorded_confidence(plan: &Plan<'_>) -> Option<Confidence> {
+    match plan.route.winner.confidence {
+        Confidence::Exact => None,
+        confidence => Some(confidence),
+    }
 }
 
+pub fn close_command(id: &str) -> String {
+    format!("dispatch ops complete --invocation-id {id} --outcome <done|failed|abandoned>")
+}
+
+fn alternatives(candidates: &[Candidate<'_>]) -> Vec<Value> {
+    let mut entries = Vec::with_capacity(candidates.len());
+    for candidate in candidates {
+        entries.push(json!({
+            "profile_id": candidate.profile.id,
+            "action": candidate.action,
+            "confidence": candidate.confidence,
+            "match_reason": candidate.match_reason,
+        }));
+    }
+    entries
+}
+
+/// The failure for a request that could not be routed.
 pub fn refused(refusal: &Refusal<'_>) -> Failure {
-    let (code, message, suggestion, tied): (_, _, _, &[Candidate<'_>]) = match refusal {
-        Refusal::NoMatch => (
-            "ROUTER_NO_MATCH",
-            "no profile matches the request",
-            "start it with a verb such as fix or review, or pass --profile",
-            &[],
-        ),
-        Refusal::ProfileNotFound => (
-            "PROFILE_NOT_FOUND",
-            "no active profile has that id",
-            "run `dispatch profiles list`",
-            &[],
-        ),
-        Refusal::Ambiguous {
-            tied,
-            keywords_only: true,
-            ..
-        } => (
-            "ROUTER_AMBIGUOUS",
-            "the request matches keywords but no verb",
-            "add a verb, or pass --profile or --keyword-only select",
-            tied,
-        ),
-        Refusal::Ambiguous { tied, .. } => (
-            "ROUTER_AMBIGUOUS",
-            "several profiles match with the same priority",
-            "choose one with --profile",
-            tied,
-        ),
-    };
-    let candidate = |it: &Candidate<'_>| json!({"profile_id": it.profile.id, "action": it.action, "match_reason": it.match_reason, "confidence": it.confidence});
-    let candidates: Value = tied.iter().map(candidate).collect();
-    Failure::of(
-        json!({"error": "routing_failed", "error_code": code, "message": format!("{code}: {message}"), "candidates": candidates, "suggestion": suggestion}),
-    )
+    let mut candidates = Vec::new();
+    if let Refusal::Ambiguous { tied, .. } = refusal {
+        // The keys are those of `alternatives`, but Spec Kitty orders them differently here.
+        for candidate in tied {
+            candidates.push(json!({
+                "profile_id": candidate.profile.id,
+                "action": candidate.action,
+                "match_reason": candidate.match_reason,
+                "confidence": candidate.confidence,
+            }));
+        }
+    }
+    let wording = Wording::of(refusal);
+    Failure::of(json!({
+        "error": "routing_failed",
+        "error_code": wording.code,
+        "message": format!("{}: {}", wording.code, wording.problem),
+        "candidates": candidates,
+        "suggestion": wording.suggestion,
+    }))
 }
 
-/// Each candidate, and why it won or lost. `winners` are several where they tie.
-pub fn explanation(winners: &[Candidate<'_>], losers: &[Candidate<'_>]) -> Vec<[String; 3]> {
-    let Some(best) = winners.first() else {
-        return Vec::new();
-    };
-    let row = |verdict: &str, it: &Candidate<'_>, why: String| {
-        [
-            verdict.into(),
-            it.profile.id.clone(),
-            format!("{}{why}", it.match_reason),
-        ]
-    };
-    let won = winners.iter().map(|it| {
-        row(
-            if winners.len() == 1 { "won" } else { "tied" },
-            it,
-            format!("; priority {}", it.profile.priority),
-        )
-    });
-    let why_lost = |it: &Candidate<'_>| match it.confidence == best.confidence {
-        true => format!(
-            ", but its priority {} is below {}",
-            it.profile.priority, best.profile.priority
-        ),
-        false => ", but a verb beats a keyword whatever the priority".into(),
-    };
-    won.chain(losers.iter().map(|it| row("lost", it, why_lost(it))))
-        .collect()
+struct Wording {
+    code: &'static str,
+    problem: &'static str,
+    suggestion: &'static str,
+}
+
+impl Wording {
+    fn of(refusal: &Refusal<'_>) -> Self {
+        match refusal {
+            Refusal::NoMatch => Self {
+                code: "ROUTER_NO_MATCH",
+                problem: "no profile matches the request",
+                suggestion: "start it with a verb such as fix or review, or pass --profile",
+            },
+            Refusal::ProfileNotFound => Self {
+                code: "PROFILE_NOT_FOUND",
+                problem: "no active profile has that id",
+                suggestion: "run `dispatch profiles list`",
+            },
+            Refusal::Ambiguous { keywords_only, .. } if *keywords_only => Self {
+                code: "ROUTER_AMBIGUOUS",
+                problem: "the request matches keywords but no verb",
+                suggestion: "add a verb, or pass --profile or --keyword-only select",
+            },
+            Refusal::Ambiguous { .. } => Self {
+                code: "ROUTER_AMBIGUOUS",
+                problem: "several profiles match with the same priority",
+                suggestion: "choose one with --profile",
+            },
+        }
+    }
 }

@@ -48,7 +48,8 @@ pub struct RoutingArgs {
     /// Use this profile, whatever the request says
     #[arg(long, value_name = "ID")]
     pub profile: Option<String>,
-    /// For a request with keywords and no verb: call it ambiguous, or select as Spec Kitty 4.0 does [default: refuse]
+    /// For a request with keywords and no verb: call it ambiguous, or select as Spec Kitty 4.0
+    /// does [default: refuse]
     #[arg(long, value_name = "MODE", value_parser = keyword_only())]
     pub keyword_only: Option<KeywordOnly>,
     /// The model catalog [default: an installed Spec Kitty's]

@@ -1,4 +1,5 @@
-//! A call that failed. As in Spec Kitty, that is one JSON object on stderr, with or without `--json`.
+//! A call that failed. As in Spec Kitty, a failure is one JSON object on stderr, with or without
+//! `--json`.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -11,15 +12,17 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// Spec Kitty's errors are all exit 1.
+    /// Makes one of Spec Kitty's own errors, all of which exit with 1.
     pub fn of(body: Value) -> Self {
         Self { body, exit_code: 1 }
     }
 
+    /// Makes an error of the usual shape, with the code `error` and a message.
     pub fn named(error: &str, message: impl Display) -> Self {
         Self::of(json!({"error": error, "message": message.to_string()}))
     }
 
+    /// Puts warnings inside the object, so that stderr stays one piece of JSON.
     pub fn with_warnings(mut self, warnings: &[String]) -> Self {
         if !warnings.is_empty() {
             self.body["warnings"] = warnings.into();
@@ -33,7 +36,7 @@ impl Failure {
     }
 }
 
-/// Bad config or input, so that it could not run.
+/// Any other error means that bad config or input kept the program from running, and exits with 2.
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
         Self {

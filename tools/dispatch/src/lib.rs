@@ -1,47 +1,55 @@
-//! `dispatch`: routes a request to an agent profile and keeps a record of the work, in Spec Kitty's formats.
+//! `dispatch`: routes a request to an agent profile and keeps a record of the work, called an Op,
+//! in Spec Kitty's formats.
+//!
+//! The `dispatch-read` crate works out the route. This one prints it, and does all the writing.
 
 mod answer;
 mod args;
 mod config;
+mod explanation;
 mod failure;
 mod init;
 mod json;
+mod ledger;
 mod ops;
 mod profiles;
 mod request;
+mod router;
 mod text;
 
 use std::path::PathBuf;
 
+use anyhow::anyhow;
 use args::{Cli, Command, ProfilesCommand};
 use failure::Failure;
 use gw_cli::Outcome;
 
 pub fn run() -> anyhow::Result<Outcome> {
     let cli: Cli = gw_cli::parse_args(None);
-    let answer = gw_cli::enter_working_directory(cli.common.directory.as_deref())
-        .map_err(Failure::from)
-        .and_then(|()| in_project(&cli));
-    Ok(answer.unwrap_or_else(|failure| failure.exit()))
+    match run_command(&cli) {
+        Ok(outcome) => Ok(outcome),
+        Err(failure) => failure.exit(),
+    }
 }
 
-fn in_project(cli: &Cli) -> Result<Outcome, Failure> {
-    let Some(root) =
-        dispatch_read::find_root(&std::env::current_dir().unwrap_or_else(|_| PathBuf::from(".")))
-    else {
+fn run_command(cli: &Cli) -> Result<Outcome, Failure> {
+    gw_cli::enter_working_directory(cli.common.directory.as_deref())?;
+    let here = std::env::current_dir().unwrap_or_else(|_| PathBuf::from("."));
+    let Some(root) = dispatch_read::find_root(&here) else {
+        // Unlike Spec Kitty's other errors, this one goes to stdout and has a shape of its own.
         let message =
             "this is not inside a git repository; run `git init`, or name a project with -C";
-        json::print(
-            &serde_json::json!({"ok": false, "error": {"code": "git_resolution_failed", "message": message}}),
-        )?;
+        let error = serde_json::json!({"code": "git_resolution_failed", "message": message});
+        json::print(&serde_json::json!({"ok": false, "error": error}))?;
         return Ok(Outcome::Fail);
     };
     match &cli.command {
         None => request::run(&root, cli).map_err(|failure| with_command_hint(failure, cli)),
-        Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => Err(anyhow::anyhow!(
-            "--dry-run and --batch are for requests, and this command writes; leave them out"
-        )
-        .into()),
+        Some(Command::Ops(_) | Command::Init) if cli.dry_run || cli.batch => {
+            let message =
+                "--dry-run and --batch are for requests, and this command writes; leave them out";
+            Err(anyhow!(message).into())
+        }
         Some(Command::Ops(command)) => ops::run(&root, command, cli),
         Some(Command::Profiles(ProfilesCommand::List)) => Ok(profiles::list(&root, &cli.common)?),
         Some(Command::Profiles(ProfilesCommand::Lint(sarif))) => {

@@ -1,91 +1,92 @@
-//! The `ops` commands.
+//! The `ops` commands: `complete`, `list`, `sweep` and `run`.
 
-mod close;
-mod git;
-mod ledger;
-mod open;
-mod propagate;
-mod whole_file;
-
+use std::io;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use gw_cli::output::{count, printable};
 use gw_cli::{Outcome, output};
-pub use ledger::Ledger;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::args::{Cli, CompleteArgs, OpsCommand, RoutingArgs};
 use crate::failure::Failure;
-use crate::request::Router;
+use crate::ledger::Ledger;
+use crate::ledger::op::Op;
+use crate::router::Router;
 use crate::{json, text};
 
 pub fn run(root: &Path, command: &OpsCommand, cli: &Cli) -> Result<Outcome, Failure> {
     let ledger = Ledger::new(root, cli);
-    let (answer, shown) = match command {
-        OpsCommand::Complete(args) => (
-            ledger.complete(args)?,
-            format!("Closed {} as {}.\n", args.invocation_id, args.outcome),
-        ),
+    match command {
+        OpsCommand::Complete(args) => {
+            let answer = ledger.complete(args)?;
+            let text = format!("Closed {} as {}.\n", args.invocation_id, args.outcome);
+            print(cli, &answer, &text)?;
+        }
         OpsCommand::List {
             profile,
             limit,
             open,
         } => {
-            let wanted = |op: &Value| {
-                profile.as_ref().is_none_or(|id| op["profile_id"] == **id)
-                    && (!open || op["status"] == "open")
-            };
-            let ops: Vec<Value> = ledger.newest_first()?.filter(wanted).take(*limit).collect();
-            let shown = listing(&ops);
-            (ops.into(), shown)
+            let ops: Vec<Op> = ledger
+                .newest_first()?
+                .filter(|op| profile.as_ref().is_none_or(|id| op.has_profile(id)))
+                .filter(|op| !open || op.is_open())
+                .take(*limit)
+                .collect();
+            let answer = ops.iter().map(Op::to_json).collect();
+            print(cli, &answer, &listing(&ops))?;
         }
         OpsCommand::Sweep { threshold, .. } => {
-            let swept = ledger.sweep(*threshold)?;
-            let number = |key: &str| swept[key].as_u64().unwrap_or_default() as usize;
-            let shown = format!(
+            let sweep = ledger.sweep(*threshold)?;
+            let text = format!(
                 "Closed {} as abandoned; {} still fresh.\n",
-                count(number("swept"), "Op"),
-                number("skipped_fresh")
+                count(sweep.closed_count(), "Op"),
+                sweep.fresh_count()
             );
-            (swept, shown)
+            print(cli, &sweep.to_json(), &text)?;
         }
         OpsCommand::Run {
             request,
             command,
             routing,
         } => return run_as_op(root, &ledger, request, command, routing),
-    };
-    if cli.common.json {
-        json::print(&answer)?
-    } else {
-        output::text(&shown)?
     }
     Ok(Outcome::Pass)
 }
 
-fn listing(ops: &[Value]) -> String {
-    let row = |op: &Value| {
-        let text = |key: &str| op[key].as_str().unwrap_or_default();
-        let state = op["outcome"].as_str().unwrap_or("open");
-        [
-            text("invocation_id").into(),
-            format!("{:.16}", text("started_at")),
-            state.into(),
-            text("profile_id").into(),
-            format!("{:.60}", text("request_text")),
-        ]
-    };
-    if ops.is_empty() {
-        "No Ops.\n".into()
+/// Prints whichever form of an answer the user asked for.
+fn print(cli: &Cli, as_json: &Value, as_text: &str) -> Result<()> {
+    if cli.common.json {
+        json::print(as_json)
     } else {
-        text::table(&ops.iter().map(row).collect::<Vec<_>>())
+        output::text(as_text)
     }
 }
 
-/// Stdout is the command's, so what is said here goes to stderr.
+fn listing(ops: &[Op]) -> String {
+    if ops.is_empty() {
+        return "No Ops.\n".into();
+    }
+    let mut rows = Vec::new();
+    for op in ops {
+        rows.push([
+            op.id.to_string(),
+            // The first 16 characters of a timestamp reach to the minute.
+            format!("{:.16}", op.text("started_at").unwrap_or_default()),
+            op.outcome().unwrap_or("open").into(),
+            op.text("profile_id").unwrap_or_default().into(),
+            format!("{:.60}", op.text("request_text").unwrap_or_default()),
+        ]);
+    }
+    text::table(&rows)
+}
+
+/// Opens an Op, runs the command, closes the Op and exits as the command did.
+///
+/// Stdout belongs to the command, so what is said here goes to stderr.
 fn run_as_op(
     root: &Path,
     ledger: &Ledger<'_>,
@@ -94,43 +95,50 @@ fn run_as_op(
     routing: &RoutingArgs,
 ) -> Result<Outcome, Failure> {
     let router = Router::load(root, routing)?;
-    // Ctrl-C reaches the command too, and this process must outlive it to close the Op.
+    // Ctrl-C reaches the command too, and this process must outlive it to close the Op. The handler
+    // sets a flag that nothing reads.
     signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())
         .context("cannot handle Ctrl-C; try again")?;
-    let (plan, id) = router.open(request, ledger)?;
-    let (winner, (program, args)) = (
-        &plan.route.winner,
-        command.split_first().context("name a command after `--`")?,
-    );
+    let opened = router.open(request, ledger)?;
+    let id = &opened.id;
+    let winner = &opened.plan.route.winner;
+    let (program, args) = command.split_first().context("name a command after `--`")?;
     output::aside(&format!(
         "Opened {id} for {}.",
         printable(&winner.profile.id)
     ));
-    let variables = [
-        ("ID", &*id),
-        ("PROFILE", &winner.profile.id),
-        ("ACTION", winner.action),
-        ("CONTEXT", &plan.context.text),
-    ];
+
     let status = Command::new(program)
         .args(args)
-        .envs(variables.map(|(name, value)| (format!("DISPATCH_{name}"), value)))
+        .env("DISPATCH_ID", id)
+        .env("DISPATCH_PROFILE", &winner.profile.id)
+        .env("DISPATCH_ACTION", winner.action)
+        .env("DISPATCH_CONTEXT", &opened.plan.context.text)
         .status();
-    let (outcome, code) = match status.as_ref().map(|status| status.code()) {
-        Ok(Some(0)) => ("done", 0),
-        Ok(Some(code)) => ("failed", code),
-        Ok(None) => ("abandoned", 1),
-        Err(_) => ("failed", 2),
-    };
-    match ledger.complete(&CompleteArgs {
+
+    let closing = ledger.complete(&CompleteArgs {
         invocation_id: id.clone(),
-        outcome: outcome.into(),
+        outcome: outcome_of(&status).into(),
         ..CompleteArgs::default()
-    }) {
-        // The command may close its own Op, with evidence.
-        Err(failure) if failure.body["error"] != json!("already_closed") => return Err(failure),
-        _ => output::aside(&format!("Closed {id}.")),
+    });
+    // The command may have closed its own Op, to add evidence.
+    if let Err(failure) = closing
+        && failure.body["error"] != "already_closed"
+    {
+        return Err(failure);
     }
-    status.with_context(|| format!("cannot start {program}; check its name"))?;
-    std::process::exit(code)
+    output::aside(&format!("Closed {id}."));
+
+    let status = status.with_context(|| format!("cannot start {program}; check its name"))?;
+    // A command that a signal killed has no exit code.
+    std::process::exit(status.code().unwrap_or(1))
+}
+
+/// Returns the outcome to record for a command that succeeded, failed or was killed.
+fn outcome_of(status: &io::Result<ExitStatus>) -> &'static str {
+    match status {
+        Ok(status) if status.success() => "done",
+        Ok(status) if status.code().is_none() => "abandoned",
+        Ok(_) | Err(_) => "failed",
+    }
 }

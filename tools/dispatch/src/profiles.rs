@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use dispatch_read::rules::{self, RULES};
-use dispatch_read::{Charter, Layer, Profile, ROLES, Roster, can_match};
+use dispatch_read::{Charter, Inactive, Layer, Profile, ROLES, Roster, can_match};
 use gw_cli::findings::{Check, CheckedFile, SarifArgs};
 use gw_cli::{Common, Outcome, output};
 use gw_files::config;
 use gw_findings::Finding;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::{json, text};
@@ -17,54 +17,62 @@ use crate::{json, text};
 pub fn list(root: &Path, common: &Common) -> Result<Outcome> {
     let charter = Charter::load(root)?;
     let roster = Roster::load(root, &charter);
-    roster
-        .problems
-        .iter()
-        .for_each(|it| output::warning(&format!("{}:{}: {}", it.file, it.line, it.message())));
+    for problem in &roster.problems {
+        let message = problem.message();
+        output::warning(&format!("{}:{}: {message}", problem.file, problem.line));
+    }
     if charter.is_empty() {
         output::warning(
             "there is no charter, so every request goes to generic-agent; run `dispatch init`",
         );
     }
     if common.json {
-        let entry = |it: &Profile| {
-            let keywords: Vec<_> = it.keywords.iter().map(|keyword| &keyword.written).collect();
-            json!({"profile_id": it.id, "name": it.name, "role": it.role, "routing_priority": it.priority, "keywords": keywords, "layer": it.layer, "file": it.file})
-        };
-        json::print(&roster.active.iter().map(entry).collect())?;
+        json::print(&roster.active.iter().map(profile_as_json).collect())?;
     } else {
-        let row = |it: &Profile, note: String| {
-            [
-                it.id.clone(),
-                it.role.clone(),
-                it.priority.to_string(),
-                note,
-            ]
-        };
-        let active = roster.active.iter().map(|it| {
-            row(
-                it,
-                if it.layer == Layer::BuiltIn {
-                    "built in".into()
-                } else {
-                    it.file.clone()
-                },
-            )
-        });
-        let inactive = roster
-            .inactive
-            .iter()
-            .map(|(it, why)| row(it, format!("unused: {why}")));
-        let header = ["PROFILE", "ROLE", "PRIORITY", "FROM"].map(String::from);
-        output::text(&text::table(
-            &[header]
-                .into_iter()
-                .chain(active)
-                .chain(inactive)
-                .collect::<Vec<_>>(),
-        ))?;
+        output::text(&roster_as_table(&roster))?;
     }
     Ok(Outcome::Pass)
+}
+
+fn profile_as_json(profile: &Profile) -> Value {
+    let keywords: Vec<&String> = profile
+        .keywords
+        .iter()
+        .map(|keyword| &keyword.written)
+        .collect();
+    json!({
+        "profile_id": profile.id,
+        "name": profile.name,
+        "role": profile.role,
+        "routing_priority": profile.priority,
+        "keywords": keywords,
+        "layer": profile.layer,
+        "file": profile.file,
+    })
+}
+
+fn roster_as_table(roster: &Roster) -> String {
+    let mut rows = vec![["PROFILE", "ROLE", "PRIORITY", "FROM"].map(String::from)];
+    for profile in &roster.active {
+        let origin = match profile.layer {
+            Layer::BuiltIn => "built in".to_owned(),
+            _ => profile.file.clone(),
+        };
+        rows.push(table_row(profile, origin));
+    }
+    for Inactive { profile, reason } in &roster.inactive {
+        rows.push(table_row(profile, format!("unused: {reason}")));
+    }
+    text::table(&rows)
+}
+
+fn table_row(profile: &Profile, last_column: String) -> [String; 4] {
+    [
+        profile.id.clone(),
+        profile.role.clone(),
+        profile.priority.to_string(),
+        last_column,
+    ]
 }
 
 pub fn lint(root: &Path, sarif: &SarifArgs, common: &Common) -> Result<Outcome> {
@@ -73,7 +81,7 @@ pub fn lint(root: &Path, sarif: &SarifArgs, common: &Common) -> Result<Outcome> 
     let roster = Roster::load(root, &Charter::load(root)?);
 
     let mut findings = roster.problems.clone();
-    let inactive = roster.inactive.iter().map(|(profile, _)| profile);
+    let inactive = roster.inactive.iter().map(|inactive| &inactive.profile);
     for profile in roster.active.iter().chain(inactive) {
         if profile.layer != Layer::BuiltIn {
             findings.extend(routing_findings(profile));
@@ -104,7 +112,7 @@ pub fn lint(root: &Path, sarif: &SarifArgs, common: &Common) -> Result<Outcome> 
     Ok(conclusion.outcome())
 }
 
-/// The keywords that no request can match, and whether any request can reach the profile at all.
+/// Reports each keyword that no request can match, and a profile that no request can reach.
 fn routing_findings(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     for keyword in &profile.keywords {

@@ -1,188 +1,167 @@
-//! Dispatching: one request, for real or as a dry run, or a stream of dry runs.
+//! Answers requests: one for real, one as a dry run, or a stream of dry runs.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
+use std::slice;
 
-use anyhow::{Context, Result, ensure};
-use dispatch_read::{KeywordOnly, MAX_REQUEST_BYTES, Plan, Project, Refusal};
+use anyhow::{Context, Result, bail};
+use dispatch_read::{MAX_REQUEST_BYTES, Plan, Refusal};
 use gw_cli::{Outcome, github, output};
-use gw_files::config;
 use gw_files::input;
 use serde_json::{Value, json};
 
-use crate::args::{Cli, RoutingArgs};
-use crate::config::Config;
+use crate::args::Cli;
+use crate::explanation::{Explanation, explain};
 use crate::failure::Failure;
-use crate::ops::Ledger;
+use crate::ledger::Ledger;
+use crate::router::{Opened, Router};
 use crate::{answer, json, text};
 
-/// The project and the routing options. It can write nothing.
-pub struct Router<'a> {
-    project: Project,
-    profile: Option<&'a str>,
-    keyword_only: KeywordOnly,
+/// The most that is read for one request. It leaves room for a byte order mark, for `\r\n`, and for
+/// one more byte, which shows that the request is too long.
+const READ_LIMIT: u64 = MAX_REQUEST_BYTES as u64 + 3 + 2 + 1;
+const STDIN_ADVICE: &str = "cannot read stdin; check where it comes from";
+
+/// With `--github`, these keys of the answer become the step's outputs.
+const GITHUB_OUTPUTS: [&str; 4] = ["invocation_id", "profile_id", "action", "status"];
+
+pub fn run(root: &Path, cli: &Cli) -> Result<Outcome, Failure> {
+    let router = Router::load(root, &cli.routing)?;
+    let request = match cli.request.as_deref() {
+        // The command line lets the request be left out only with `--batch`.
+        None => return Ok(answer_batch(&router, cli)?),
+        Some("-") => read_whole_stdin()?,
+        Some(text) => text.to_owned(),
+    };
+    let reply = if cli.dry_run {
+        router.report_warnings(dry_run(&router, &request))?
+    } else {
+        Reply::opened(&router.open(&request, &Ledger::new(root, cli))?)
+    };
+    print(reply, cli)?;
+    Ok(Outcome::Pass)
 }
 
-impl<'a> Router<'a> {
-    pub fn load(root: &Path, args: &'a RoutingArgs) -> Result<Self> {
-        let config: Config = config::load(root)?;
-        let project = Project::load(
-            root,
-            args.model_catalog
-                .clone()
-                .or(config.model_catalog.map(|path| root.join(path))),
-        )?;
-        Ok(Self {
-            project,
-            profile: args.profile.as_deref(),
-            keyword_only: args.keyword_only.unwrap_or(config.keyword_only),
-        })
-    }
-
-    fn plan(&self, request: &str) -> Result<Plan<'_>, Refusal<'_>> {
-        self.project.plan(request, self.profile, self.keyword_only)
-    }
-
-    /// Routes the request and opens its Op.
-    pub fn open(&self, request: &str, ledger: &Ledger<'_>) -> Result<(Plan<'_>, String), Failure> {
-        let warned = |failure: Failure| failure.with_warnings(&self.project.warnings);
-        let plan = self
-            .plan(request)
-            .map_err(|refusal| warned(answer::refused(&refusal)))?;
-        let id = ledger.open(request, &plan).map_err(warned)?;
-        self.warn();
-        Ok((plan, id))
-    }
-
-    fn warn(&self) {
-        self.project
-            .warnings
-            .iter()
-            .for_each(|warning| output::warning(warning));
-    }
-
-    fn dry_run(&self, request: &str) -> Result<Reply, Failure> {
-        match self.plan(request) {
-            Ok(plan) => Ok(Reply::of(&plan, None)),
-            Err(Refusal::Ambiguous { tied, others, .. }) => Ok(Reply {
-                json: answer::ambiguous(&tied),
-                text: text::ambiguous(&tied),
-                explanation: answer::explanation(&tied, &others),
-            }),
-            Err(refusal) => Err(answer::refused(&refusal)),
-        }
-    }
-}
-
+/// An answer in each of the forms in which it may be printed.
 struct Reply {
     json: Value,
     text: String,
-    explanation: Vec<[String; 3]>,
+    explanations: Vec<Explanation>,
 }
 
 impl Reply {
-    fn of(plan: &Plan<'_>, id: Option<&str>) -> Self {
-        let explanation = answer::explanation(
-            std::slice::from_ref(&plan.route.winner),
-            &plan.route.alternatives,
-        );
+    fn opened(Opened { id, plan }: &Opened<'_>) -> Self {
         Self {
-            json: id.map_or_else(|| answer::dry_run(plan), |id| answer::opened(plan, id)),
-            text: text::plan(plan, id),
-            explanation,
+            json: answer::opened(plan, id),
+            text: text::opened(plan, id),
+            explanations: explain_plan(plan),
         }
     }
 
-    fn into_json(mut self, explain: bool) -> Value {
-        if explain {
-            self.json["explanation"] = self
-                .explanation
-                .iter()
-                .map(|[verdict, id, why]| json!({"profile_id": id, "verdict": verdict, "why": why}))
-                .collect();
+    fn into_json(mut self, cli: &Cli) -> Value {
+        if cli.explain {
+            self.json["explanation"] = json!(self.explanations);
         }
         self.json
     }
 }
 
-pub fn run(root: &Path, cli: &Cli) -> Result<Outcome, Failure> {
-    let router = Router::load(root, &cli.routing)?;
-    let request = match cli.request.as_deref() {
-        None => return Ok(batch(&router, cli.explain)?),
-        Some("-") => read_request(|bytes| std::io::stdin().take(READ_LIMIT).read_to_end(bytes))?
-            .unwrap_or_default(),
-        Some(text) => text.into(),
-    };
-    let reply = if cli.dry_run {
-        router
-            .dry_run(&request)
-            .inspect(|_| router.warn())
-            .map_err(|failure| failure.with_warnings(&router.project.warnings))?
-    } else {
-        let (plan, id) = router.open(&request, &Ledger::new(root, cli))?;
-        Reply::of(&plan, Some(&id))
-    };
+/// In a dry run an ambiguous request is an answer, and only the other refusals are failures.
+fn dry_run(router: &Router<'_>, request: &str) -> Result<Reply, Failure> {
+    match router.plan(request) {
+        Ok(plan) => Ok(Reply {
+            json: answer::dry_run(&plan),
+            text: text::dry_run(&plan),
+            explanations: explain_plan(&plan),
+        }),
+        Err(Refusal::Ambiguous { tied, others, .. }) => Ok(Reply {
+            json: answer::ambiguous(&tied),
+            text: text::ambiguous(&tied),
+            explanations: explain(&tied, &others),
+        }),
+        Err(refusal) => Err(answer::refused(&refusal)),
+    }
+}
+
+fn explain_plan(plan: &Plan<'_>) -> Vec<Explanation> {
+    explain(
+        slice::from_ref(&plan.route.winner),
+        &plan.route.alternatives,
+    )
+}
+
+fn print(reply: Reply, cli: &Cli) -> Result<()> {
     if cli.common.github {
-        let keys = ["invocation_id", "profile_id", "action", "status"];
-        github::set_outputs(keys.map(|key| (key, reply.json[key].as_str().unwrap_or_default())))?;
+        let outputs = GITHUB_OUTPUTS.map(|key| (key, reply.json[key].as_str().unwrap_or_default()));
+        github::set_outputs(outputs)?;
     }
     if cli.common.json {
-        let spell = if cli.dry_run {
-            json::line
+        let answer = reply.into_json(cli);
+        // Spec Kitty prints a dry run on one line, and indents a real answer.
+        if cli.dry_run {
+            json::print(&answer)
         } else {
-            json::indented
-        };
-        output::bytes(spell(&reply.into_json(cli.explain)).as_bytes())?;
-    } else {
-        output::text(&if cli.explain {
-            format!("{}\n{}", text::table(&reply.explanation), reply.text)
-        } else {
-            reply.text
-        })?;
-    }
-    Ok(Outcome::Pass)
-}
-
-/// The largest request, with room for a BOM, a line end and one byte too many.
-const READ_LIMIT: u64 = MAX_REQUEST_BYTES as u64 + 6;
-
-/// `None` at the end of the input.
-fn read_request(
-    read: impl FnOnce(&mut Vec<u8>) -> std::io::Result<usize>,
-) -> Result<Option<String>> {
-    let mut bytes = Vec::new();
-    read(&mut bytes).context("cannot read stdin; check where it comes from")?;
-    let text = String::from_utf8_lossy(input::without_bom(&bytes));
-    let text = text.trim_end_matches(['\r', '\n']);
-    ensure!(
-        text.len() <= MAX_REQUEST_BYTES,
-        "the request is over {} MiB; shorten it",
-        MAX_REQUEST_BYTES >> 20
-    );
-    Ok((!bytes.is_empty()).then(|| text.into()))
-}
-
-/// Errors are answers too, so that line N of the output always belongs to line N of the input.
-fn batch(router: &Router<'_>, explain: bool) -> Result<Outcome> {
-    router.warn();
-    let mut stdin = std::io::stdin().lock();
-    let mut read_line = |bytes: &mut Vec<u8>| {
-        let length = stdin.by_ref().take(READ_LIMIT).read_until(b'\n', bytes)?;
-        if length as u64 == READ_LIMIT && !bytes.ends_with(b"\n") {
-            stdin.skip_until(b'\n')
-        } else {
-            Ok(length)
+            output::bytes(json::indented(&answer).as_bytes())
         }
-    };
-    while let Some(request) = read_request(&mut read_line).transpose() {
-        let request = match request {
-            Err(error) if error.is::<std::io::Error>() => return Err(error),
-            other => other,
+    } else if cli.explain {
+        let table = text::explanations(&reply.explanations);
+        output::text(&format!("{table}\n{}", reply.text))
+    } else {
+        output::text(&reply.text)
+    }
+}
+
+/// Answers each line of stdin as a dry run. An error is printed as an answer too, so that line N of
+/// the output always belongs to line N of the input.
+fn answer_batch(router: &Router<'_>, cli: &Cli) -> Result<Outcome> {
+    router.print_warnings();
+    let mut stdin = io::stdin().lock();
+    while let Some(line) = read_line(&mut stdin).context(STDIN_ADVICE)? {
+        let answer = match answer_line(router, &line) {
+            Ok(reply) => reply.into_json(cli),
+            Err(failure) => failure.body,
         };
-        let reply = request
-            .map_err(Failure::from)
-            .and_then(|request| router.dry_run(&request));
-        json::print(&reply.map_or_else(|failure| failure.body, |reply| reply.into_json(explain)))?;
+        json::print(&answer)?;
     }
     Ok(Outcome::Pass)
+}
+
+fn answer_line(router: &Router<'_>, line: &[u8]) -> Result<Reply, Failure> {
+    dry_run(router, &decode_request(line)?)
+}
+
+/// Reads one line, and drops whatever of it is past the limit. Returns `None` at the end.
+fn read_line(source: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let length = source
+        .by_ref()
+        .take(READ_LIMIT)
+        .read_until(b'\n', &mut line)?;
+    if length == 0 {
+        return Ok(None);
+    }
+    if length as u64 == READ_LIMIT && !line.ends_with(b"\n") {
+        source.skip_until(b'\n')?;
+    }
+    Ok(Some(line))
+}
+
+fn read_whole_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin()
+        .take(READ_LIMIT)
+        .read_to_end(&mut bytes)
+        .context(STDIN_ADVICE)?;
+    decode_request(&bytes)
+}
+
+/// Drops a byte order mark and any line ends, and replaces whatever is not UTF-8.
+fn decode_request(bytes: &[u8]) -> Result<String> {
+    let text = String::from_utf8_lossy(input::without_bom(bytes));
+    let request = text.trim_end_matches(['\r', '\n']);
+    if request.len() > MAX_REQUEST_BYTES {
+        let mebibytes = MAX_REQUEST_BYTES >> 20;
+        bail!("the request is over {mebibytes} MiB; shorten it");
+    }
+    Ok(request.to_owned())
 }

@@ -1,107 +1,110 @@
-//! Answers for people.
+//! Answers as text for people.
 
 use dispatch_read::{Candidate, Confidence, Plan};
 use gw_cli::output::{printable, printable_lines};
 use gw_cli::style;
+use serde_json::json;
 
 use crate::answer;
+use crate::explanation::Explanation;
 
-/// Columns that line up. The last is not padded.
-pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| printable(&row[column]).chars().count())
-            .max()
-            .unwrap_or_default()
-    });
-    let line = |row: &[String; N]| {
-        row.iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{:<width$}  ", printable(cell)))
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    rows.iter().map(line).collect()
+pub fn dry_run(plan: &Plan<'_>) -> String {
+    describe(plan) + "\nDry run: nothing was written.\n"
 }
 
-/// `id` is the Op's, unless this is a dry run.
-pub fn plan(plan: &Plan<'_>, id: Option<&str>) -> String {
+pub fn opened(plan: &Plan<'_>, id: &str) -> String {
+    let command = answer::close_command(id);
+    describe(plan) + &format!("\nOpened {id}. Close it with:\n  {command}\n")
+}
+
+/// Names the profile and the action, and then gives the details and the governance context.
+fn describe(plan: &Plan<'_>) -> String {
     let winner = &plan.route.winner;
-    let mut rows = vec![["why".into(), winner.match_reason.clone()]];
-    if winner.confidence == Confidence::GenericFallback {
-        rows.push([
-            "next".into(),
-            "run `dispatch init` for a profile per role".into(),
-        ]);
+    let name = style::good(printable(&winner.profile.name));
+    let id = printable(&winner.profile.id);
+    let action = style::strong(winner.action);
+    let details = table(&detail_rows(plan));
+    let context = style::faint(printable_lines(&plan.context.text));
+    format!("{name} ({id}): {action}\n{details}\n{context}\n")
+}
+
+/// Each row is a label and its text.
+fn detail_rows(plan: &Plan<'_>) -> Vec<[String; 2]> {
+    let route = &plan.route;
+    let mut rows = vec![["why".into(), route.winner.match_reason.clone()]];
+    if route.winner.confidence == Confidence::GenericFallback {
+        let advice = "run `dispatch init` for a profile per role";
+        rows.push(["next".into(), advice.into()]);
     }
-    let others: Vec<&str> = plan
-        .route
-        .alternatives
-        .iter()
-        .map(|it| it.profile.id.as_str())
-        .collect();
-    rows.extend((!others.is_empty()).then(|| ["also matched".into(), others.join(", ")]));
-    rows.extend(
-        plan.recommendation
+    if !route.alternatives.is_empty() {
+        let ids: Vec<&str> = route
+            .alternatives
             .iter()
-            .flat_map(|it| &it.candidates)
-            .map(|it| {
-                [
-                    "model".into(),
-                    format!("{}, from the {}", it.model_id, it.source),
-                ]
-            }),
-    );
-    rows.extend(plan.glossary.all_conflicts.iter().map(|it| {
-        [
-            "glossary".into(),
-            format!("{} has several meanings", it["term"]["surface_text"]),
-        ]
-    }));
-    rows.extend(
-        plan.glossary
-            .error_msg
-            .iter()
-            .map(|why| ["glossary".into(), why.clone()]),
-    );
-    let ending = id.map_or_else(
-        || "Dry run: nothing was written.".into(),
-        |id| {
-            format!(
-                "Opened {id}. Close it with:\n  {}",
-                answer::close_command(id)
-            )
-        },
-    );
-    let title = format!(
-        "{} ({}): {}",
-        style::good(printable(&winner.profile.name)),
-        printable(&winner.profile.id),
-        style::strong(winner.action)
-    );
-    format!(
-        "{title}\n{}\n{}\n\n{ending}\n",
-        table(&rows),
-        style::faint(printable_lines(&plan.context.text))
-    )
+            .map(|candidate| candidate.profile.id.as_str())
+            .collect();
+        rows.push(["also matched".into(), ids.join(", ")]);
+    }
+    if let Some(recommendation) = &plan.recommendation {
+        for advice in &recommendation.candidates {
+            let text = format!("{}, from the {}", advice.model_id, advice.source);
+            rows.push(["model".into(), text]);
+        }
+    }
+    for conflict in &plan.glossary.all_conflicts {
+        let quoted_term = json!(conflict.term.surface_text);
+        let text = format!("{quoted_term} has several meanings");
+        rows.push(["glossary".into(), text]);
+    }
+    if let Some(message) = &plan.glossary.error_msg {
+        rows.push(["glossary".into(), message.clone()]);
+    }
+    rows
 }
 
 pub fn ambiguous(tied: &[Candidate<'_>]) -> String {
-    let rows: Vec<_> = tied
-        .iter()
-        .map(|it| {
-            [
-                it.profile.id.clone(),
-                it.action.into(),
-                it.match_reason.clone(),
-            ]
-        })
-        .collect();
+    let mut rows = Vec::with_capacity(tied.len());
+    for candidate in tied {
+        rows.push([
+            candidate.profile.id.clone(),
+            candidate.action.into(),
+            candidate.match_reason.clone(),
+        ]);
+    }
     format!(
         "{}: add a verb, or choose with --profile\n{}",
         style::caution("ambiguous"),
         table(&rows)
     )
+}
+
+pub fn explanations(explanations: &[Explanation]) -> String {
+    let mut rows = Vec::new();
+    for explanation in explanations {
+        rows.push([
+            explanation.verdict.into(),
+            explanation.profile_id.clone(),
+            explanation.why.clone(),
+        ]);
+    }
+    table(&rows)
+}
+
+/// Lines rows up in columns, with two spaces between them and none at the end of a line.
+pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
+    let mut widths = [0; COLUMNS];
+    for row in rows {
+        for (column, cell) in row.iter().enumerate() {
+            widths[column] = widths[column].max(printable(cell).chars().count());
+        }
+    }
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(widths) {
+            line += &format!("{:<width$}  ", printable(cell));
+        }
+        text += line.trim_end();
+        text += "\n";
+    }
+    text
 }

@@ -4,23 +4,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::charter::Charter;
 use crate::context::{self, Context};
-use crate::glossary::Glossary;
+use crate::glossary::{Glossary, Scan};
+use crate::installed;
 use crate::models::{Catalog, Recommendation};
-use crate::{Charter, KeywordOnly, Profile, Refusal, Roster, Route, Scan, installed, router};
+use crate::profile::Profile;
+use crate::roster::Roster;
+use crate::router::{self, KeywordOnly, Refusal, Route};
 
-const GENERIC_ID: &str = "generic-agent";
+const GENERIC_AGENT_ID: &str = "generic-agent";
 
 pub struct Project {
     pub charter: Charter,
     pub roster: Roster,
-    /// What is wrong and stops nothing.
+    /// Faults that the user should hear of, but that do not stop a request from being routed.
     pub warnings: Vec<String>,
     glossary: Glossary,
     catalog: Option<Catalog>,
-    generic: Profile,
+    /// This profile takes every request while the project has no charter.
+    generic_agent: Profile,
 }
 
+/// Everything that is worked out for one request.
 pub struct Plan<'a> {
     pub route: Route<'a>,
     pub context: Context,
@@ -29,60 +35,49 @@ pub struct Plan<'a> {
 }
 
 impl Project {
+    /// Reads the project at `root`. Without a `model_catalog`, an installed Spec Kitty's is used.
     pub fn load(root: &Path, model_catalog: Option<PathBuf>) -> Result<Self> {
         let charter = Charter::load(root)?;
-        let load_catalog = || {
-            model_catalog
-                .or_else(installed::model_catalog)
-                .map(|path| Catalog::load(&path))
-                .transpose()
+        // These two are the slowest to read, so they are read at the same time.
+        let (roster, catalog) = rayon::join(
+            || Roster::load(root, &charter),
+            || load_catalog(model_catalog),
+        );
+
+        let mut warnings = Vec::new();
+        for problem in &roster.problems {
+            warnings.push(format!(
+                "{}:{}: {}; the profile is not used",
+                problem.file,
+                problem.line,
+                problem.message()
+            ));
+        }
+        for pack in &charter.org_packs {
+            if !pack.is_dir() {
+                let pack = pack.display();
+                warnings.push(format!("the org pack {pack} is missing; fetch it"));
+            }
+        }
+        let catalog = match catalog {
+            Ok(catalog) => catalog,
+            Err(why) => {
+                warnings.push(format!("no model is recommended: {why:#}"));
+                None
+            }
         };
-        let (roster, catalog) = rayon::join(|| Roster::load(root, &charter), load_catalog);
-        let mut warnings: Vec<String> = roster
-            .problems
-            .iter()
-            .map(|it| {
-                format!(
-                    "{}:{}: {}; the profile is not used",
-                    it.file,
-                    it.line,
-                    it.message()
-                )
-            })
-            .collect();
-        warnings.extend(
-            charter
-                .org_packs
-                .iter()
-                .filter(|pack| !pack.is_dir())
-                .map(|pack| format!("the org pack {} is missing; fetch it", pack.display())),
-        );
-        warnings.extend(
-            catalog
-                .as_ref()
-                .err()
-                .map(|why| format!("no model is recommended: {why:#}")),
-        );
-        let installed_generic = roster
-            .active
-            .iter()
-            .find(|profile| profile.id == GENERIC_ID)
-            .cloned();
-        let generic = installed_generic.unwrap_or_else(|| Profile {
-            id: GENERIC_ID.into(),
-            name: "Generic Agent".into(),
-            ..Profile::default()
-        });
+
         Ok(Self {
             glossary: Glossary::load(root),
-            catalog: catalog.ok().flatten(),
+            generic_agent: generic_agent(&roster),
+            catalog,
             charter,
             roster,
             warnings,
-            generic,
         })
     }
 
+    /// Plans a request. If a `profile` id is given, that profile takes it whatever it says.
     pub fn plan(
         &self,
         request: &str,
@@ -91,19 +86,40 @@ impl Project {
     ) -> Result<Plan<'_>, Refusal<'_>> {
         let route = match profile {
             Some(id) => router::exact(id, &self.roster.active)?,
-            None if self.charter.is_empty() => router::fallback(request, &self.generic),
+            None if self.charter.is_empty() => router::fallback(request, &self.generic_agent),
             None => router::route(request, &self.roster.active, keyword_only)?,
         };
-        let (profile, action) = (route.winner.profile, route.winner.action);
-        let recommendation = self
-            .catalog
-            .as_ref()
-            .and_then(|catalog| catalog.recommend(action, profile));
+        let winner = &route.winner;
+        let recommendation = match &self.catalog {
+            Some(catalog) => catalog.recommend(winner.action, winner.profile),
+            None => None,
+        };
         Ok(Plan {
-            context: context::build(&self.charter, profile, action),
+            context: context::build(&self.charter, winner.profile, winner.action),
             glossary: self.glossary.scan(request),
             recommendation,
             route,
         })
+    }
+}
+
+fn load_catalog(named: Option<PathBuf>) -> Result<Option<Catalog>> {
+    match named.or_else(installed::model_catalog) {
+        Some(path) => Ok(Some(Catalog::load(&path)?)),
+        None => Ok(None),
+    }
+}
+
+/// Returns the roster's generic agent, or a bare one if the roster has none.
+fn generic_agent(roster: &Roster) -> Profile {
+    for profile in &roster.active {
+        if profile.id == GENERIC_AGENT_ID {
+            return profile.clone();
+        }
+    }
+    Profile {
+        id: GENERIC_AGENT_ID.into(),
+        name: "Generic Agent".into(),
+        ..Profile::default()
     }
 }

@@ -1,42 +1,57 @@
-//! The project's root, found as Spec Kitty finds it, and without starting git.
+//! Finds the project's root as Spec Kitty does, and without starting git.
 
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-/// `None` outside a git repository.
+/// Returns the root of the project around `start`, or `None` if it is not in a git repository.
 pub fn find_root(start: &Path) -> Option<PathBuf> {
-    let named = std::env::var_os("SPECIFY_REPO_ROOT")
-        .filter(|it| !it.is_empty())
-        .and_then(|it| start.join(it).canonicalize().ok());
-    let nearest = || {
-        start.ancestors().find_map(|folder| {
-            main_checkout(folder)
-                .or_else(|| folder.join(".kittify").is_dir().then(|| folder.to_owned()))
-        })
-    };
-    named
-        .filter(|root| root.is_dir())
-        .or_else(nearest)
-        .filter(|root| root.ancestors().any(|folder| folder.join(".git").exists()))
+    let root = root_from_environment(start).or_else(|| nearest_root(start))?;
+    if root.ancestors().any(is_checkout) {
+        Some(root)
+    } else {
+        None
+    }
 }
 
-/// Every linked worktree shares the Ops of the main one.
-fn main_checkout(folder: &Path) -> Option<PathBuf> {
-    let marker = Some(folder.join(".git")).filter(|marker| marker.exists())?;
-    let through_link = || {
-        let own = folder.join(
-            std::fs::read_to_string(&marker)
-                .ok()?
-                .strip_prefix("gitdir:")?
-                .trim(),
-        );
-        let common = own
-            .join(std::fs::read_to_string(own.join("commondir")).ok()?.trim())
-            .canonicalize()
-            .ok()?;
-        common
-            .parent()
-            .filter(|_| common.ends_with(".git"))
-            .map(Path::to_owned)
-    };
-    through_link().or_else(|| Some(folder.to_owned()))
+/// The variable is ignored unless it names a folder.
+fn root_from_environment(start: &Path) -> Option<PathBuf> {
+    let named = env::var_os("SPECIFY_REPO_ROOT").filter(|value| !value.is_empty())?;
+    let root = start.join(named).canonicalize().ok()?;
+    if root.is_dir() { Some(root) } else { None }
+}
+
+/// Walks up to the first folder that is a git checkout, or that holds `.kittify`.
+fn nearest_root(start: &Path) -> Option<PathBuf> {
+    for folder in start.ancestors() {
+        if is_checkout(folder) {
+            // Every linked worktree shares the Ops of the main checkout.
+            return Some(main_checkout_of(folder).unwrap_or_else(|| folder.to_owned()));
+        }
+        if folder.join(".kittify").is_dir() {
+            return Some(folder.to_owned());
+        }
+    }
+    None
+}
+
+fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// Returns `None` unless `worktree` is a linked worktree of a repository that is not bare.
+///
+/// Such a worktree's `.git` is a file that names its private git directory. There, the file
+/// `commondir` names the main checkout's `.git`.
+fn main_checkout_of(worktree: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(worktree.join(".git")).ok()?;
+    let private_directory = worktree.join(link.strip_prefix("gitdir:")?.trim());
+    let common_link = fs::read_to_string(private_directory.join("commondir")).ok()?;
+    let common_directory = private_directory
+        .join(common_link.trim())
+        .canonicalize()
+        .ok()?;
+    if !common_directory.ends_with(".git") {
+        return None;
+    }
+    Some(common_directory.parent()?.to_owned())
 }

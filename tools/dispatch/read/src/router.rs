@@ -1,18 +1,31 @@
-//! From a request and some profiles to one profile, or to the reason why not. A pure function.
+//! Chooses one profile for a request, or says why it cannot. It reads no files.
+//!
+//! A verb in the request makes a candidate of each profile with that verb's role. A profile's own
+//! keywords make it a candidate too, but a match by verb always beats a match by keyword. Among
+//! candidates of the same kind, the highest priority wins.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Profile;
-use crate::words::{self, Role};
+use crate::profile::Profile;
+use crate::roles::{self, Role};
+use crate::words;
 
+/// The generic agent's action for a request that holds no known verb.
+const FALLBACK_ACTION: &str = "generate";
+
+/// How a profile came to be a candidate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Confidence {
+    /// The user named it.
     Exact,
+    /// The request holds a verb of its role.
     CanonicalVerb,
+    /// The request holds one of its keywords.
     DomainKeyword,
+    /// It is the generic agent, and the project has no charter.
     GenericFallback,
 }
 
@@ -20,8 +33,10 @@ pub enum Confidence {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum KeywordOnly {
+    /// Call the request ambiguous.
     #[default]
     Refuse,
+    /// Choose by priority.
     Select,
 }
 
@@ -36,6 +51,7 @@ pub struct Candidate<'a> {
 #[derive(Debug)]
 pub struct Route<'a> {
     pub winner: Candidate<'a>,
+    /// The candidates that lost.
     pub alternatives: Vec<Candidate<'a>>,
 }
 
@@ -43,15 +59,18 @@ pub struct Route<'a> {
 pub enum Refusal<'a> {
     NoMatch,
     ProfileNotFound,
-    /// `tied` share the top priority, or match by keyword alone.
     Ambiguous {
+        /// The candidates that the user must choose among.
         tied: Vec<Candidate<'a>>,
+        /// The candidates that lost.
         others: Vec<Candidate<'a>>,
+        /// Whether the cause is that no verb matched, and not a shared top priority.
         keywords_only: bool,
     },
 }
 
-/// `profiles` are in order of id.
+/// Routes a request by its words. `profiles` must be in order of id, so that the candidates are
+/// always listed in the same order.
 pub(crate) fn route<'a>(
     request: &str,
     profiles: &'a [Profile],
@@ -59,123 +78,155 @@ pub(crate) fn route<'a>(
 ) -> Result<Route<'a>, Refusal<'a>> {
     let lower_case = request.to_lowercase();
     let words: Vec<&str> = words::routing_words(&lower_case).collect();
-    let mut all = Vec::new();
-    let verbs = first_verbs(&words);
-    for (verb, role) in &verbs {
-        let match_reason = format!("token '{verb}' matched {} canonical verb", role.name);
-        let candidate = |profile| Candidate {
-            profile,
-            action: role.action,
-            confidence: Confidence::CanonicalVerb,
-            match_reason: match_reason.clone(),
-        };
-        all.extend(
-            profiles
-                .iter()
-                .filter(|profile| profile.role == role.name)
-                .map(candidate),
-        );
+    let named_roles = named_roles(&words);
+    let mut by_verb = candidates_by_verb(&named_roles, profiles);
+    let by_keyword = candidates_by_keyword(&words, &named_roles, profiles);
+
+    if !by_verb.is_empty() {
+        by_verb.extend(by_keyword);
+        return choose(by_verb, Confidence::CanonicalVerb);
     }
-    let tier = if all.is_empty() {
-        Confidence::DomainKeyword
-    } else {
-        Confidence::CanonicalVerb
-    };
-    let present: HashSet<&str> = words.into_iter().collect();
-    for profile in profiles
-        .iter()
-        .filter(|profile| verbs.iter().all(|(_, role)| role.name != profile.role))
-    {
-        all.extend(
-            profile
-                .keywords
-                .iter()
-                .find(|keyword| present.contains(keyword.lower_case.as_str()))
-                .map(|keyword| Candidate {
-                    profile,
-                    action: words::default_action(&profile.role),
-                    confidence: Confidence::DomainKeyword,
-                    match_reason: format!("domain keyword '{}' matched", keyword.written),
-                }),
-        );
+    if by_keyword.is_empty() {
+        return Err(Refusal::NoMatch);
     }
-    let top = all
-        .iter()
-        .filter(|it| it.confidence == tier)
-        .map(|it| it.profile.priority)
-        .max()
-        .ok_or(Refusal::NoMatch)?;
-    if tier == Confidence::DomainKeyword && keyword_only == KeywordOnly::Refuse {
-        return Err(Refusal::Ambiguous {
-            tied: all,
+    match keyword_only {
+        KeywordOnly::Select => choose(by_keyword, Confidence::DomainKeyword),
+        KeywordOnly::Refuse => Err(Refusal::Ambiguous {
+            tied: by_keyword,
             others: Vec::new(),
             keywords_only: true,
-        });
-    }
-    let (tied, others): (Vec<_>, Vec<_>) = all
-        .into_iter()
-        .partition(|it| it.confidence == tier && it.profile.priority == top);
-    match <[_; 1]>::try_from(tied) {
-        Ok([winner]) => Ok(Route {
-            winner,
-            alternatives: others,
-        }),
-        Err(tied) => Err(Refusal::Ambiguous {
-            tied,
-            others,
-            keywords_only: false,
         }),
     }
 }
 
+/// Routes to the profile that the user named.
 pub(crate) fn exact<'a>(id: &str, profiles: &'a [Profile]) -> Result<Route<'a>, Refusal<'a>> {
-    let profile = profiles
-        .iter()
-        .find(|profile| profile.id == id)
-        .ok_or(Refusal::ProfileNotFound)?;
-    Ok(alone(
+    let Some(profile) = profiles.iter().find(|profile| profile.id == id) else {
+        return Err(Refusal::ProfileNotFound);
+    };
+    Ok(uncontested(Candidate {
         profile,
-        words::default_action(&profile.role),
-        Confidence::Exact,
-        "named with --profile",
-    ))
+        action: roles::default_action(&profile.role),
+        confidence: Confidence::Exact,
+        match_reason: "named with --profile".into(),
+    }))
 }
 
-pub(crate) fn fallback<'a>(request: &str, generic: &'a Profile) -> Route<'a> {
-    let action = words::split(&request.to_lowercase())
-        .find_map(words::role_of)
-        .map_or("generate", |role| role.action);
-    alone(
-        generic,
-        action,
-        Confidence::GenericFallback,
-        "the project has no charter and activates no profile",
-    )
+/// Routes to the generic agent. The request's first known verb only chooses the action.
+pub(crate) fn fallback<'a>(request: &str, generic_agent: &'a Profile) -> Route<'a> {
+    let role = words::split(&request.to_lowercase()).find_map(roles::named_by_verb);
+    uncontested(Candidate {
+        profile: generic_agent,
+        action: role.map_or(FALLBACK_ACTION, |role| role.action),
+        confidence: Confidence::GenericFallback,
+        match_reason: "the project has no charter and activates no profile".into(),
+    })
 }
 
-fn alone<'a>(
-    profile: &'a Profile,
-    action: &'static str,
-    confidence: Confidence,
-    why: &str,
-) -> Route<'a> {
+fn uncontested(winner: Candidate<'_>) -> Route<'_> {
     Route {
-        winner: Candidate {
-            profile,
-            action,
-            confidence,
-            match_reason: why.into(),
-        },
+        winner,
         alternatives: Vec::new(),
     }
 }
 
-/// Each role that the request names, with the first verb that names it.
-fn first_verbs<'w>(words: &[&'w str]) -> Vec<(&'w str, &'static Role)> {
-    let mut seen = HashSet::new();
-    words
+/// A role that a request names, with the first of its words that does so.
+struct NamedRole<'w> {
+    role: &'static Role,
+    verb: &'w str,
+}
+
+fn named_roles<'w>(words: &[&'w str]) -> Vec<NamedRole<'w>> {
+    let mut found = Vec::new();
+    for verb in words {
+        if let Some(role) = roles::named_by_verb(verb)
+            && !includes_role(&found, role.name)
+        {
+            found.push(NamedRole { role, verb });
+        }
+    }
+    found
+}
+
+fn includes_role(named_roles: &[NamedRole<'_>], name: &str) -> bool {
+    named_roles.iter().any(|named| named.role.name == name)
+}
+
+fn candidates_by_verb<'a>(
+    named_roles: &[NamedRole<'_>],
+    profiles: &'a [Profile],
+) -> Vec<Candidate<'a>> {
+    let mut candidates = Vec::new();
+    for NamedRole { role, verb } in named_roles {
+        for profile in profiles.iter().filter(|profile| profile.role == role.name) {
+            candidates.push(Candidate {
+                profile,
+                action: role.action,
+                confidence: Confidence::CanonicalVerb,
+                match_reason: format!("token '{verb}' matched {} canonical verb", role.name),
+            });
+        }
+    }
+    candidates
+}
+
+/// Finds the profiles with a keyword in the request, except those that already match by verb.
+fn candidates_by_keyword<'a>(
+    words: &[&str],
+    named_roles: &[NamedRole<'_>],
+    profiles: &'a [Profile],
+) -> Vec<Candidate<'a>> {
+    let words: HashSet<&str> = words.iter().copied().collect();
+    let mut candidates = Vec::new();
+    for profile in profiles {
+        if includes_role(named_roles, &profile.role) {
+            continue;
+        }
+        let first_match = profile
+            .keywords
+            .iter()
+            .find(|keyword| words.contains(keyword.lower_case.as_str()));
+        if let Some(keyword) = first_match {
+            candidates.push(Candidate {
+                profile,
+                action: roles::default_action(&profile.role),
+                confidence: Confidence::DomainKeyword,
+                match_reason: format!("domain keyword '{}' matched", keyword.written),
+            });
+        }
+    }
+    candidates
+}
+
+/// Picks the highest priority among the candidates with this `confidence`. All the others lose.
+fn choose(
+    candidates: Vec<Candidate<'_>>,
+    confidence: Confidence,
+) -> Result<Route<'_>, Refusal<'_>> {
+    let top_priority = candidates
         .iter()
-        .filter_map(|word| Some((*word, words::role_of(word)?)))
-        .filter(|(_, role)| seen.insert(role.name))
-        .collect()
+        .filter(|candidate| candidate.confidence == confidence)
+        .map(|candidate| candidate.profile.priority)
+        .max()
+        .ok_or(Refusal::NoMatch)?;
+    let mut best = Vec::new();
+    let mut others = Vec::new();
+    for candidate in candidates {
+        if candidate.confidence == confidence && candidate.profile.priority == top_priority {
+            best.push(candidate);
+        } else {
+            others.push(candidate);
+        }
+    }
+    if best.len() == 1 {
+        return Ok(Route {
+            winner: best.remove(0),
+            alternatives: others,
+        });
+    }
+    Err(Refusal::Ambiguous {
+        tied: best,
+        others,
+        keywords_only: false,
+    })
 }

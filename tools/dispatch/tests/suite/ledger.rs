@@ -36,7 +36,13 @@ fn concurrent_dispatches_lose_nothing_and_killed_ones_leave_only_whole_lines() {
         ),
         (200, 200)
     );
-    project.shell(r#"for i in $(seq 10 60); do "$DISPATCH" "plan $i" >/dev/null & sleep 0.0$i; kill -9 $! || true; done 2>/dev/null; wait"#);
+    project.shell(
+        r#"for i in $(seq 10 60); do
+            "$DISPATCH" "plan $i" >/dev/null & sleep 0.0$i
+            kill -9 $! || true
+        done 2>/dev/null
+        wait"#,
+    );
     for entry in std::fs::read_dir(project.path("kitty-ops")).unwrap() {
         let text = std::fs::read_to_string(entry.unwrap().path()).unwrap();
         assert!(

@@ -61,7 +61,8 @@ fn a_file_refines_a_built_in_profile_and_filters_apply_to_both_layouts() {
     let mut project = project();
     let profile = |id: &str, rest: &str| {
         format!(
-            "profile_id: {id}\nname: N\nrole: Manager\npurpose: p\nspecialization: {{primary_focus: f}}\n{rest}"
+            "profile_id: {id}\nname: N\nrole: Manager\npurpose: p\n\
+             specialization: {{primary_focus: f}}\n{rest}"
         )
     };
     project.set("SPEC_KITTY_PACKS_ROOT", project.outside("packs"));

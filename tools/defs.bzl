@@ -46,7 +46,7 @@ def gw_library(name, deps = [], test_data = [], crate_name = None, compile_data 
         data = test_data,
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
     )
-    integration = native.glob(["tests/**/*.rs"], allow_empty = True)
+    integration = native.glob(["tests/suite/**/*.rs"], allow_empty = True)
     if integration:
         rust_test(
             name = "integration_test",
@@ -129,4 +129,24 @@ def gw_snapshots(name, data):
         # Without a root, insta would ask Cargo for one. Runfiles are read-only, so it must not write either.
         env = {"INSTA_UPDATE": "no", "INSTA_WORKSPACE_ROOT": "."},
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+    )
+
+def gw_pytest_test(name, program):
+    """The tests in `tests/pytest`, which drive a program with the real pytest.
+
+    They install pytest with the host's `python3` and pip, so they need the network.
+
+    Args:
+        name: The target's name.
+        program: The program under test.
+    """
+    rust_test(
+        name = name,
+        srcs = native.glob(["tests/pytest/*.rs"]),
+        crate_root = "tests/pytest/main.rs",
+        data = [program, "tests/pytest/requirements.txt"],
+        env_inherit = ["GATEWRIGHT_TEST_PYTHON", "HOME", "PATH", "PIP_CERT", "PIP_INDEX_URL"],
+        tags = ["no-remote-exec", "requires-network"],
+        timeout = "long",
+        deps = [_TESTKIT] + all_crate_deps(normal = True, normal_dev = True),
     )

@@ -8,6 +8,7 @@ status=0
 {
   echo '<testsuite name="pytest">'
   for file in $(find "$@" -name 'test_*.py' | sort); do
+    file=${file#./}
     module=$(echo "${file%.py}" | tr / .)
     while read -r name command; do
       sh -c "$command" >/dev/null 2>&1 </dev/null

@@ -58,7 +58,7 @@ Feature: A change is blamed for the failures that it brings to its consumers
     And I run `review-gate run --block --base HEAD --json`
     Then the JSON at /outcome is "no_new_failures"
     And the JSON at /pre_existing_failure_count is 1
-    And the runner was given, in turn, "tests/status; tests/status; tests/status/test_old.py"
+    And the runner was given, in turn, "tests/status; tests/status; tests/status; tests/status"
 
   @promise:REVIEW-3
   Scenario: The scope follows the live workflow and census
@@ -68,26 +68,37 @@ Feature: A change is blamed for the failures that it brings to its consumers
     Then the JSON at /targets is ["tests/git", "tests/status"]
     When "tests/git" is replaced by "tests/vcs" in "tests/architectural/ci_topology_census.json"
     And "tests/status" is replaced by "tests/state" in ".github/workflows/ci-quality.yml"
-    And I run `review-gate scope --json`
+    And everything is committed
+    And the file "src/specify_cli/git/a.py" becomes "newer"
+    And the file "src/specify_cli/status/emit.py" becomes "as good"
+    And I run `review-gate scope --base HEAD --json`
     Then the JSON at /targets is ["tests/state", "tests/vcs"]
-    When I run `review-gate run --json`
+    When I run `review-gate run --base HEAD --json`
     Then the JSON at /outcome is "incomplete"
 
   @promise:REVIEW-7
-  Scenario Outline: No tests is never a clean result
+  Scenario Outline: A file that the routing gives no tests runs the whole suite
     When the file "<path>" becomes "new"
-    And I run `review-gate run --block --json`
+    And I run `review-gate run --strict --json`
     Then it exits with 0
-    And the JSON at /outcome is "no_coverage"
+    And the JSON at /scope_source is "whole"
     And the JSON at /uncovered/0/reason is "<reason>"
-    And it says "COULD NOT BE ENFORCED"
-    When I run `review-gate run --strict`
-    Then it exits with 1
+    And the JSON at /tests_run is 3
 
     Examples:
       | path                            | reason         |
       | src/specify_cli/validators/a.py | empty_cone     |
       | src/specify_cli/other.py        | catch_all_only |
+
+  @promise:REVIEW-7
+  Scenario: No tests is never a clean result
+    When the file "src/specify_cli/other.py" becomes "new"
+    And I run `review-gate run --block --json --scope-source mirror`
+    Then it exits with 0
+    And the JSON at /outcome is "no_coverage"
+    And it says "COULD NOT BE ENFORCED"
+    When I run `review-gate run --strict --scope-source mirror`
+    Then it exits with 1
 
   @promise:REVIEW-5
   Scenario: The work package outranks the config, which outranks the derived scope

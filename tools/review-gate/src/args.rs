@@ -7,7 +7,9 @@ use clap::{Args, Parser, Subcommand};
 use gw_cli::ChangeArgs;
 use gw_cli::Common;
 
-/// Run the tests that consume a change, and block only on failures that it introduced.
+use crate::scope_source::Source;
+
+/// Run the tests that a change can reach, and block only on failures that it introduced.
 #[derive(Parser)]
 #[command(name = "review-gate", version)]
 pub struct Cli {
@@ -52,6 +54,9 @@ pub struct ScopeArgs {
     /// A work package, whose frontmatter may set `pre_review_test_scope`
     #[arg(long, value_name = "FILE")]
     pub wp: Option<PathBuf>,
+    /// Where the scope comes from [default: the first that applies, but never mirror]
+    #[arg(long, value_name = "SOURCE")]
+    pub scope_source: Option<Source>,
     #[command(flatten)]
     pub change: ChangeArgs,
 }

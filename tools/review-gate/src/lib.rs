@@ -1,18 +1,25 @@
-//! `review-gate`: runs the tests that consume a change, and blames it only for failures that the base does not have.
+//! `review-gate`: runs the tests that a change can reach, and blames it only for failures that the
+//! base does not have.
+//!
+//! `scope` chooses the tests. `decide` is the pure core that asks for runs and assigns blame.
+//! `sides` does those runs, in the head's and the base's checkouts, through `runner`.
 
 mod args;
-mod base;
-mod blame;
 mod commands;
-mod gate;
+mod decide;
+mod ignored_files;
 mod record;
 mod render;
 mod runner;
 mod scope;
+mod scope_source;
 mod settings;
+mod sides;
 mod spec_kitty;
 mod store;
-mod test_files;
+mod targets;
+mod test_run;
+mod workspace;
 
 use anyhow::Result;
 use args::{Cli, Command};
@@ -22,9 +29,9 @@ pub fn run() -> Result<Outcome> {
     let Cli { command, common } = gw_cli::parse_args(None);
     gw_cli::enter_working_directory(common.directory.as_deref())?;
     match command {
-        Command::Scope(args) => commands::scope(&args, &common),
-        Command::Results { file, exit_code } => commands::results(&file, exit_code, &common),
-        Command::Baseline(args) => commands::baseline(&args, &common),
-        Command::Run { tests, policy } => commands::run(&tests, &policy, &common),
+        Command::Run { tests, policy } => commands::run::run(&tests, &policy, &common),
+        Command::Scope(args) => commands::scope::run(&args, &common),
+        Command::Baseline(args) => commands::baseline::run(&args, &common),
+        Command::Results { file, exit_code } => commands::results::run(&file, exit_code, &common),
     }
 }

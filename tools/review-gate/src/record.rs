@@ -1,155 +1,97 @@
-//! A run's verdict, the policy applied to it, and the record that both become.
+//! The record of one `run`: what was tested, what was found, and what was decided.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::blame::{Blame, Removed};
-use crate::runner::RunState;
+use crate::decide::verdict::{Blocking, Decision, Report, Verdict};
+use crate::runner::TestCommand;
 use crate::scope::Scope;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    NoNewFailures,
-    NewFailures,
-    NoCoverage,
-    UnverifiedBaseline,
-    Incomplete,
-    Skipped,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NoNewFailures => "no_new_failures",
-            Self::NewFailures => "new_failures",
-            Self::NoCoverage => "no_coverage",
-            Self::UnverifiedBaseline => "unverified_baseline",
-            Self::Incomplete => "incomplete",
-            Self::Skipped => "skipped",
-        }
-    }
-
-    /// The gate tried, and can say neither yes nor no.
-    pub fn is_undecided(self) -> bool {
-        matches!(
-            self,
-            Self::NoCoverage | Self::UnverifiedBaseline | Self::Incomplete
-        )
-    }
-}
-
-pub struct Findings {
-    pub verdict: Verdict,
-    pub reason: Option<String>,
-    pub blame: Blame,
-    pub flaky: Vec<String>,
-    pub removed: Vec<Removed>,
-    pub tests_run: usize,
-    pub state: RunState,
-    /// The end of what the runner printed at the head.
-    pub output: String,
-}
-
-impl Findings {
-    pub fn of(verdict: Verdict, reason: impl Into<String>) -> Self {
-        let (blame, flaky, removed, tests_run, output) = Default::default();
-        Self {
-            verdict,
-            reason: Some(reason.into()),
-            blame,
-            flaky,
-            removed,
-            tests_run,
-            state: RunState::NotStarted,
-            output,
-        }
-    }
-
-    pub fn no_coverage(scope: &Scope) -> Self {
-        let reason = match scope
-            .uncovered
-            .iter()
-            .max_by_key(|it| it.reason == "empty_cone")
-        {
-            Some(file) => format!(
-                "no test covers the change ({}: {}); set a scope, or run its tests yourself",
-                file.path, file.message
-            ),
-            None if scope.changed_tests.is_empty() => "nothing changed".into(),
-            None => "the change only deletes tests".into(),
-        };
-        Self::of(Verdict::NoCoverage, reason)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Decision {
-    pub block_enabled: bool,
-    pub blocked: bool,
-    pub force_bypassed: bool,
-}
-
-impl Decision {
-    pub fn of(verdict: Verdict, block: bool, strict: bool, force: bool) -> Self {
-        let block_enabled = block || strict;
-        let would_block = (block_enabled && verdict == Verdict::NewFailures)
-            || (strict && verdict.is_undecided());
-        Self {
-            block_enabled,
-            blocked: would_block && !force,
-            force_bypassed: would_block && force,
-        }
-    }
-}
+use crate::sides::Tested;
+use crate::test_run::Test;
 
 pub struct Record<'a> {
-    pub findings: Findings,
+    pub report: Report,
+    pub blocking: Blocking,
     pub decision: Decision,
+    pub is_forced: bool,
     pub scope: &'a Scope,
     pub base_commit: Option<&'a str>,
-    pub head_commit: Option<String>,
+    pub tested: Tested,
+    pub command: &'a TestCommand,
+    /// What a command must start with to run at the root. It is empty if the user is there.
+    pub change_to_root: String,
 }
 
 impl Record<'_> {
+    /// The command that repeats a failure: of that test alone, if it was seen to fail so.
+    pub fn rerun_command(&self, test: &Test) -> String {
+        let command = match test.target() {
+            Some(target) if self.report.fail_alone => self.command.for_a_person(&[target]),
+            _ => self.command.for_a_person(&self.scope.targets),
+        };
+        format!("{}{command}", self.change_to_root)
+    }
+
     /// Spec Kitty's `pre_review_gate` keys, and ours after them.
     pub fn json(&self) -> Value {
-        let Self {
-            findings,
-            decision,
-            scope,
-            ..
-        } = self;
-        let ids =
-            |cases: &[gw_junit::Case]| cases.iter().map(|case| case.id.clone()).collect::<Vec<_>>();
+        let Self { report, scope, .. } = self;
         // As in Spec Kitty, with no baseline every failure is listed as new.
-        let new = ids(if findings.verdict == Verdict::UnverifiedBaseline {
-            &findings.blame.unverified
-        } else {
-            &findings.blame.new
-        });
+        let new = match report.verdict {
+            Verdict::UnverifiedBaseline => &report.blame.unverified,
+            _ => &report.blame.new,
+        };
         json!({
-            "outcome": findings.verdict.name(),
-            "reason": findings.reason,
+            "outcome": report.verdict.name(),
+            "reason": report.reason,
             "new_failure_count": new.len(),
-            "new_failure_nodeids": new,
-            "pre_existing_failure_count": findings.blame.pre_existing.len(),
+            "new_failure_nodeids": ids(new),
+            "pre_existing_failure_count": report.blame.pre_existing.len(),
             "affected_shard_count": scope.shard_count(),
             "matched_shard_groups": scope.shard_groups,
             "matched_composite_dirs": scope.composite_dirs,
             "test_targets": scope.targets,
-            "block_enabled": decision.block_enabled,
-            "blocked": decision.blocked,
-            "force_bypassed": decision.force_bypassed,
-            "run_state": findings.state,
+            "block_enabled": self.blocking != Blocking::Never,
+            "blocked": self.decision == Decision::Block,
+            "force_bypassed": self.decision == Decision::Forced,
+            "run_state": report.state,
             "base_commit": self.base_commit,
-            "head_commit": self.head_commit,
+            "head_commit": self.tested.commit,
+            "uncommitted": self.tested.uncommitted,
             "scope_source": scope.source,
-            "tests_run": findings.tests_run,
-            "pre_existing": ids(&findings.blame.pre_existing),
-            "unverified": ids(&findings.blame.unverified),
-            "flaky": findings.flaky,
-            "removed": findings.removed.iter().map(|it| &it.id).collect::<Vec<_>>(),
+            "tests_run": report.tests_run,
+            "failures": self.details(new),
+            "pre_existing": ids(&report.blame.pre_existing),
+            "unverified": ids(&report.blame.unverified),
+            "flaky": report.flaky,
+            "removed": report.removed.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "uncovered": scope.uncovered,
+            "forced": self.is_forced,
         })
     }
+
+    fn details(&self, tests: &[Test]) -> Vec<Value> {
+        let mut details = Vec::new();
+        for test in tests {
+            for failure in &test.failures {
+                details.push(json!({
+                    "id": test.id,
+                    "file": non_empty(&test.file),
+                    "line": failure.line,
+                    "phase": failure.phase,
+                    "subtest": non_empty(&failure.subtest),
+                    "kind": non_empty(&failure.kind),
+                    "message": failure.message,
+                    "rerun": self.rerun_command(test),
+                }));
+            }
+        }
+        details
+    }
+}
+
+fn ids(tests: &[Test]) -> Vec<&str> {
+    tests.iter().map(|test| test.id.as_str()).collect()
+}
+
+fn non_empty(text: &str) -> Option<&str> {
+    if text.is_empty() { None } else { Some(text) }
 }

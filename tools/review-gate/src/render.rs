@@ -4,213 +4,310 @@ use anyhow::Result;
 use gw_cli::github::{self, Annotation, Level};
 use gw_cli::output::{count, printable, printable_lines};
 use gw_cli::style;
-use gw_junit::Case;
 
-use crate::record::{Record, Verdict};
-use crate::scope::{Scope, Source};
+use crate::decide::verdict::{Decision, Verdict};
+use crate::record::Record;
+use crate::scope::Scope;
+use crate::scope_source::Source;
+use crate::test_run::{Failure, Phase, Test};
 
 const SHOWN_OF_A_KIND: usize = 20;
 const SHOWN_OUTPUT_LINES: usize = 15;
 
-pub fn scope_summary(scope: &Scope, estimate: Option<f64>) -> String {
-    let source = match scope.source {
-        Source::Frontmatter => "the work package".into(),
-        Source::Config => "the config".into(),
-        Source::Derived => count(scope.shard_count(), "shard"),
-        Source::Mirror => {
-            "changed tests and tests named after changed files, since there is no routing".into()
+/// One line of the listing.
+struct Row {
+    kind: Kind,
+    name: String,
+    detail: String,
+    /// The command that repeats a failure.
+    rerun: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Run,
+    New,
+    Unverified,
+    Old,
+    Flaky,
+    Removed,
+    Uncovered,
+}
+
+impl Kind {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::New => "new",
+            Self::Unverified => "unverified",
+            Self::Old => "old",
+            Self::Flaky => "flaky",
+            Self::Removed => "removed",
+            Self::Uncovered => "uncovered",
         }
+    }
+
+    fn painted(self) -> String {
+        let padded = format!("{:<10}", self.word());
+        match self {
+            Self::New => style::bad(padded),
+            Self::Run | Self::Old => style::faint(padded),
+            _ => style::caution(padded),
+        }
+    }
+
+    fn row(self, name: &str, detail: impl Into<String>) -> Row {
+        Row {
+            kind: self,
+            name: name.to_owned(),
+            detail: detail.into(),
+            rerun: None,
+        }
+    }
+}
+
+/// `estimate` is in seconds.
+pub fn scope_summary(scope: &Scope, estimate: Option<f64>) -> String {
+    let targets = count(scope.targets.len(), "target");
+    let mut summary = match scope.source {
+        Source::Frontmatter => format!("{targets}, from the work package"),
+        Source::Config => format!("{targets}, from the config"),
+        Source::Derived => format!("{targets}, from {}", count(scope.shard_count(), "shard")),
+        Source::Whole => format!(
+            "the whole suite, because {}",
+            scope.whole_because.as_deref().unwrap_or_default()
+        ),
+        Source::Mirror => format!(
+            "{targets}, from the names of files; this is a guess, and can miss a broken test"
+        ),
     };
-    let cost = estimate
-        .filter(|_| !scope.targets.is_empty())
-        .map(|seconds| format!("; about {seconds} s"))
-        .unwrap_or_default();
-    format!(
-        "{}, from {source}{cost}",
-        count(scope.targets.len(), "target")
-    )
+    if let Some(seconds) = estimate
+        && !scope.targets.is_empty()
+    {
+        summary += &format!("; about {seconds} s");
+    }
+    printable(&summary).into_owned()
 }
 
 pub fn scope(scope: &Scope, estimate: Option<f64>) -> String {
-    let targets = scope
+    let mut rows: Vec<Row> = scope
         .targets
         .iter()
-        .map(|target| ["run".into(), target.clone(), String::new()]);
+        .map(|target| Kind::Run.row(target, ""))
+        .collect();
+    rows.extend(uncovered(scope));
     format!(
         "{}{}\n",
-        lines(
-            &targets.chain(uncovered(scope)).collect::<Vec<_>>(),
-            usize::MAX
-        ),
+        listing(&rows, usize::MAX),
         scope_summary(scope, estimate)
     )
 }
 
-fn uncovered(scope: &Scope) -> impl Iterator<Item = [String; 3]> {
+fn uncovered(scope: &Scope) -> impl Iterator<Item = Row> {
     scope
         .uncovered
         .iter()
-        .map(|file| ["uncovered".into(), file.path.clone(), file.message.clone()])
+        .map(|file| Kind::Uncovered.row(&file.path, &file.message))
 }
 
-/// Each is a kind, a name and a detail.
-fn rows(record: &Record<'_>) -> Vec<[String; 3]> {
-    let findings = &record.findings;
-    let cases = |kind: &str, cases: &[Case]| {
-        cases
-            .iter()
-            .map(|case| [kind.into(), case.id.clone(), case.message.clone()])
-            .collect::<Vec<_>>()
-    };
-    let flaky = findings
-        .flaky
-        .iter()
-        .map(|id| ["flaky".into(), id.clone(), String::new()])
-        .collect();
-    let removed = findings
-        .removed
-        .iter()
-        .map(|it| {
-            [
-                "removed".into(),
-                it.id.clone(),
-                if it.is_skipped {
-                    "now skipped"
-                } else {
-                    "no longer runs"
-                }
-                .into(),
-            ]
-        })
-        .collect();
-    let blame = &findings.blame;
-    [
-        cases("new", &blame.new),
-        cases("unverified", &blame.unverified),
-        cases("old", &blame.pre_existing),
-        flaky,
-        removed,
-        uncovered(record.scope).collect(),
-    ]
-    .concat()
-}
-
-fn lines(rows: &[[String; 3]], most_of_a_kind: usize) -> String {
-    let mut text = String::new();
-    for group in rows.chunk_by(|one, next| one[0] == next[0]) {
-        for [kind, name, detail] in group.iter().take(most_of_a_kind) {
-            let paint = match kind.as_str() {
-                "new" => style::bad,
-                "run" | "old" => style::faint,
-                _ => style::caution,
-            };
-            let separator = if detail.is_empty() { "" } else { ": " };
-            text += &format!(
-                "{} {}{separator}{}\n",
-                paint(format!("{kind:<10}")),
-                printable(name),
-                printable(detail)
-            );
+fn rows(record: &Record<'_>) -> Vec<Row> {
+    let report = &record.report;
+    let mut rows = Vec::new();
+    for (kind, tests) in [
+        (Kind::New, &report.blame.new),
+        (Kind::Unverified, &report.blame.unverified),
+    ] {
+        for test in tests {
+            let rerun = Some(record.rerun_command(test));
+            rows.push(Row {
+                rerun,
+                ..kind.row(&test.id, messages(test))
+            });
         }
-        if group.len() > most_of_a_kind {
+    }
+    for test in &report.blame.pre_existing {
+        rows.push(Kind::Old.row(&test.id, messages(test)));
+    }
+    for id in &report.flaky {
+        rows.push(Kind::Flaky.row(id, ""));
+    }
+    for test in &report.removed {
+        let detail = if test.is_skipped {
+            "now skipped"
+        } else {
+            "no longer runs"
+        };
+        rows.push(Kind::Removed.row(&test.id, detail));
+    }
+    // The whole suite covers every file, whatever the routing says.
+    if record.scope.source != Source::Whole {
+        rows.extend(uncovered(record.scope));
+    }
+    rows
+}
+
+/// The message of a test's first failure, and how many more it has.
+fn messages(test: &Test) -> String {
+    match &test.failures[..] {
+        [] => String::new(),
+        [only] => message(only),
+        [first, others @ ..] => format!("{} (and {} more)", message(first), others.len()),
+    }
+}
+
+fn message(failure: &Failure) -> String {
+    match failure.phase {
+        _ if !failure.subtest.is_empty() => format!("[{}] {}", failure.subtest, failure.message),
+        Phase::Setup => format!("in set-up, {}", failure.message),
+        Phase::Teardown => format!("in teardown, {}", failure.message),
+        Phase::Collect | Phase::Call | Phase::Crash => failure.message.clone(),
+    }
+}
+
+fn listing(rows: &[Row], most_of_a_kind: usize) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let mut text = String::new();
+    for group in rows.chunk_by(|row, next| row.kind == next.kind) {
+        let shown = &group[..group.len().min(most_of_a_kind)];
+        for (index, row) in shown.iter().enumerate() {
+            text += &format!("{} {}", row.kind.painted(), printable(&row.name));
+            if !row.detail.is_empty() {
+                text += &format!(": {}", printable(&row.detail));
+            }
+            text += "\n";
+            // A command that repeats several failures in a row is shown once, after the last.
+            if let Some(command) = &row.rerun
+                && shown
+                    .get(index + 1)
+                    .is_none_or(|next| next.rerun != row.rerun)
+            {
+                text += &format!(
+                    "{:<10} {}\n",
+                    "",
+                    style::faint(format!("$ {}", printable(command)))
+                );
+            }
+        }
+        if group.len() > shown.len() {
             text += &format!(
                 "{:<10} and {} more (--json lists all)\n",
                 "",
-                group.len() - most_of_a_kind
+                group.len() - shown.len()
             );
         }
     }
-    if text.is_empty() { text } else { text + "\n" }
+    text + "\n"
 }
 
-fn explanation(
-    Record {
-        findings,
-        decision,
-        scope,
-        ..
-    }: &Record<'_>,
-) -> String {
-    let but = |number, noun, what| {
-        if number == 0 {
-            String::new()
-        } else {
-            format!("; {} {what}", count(number, noun))
-        }
+fn explanation(record: &Record<'_>) -> String {
+    let report = &record.report;
+    let mut text = report.reason.clone().unwrap_or_else(|| what_passed(record));
+    text += match record.decision {
+        Decision::Block => ". Blocked; --force overrides",
+        Decision::Forced => ". --force overrode the block",
+        Decision::Pass if report.verdict == Verdict::NewFailures => ". Not blocking; --block would",
+        Decision::Pass => "",
     };
-    let reason = findings.reason.clone().unwrap_or_else(|| {
-        let untested = but(findings.removed.len(), "test", "stopped running")
-            + &but(scope.uncovered.len(), "changed file", "had no test");
-        format!("{} ran{untested}", count(findings.tests_run, "test"))
-    });
-    let policy = match findings.verdict {
-        _ if decision.blocked => ". Blocked; --force overrides",
-        _ if decision.force_bypassed => ". --force overrode the block",
-        Verdict::NewFailures => ". Not blocking; --block would",
-        _ => "",
-    };
-    reason + policy
+    text
+}
+
+/// A pass says what it vouches for, and what it does not.
+fn what_passed(record: &Record<'_>) -> String {
+    let mut text = format!("{} ran", count(record.report.tests_run, "test"));
+    if let Some(commit) = &record.tested.commit {
+        text += &format!(" on {commit:.10}");
+    }
+    if !record.tested.uncommitted.is_empty() {
+        text += &format!(
+            " with {}",
+            count(record.tested.uncommitted.len(), "uncommitted file")
+        );
+    }
+    if !record.report.removed.is_empty() {
+        text += &format!(
+            "; {} stopped running",
+            count(record.report.removed.len(), "test")
+        );
+    }
+    if record.scope.source == Source::Mirror {
+        text += "; they were picked by name, which is a guess";
+    }
+    text
 }
 
 pub fn record(record: &Record<'_>) -> String {
-    let verdict = record.findings.verdict;
-    let paint = match verdict {
-        Verdict::NoNewFailures => style::good,
-        Verdict::NewFailures => style::bad,
-        _ => style::caution,
+    let verdict = record.report.verdict;
+    let name = verdict.name().replace('_', " ");
+    let painted = match verdict {
+        Verdict::NoNewFailures => style::good(name),
+        Verdict::NewFailures => style::bad(name),
+        _ => style::caution(name),
     };
-    let output: Vec<&str> = record
-        .findings
-        .output
-        .lines()
-        .filter(|_| verdict == Verdict::Incomplete)
-        .collect();
-    let tail: String = output[output.len().saturating_sub(SHOWN_OUTPUT_LINES)..]
-        .iter()
-        .map(|line| style::faint(format!("| {line:.200}", line = printable(line))) + "\n")
-        .collect();
-    format!(
-        "{tail}{}{}: {}\n",
-        lines(&rows(record), SHOWN_OF_A_KIND),
-        paint(verdict.name().replace('_', " ")),
-        printable_lines(&explanation(record))
-    )
+    let mut text = String::new();
+    // The runner's own last words are the best clue to why a run is incomplete.
+    if verdict == Verdict::Incomplete {
+        let lines: Vec<&str> = record.report.output.lines().collect();
+        for line in &lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..] {
+            text += &format!("{}\n", style::faint(format!("| {:.200}", printable(line))));
+        }
+    }
+    text += &listing(&rows(record), SHOWN_OF_A_KIND);
+    text + &format!("{painted}: {}\n", printable_lines(&explanation(record)))
 }
 
 pub fn to_github(record: &Record<'_>, stdout_holds_data: bool) -> Result<()> {
-    let (name, verdict) = (record.findings.verdict.name(), record.findings.verdict);
-    let level = if record.decision.blocked {
-        Level::Error
-    } else {
-        Level::Warning
-    };
-    let annotation = |message| Annotation {
-        level,
-        title: format!("review-gate: {name}"),
+    let verdict = record.report.verdict;
+    let is_blocked = record.decision == Decision::Block;
+    github::annotate(annotations(record), stdout_holds_data)?;
+    github::set_outputs([
+        ("outcome", verdict.name().to_owned()),
+        ("blocked", is_blocked.to_string()),
+    ])?;
+    let cells = rows(record)
+        .into_iter()
+        .map(|row| [row.kind.word().to_owned(), row.name, row.detail]);
+    github::add_summary(&format!(
+        "### review-gate: {}\n\n{}\n\n{}",
+        verdict.name().replace('_', " "),
+        github::markdown(&explanation(record)),
+        github::markdown_table(["", "Name", "Detail"], cells)
+    ))
+}
+
+fn annotations(record: &Record<'_>) -> Vec<Annotation> {
+    let verdict = record.report.verdict;
+    let annotation = |message: String| Annotation {
+        level: if record.decision == Decision::Block {
+            Level::Error
+        } else {
+            Level::Warning
+        },
+        title: format!("review-gate: {}", verdict.name()),
         file: None,
         lines: None,
         message,
     };
-    let failures = record
-        .findings
-        .blame
-        .new
-        .iter()
-        .map(|case| format!("{}: {}", case.id, case.message));
-    github::annotate(
-        failures
-            .chain(verdict.is_undecided().then(|| explanation(record)))
-            .map(annotation),
-        stdout_holds_data,
-    )?;
-    github::set_outputs([
-        ("outcome", name.to_owned()),
-        ("blocked", record.decision.blocked.to_string()),
-    ])?;
-    let table = github::markdown_table(["", "Name", "Detail"], rows(record));
-    github::add_summary(&format!(
-        "### review-gate: {}\n\n{}\n\n{table}",
-        name.replace('_', " "),
-        github::markdown(&explanation(record))
-    ))
+    let mut annotations = Vec::new();
+    for test in &record.report.blame.new {
+        for failure in &test.failures {
+            let text = format!(
+                "{}: {}\nTo repeat it: {}",
+                test.id,
+                message(failure),
+                record.rerun_command(test)
+            );
+            let mut at_failure = annotation(text);
+            if !test.file.is_empty() {
+                at_failure.file = Some(test.file.clone());
+                at_failure.lines = failure.line.map(|line| (line, line));
+            }
+            annotations.push(at_failure);
+        }
+    }
+    if verdict.is_undecided() {
+        annotations.push(annotation(explanation(record)));
+    }
+    annotations
 }

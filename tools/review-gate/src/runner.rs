@@ -1,61 +1,64 @@
-//! Runs the test command in a checkout and reads what it left.
+//! Runs the test command in a checkout, and reads what it left.
 
 mod command;
+mod events;
+mod junit;
+mod plugin;
 mod process;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-pub use command::TestCommand;
-use gw_junit::{Case, Results, Status};
-use process::{Ending, Supervisor};
-use serde::Serialize;
+pub use command::{TestCommand, quote};
+use gw_changes::HOOK_VARIABLES;
+use gw_cli::output;
+use gw_junit::Results;
+use gw_project::ImportRoots;
+use process::{Ending, Finished, Supervisor};
 
-const IMPORT_REDIRECT: &str = include_str!("runner/sitecustomize.py");
-/// In a git hook these name the user's checkout, and any test that runs git would act on it.
-const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX"];
+use crate::test_run::{RunState, TestRun};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RunState {
-    NotStarted,
-    Completed,
-    TimedOut,
-    Cancelled,
-    LaunchFailed,
-    IncompleteOutput,
-}
-
-pub struct Ran {
-    pub results: Results,
-    pub state: RunState,
-    pub seconds: f64,
-    /// The end of what it printed.
-    pub output: String,
-}
+/// A shell exits with these when it cannot start a program, or cannot find it.
+const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 
 pub struct Runner {
     pub command: TestCommand,
-    pub setup: Option<String>,
-    /// The user's checkout.
-    root: PathBuf,
+    pub setup_command: Option<String>,
+    /// The checkouts that an install may point at, the user's own among them.
+    checkouts: Vec<PathBuf>,
     supervisor: Supervisor,
+}
+
+/// One run of the test command.
+pub struct Job<'a> {
+    /// What the progress line calls it.
+    pub label: &'a str,
+    pub checkout: &'a Path,
+    pub import_roots: &'a ImportRoots,
+    pub targets: &'a [String],
+    /// Whether to note each file that the tests open, which slows them a little.
+    pub watch_files: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Plugin {
+    Load,
+    LeaveOut,
 }
 
 impl Runner {
     pub fn new(
         command: TestCommand,
-        setup: Option<String>,
-        root: &Path,
+        setup_command: Option<String>,
+        checkouts: Vec<PathBuf>,
         timeout: Duration,
     ) -> Result<Self> {
         Ok(Self {
             command,
-            setup,
-            root: root.into(),
+            setup_command,
+            checkouts,
             supervisor: Supervisor::new(timeout)?,
         })
     }
@@ -64,157 +67,175 @@ impl Runner {
         self.supervisor.was_interrupted()
     }
 
-    /// Prepares a fresh checkout. The inner error says what went wrong.
-    pub fn set_up(&self, checkout: &Path) -> Result<Result<(), String>> {
-        let Some(script) = &self.setup else {
-            return Ok(Ok(()));
+    /// Runs the user's setup command, if there is one, in a fresh checkout.
+    pub fn set_up(&self, checkout: &Path) -> Result<()> {
+        let Some(script) = &self.setup_command else {
+            return Ok(());
         };
-        Ok(
-            match self.supervisor.run("setting up", shell(script, checkout))? {
-                (Ending::Exited(0), _) => Ok(()),
-                (_, output) => Err(format!(
-                    "the setup command failed: {}",
-                    output.lines().last().unwrap_or_default()
-                )),
-            },
-        )
+        let Finished { ending, output } =
+            self.supervisor.run("setting up", shell(script, checkout))?;
+        anyhow::ensure!(
+            matches!(ending, Ending::Exited(0)),
+            "the setup command failed: {}",
+            output.lines().last().unwrap_or_default()
+        );
+        Ok(())
     }
 
-    pub fn run(&self, label: &str, checkout: &Path, targets: &[String]) -> Result<Ran> {
+    pub fn run(&self, job: &Job<'_>) -> Result<TestRun> {
+        let run = self.run_once(job, Plugin::Load)?;
+        if !run.tests.is_empty() || !plugin::failed_to_load(&run.output) {
+            return Ok(run);
+        }
+        output::warning(
+            "the test command replaces PYTHONPATH, so pytest runs without the plugin that checks \
+             whose code it imports; add to the variable instead, as in PYTHONPATH=src:$PYTHONPATH",
+        );
+        self.run_once(job, Plugin::LeaveOut)
+    }
+
+    fn run_once(&self, job: &Job<'_>, plugin: Plugin) -> Result<TestRun> {
         let scratch =
             tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let report = scratch.path().join("junit.xml");
-        let mut command = shell(&self.command.script, checkout);
-        // A file's name must not read as an option, or as pytest's `@file` of arguments.
-        let as_path = |it: &String| {
-            if it.starts_with(['-', '@']) && checkout.join(it).exists() {
-                format!("./{it}")
-            } else {
-                it.clone()
-            }
-        };
-        let mut options = std::env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
-        options.push(" --maxfail=0");
+        let mut command = shell(&self.command.script, job.checkout);
         command
-            .args(targets.iter().map(as_path))
-            .env("PYTEST_ADDOPTS", options)
-            .env("PWHEADLESS", "1");
-        // Otherwise jest-junit leaves out a file that does not load.
-        command.env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
-        command.envs([
-            (command::OUTPUT_VARIABLE, &report),
-            ("SPEC_KITTY_CMD_OUTPUT_FILE", &report),
-        ]);
-        if checkout != self.root {
-            self.redirect_imports(&mut command, checkout, scratch.path())?;
-        }
-        let started = std::time::Instant::now();
-        let (ending, output) = self.supervisor.run(label, command)?;
-        let (mut results, state) = match ending {
-            Ending::TimedOut(limit) => (
-                Results::none(format!(
+            .args(self.arguments(job))
+            .env(command::OUTPUT_VARIABLE, &report)
+            // Commands that were written for Spec Kitty expect these two.
+            .env("SPEC_KITTY_CMD_OUTPUT_FILE", &report)
+            .env("PWHEADLESS", "1")
+            // Otherwise jest-junit leaves out a file that does not load.
+            .env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
+        let request = plugin::Request {
+            checkout: job.checkout,
+            checkouts: &self.checkouts,
+            import_roots: job.import_roots,
+            watch_files: job.watch_files,
+            load_into_pytest: plugin == Plugin::Load,
+        };
+        let events = request.attach_to(&mut command, scratch.path())?;
+
+        let started = Instant::now();
+        let Finished { ending, output } = self.supervisor.run(job.label, command)?;
+        let mut run = match ending {
+            Ending::Exited(code) => {
+                self.read_results(code, &events, &report, &output, job.checkout)?
+            }
+            Ending::Interrupted => TestRun {
+                state: RunState::Cancelled,
+                ..TestRun::none("the run was interrupted")
+            },
+            Ending::TimedOut(limit) => {
+                let why = format!(
                     "the tests took over {} s; raise --timeout, or narrow the scope",
                     limit.as_secs()
-                )),
-                RunState::TimedOut,
-            ),
-            Ending::Interrupted => (
-                Results::none("the run was interrupted"),
-                RunState::Cancelled,
-            ),
-            Ending::Exited(code) if !report.exists() => {
-                let state = if matches!(code, 126 | 127) {
+                );
+                TestRun {
+                    state: RunState::TimedOut,
+                    ..TestRun::none(why)
+                }
+            }
+        };
+        self.remove_checkout_paths(&mut run, job.checkout);
+        run.seconds = started.elapsed().as_secs_f64();
+        run.output = output;
+        Ok(run)
+    }
+
+    fn arguments(&self, job: &Job<'_>) -> Vec<String> {
+        // Other runners run everything when they are given nothing, and some refuse a folder.
+        if job.targets == ["."] && !self.command.mentions_pytest() {
+            return Vec::new();
+        }
+        let mut arguments = job.targets.to_vec();
+        for argument in &mut arguments {
+            // A file's name must not read as an option, or as pytest's `@file` of arguments.
+            let path = crate::targets::path_of(argument);
+            if argument.starts_with(['-', '@']) && job.checkout.join(path.as_str()).exists() {
+                argument.insert_str(0, "./");
+            }
+        }
+        arguments
+    }
+
+    fn read_results(
+        &self,
+        code: i32,
+        events: &Path,
+        report: &Path,
+        output: &str,
+        checkout: &Path,
+    ) -> Result<TestRun> {
+        let from_plugin = events::read(events, code)?;
+        let mut run = match from_plugin {
+            Some(run) if report.exists() => {
+                junit::add_others(run, Results::read(report, Some(code)))
+            }
+            Some(run) => run,
+            None if report.exists() => junit::from_results(Results::read(report, Some(code))),
+            None => {
+                let mut run = junit::without_report(code, output, checkout);
+                run.state = if LAUNCH_FAILURES.contains(&code) {
                     RunState::LaunchFailed
                 } else {
                     RunState::IncompleteOutput
                 };
-                (without_report(code, &output, checkout), state)
+                return Ok(run);
             }
-            Ending::Exited(code) => (Results::read(&report, Some(code)), RunState::Completed),
         };
-        // Fail-fast leaves no trace in the XML.
-        let stopped_early = self.command.may_fail_fast || output.contains("!!! stopping after ");
-        if stopped_early && results.failures().next().is_some() {
-            results.cut_short.get_or_insert_with(|| {
-                "the runner stops at a failure; switch fail-fast off in the test command".into()
-            });
+        run.state = RunState::Completed;
+        // Fail-fast leaves no trace in JUnit XML. pytest at least prints that it stopped.
+        let stopped_early = run.usage.is_none()
+            && (self.command.may_fail_fast || output.contains("!!! stopping after "));
+        if stopped_early && run.cut_short.is_none() && run.failed_tests().next().is_some() {
+            run.cut_short = Some(
+                "the runner stops at a failure; switch fail-fast off in the test command".into(),
+            );
         }
-        // node names a file that does not load by its full path, which differs between checkouts.
-        let prefix = format!("{}/", checkout.display());
-        for text in results.cases.iter_mut().flat_map(|case| {
-            [&mut case.id, &mut case.suite]
-                .into_iter()
-                .chain(&mut case.file)
-        }) {
-            if text.contains(&prefix) {
-                *text = text.replace(&prefix, "");
-            }
-        }
-        Ok(Ran {
-            results,
-            state,
-            seconds: started.elapsed().as_secs_f64(),
-            output,
-        })
+        Ok(run)
     }
 
-    /// An editable install points at the user's checkout, whichever one the tests run in.
-    fn redirect_imports(
-        &self,
-        command: &mut Command,
-        checkout: &Path,
-        scratch: &Path,
-    ) -> Result<()> {
-        std::fs::write(scratch.join("sitecustomize.py"), IMPORT_REDIRECT)?;
-        let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
-        let own = [scratch.to_owned(), checkout.join("src")]
-            .into_iter()
-            .filter(|folder| folder.is_dir());
-        let path: OsString =
-            std::env::join_paths(own.chain(inherited.iter().flat_map(std::env::split_paths)))?;
-        command
-            .env("PYTHONPATH", path)
-            .env("GATEWRIGHT_HEAD", &self.root)
-            .env("GATEWRIGHT_BASE", checkout);
-        Ok(())
+    /// Ids and messages can hold a checkout's full path, which differs between the two sides.
+    fn remove_checkout_paths(&self, run: &mut TestRun, checkout: &Path) {
+        let folders = self
+            .checkouts
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([checkout]);
+        let mut folders: Vec<String> = folders.map(|folder| folder.display().to_string()).collect();
+        // One checkout can lie inside another.
+        folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
+        let temporary = format!("{}/", std::env::temp_dir().display()).replace("//", "/");
+        let shorten = |text: &mut String| {
+            if !text.contains('/') {
+                return;
+            }
+            for folder in &folders {
+                *text = text.replace(&format!("{folder}/"), "").replace(folder, ".");
+            }
+            *text = text.replace(&temporary, "/tmp/");
+        };
+        for test in &mut run.tests {
+            shorten(&mut test.id);
+            shorten(&mut test.name);
+            for failure in &mut test.failures {
+                shorten(&mut failure.message);
+                shorten(&mut failure.subtest);
+            }
+        }
     }
 }
 
+/// The targets follow as the script's arguments.
 fn shell(script: &str, folder: &Path) -> Command {
     let mut command = Command::new("sh");
     command
         .args(["-c", script, "review-gate"])
         .current_dir(folder);
+    // Any test that runs git would otherwise act on the user's checkout.
     for name in HOOK_VARIABLES {
         command.env_remove(name);
     }
     command
-}
-
-/// pytest writes no XML when a conftest.py does not load, and a broken import often shows there first.
-fn without_report(code: i32, output: &str, checkout: &Path) -> Results {
-    let last_line = output
-        .lines()
-        .rfind(|line| !line.trim().is_empty())
-        .unwrap_or_default();
-    let mut results = Results::none(format!(
-        "the test command exited {code} and wrote no JUnit XML to {{output_file}}; it last said: {last_line:.200}"
-    ));
-    let conftest = output
-        .split_once("ImportError while loading conftest '")
-        .and_then(|(_, rest)| rest.split_once('\''));
-    results.cases.extend(conftest.map(|(path, _)| {
-        Case {
-            id: Path::new(path)
-                .strip_prefix(checkout)
-                .map_or(path.into(), |it| it.display().to_string()),
-            suite: String::new(),
-            file: None,
-            status: Status::FailedToLoad,
-            is_error: true,
-            message: last_line.into(),
-            seconds: 0.0,
-        }
-    }));
-    results
 }

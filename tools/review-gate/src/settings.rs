@@ -7,6 +7,7 @@ use anyhow::Result;
 use gw_files::config::{self, Section};
 use serde::Deserialize;
 
+use crate::scope_source::Source;
 use crate::spec_kitty::{self, Words};
 
 #[derive(Deserialize)]
@@ -15,10 +16,12 @@ pub struct Settings {
     pub workflows: Option<Vec<PathBuf>>,
     pub census: Option<PathBuf>,
     pub catch_alls: Vec<String>,
-    /// The folder whose subfolders the census lists.
+    /// The census lists the subfolders of this folder.
     pub source_root: String,
+    /// A filter group's globs under this folder name its tests.
     pub tests_root: String,
     pub test_files: Option<Vec<String>>,
+    pub scope_source: Option<Source>,
     pub test_scope: Option<Words>,
     pub test_command: Option<String>,
     pub setup_command: Option<String>,
@@ -36,6 +39,7 @@ impl Default for Settings {
             source_root: "src/specify_cli".into(),
             tests_root: "tests".into(),
             test_files: None,
+            scope_source: None,
             test_scope: None,
             test_command: None,
             setup_command: None,
@@ -52,20 +56,18 @@ impl Section for Settings {
 
 impl Settings {
     pub fn load(root: &Path) -> Result<Self> {
-        let (own, theirs) = (config::load::<Self>(root)?, spec_kitty::Review::load(root)?);
-        Ok(Self {
-            test_scope: own
-                .test_scope
-                .or(theirs.pre_review_test_command)
-                .filter(|words| !words.0.is_empty()),
-            test_command: own
-                .test_command
-                .or(theirs.test_command)
-                .filter(|command| !command.trim().is_empty()),
-            block: own.block.or(theirs.fail_on_pre_review_regression),
-            source_root: own.source_root.trim_matches('/').into(),
-            tests_root: own.tests_root.trim_matches('/').into(),
-            ..own
-        })
+        let mut settings: Self = config::load(root)?;
+        let spec_kittys = spec_kitty::Review::load(root)?;
+        settings.test_scope = settings.test_scope.or(spec_kittys.pre_review_test_command);
+        settings.test_command = settings.test_command.or(spec_kittys.test_command);
+        settings.block = settings.block.or(spec_kittys.fail_on_pre_review_regression);
+        // An empty value is how people switch one of these off.
+        settings.test_scope.take_if(|words| words.0.is_empty());
+        settings
+            .test_command
+            .take_if(|command| command.trim().is_empty());
+        settings.source_root = settings.source_root.trim_matches('/').into();
+        settings.tests_root = settings.tests_root.trim_matches('/').into();
+        Ok(settings)
     }
 }

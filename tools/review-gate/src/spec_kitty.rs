@@ -1,13 +1,14 @@
 //! Spec Kitty's files, read as they are: its config, work packages, census and baselines.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use gw_files::{input, yaml};
 use serde::Deserialize;
 
-pub const WORKFLOWS: [&str; 5] = [
+/// The workflows in which Spec Kitty keeps its filter groups.
+const WORKFLOWS: [&str; 5] = [
     "ci-quality.yml",
     "ci-windows.yml",
     "drift-detector.yml",
@@ -15,6 +16,24 @@ pub const WORKFLOWS: [&str; 5] = [
     "ci-router.yml",
 ];
 pub const CENSUS: &str = "tests/architectural/ci_topology_census.json";
+
+/// The ids that Spec Kitty records in place of results when a run gave none.
+const PSEUDO_IDS: [&str; 3] = [
+    "<gate-coverage-junit>",
+    "<declared-command>",
+    "pytest.internal",
+];
+
+/// The test folders of each source folder.
+pub type Census = HashMap<String, Vec<String>>;
+
+/// Those of Spec Kitty's workflows that the repository has.
+pub fn workflows(root: &Path) -> Vec<PathBuf> {
+    let all = WORKFLOWS
+        .iter()
+        .map(|name| root.join(".github/workflows").join(name));
+    all.filter(|path| path.exists()).collect()
+}
 
 pub fn asks_to_skip() -> bool {
     let value = std::env::var("SPEC_KITTY_SKIP_PRE_REVIEW_GATE").unwrap_or_default();
@@ -47,7 +66,7 @@ impl From<StringOrList> for Words {
 pub struct Review {
     pub fail_on_pre_review_regression: Option<bool>,
     pub test_command: Option<String>,
-    /// Not a command, whatever its name says.
+    /// Despite its name, this holds arguments for pytest and no command.
     pub pre_review_test_command: Option<Words>,
 }
 
@@ -58,11 +77,10 @@ impl Review {
             review: Option<Review>,
         }
         let path = root.join(".kittify/config.yaml");
-        let config: Option<Config> = if path.symlink_metadata().is_ok() {
-            yaml::read(&path)?
-        } else {
-            None
-        };
+        if path.symlink_metadata().is_err() {
+            return Ok(Self::default());
+        }
+        let config: Option<Config> = yaml::read(&path)?;
         Ok(config.and_then(|config| config.review).unwrap_or_default())
     }
 }
@@ -73,31 +91,41 @@ pub fn work_package_scope(path: &Path) -> Result<Option<Words>> {
     struct Frontmatter {
         pre_review_test_scope: Option<Words>,
     }
-    let text = input::text(path)?;
-    let lines: Vec<&str> = text.lines().collect();
-    let is_fence = |line: &&str| line.trim_end() == "---";
-    let Some(start) = lines
-        .iter()
-        .position(|line| !line.trim().is_empty())
-        .filter(|start| is_fence(&lines[*start]))
-    else {
+    let Some(text) = frontmatter(path)? else {
         return Ok(None);
     };
-    let length = lines[start + 1..]
-        .iter()
-        .position(is_fence)
-        .with_context(|| format!("close the frontmatter of {} with `---`", path.display()))?;
-    let frontmatter: Option<Frontmatter> =
-        yaml::parse(&lines[..=start + length].join("\n")).map_err(|error| error.in_file(path))?;
-    Ok(frontmatter
-        .and_then(|it| it.pre_review_test_scope)
-        .filter(|words| !words.0.is_empty()))
+    let parsed: Option<Frontmatter> = yaml::parse(&text).map_err(|error| error.in_file(path))?;
+    let scope = parsed.and_then(|frontmatter| frontmatter.pre_review_test_scope);
+    Ok(scope.filter(|words| !words.0.is_empty()))
 }
 
-/// The test folders of each source folder.
-pub fn census(path: &Path) -> Result<HashMap<String, Vec<String>>> {
+/// The start of a Markdown file, up to the `---` that closes its frontmatter. The opening `---`
+/// stays, so that an error in the YAML has the file's own line number.
+fn frontmatter(path: &Path) -> Result<Option<String>> {
+    let text = input::text(path)?;
+    let mut kept = Vec::new();
+    let mut is_open = false;
+    for line in text.lines() {
+        match line.trim_end() {
+            "---" if is_open => return Ok(Some(kept.join("\n"))),
+            "---" => is_open = true,
+            "" => {}
+            _ if !is_open => return Ok(None),
+            _ => {}
+        }
+        kept.push(line);
+    }
+    ensure!(
+        !is_open,
+        "close the frontmatter of {} with `---`",
+        path.display()
+    );
+    Ok(None)
+}
+
+pub fn census(path: &Path) -> Result<Census> {
     #[derive(Deserialize)]
-    struct Census {
+    struct CensusFile {
         worklist: Vec<Entry>,
     }
     #[derive(Deserialize)]
@@ -105,23 +133,24 @@ pub fn census(path: &Path) -> Result<HashMap<String, Vec<String>>> {
         dir: String,
         cone_roots: Option<Vec<String>>,
     }
-    let census: Census = serde_json::from_str(&input::text(path)?)
+    let file: CensusFile = serde_json::from_str(&input::text(path)?)
         .with_context(|| format!("fix the census {}", path.display()))?;
-    let mut cones = HashMap::<String, Vec<String>>::new();
-    census.worklist.into_iter().for_each(|entry| {
-        cones
+    let mut census = Census::new();
+    for entry in file.worklist {
+        census
             .entry(entry.dir)
             .or_default()
-            .extend(entry.cone_roots.into_iter().flatten())
-    });
-    Ok(cones)
+            .extend(entry.cone_roots.unwrap_or_default());
+    }
+    Ok(census)
 }
 
-/// The ids that failed at `base`. An error says why the file proves nothing.
+/// Reads the ids that failed at the commit `base`. An error says why the file is of no use.
 pub fn baseline_failures(path: &Path, base: &str) -> Result<HashSet<String>> {
     #[derive(Deserialize)]
     struct Baseline {
         base_commit: String,
+        /// This is negative if the capture failed.
         failed: i64,
         #[serde(default)]
         failures: Vec<Failure>,
@@ -137,17 +166,10 @@ pub fn baseline_failures(path: &Path, base: &str) -> Result<HashSet<String>> {
         .into_iter()
         .map(|failure| failure.test)
         .collect();
-    if baseline.failed < 0
-        || [
-            "<gate-coverage-junit>",
-            "<declared-command>",
-            "pytest.internal",
-        ]
-        .iter()
-        .any(|id| ids.contains(*id))
-    {
+    if baseline.failed < 0 || PSEUDO_IDS.iter().any(|id| ids.contains(*id)) {
         bail!("it records a run with no results");
     }
+    // Git abbreviates a commit to seven digits at the least.
     ensure!(
         baseline.base_commit.len() >= 7 && base.starts_with(&baseline.base_commit),
         "it is of another commit than the base"

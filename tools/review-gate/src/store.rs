@@ -1,27 +1,45 @@
 //! What is kept between runs, in the git directory: results at the base, and how long targets take.
+//!
+//! All of it can be worked out again, so a file that cannot be read is only a miss.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use gw_files::atomic;
 use gw_junit::Results;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::runner::Runner;
-use crate::test_files::{covers, holds_test};
+use crate::targets::WholePaths;
+use crate::test_run::TestRun;
 
-/// Part of every key, so that another format never reads this one's files.
-const FORMAT: &str = "1";
+/// The format is part of every key, so that no version reads another's files by mistake.
+const FORMAT: &str = "2";
+/// This one does not hold the cause of a failure.
+const FORMAT_WITHOUT_CAUSES: &str = "1";
 
-/// Everything here can be worked out again, so a file that cannot be read is only a miss.
 pub struct Store {
     pub folder: PathBuf,
 }
 
+/// Everything that must be equal for two runs of the base to be comparable.
+#[derive(Clone, Copy)]
+pub struct BaselineKey<'a> {
+    pub commit: &'a str,
+    pub script: &'a str,
+    pub setup_command: &'a str,
+}
+
 #[derive(Serialize, Deserialize)]
-struct Stored {
-    targets: Vec<String>,
+pub struct Baseline {
+    pub targets: Vec<String>,
+    pub run: TestRun,
+}
+
+#[derive(Deserialize)]
+struct BaselineWithoutCauses {
     results: Results,
 }
 
@@ -32,114 +50,96 @@ impl Store {
         }
     }
 
-    fn baselines(&self, commit: &str, runner: &Runner) -> PathBuf {
-        self.folder.join("baselines").join(digest(&[
-            FORMAT,
-            commit,
-            &runner.command.script,
-            runner.setup.as_deref().unwrap_or_default(),
-        ]))
+    fn baseline_folder(&self, format: &str, key: BaselineKey<'_>) -> PathBuf {
+        let name = digest(&[format, key.commit, key.script, key.setup_command]);
+        self.folder.join("baselines").join(name)
     }
 
-    /// A run of more targets serves too, unless options among them could have left tests out.
-    pub fn baseline(&self, commit: &str, runner: &Runner, targets: &[String]) -> Option<Results> {
-        let serves = |stored: &Stored| {
-            let is_plain = !stored.targets.iter().any(|target| target.starts_with('-'));
-            stored.targets == targets
-                || (is_plain
-                    && !targets.is_empty()
-                    && targets
-                        .iter()
-                        .all(|it| stored.targets.iter().any(|own| covers(own, it))))
-        };
-        let files = std::fs::read_dir(self.baselines(commit, runner))
-            .ok()?
-            .flatten();
-        files
-            .filter_map(|file| read::<Stored>(&file.path()))
-            .find(serves)
-            .map(|stored| stored.results)
+    /// Every stored run under this key, whatever its targets.
+    pub fn baselines(&self, key: BaselineKey<'_>) -> impl Iterator<Item = Baseline> + use<> {
+        read_all(self.baseline_folder(FORMAT, key))
     }
 
-    pub fn forget_baselines(&self, commit: &str, runner: &Runner) {
-        let _ = std::fs::remove_dir_all(self.baselines(commit, runner));
+    /// The ids that failed in baselines of the first format.
+    pub fn failures_without_causes(&self, key: BaselineKey<'_>) -> HashSet<String> {
+        let mut ids = HashSet::new();
+        for baseline in
+            read_all::<BaselineWithoutCauses>(self.baseline_folder(FORMAT_WITHOUT_CAUSES, key))
+        {
+            ids.extend(baseline.results.failures().map(|case| case.id.clone()));
+        }
+        ids
     }
 
-    pub fn keep_baseline(
-        &self,
-        commit: &str,
-        runner: &Runner,
-        targets: &[String],
-        results: &Results,
-    ) -> std::io::Result<()> {
+    pub fn forget_baselines(&self, key: BaselineKey<'_>) {
+        for format in [FORMAT, FORMAT_WITHOUT_CAUSES] {
+            let _ = fs::remove_dir_all(self.baseline_folder(format, key));
+        }
+    }
+
+    pub fn keep_baseline(&self, key: BaselineKey<'_>, baseline: &Baseline) -> std::io::Result<()> {
         let file = self
-            .baselines(commit, runner)
-            .join(digest(targets) + ".json");
-        write(
-            &file,
-            &Stored {
-                targets: targets.into(),
-                results: results.clone(),
-            },
-        )
+            .baseline_folder(FORMAT, key)
+            .join(digest(&baseline.targets) + ".json");
+        atomic::write(&file, &serde_json::to_vec(baseline)?)
     }
 
     fn timings(&self) -> BTreeMap<String, f64> {
         read(&self.folder.join("timings.json")).unwrap_or_default()
     }
 
-    /// `None` until every target has run.
+    /// How many seconds the targets take, to a tenth. It is `None` until every one of them has run.
     pub fn estimate(&self, targets: &[String]) -> Option<f64> {
         let timings = self.timings();
-        let total: f64 = targets
-            .iter()
-            .map(|target| timings.get(target))
-            .sum::<Option<f64>>()?;
-        Some((total * 10.0).round() / 10.0 + 0.0)
+        let mut total = 0.0;
+        for target in targets {
+            total += timings.get(target)?;
+        }
+        Some((total * 10.0_f64).round() / 10.0)
     }
 
-    /// Shares the run's time among its targets by the time of their own tests.
-    pub fn keep_timings(&self, targets: &[String], results: &Results, seconds: f64) {
-        const MAX_COMPARISONS: usize = 200_000;
-        let sample = results
-            .cases
+    /// Shares the run's time among its targets, by the time of their own tests.
+    pub fn keep_timings(&self, targets: &[String], run: &TestRun) {
+        // A target whose tests take no time still gets a share of the runner's start-up.
+        const LEAST_WEIGHT: f64 = 0.001;
+        let mut weights: BTreeMap<&str, f64> = targets
             .iter()
-            .step_by(1 + targets.len() * results.cases.len() / MAX_COMPARISONS);
-        let weight = |target: &String| {
-            0.001
-                + sample
-                    .clone()
-                    .filter(|case| holds_test(target, case))
-                    .map(|case| case.seconds)
-                    .sum::<f64>()
-        };
-        let weights: Vec<f64> = targets.iter().map(weight).collect();
-        let (total, mut timings) = (weights.iter().sum::<f64>(), self.timings());
-        timings.extend(
-            targets
-                .iter()
-                .cloned()
-                .zip(weights.iter().map(|weight| seconds * weight / total)),
-        );
-        let _ = write(&self.folder.join("timings.json"), &timings);
+            .map(|target| (target.as_str(), LEAST_WEIGHT))
+            .collect();
+        let whole = WholePaths::of(targets);
+        for test in &run.tests {
+            if let Some(weight) = whole
+                .holder_of_test(test)
+                .and_then(|holder| weights.get_mut(holder.as_str()))
+            {
+                *weight += test.seconds;
+            }
+        }
+        let total: f64 = weights.values().sum();
+        let mut timings = self.timings();
+        for (target, weight) in weights {
+            timings.insert(target.to_owned(), run.seconds * weight / total);
+        }
+        if let Ok(text) = serde_json::to_vec(&timings) {
+            let _ = atomic::write(&self.folder.join("timings.json"), &text);
+        }
     }
 }
 
 fn digest(parts: &[impl AsRef<str>]) -> String {
-    let hasher = parts.iter().fold(Sha256::new(), |hasher, part| {
-        hasher.chain_update(part.as_ref()).chain_update([0])
-    });
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(part.as_ref());
+        hasher.update([0]);
+    }
     format!("{:.32x}", hasher.finalize())
 }
 
 fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
-fn write(file: &Path, value: &impl Serialize) -> std::io::Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    std::fs::create_dir_all(folder)?;
-    let draft = tempfile::NamedTempFile::new_in(folder)?;
-    std::fs::write(&draft, serde_json::to_vec(value)?)?;
-    Ok(draft.persist(file).map(drop)?)
+fn read_all<T: DeserializeOwned>(folder: PathBuf) -> impl Iterator<Item = T> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| read(&entry.path()))
 }

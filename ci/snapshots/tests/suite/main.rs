@@ -8,6 +8,7 @@ mod dispatch;
 mod findings;
 mod project;
 mod prose_scan;
+mod released;
 mod review_gate;
 mod scenario_contract;
 mod transcript;

@@ -31,7 +31,7 @@ fn a_correction_reaches_every_program() {
         "prose-scan",
         "coverage-diff ../report.lcov",
         "echo prompts/system.md | ci-lanes select --registry modules.yml --paths-from -",
-        "echo smoke/login.py | review-gate scope --paths-from -",
+        "echo smoke/login.py | review-gate scope --scope-source mirror --paths-from -",
     ];
     let correct = ["cp ../config.yml .gatewright.yml"];
     let mistype = ["echo 'project: {tests: [smoke]}' >.gatewright.yml; prose-scan"];

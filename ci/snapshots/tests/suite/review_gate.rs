@@ -32,6 +32,7 @@ fn answers() {
     let commands = [
         "review-gate scope",
         "review-gate scope --json --github",
+        "review-gate scope --scope-source mirror",
         "review-gate baseline",
         "review-gate run",
         "review-gate run --block --json",
@@ -51,6 +52,7 @@ fn errors() {
         "review-gate run --block --base nowhere",
         "review-gate run --strict --test-command 'echo no report'",
         "review-gate run --test-command 'sh -c \"pytest {targets}\"'",
+        "review-gate scope --scope-source config",
         "review-gate run --timeout 0",
         "review-gate results absent.xml",
         "review-gate scpoe",

@@ -55,10 +55,8 @@ impl Repo {
         Change::all_from_raw(&self.run(args)?)
     }
 
-    /// Whether `commit` is `HEAD` and its files are unchanged on disk. New files are allowed.
-    pub fn has_checked_out(&self, commit: &str) -> Result<bool> {
-        let changes = working_tree::changes(self, commit)?;
-        let only_adds_files = changes.iter().all(|change| change.base.is_none());
-        Ok(self.commit("HEAD").as_deref() == Some(commit) && only_adds_files)
+    /// Lists the files on disk that differ from `commit`, untracked ones included.
+    pub fn changes_since(&self, commit: &str) -> Result<Vec<Change>> {
+        working_tree::changes(self, commit)
     }
 }

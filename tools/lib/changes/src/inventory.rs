@@ -20,4 +20,16 @@ impl Repo {
     pub fn untracked_files(&self) -> Result<Vec<BString>> {
         self.fields(&["ls-files", "-z", "--others", "--exclude-standard"])
     }
+
+    /// Lists what git ignores on disk. A folder that is ignored whole is one entry, with a final `/`.
+    pub fn ignored_entries(&self) -> Result<Vec<BString>> {
+        self.fields(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ])
+    }
 }

@@ -20,6 +20,7 @@ mod path_list;
 mod range;
 mod repo;
 mod revisions;
+mod submodules;
 mod working_tree;
 mod worktree;
 
@@ -29,6 +30,6 @@ pub use history::Commit;
 pub use objects::{FolderEntry, ObjectId, Objects, ReadError};
 pub use path_list::unquote;
 pub use range::{Head, Range, Unresolved};
-pub use repo::{Repo, path_from_root};
+pub use repo::{HOOK_VARIABLES, Repo, path_from_root};
 pub use revisions::Revisions;
 pub use worktree::Worktree;

@@ -23,11 +23,16 @@ const GLOBAL_OPTIONS: [&str; 5] = [
     "core.fsmonitor=false",
 ];
 
+/// Inside a git hook these name the user's checkout, so git would act on it from any folder.
+pub const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX"];
+
 #[derive(Debug, Clone)]
 pub struct Repo {
     root: PathBuf,
     /// If this is set, git uses it in place of the repository's own index.
     index: Option<PathBuf>,
+    /// Whether this is another repository than the one that the user runs the program in.
+    is_foreign: bool,
 }
 
 impl Repo {
@@ -51,14 +56,27 @@ impl Repo {
     }
 
     fn rooted_at(root: PathBuf) -> Self {
-        Self { root, index: None }
+        Self {
+            root,
+            index: None,
+            is_foreign: false,
+        }
+    }
+
+    /// Another repository than the user's own, such as a submodule.
+    pub(crate) fn foreign(root: PathBuf) -> Self {
+        Self {
+            root,
+            index: None,
+            is_foreign: true,
+        }
     }
 
     /// Returns the same repository, with the file `index` in place of its own index.
     pub(crate) fn with_index(&self, index: PathBuf) -> Self {
         Self {
-            root: self.root.clone(),
             index: Some(index),
+            ..self.clone()
         }
     }
 
@@ -150,6 +168,11 @@ impl Repo {
             // network.
             .env("GIT_ALLOW_PROTOCOL", "file")
             .stdin(Stdio::null());
+        if self.is_foreign {
+            for name in HOOK_VARIABLES {
+                git.env_remove(name);
+            }
+        }
         if let Some(index) = &self.index {
             git.env("GIT_INDEX_FILE", index);
         }

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::change::nul_separated;
 use crate::repo::Repo;
+use crate::submodules;
 
 // Each temporary folder has a name that starts with the prefix, and holds the other two.
 const FOLDER_PREFIX: &str = "gatewright-worktree-";
@@ -28,6 +29,7 @@ pub struct Worktree {
 }
 
 impl Worktree {
+    /// Checks out the commit with its submodules.
     pub fn new(repo: &Repo, commit: &str) -> Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix(FOLDER_PREFIX)
@@ -38,7 +40,7 @@ impl Worktree {
         // The value is made before git runs, so that a failed checkout is cleaned up too.
         let worktree = Self {
             repo: repo.clone(),
-            path: std::path::absolute(folder.path().join(CHECKOUT))?,
+            path: folder.path().canonicalize()?.join(CHECKOUT),
             _lock: lock,
             _folder: folder,
         };
@@ -55,6 +57,7 @@ impl Worktree {
             let complaint = output.stderr.trim().as_bstr();
             bail!("cannot check out {commit:.10}; fetch it: {complaint}");
         }
+        submodules::fill(repo, commit, &worktree.path)?;
         Ok(worktree)
     }
 
@@ -63,10 +66,13 @@ impl Worktree {
     }
 
     /// Removes the checkouts that were made by a process that no longer runs.
-    pub fn clear_abandoned(repo: &Repo) {
-        let Ok(listing) = repo.run(["worktree", "list", "--porcelain", "-z"]) else {
-            return;
-        };
+    ///
+    /// Returns the repository's other checkouts: the main one, and its linked worktrees.
+    pub fn clear_abandoned(repo: &Repo) -> Vec<PathBuf> {
+        let listing = repo
+            .run(["worktree", "list", "--porcelain", "-z"])
+            .unwrap_or_default();
+        let mut remaining = Vec::new();
         for field in nul_separated(&listing) {
             let Some(checkout) = field.strip_prefix(b"worktree ") else {
                 continue;
@@ -77,8 +83,11 @@ impl Worktree {
             {
                 remove(repo, &checkout);
                 let _ = fs::remove_dir_all(folder);
+            } else {
+                remaining.push(checkout.into_owned());
             }
         }
+        remaining
     }
 }
 

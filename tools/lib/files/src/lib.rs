@@ -1,5 +1,6 @@
 //! Reading and writing files within limits: text, YAML, the config, globs and journals.
 
+pub mod atomic;
 pub mod config;
 pub mod globs;
 pub mod input;

@@ -39,3 +39,10 @@ pub struct Case {
     pub message: String,
     pub seconds: f64,
 }
+
+impl Case {
+    /// Whether the test's body never ran. Only pytest's reports tell that.
+    pub fn failed_in_setup(&self) -> bool {
+        self.is_error && self.message.starts_with("failed on setup")
+    }
+}

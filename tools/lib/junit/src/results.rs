@@ -107,6 +107,15 @@ impl Results {
         if self.executed() == 0 {
             return Some("every test was skipped".into());
         }
+        if self
+            .cases
+            .iter()
+            .filter(|case| case.failed_in_setup())
+            .count()
+            == self.executed()
+        {
+            return Some("every test failed in its set-up, so none of them ran".into());
+        }
         None
     }
 }

@@ -5,16 +5,20 @@
 
 mod classify;
 mod corrections;
+mod import_roots;
 mod location;
 mod names;
 mod path;
+mod pins;
 mod project;
 mod role;
 mod settings;
 mod tree;
 
+pub use import_roots::ImportRoots;
 pub use names::{is_document_name, is_javascript};
 pub use path::RepoPath;
+pub use pins::changes_packages;
 pub use project::Project;
 pub use role::{Basis, Classification, Role};
 pub use settings::coverage::CoverageSettings;

@@ -90,6 +90,11 @@ impl<'r> Project<'r> {
         classify::by_location(path, &location, &self.tree)
     }
 
+    /// Whether the root has any file from which pytest or coverage.py takes settings.
+    pub fn has_settings(&self) -> bool {
+        settings::has_settings(self.tree.root())
+    }
+
     /// The arguments with which pytest, at the root, runs the whole suite: its `testpaths`, or
     /// else `.`.
     pub fn whole_suite(&self) -> Vec<String> {

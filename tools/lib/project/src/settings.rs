@@ -2,7 +2,7 @@
 
 pub(crate) mod coverage;
 pub(crate) mod coverage_patterns;
-mod file;
+pub(crate) mod file;
 mod ini;
 mod packaging;
 pub(crate) mod pytest;
@@ -30,7 +30,7 @@ pub(crate) const FILES: &[&str] = &[
 ];
 
 /// Files that make their folder the top of a Python project.
-const PROJECT_FILES: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py"];
+pub(crate) const PROJECT_FILES: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py"];
 
 pub(crate) struct FolderSettings {
     /// The root always has pytest's settings, if only the defaults.

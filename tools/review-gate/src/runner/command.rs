@@ -1,49 +1,42 @@
-//! The test command as a shell script. Placeholders become references to arguments and variables, so no path is
-//! ever part of the script's text.
+//! The test command as a shell script. Placeholders become references to arguments and variables,
+//! so no path is ever part of the script's text.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 pub const OUTPUT_VARIABLE: &str = "GATEWRIGHT_OUTPUT_FILE";
 
 /// The cache goes elsewhere so that `--last-failed` in a project's options cannot narrow a run.
-const PYTEST: &str = "-m pytest -q --maxfail=0 --continue-on-collection-errors -o cache_dir={output_file}.cache --junitxml={output_file} {targets}";
+const PYTEST: &str = "-m pytest -q --maxfail=0 --continue-on-collection-errors \
+                      -o cache_dir={output_file}.cache --junitxml={output_file} {targets}";
+
+/// The flags with which jest, cargo-nextest and Bazel stop at the first failure.
+const FAIL_FAST_FLAGS: [&str; 3] = ["--bail", "--fail-fast", "--notest_keep_going"];
 
 pub struct TestCommand {
     pub script: String,
+    /// The command as a person would type it, still with its placeholders.
+    template: String,
     pub takes_targets: bool,
     pub may_fail_fast: bool,
 }
 
 impl TestCommand {
-    /// With the project's own interpreter.
+    /// Runs pytest with the project's own interpreter.
     pub fn pytest(root: &Path) -> Result<Self> {
-        let on_path = |name: &&str| {
-            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-                .any(|folder| folder.join(name).is_file())
-        };
-        let active = std::env::var_os("VIRTUAL_ENV").map(std::path::PathBuf::from);
-        let environments = active
-            .into_iter()
-            .chain([".venv", "venv"].map(|name| root.join(name)));
-        let own = environments
-            .flat_map(|it| ["bin/python", "Scripts/python.exe"].map(|program| it.join(program)))
-            .find(|it| it.exists());
-        let python = own.map_or_else(
-            || {
-                ["python", "python3"]
-                    .into_iter()
-                    .find(on_path)
-                    .unwrap_or("python")
-                    .into()
-            },
-            |path| path.display().to_string(),
-        );
-        let command = Self::new(PYTEST)?;
+        let python = find_python(root);
+        let from_root = python.strip_prefix(root).unwrap_or(&python);
+        let quoted = python.display().to_string().replace('\'', r"'\''");
         Ok(Self {
-            script: format!("'{}' {}", python.replace('\'', r"'\''"), command.script),
-            ..command
+            script: format!("'{quoted}' {}", to_script(PYTEST)?),
+            template: format!(
+                "{} -m pytest {{targets}}",
+                quote(&from_root.display().to_string())
+            ),
+            takes_targets: true,
+            may_fail_fast: false,
         })
     }
 
@@ -51,45 +44,100 @@ impl TestCommand {
         let template = template
             .replace("\"{targets}\"", "{targets}")
             .replace("'{targets}'", "{targets}");
-        let (mut script, mut quote, mut rest) = (String::new(), None, template.as_str());
-        while let Some(c) = rest.chars().next() {
-            if let Some(after) = rest.strip_prefix("{targets}") {
-                ensure!(
-                    quote.is_none(),
-                    "{{targets}} is inside quotes, where a path could run as code; make it a word of its own"
-                );
-                script += "\"$@\"";
-                rest = after;
-            } else if let Some(after) = rest.strip_prefix("{output_file}") {
-                let outer: String = quote.into_iter().collect();
-                script += &format!("{outer}\"${OUTPUT_VARIABLE}\"{outer}");
-                rest = after;
-            } else {
-                let escaped = (c == '\\' && quote != Some('\''))
-                    .then(|| rest.chars().nth(1))
-                    .flatten();
-                if matches!(c, '\'' | '"') && quote.is_none_or(|open| open == c) {
-                    quote = quote.xor(Some(c));
-                }
-                script.extend([Some(c), escaped].into_iter().flatten());
-                rest = &rest[c.len_utf8() + escaped.map_or(0, char::len_utf8)..];
-            }
-        }
         let has = |flag: &str| {
             template
                 .split_whitespace()
                 .any(|word| word.split('=').next() == Some(flag))
         };
-        let may_fail_fast = has("--bail")
-            || has("--fail-fast")
-            || has("--notest_keep_going")
-            || (has("nextest") && !has("--no-fail-fast"));
+        // cargo-nextest stops at a failure unless it is told not to.
+        let may_fail_fast =
+            FAIL_FAST_FLAGS.into_iter().any(has) || (has("nextest") && !has("--no-fail-fast"));
         Ok(Self {
-            script,
+            script: to_script(&template)?,
             takes_targets: template.contains("{targets}"),
             may_fail_fast,
+            template,
         })
     }
+
+    pub fn mentions_pytest(&self) -> bool {
+        self.template.contains("pytest")
+    }
+
+    /// The command that a person can paste into a shell to run these targets.
+    pub fn for_a_person(&self, targets: &[String]) -> String {
+        let quoted: Vec<String> = targets.iter().map(|target| quote(target)).collect();
+        let command = self.template.replace("{output_file}", "/tmp/junit.xml");
+        command
+            .replace("{targets}", &quoted.join(" "))
+            .trim()
+            .to_owned()
+    }
+}
+
+/// Quotes one word for a shell. A NUL byte cannot be quoted, and no path or id has one.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+/// Prefers the active environment, then the usual ones in the checkout, and then PATH.
+fn find_python(root: &Path) -> PathBuf {
+    let active = env::var_os("VIRTUAL_ENV").map(PathBuf::from);
+    for environment in active
+        .into_iter()
+        .chain([root.join(".venv"), root.join("venv")])
+    {
+        for program in ["bin/python", "Scripts/python.exe"] {
+            if environment.join(program).exists() {
+                return environment.join(program);
+            }
+        }
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    let is_on_path =
+        |name: &&str| env::split_paths(&path).any(|folder| folder.join(name).is_file());
+    ["python", "python3"]
+        .into_iter()
+        .find(is_on_path)
+        .unwrap_or("python")
+        .into()
+}
+
+/// Replaces the placeholders, following the shell's quotes to see where each one stands.
+fn to_script(template: &str) -> Result<String> {
+    let mut script = String::new();
+    let mut open_quote: Option<char> = None;
+    let mut is_escaped = false;
+    let mut rest = template;
+    while let Some(character) = rest.chars().next() {
+        if !is_escaped && let Some(after) = rest.strip_prefix("{targets}") {
+            ensure!(
+                open_quote.is_none(),
+                "{{targets}} is inside quotes, where a path could run as code; \
+                 make it a word of its own"
+            );
+            script += "\"$@\"";
+            rest = after;
+            continue;
+        }
+        if !is_escaped && let Some(after) = rest.strip_prefix("{output_file}") {
+            // An open quote is closed before the variable, and opened again after it.
+            let quote = open_quote.map(String::from).unwrap_or_default();
+            script += &format!("{quote}\"${OUTPUT_VARIABLE}\"{quote}");
+            rest = after;
+            continue;
+        }
+        match (character, open_quote) {
+            _ if is_escaped => is_escaped = false,
+            ('\\', None | Some('"')) => is_escaped = true,
+            ('\'' | '"', None) => open_quote = Some(character),
+            (_, Some(quote)) if character == quote => open_quote = None,
+            _ => {}
+        }
+        script.push(character);
+        rest = &rest[character.len_utf8()..];
+    }
+    Ok(script)
 }
 
 #[cfg(test)]

@@ -15,14 +15,22 @@ use indicatif::ProgressBar;
 
 const KEPT_BYTES: usize = 64 << 10;
 const TICK: Duration = Duration::from_millis(100);
+/// How long a process may take to end by itself once it is asked to.
 const GRACE: Duration = Duration::from_secs(3);
+/// Without a terminal, progress is one line this often.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
 pub enum Ending {
-    /// Negative for a signal.
+    /// The status is negative if a signal ended the process.
     Exited(i32),
     TimedOut(Duration),
     Interrupted,
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    /// The end of what the process printed, on either stream.
+    pub output: String,
 }
 
 pub struct Supervisor {
@@ -30,6 +38,7 @@ pub struct Supervisor {
     interrupted: Arc<AtomicBool>,
 }
 
+/// The last bytes of a process's output, shared with the thread that reads it.
 #[derive(Clone, Default)]
 struct Tail(Arc<Mutex<VecDeque<u8>>>);
 
@@ -49,37 +58,43 @@ impl Supervisor {
         self.interrupted.load(Ordering::Relaxed)
     }
 
-    /// How it ended, and the end of its output.
-    pub fn run(&self, label: &str, mut command: Command) -> Result<(Ending, String)> {
+    /// Runs the command to its end, showing `label` and its progress meanwhile.
+    pub fn run(&self, label: &str, mut command: Command) -> Result<Finished> {
         if self.was_interrupted() {
-            return Ok((Ending::Interrupted, String::new()));
+            return Ok(Finished {
+                ending: Ending::Interrupted,
+                output: String::new(),
+            });
         }
         let (pipe, writer) = std::io::pipe()?;
-        platform::in_own_group(
-            command
-                .stdin(Stdio::null())
-                .stdout(writer.try_clone()?)
-                .stderr(writer),
-        );
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
+        platform::in_own_group(&mut command);
         let mut child = command
             .spawn()
             .context("cannot start `sh`; put it on PATH, or run fewer targets")?;
+        // The command holds the pipe's writing end, which must close for the reader to finish.
         drop(command);
-        let (group, tail) = (child.id(), Tail::default());
-        let drained = in_background({
-            let tail = tail.clone();
-            move || tail.fill_from(pipe)
-        });
+
+        let group = child.id();
+        let tail = Tail::default();
+        let filled_tail = tail.clone();
+        let drained = in_background(move || filled_tail.fill_from(pipe));
         let exited = in_background(move || child.wait());
         let ending = self.watch(label, &exited, &tail);
         if !matches!(ending, Ending::Exited(_)) {
-            platform::stop(group, false);
+            platform::ask_to_stop(group);
             let _ = exited.recv_timeout(GRACE);
         }
-        platform::stop(group, true);
+        platform::kill(group);
         // A daemon that left the group may hold the pipe open for ever.
         let _ = drained.recv_timeout(TICK);
-        Ok((ending, tail.text()))
+        Ok(Finished {
+            ending,
+            output: tail.text(),
+        })
     }
 
     fn watch(
@@ -89,7 +104,9 @@ impl Supervisor {
         tail: &Tail,
     ) -> Ending {
         aside(&style::faint(format!("{label}...")));
-        let (started, spinner, mut beats) = (Instant::now(), ProgressBar::new_spinner(), 1);
+        let started = Instant::now();
+        let spinner = ProgressBar::new_spinner();
+        let mut next_heartbeat = HEARTBEAT;
         let ending = loop {
             if let Ok(status) = exited.recv_timeout(TICK) {
                 break Ending::Exited(status.map_or(-1, platform::code));
@@ -98,23 +115,23 @@ impl Supervisor {
             } else if started.elapsed() >= self.timeout {
                 break Ending::TimedOut(self.timeout);
             }
-            let progress = || {
-                format!(
-                    "{} s  {:.70}",
-                    started.elapsed().as_secs(),
-                    printable(tail.text().lines().last().unwrap_or_default())
-                )
-            };
             if !spinner.is_hidden() {
-                spinner.set_message(progress());
-            } else if started.elapsed() >= HEARTBEAT * beats {
-                aside(&progress());
-                beats += 1;
+                spinner.set_message(progress(started, tail));
+            } else if started.elapsed() >= next_heartbeat {
+                aside(&progress(started, tail));
+                next_heartbeat += HEARTBEAT;
             }
         };
         spinner.finish_and_clear();
         ending
     }
+}
+
+/// The time so far, and the last line of the output.
+fn progress(started: Instant, tail: &Tail) -> String {
+    let output = tail.text();
+    let last_line = printable(output.lines().last().unwrap_or_default());
+    format!("{} s  {last_line:.70}", started.elapsed().as_secs())
 }
 
 fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
@@ -135,13 +152,8 @@ impl Tail {
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .make_contiguous(),
-        )
-        .into_owned()
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(kept.make_contiguous()).into_owned()
     }
 }
 
@@ -158,10 +170,19 @@ mod platform {
         command.process_group(0);
     }
 
-    pub fn stop(group: u32, by_force: bool) {
-        let _ = Pid::from_raw(group as i32).map(|group| {
-            kill_process_group(group, if by_force { Signal::KILL } else { Signal::TERM })
-        });
+    pub fn ask_to_stop(group: u32) {
+        signal(group, Signal::TERM);
+    }
+
+    pub fn kill(group: u32) {
+        signal(group, Signal::KILL);
+    }
+
+    /// This fails if the group is gone already, which is what was wanted.
+    fn signal(group: u32, signal: Signal) {
+        if let Some(group) = Pid::from_raw(group as i32) {
+            let _ = kill_process_group(group, signal);
+        }
     }
 
     pub fn code(status: super::ExitStatus) -> i32 {
@@ -177,14 +198,14 @@ mod platform {
 
     pub fn in_own_group(_: &mut super::Command) {}
 
-    /// There are no groups here, and after an exit the id may be another process's.
-    pub fn stop(process: u32, by_force: bool) {
-        if !by_force {
-            let _ = super::Command::new("taskkill")
-                .args(["/T", "/F", "/PID", &process.to_string()])
-                .output();
-        }
+    pub fn ask_to_stop(process: u32) {
+        let _ = super::Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &process.to_string()])
+            .output();
     }
+
+    /// There are no groups here, and after an exit the id may be another process's.
+    pub fn kill(_process: u32) {}
 
     pub fn code(status: super::ExitStatus) -> i32 {
         status.code().unwrap_or(-1)

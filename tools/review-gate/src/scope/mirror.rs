@@ -1,9 +1,12 @@
-//! Tests by name, for a project with no routing: `src/app/db/pool.py` has `tests/db/test_pool.py`.
+//! Guesses a file's tests from names: `src/app/db/pool.py` has `tests/db/test_pool.py`.
+//!
+//! A name does not show which tests use a file, so this runs only when the user asks for it.
 
 use std::collections::BTreeSet;
 
-use super::Contribution;
+use gw_project::RepoPath;
 
+/// Folders whose names say nothing about what is tested.
 const NEUTRAL_FOLDERS: [&str; 8] = [
     "src",
     "tests",
@@ -15,86 +18,73 @@ const NEUTRAL_FOLDERS: [&str; 8] = [
     "functional",
 ];
 
-pub(super) fn contribution(path: &str, all_tests: &BTreeSet<String>) -> Contribution {
-    let gap = Some(("no_mirror", "no test is named after it".into()));
-    Contribution {
-        targets: if all_tests.contains(path) {
-            Vec::new()
-        } else {
-            tests_of(path, all_tests)
-        },
-        gap,
-        ..Contribution::default()
-    }
+/// How closely a test's path resembles a source file's, closest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Resemblance {
+    SameNameAndPlace,
+    SameName,
+    NamedAfterFolder,
 }
 
-fn tests_of(path: &str, all_tests: &BTreeSet<String>) -> Vec<String> {
-    if let Some(folder) = path
-        .strip_suffix("conftest.py")
-        .filter(|it| it.is_empty() || it.ends_with('/'))
-    {
-        return all_tests
-            .iter()
-            .filter(|test| test.starts_with(folder) && test.ends_with(".py"))
-            .cloned()
-            .collect();
+pub fn tests_of(path: RepoPath<'_>, all_tests: &BTreeSet<String>) -> Vec<String> {
+    if path.name() == "conftest.py" {
+        let is_below =
+            |test: &&String| test.ends_with(".py") && RepoPath::new(test).is_within(path.parent());
+        return all_tests.iter().filter(is_below).cloned().collect();
     }
-    let extension = &path[path.rfind('.').unwrap_or_default()..];
-    let source = words(path);
-    let Some((name, folders)) = source.split_last() else {
-        return Vec::new();
-    };
-    let tests: Vec<_> = all_tests
-        .iter()
-        .filter(|test| {
-            test.ends_with(extension) && source.iter().rev().take(2).any(|word| test.contains(word))
-        })
-        .map(|test| (test, words(test)))
-        .collect();
-    let mirrors = |test: &[&str]| test.iter().all(|word| source.contains(word));
-    let pick = |keep: &dyn Fn(&[&str]) -> bool| {
-        Some(
-            tests
-                .iter()
-                .filter(|(_, words)| keep(words))
-                .map(|(test, _)| (*test).clone())
-                .collect::<Vec<_>>(),
-        )
-        .filter(|it| !it.is_empty())
-    };
-    // Its own name in the same place; then anywhere; then whatever tests its folder.
-    let in_place = |test: &[&str]| {
-        test.iter()
-            .position(|word| word == name)
-            .is_some_and(|at| mirrors(&test[..at]))
-    };
-    let of_folder = |test: &[&str]| {
-        folders.len() > 1
-            && test
-                .iter()
-                .rev()
-                .take(2)
-                .any(|word| Some(word) == folders.last())
-    };
-    pick(&in_place)
-        .or_else(|| pick(&|test| test.last() == Some(name)))
-        .or_else(|| pick(&of_folder))
-        .unwrap_or_default()
+    let source = words(path.as_str());
+    let mut candidates = Vec::new();
+    for test in all_tests {
+        // The search for text is much cheaper than splitting every test's path into words.
+        let may_resemble = source.iter().rev().take(2).any(|word| test.contains(word));
+        if may_resemble
+            && RepoPath::new(test).extension() == path.extension()
+            && let Some(resemblance) = resemblance(&source, &words(test))
+        {
+            candidates.push((resemblance, test));
+        }
+    }
+    let closest = candidates.iter().map(|(resemblance, _)| *resemblance).min();
+    candidates.retain(|(resemblance, _)| Some(*resemblance) == closest);
+    candidates
+        .into_iter()
+        .map(|(_, test)| test.clone())
+        .collect()
+}
+
+fn resemblance(source: &[&str], test: &[&str]) -> Option<Resemblance> {
+    let (name, folders) = source.split_last()?;
+    if let Some(position) = test.iter().position(|word| word == name)
+        && test[..position].iter().all(|word| source.contains(word))
+    {
+        return Some(Resemblance::SameNameAndPlace);
+    }
+    if test.last() == Some(name) {
+        return Some(Resemblance::SameName);
+    }
+    // The first folder is the whole package, which every test is for.
+    if let [_package, .., folder] = folders
+        && test.iter().rev().take(2).any(|word| word == folder)
+    {
+        return Some(Resemblance::NamedAfterFolder);
+    }
+    None
 }
 
 /// The parts of a path that say what it is about.
 fn words(path: &str) -> Vec<&str> {
-    let parts = path
-        .split('/')
-        .map(|part| part.split('.').next().unwrap_or(part));
-    let telling = parts.filter(|part| !NEUTRAL_FOLDERS.contains(part) && *part != "__init__");
-    telling
-        .map(|part| {
-            part.trim_start_matches("test_")
-                .trim_end_matches("_test")
-                .trim_matches('_')
-        })
-        .collect()
+    let mut words = Vec::new();
+    for part in path.split('/') {
+        let stem = part.split('.').next().unwrap_or(part);
+        if !NEUTRAL_FOLDERS.contains(&stem) && stem != "__init__" {
+            words.push(
+                stem.trim_start_matches("test_")
+                    .trim_end_matches("_test")
+                    .trim_matches('_'),
+            );
+        }
+    }
+    words
 }
 
 #[cfg(test)]
@@ -130,7 +120,11 @@ mod tests {
             ("src/app/lonely.py", ""),
             ("docs/pool.md", ""),
         ] {
-            assert_eq!(tests_of(source, &all).join(" "), want, "{source}");
+            assert_eq!(
+                tests_of(RepoPath::new(source), &all).join(" "),
+                want,
+                "{source}"
+            );
         }
     }
 }

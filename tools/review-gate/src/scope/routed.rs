@@ -1,162 +1,201 @@
-//! Tests from the workflow's filter groups and the census.
+//! Finds a changed file's tests from the workflow's filter groups and Spec Kitty's census.
+//!
+//! A *shard group* lists tests beside its source. Any other group is *composite*: its tests are
+//! those that the census gives the changed file's source folder. A *catch-all* gives none.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
+use gw_project::RepoPath;
 use gw_routing::{ChangeType, Filters, Group, Matcher, Pattern, Quantifier, Rule};
 
-use super::Contribution;
+use crate::scope::model::{Uncovered, WhyUncovered};
 use crate::settings::Settings;
+use crate::spec_kitty::Census;
 
-pub(super) struct Routed<'a> {
-    filters: Vec<(Filters, Matcher)>,
+/// The endings that make a glob stand for a whole folder.
+const WHOLE_FOLDER: [&str; 3] = ["/**", "/**/*", "/**/*.py"];
+
+pub struct Router<'a> {
+    steps: Vec<FilterStep>,
     catch_alls: HashSet<String>,
-    /// The test globs of each group that has some. Groups of one name are joined.
-    test_globs: HashMap<String, Vec<Pattern>>,
-    cones: HashMap<String, Vec<String>>,
-    source_root: &'a str,
-    all_tests: &'a BTreeSet<String>,
+    /// The targets of each shard group. Groups of one name are joined.
+    group_targets: HashMap<String, Vec<String>>,
+    census: Census,
+    source_root: RepoPath<'a>,
 }
 
-impl<'a> Routed<'a> {
+struct FilterStep {
+    filters: Filters,
+    matcher: Matcher,
+}
+
+/// Where the routing sends one changed file.
+#[derive(Default)]
+pub struct Route {
+    /// The groups that hold it, without the catch-alls.
+    pub groups: Vec<String>,
+    pub shard_groups: Vec<String>,
+    /// Its folder under the source root, if a composite group holds it.
+    pub composite_dir: Option<String>,
+    pub targets: Vec<String>,
+    catch_all: Option<String>,
+}
+
+impl<'a> Router<'a> {
     pub fn new(
-        filters: Vec<Filters>,
-        cones: HashMap<String, Vec<String>>,
+        all_filters: Vec<Filters>,
+        census: Census,
         settings: &'a Settings,
-        all_tests: &'a BTreeSet<String>,
+        all_tests: &BTreeSet<String>,
     ) -> Result<Self> {
-        let all_source = format!(
-            "{}/**",
-            settings.source_root.split('/').next().unwrap_or_default()
-        );
+        let top_source_folder = settings.source_root.split('/').next().unwrap_or_default();
+        let all_source = format!("{top_source_folder}/**");
+        let tests_prefix = format!("{}/", settings.tests_root);
         let mut catch_alls: HashSet<String> = settings.catch_alls.iter().cloned().collect();
-        let mut test_globs = HashMap::<String, Vec<Pattern>>::new();
-        for (group, pattern) in filters
-            .iter()
-            .flat_map(|it| &it.groups)
-            .flat_map(|group| group.patterns().map(move |it| (group, it)))
-        {
-            let text = pattern.text.trim_start_matches("./");
-            if text == all_source {
-                catch_alls.insert(group.name.clone());
-            } else if text
-                .strip_prefix(&settings.tests_root)
-                .is_some_and(|rest| rest.starts_with('/'))
-            {
-                test_globs
-                    .entry(group.name.clone())
-                    .or_default()
-                    .push(pattern.clone());
+        let mut group_targets = HashMap::<String, Vec<String>>::new();
+        for group in all_filters.iter().flat_map(|filters| &filters.groups) {
+            for pattern in group.patterns() {
+                let text = pattern.text.trim_start_matches("./");
+                if text == all_source {
+                    catch_alls.insert(group.name.clone());
+                } else if text.starts_with(&tests_prefix) {
+                    let targets = group_targets.entry(group.name.clone()).or_default();
+                    targets.extend(targets_of(pattern, all_tests)?);
+                }
             }
         }
-        let filters = filters
-            .into_iter()
-            .map(|it| Matcher::new(&it).map(|matcher| (it, matcher)))
-            .collect::<Result<_>>()?;
+        let mut steps = Vec::new();
+        for filters in all_filters {
+            steps.push(FilterStep {
+                matcher: Matcher::new(&filters)?,
+                filters,
+            });
+        }
         Ok(Self {
-            filters,
+            steps,
             catch_alls,
-            test_globs,
-            cones,
-            source_root: &settings.source_root,
-            all_tests,
+            group_targets,
+            census,
+            source_root: RepoPath::new(&settings.source_root),
         })
     }
 
-    pub fn contribution(&self, path: &str) -> Result<Contribution> {
+    pub fn route(&self, path: &str) -> Result<Route> {
         let mut names = BTreeSet::new();
-        for (filters, matcher) in &self.filters {
-            names.extend(
-                matcher
-                    .groups_of(path, ChangeType::Unknown)?
-                    .into_iter()
-                    .map(|group| filters.groups[group].name.clone()),
+        for step in &self.steps {
+            for group in step.matcher.groups_of(path, ChangeType::Unknown)? {
+                names.insert(&step.filters.groups[group].name);
+            }
+        }
+        let mut route = Route::default();
+        for name in names {
+            if self.catch_alls.contains(name) {
+                route.catch_all.get_or_insert_with(|| name.clone());
+                continue;
+            }
+            route.groups.push(name.clone());
+            match self.group_targets.get(name) {
+                Some(targets) => {
+                    route.shard_groups.push(name.clone());
+                    route.targets.extend(targets.iter().cloned());
+                }
+                None => route.composite_dir = self.source_folder_of(RepoPath::new(path)),
+            }
+        }
+        if let Some(folders) = route
+            .composite_dir
+            .as_ref()
+            .and_then(|dir| self.census.get(dir))
+        {
+            route.targets.extend(
+                folders
+                    .iter()
+                    .map(|folder| RepoPath::new(folder).to_string()),
             );
         }
-        let (catch_alls, groups): (Vec<_>, Vec<_>) = names
-            .into_iter()
-            .partition(|name| self.catch_alls.contains(name));
-        let (shard_groups, composites): (Vec<_>, Vec<_>) = groups
-            .iter()
-            .cloned()
-            .partition(|name| self.test_globs.contains_key(name));
-        let folder = path
-            .strip_prefix(self.source_root)
-            .and_then(|rest| rest.strip_prefix('/')?.split_once('/'))
-            .map(|(folder, _)| folder.to_owned());
-        let composite_dir = folder.filter(|_| !composites.is_empty());
-        let mut targets: Vec<String> = composite_dir
-            .iter()
-            .filter_map(|folder| self.cones.get(folder))
-            .flatten()
-            .map(|it| it.trim_end_matches('/').into())
-            .collect();
-        for pattern in shard_groups
-            .iter()
-            .filter_map(|name| self.test_globs.get(name))
-            .flatten()
-        {
-            targets.extend(self.targets_of(pattern)?);
-        }
-        let gap = match (&composite_dir, &groups[..], &catch_alls[..]) {
-            (Some(folder), ..) => (
-                "empty_cone",
-                format!("the census gives `{folder}` no tests"),
-            ),
-            (None, [group, ..], _) => ("no_tests", format!("its group `{group}` names no tests")),
-            (None, [], [group, ..]) => (
-                "catch_all_only",
-                format!("only a catch-all holds it (`{group}`), which is too large to run"),
-            ),
-            (None, [], []) => ("no_group", "no filter group holds it".into()),
-        };
-        Ok(Contribution {
-            groups,
-            shard_groups,
-            composite_dir,
-            targets,
-            gap: Some(gap),
-        })
+        Ok(route)
     }
 
-    /// A runner takes paths, so any glob but a whole folder's is expanded here.
-    fn targets_of(&self, pattern: &Pattern) -> Result<Vec<String>> {
-        let text = pattern.text.trim_start_matches("./");
-        let plain = ["/**", "/**/*", "/**/*.py"]
-            .iter()
-            .find_map(|end| text.strip_suffix(end))
-            .unwrap_or(text);
-        if !plain.contains(['*', '?', '[', '{', '(']) {
-            // Groups also list data and conftest files, and a runner refuses those.
-            let is_data = plain == text
-                && text.rsplit('/').next().is_some_and(|name| {
-                    name == "conftest.py" || (name.contains('.') && !name.ends_with(".py"))
-                })
-                && !self.all_tests.contains(text);
-            return Ok((!is_data).then(|| plain.to_owned()).into_iter().collect());
-        }
-        let group = Group {
-            name: String::new(),
-            line: pattern.line,
-            rules: vec![Rule {
-                change_types: None,
-                patterns: vec![pattern.clone()],
-            }],
-        };
-        let matcher = Matcher::new(&Filters {
-            file: String::new(),
-            quantifier: Quantifier::Some,
-            groups: vec![group],
-        })?;
-        Ok(self
-            .all_tests
-            .iter()
-            .filter(|test| {
-                matcher
-                    .groups_of(test, ChangeType::Unknown)
-                    .is_ok_and(|it| !it.is_empty())
-            })
-            .cloned()
-            .collect())
+    fn source_folder_of(&self, path: RepoPath<'_>) -> Option<String> {
+        Some(
+            path.relative_to(self.source_root)?
+                .folders()
+                .next()?
+                .to_string(),
+        )
     }
+}
+
+impl Route {
+    /// Explains a route that has no targets.
+    pub fn why_uncovered(&self, path: &str) -> Uncovered {
+        let (reason, message) = if let Some(folder) = &self.composite_dir {
+            (
+                WhyUncovered::EmptyCone,
+                format!("the census gives `{folder}` no tests"),
+            )
+        } else if let Some(group) = self.groups.first() {
+            (
+                WhyUncovered::NoTests,
+                format!("its group `{group}` names no tests"),
+            )
+        } else if let Some(group) = &self.catch_all {
+            (
+                WhyUncovered::CatchAllOnly,
+                format!("only a catch-all holds it (`{group}`)"),
+            )
+        } else {
+            (WhyUncovered::NoGroup, "no filter group holds it".into())
+        };
+        Uncovered {
+            path: path.to_owned(),
+            reason,
+            message,
+        }
+    }
+}
+
+/// A runner takes paths, so any glob but a whole folder's is expanded to the test files that match.
+fn targets_of(pattern: &Pattern, all_tests: &BTreeSet<String>) -> Result<Vec<String>> {
+    let text = pattern.text.trim_start_matches("./");
+    let folder = WHOLE_FOLDER
+        .iter()
+        .find_map(|ending| text.strip_suffix(ending));
+    let path = folder.unwrap_or(text);
+    if path.contains(['*', '?', '[', '{', '(']) {
+        return matching_tests(pattern, all_tests);
+    }
+    // Groups also list data and conftest files, and a runner refuses those.
+    let file = RepoPath::new(path);
+    let is_support = file.name() == "conftest.py" || !matches!(file.extension(), "" | "py");
+    if folder.is_none() && is_support && !all_tests.contains(path) {
+        return Ok(Vec::new());
+    }
+    Ok(vec![path.to_owned()])
+}
+
+fn matching_tests(pattern: &Pattern, all_tests: &BTreeSet<String>) -> Result<Vec<String>> {
+    let rule = Rule {
+        change_types: None,
+        patterns: vec![pattern.clone()],
+    };
+    let group = Group {
+        name: String::new(),
+        line: pattern.line,
+        rules: vec![rule],
+    };
+    let filters = Filters {
+        file: String::new(),
+        quantifier: Quantifier::Some,
+        groups: vec![group],
+    };
+    let matcher = Matcher::new(&filters)?;
+    let mut tests = Vec::new();
+    for test in all_tests {
+        if !matcher.groups_of(test, ChangeType::Unknown)?.is_empty() {
+            tests.push(test.clone());
+        }
+    }
+    Ok(tests)
 }

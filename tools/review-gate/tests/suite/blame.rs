@@ -56,7 +56,7 @@ fn tests_that_vanish_or_become_skipped_are_listed() {
     );
     project.git(&["rm", "-qf", "tests/test_a.py"]);
     assert_eq!(
-        summary(&run(&project, &[])),
+        summary(&run(&project, &["--scope-source=mirror"])),
         "no_coverage removed=a.kept,a.gone,a.muted"
     );
 }
@@ -89,22 +89,23 @@ fn the_base_runs_once_for_a_commit_and_command() {
 }
 
 #[test]
-fn spec_kittys_baseline_counts_only_with_results_of_this_base() {
-    let project = project(&format!("t {READS}"));
+fn spec_kittys_baseline_saves_a_run_only_with_results_of_this_base() {
+    let project = project("t false");
     let base = project.git(&["rev-parse", "HEAD"]);
     project.write("../WP01.md", "\u{feff}---\r\ntitle: x\r\n---\r\n");
-    for (commit, extra, want) in [
-        (&*base, "other", "no_new_failures pre_existing=a.t"),
-        (&*base, "<gate-coverage-junit>", "new_failures new=a.t"),
-        ("0123456789", "other", "new_failures new=a.t"),
+    for (commit, extra, base_runs) in [
+        (&*base, "other", 1),
+        (&*base, "<gate-coverage-junit>", 2),
+        ("0123456789", "other", 2),
     ] {
         let failures = serde_json::json!([{"test": "tests.test_a.t"}, {"test": extra}]);
-        project.write(
-            "../WP01/baseline-tests.json",
-            serde_json::json!({"base_commit": commit, "failed": 2, "failures": failures})
-                .to_string(),
-        );
-        assert_eq!(summary(&run(&project, &["--wp=../WP01.md"])), want);
+        let baseline =
+            serde_json::json!({"base_commit": commit, "failed": 2, "failures": failures});
+        project.write("../WP01/baseline-tests.json", baseline.to_string());
+        project.write("../home/runs", "");
+        let answer = run(&project, &["--wp=../WP01.md", "--refresh"]);
+        assert_eq!(summary(&answer), "no_new_failures pre_existing=a.t");
+        assert_eq!(runs(&project), 2 + base_runs);
     }
 }
 

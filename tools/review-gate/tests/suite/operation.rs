@@ -76,7 +76,11 @@ fn paths_reach_the_runner_as_text() {
     project
         .run(
             "review-gate",
-            &["run", "--test-command=printf '%s\\n' {targets} > ../given"],
+            &[
+                "run",
+                "--scope-source=mirror",
+                "--test-command=printf '%s\\n' {targets} > ../given",
+            ],
         )
         .says("wrote no JUnit XML");
     assert_eq!(
@@ -112,7 +116,9 @@ fn test_files_are_those_that_pytest_is_told_to_collect() {
         .iter()
         .for_each(|path| project.write(path, ""));
     assert_eq!(
-        project.run("review-gate", &["scope", "--json"]).json()["targets"],
+        project
+            .run("review-gate", &["scope", "--scope-source=mirror", "--json"])
+            .json()["targets"],
         serde_json::json!(["tests/check_b.py"])
     );
 }

@@ -72,3 +72,10 @@ fn the_outcome_comes_from_test_cases_and_the_file_always_fits_its_schema() {
         assert!(!is_valid(&evidence));
     }
 }
+
+#[test]
+fn a_file_that_version_1_wrote_fits_the_schema() {
+    assert!(is_valid(
+        &serde_json::from_str(&read("testdata/released/evidence.json")).unwrap()
+    ));
+}

@@ -1,0 +1,77 @@
+"""What is installed in the environment, read from the folders that installers leave beside each package.
+
+`importlib.metadata` reads the same, but takes longer to import than all of this plugin.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from _gatewright import places
+
+
+def _metadata_folders() -> list[str]:
+    found = []
+    for entry in dict.fromkeys(sys.path):
+        if places.is_installed(entry) and os.path.isdir(entry):
+            names = [name for name in os.listdir(entry) if name.endswith((".dist-info", ".egg-info"))]
+            found += [os.path.join(entry, name) for name in names]
+    return found
+
+
+def _read(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def _local_source(folder: str) -> str | None:
+    """The folder or file on this machine from which a distribution was installed, as PEP 610 records it."""
+    record = _read(folder, "direct_url.json")
+    if "file:" not in record:
+        return None
+    import json
+    from urllib.parse import unquote, urlparse
+
+    try:
+        return os.path.realpath(unquote(urlparse(json.loads(record)["url"]).path))
+    except (ValueError, KeyError):
+        return None
+
+
+def _is_from_repository(folder: str) -> bool:
+    source = _local_source(folder)
+    return source is not None and os.path.isdir(source) and places.checkout_of(source) is not None
+
+
+def _top_level_names(folder: str) -> set[str]:
+    paths = (line.split(",")[0] for line in _read(folder, "RECORD").splitlines())
+    # An editable install adds a module of its own, which only points at the source.
+    modules = (path for path in paths if path.endswith(".py") and not path.startswith(("_", ".")))
+    return {path.split("/")[0].partition(".")[0] for path in modules}
+
+
+def names_built_locally() -> set[str]:
+    """The top-level names of all that was installed from a folder or file, and not from an index."""
+    folders = [folder for folder in _metadata_folders() if _local_source(folder)]
+    return {name for folder in folders for name in _top_level_names(folder)}
+
+
+def names_copied_from_repository() -> set[str]:
+    """The top-level names that an install copied out of one of the repository's checkouts."""
+    folders = [folder for folder in _metadata_folders() if _is_from_repository(folder)]
+    return {name for folder in folders for name in _top_level_names(folder)}
+
+
+def environment() -> list[str]:
+    """The interpreter and each installed package, with their versions.
+
+    The project's own packages are left out, since their versions can change with every commit.
+    """
+    python = "{}-{}.{}.{}".format(sys.implementation.name, *sys.version_info[:3])
+    folders = [folder for folder in _metadata_folders() if not _is_from_repository(folder)]
+    packages = {os.path.splitext(os.path.basename(folder))[0].lower() for folder in folders}
+    return [f"{python}-{sys.platform}", *sorted(packages)]

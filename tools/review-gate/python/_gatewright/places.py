@@ -1,0 +1,61 @@
+"""Where a file lies: in the checkout under test, in another checkout, or in the Python environment."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from _gatewright import request
+
+_CHECKOUTS_INNERMOST_FIRST = sorted([request.CHECKOUT, *request.OTHER_CHECKOUTS], key=len, reverse=True)
+_INSTALL_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+_real_folders: dict[str, str] = {}
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + os.sep)
+
+
+def real(path: str) -> str:
+    """Resolves the links among a file's folders. That is slow, so it is done once for each folder."""
+    folder, name = os.path.split(path)
+    if not os.path.isabs(folder):
+        return os.path.realpath(path)
+    if folder not in _real_folders:
+        _real_folders[folder] = os.path.realpath(folder)
+    return os.path.normpath(os.path.join(_real_folders[folder], name))
+
+
+_STANDARD_LIBRARY = os.path.dirname(real(os.__file__))
+# An environment often lies inside a checkout. A prefix such as /usr can also lie around one, and then says nothing.
+_ENVIRONMENTS = [
+    prefix
+    for prefix in {os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)}
+    if not any(is_within(checkout, prefix) for checkout in _CHECKOUTS_INNERMOST_FIRST)
+]
+
+
+def is_installed(path: str) -> bool:
+    return any(folder in path + os.sep for folder in _INSTALL_FOLDERS)
+
+
+def is_standard(path: str) -> bool:
+    return is_within(path, _STANDARD_LIBRARY) and not is_installed(path)
+
+
+def checkout_of(path: str) -> str | None:
+    """The checkout to which a real path belongs. Checkouts can lie inside each other."""
+    for checkout in _CHECKOUTS_INNERMOST_FIRST:
+        if is_within(path, checkout):
+            if is_installed(path[len(checkout) :]) or any(is_within(path, prefix) for prefix in _ENVIRONMENTS):
+                return None
+            return checkout
+    return None
+
+
+def from_root(path: str) -> str | None:
+    """The path as git spells it, or None if the file is not one of the checkout under test."""
+    path = real(path)
+    if checkout_of(path) != request.CHECKOUT:
+        return None
+    return path[len(request.CHECKOUT) + 1 :].replace(os.sep, "/")

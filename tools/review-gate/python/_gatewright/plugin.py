@@ -1,0 +1,55 @@
+"""The pytest plugin that review-gate loads with `-p`. It puts the parts together.
+
+PYTEST_DONT_REWRITE keeps pytest from spending time on assertions that this module does not have.
+"""
+
+from __future__ import annotations
+
+import os
+
+import pytest
+
+from _gatewright import distributions, own_code, request, usage
+from _gatewright.events import Events
+from _gatewright.outcomes import Describer, Reporter
+
+# pytest imports this before any other plugin or conftest.py, so these two see all of the project's imports.
+own_code.install()
+usage.watch_files()
+
+
+class Process:
+    """What each pytest process does for itself, be it a pytest-xdist worker, its controller, or alone."""
+
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        # Tests can change `sys.path`, so the environment is read before they run.
+        self._environment = distributions.environment()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collectstart(self) -> None:
+        """A test that runs pytest itself must get the options that it would get without review-gate.
+
+        The controller collects nothing, so it keeps the options for the workers that it starts.
+        """
+        options = os.environ.get("PYTEST_ADDOPTS", "")
+        if options == request.ADDED_OPTIONS:
+            del os.environ["PYTEST_ADDOPTS"]
+        elif request.ADDED_OPTIONS in options:
+            os.environ["PYTEST_ADDOPTS"] = options.replace(request.ADDED_OPTIONS, "")
+
+    def pytest_sessionfinish(self) -> None:
+        usage.report(self._events, self._environment)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    # An old failure must not end the run before it reaches a new one.
+    config.option.maxfail = 0
+    events = Events()
+    config.add_cleanup(events.close)
+    config.pluginmanager.register(Process(events))
+    config.pluginmanager.register(Describer())
+    if not hasattr(config, "workerinput"):
+        events.write("started")
+        config.pluginmanager.register(Reporter(config, events))

@@ -1,0 +1,34 @@
+"""What review-gate asks of this run. It leaves the request in a file beside this package.
+
+Every Python process of a run imports this module, so it imports nothing that Python has not loaded already.
+"""
+
+from __future__ import annotations
+
+import os
+
+FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def _read() -> dict[str, list[str]]:
+    """The file holds `key=value` entries, each ended by a NUL byte. A key may repeat."""
+    entries: dict[str, list[str]] = {}
+    with open(os.path.join(FOLDER, "request"), "rb") as file:
+        for entry in os.fsdecode(file.read()).split("\0"):
+            key, _, value = entry.partition("=")
+            entries.setdefault(key, []).append(value)
+    return entries
+
+
+_ENTRIES = _read()
+
+# The checkout under test. This and the other checkouts are real paths, without symbolic links.
+CHECKOUT = _ENTRIES["checkout"][0]
+OTHER_CHECKOUTS = _ENTRIES.get("other_checkout", [])
+# The folders of the checkout that may hold top-level packages and modules, as paths from its root.
+IMPORT_ROOTS = _ENTRIES.get("import_root", [])
+# The top-level names that are known to be the project's own.
+OWN_NAMES = frozenset(_ENTRIES.get("own_name", []))
+# What review-gate appended to PYTEST_ADDOPTS.
+ADDED_OPTIONS = _ENTRIES["added_options"][0]
+WATCH_FILES = "watch_files" in _ENTRIES

@@ -1,0 +1,15 @@
+//! The pure core of `run`: what to run next, and whom to blame.
+//!
+//! Nothing here starts a process, reads a file or asks git. [`gate::decide`] asks for runs through
+//! [`runs::Runs`], and the other modules compare the runs that it gets.
+
+pub mod blame;
+mod cause;
+pub mod confirm;
+pub mod fairness;
+pub mod gate;
+mod pairing;
+pub mod runs;
+#[cfg(test)]
+mod tests;
+pub mod verdict;

@@ -1,0 +1,247 @@
+//! Asks the base about the head's failures, and sorts them into new, old and unverified ones.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use gw_junit::Status;
+use gw_project::RepoPath;
+
+use crate::decide::cause::{self, Cause};
+use crate::decide::confirm::{self, Broken, HeadResult};
+use crate::decide::pairing;
+pub use crate::decide::pairing::OneSidedFiles;
+use crate::decide::runs::Runs;
+use crate::test_run::{Test, TestRun};
+
+/// Each test holds only those of its failures that put it in its list.
+#[derive(Debug, Default)]
+pub struct Blame {
+    pub new: Vec<Test>,
+    pub pre_existing: Vec<Test>,
+    /// The base can neither excuse nor accuse these.
+    pub unverified: Vec<Test>,
+    pub why_unverified: Option<String>,
+}
+
+/// What the base was asked, and about what.
+pub struct Question<'a> {
+    pub head: &'a HeadResult,
+    /// The head's targets, and the test files that the change deletes. The base runs them all,
+    /// because a test can fail for no other reason than that fewer tests ran before it.
+    pub targets: &'a [String],
+    pub one_sided: &'a OneSidedFiles,
+    pub deletes_tests: bool,
+}
+
+/// What one run of the base says about one broken test.
+enum Testimony<'a> {
+    /// The test fails there for all the same causes.
+    SameFailure(&'a Test),
+    /// The test fails there too, but not for these causes.
+    OtherFailure(Vec<&'a Cause>),
+    /// The test passes there, is skipped, or does not exist.
+    NoFailure,
+    /// The run did not get as far as the test, for this reason.
+    Silent(String),
+}
+
+/// Returns the blame, and the base's last run of all the targets.
+pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<(Blame, TestRun)> {
+    // A stored run can accuse. If it shows another failure, it may only have lacked some file.
+    let mut stored = runs.stored_base(question.targets);
+    stored.take_if(|stored| {
+        question
+            .testimonies(stored)
+            .iter()
+            .any(Testimony::is_doubtful)
+    });
+    let is_fresh = stored.is_none();
+    let first = match stored {
+        Some(stored) => stored,
+        None => runs.base(question.targets)?,
+    };
+
+    // A failure excuses only once the base has shown it twice, the last time just now.
+    let testimonies = question.testimonies(&first);
+    let excusing: Vec<&Test> = testimonies.iter().filter_map(Testimony::excuse).collect();
+    if excusing.is_empty() || (is_fresh && was_reported_before(runs, &excusing)) {
+        let blame = question.blame(testimonies, runs.why_unfair(&first));
+        return Ok((blame, first));
+    }
+    if let Some(why) = runs.why_unfair(&first) {
+        return Ok((question.blame(testimonies, Some(why)), first));
+    }
+    if let Some(few) = confirm::narrowed(excusing.iter().copied(), question.targets) {
+        let again = runs.base(&few)?;
+        if repeats_every_excuse(&testimonies, &question.testimonies(&again)) {
+            let blame = question.blame(testimonies, runs.why_unfair(&again));
+            return Ok((blame, first));
+        }
+    }
+    let second = runs.base(question.targets)?;
+    let mut confirmed = Vec::new();
+    for (earlier, later) in testimonies.into_iter().zip(question.testimonies(&second)) {
+        confirmed.push(if earlier.excuse().is_some() {
+            later
+        } else {
+            earlier
+        });
+    }
+    let blame = question.blame(confirmed, runs.why_unfair(&second));
+    Ok((blame, second))
+}
+
+fn was_reported_before(runs: &mut impl Runs, tests: &[&Test]) -> bool {
+    let reported = runs.reported_base_failures();
+    tests.iter().all(|test| reported.contains(&test.id))
+}
+
+fn repeats_every_excuse(first: &[Testimony<'_>], again: &[Testimony<'_>]) -> bool {
+    let mut pairs = first.iter().zip(again);
+    pairs.all(|(first, again)| first.excuse().is_none() || again.excuse().is_some())
+}
+
+impl<'a> Testimony<'a> {
+    /// The base's own test, if its failure would excuse the head's.
+    fn excuse(&self) -> Option<&'a Test> {
+        match self {
+            Self::SameFailure(test) => Some(test),
+            _ => None,
+        }
+    }
+
+    fn is_doubtful(&self) -> bool {
+        matches!(self, Self::OtherFailure(_) | Self::Silent(_))
+    }
+}
+
+impl<'a> Question<'a> {
+    /// Gives one testimony for each broken test, in their order.
+    fn testimonies<'r>(&self, base: &'r TestRun) -> Vec<Testimony<'r>>
+    where
+        'a: 'r,
+    {
+        let partners = pairing::partners(&self.head.run.tests, &base.tests, self.one_sided);
+        let unloaded: Vec<&Test> = base.unloaded_files().collect();
+        let mut testimonies = Vec::new();
+        for Broken { index, causes } in &self.head.broken {
+            testimonies.push(match partners[*index] {
+                Some(partner) if partner.has_failed() => {
+                    let new_causes = cause::not_among(causes, &partner.failures);
+                    if new_causes.is_empty() {
+                        Testimony::SameFailure(partner)
+                    } else {
+                        Testimony::OtherFailure(new_causes)
+                    }
+                }
+                Some(_) => Testimony::NoFailure,
+                None => self.about_absent_test(&self.head.run.tests[*index], base, &unloaded),
+            });
+        }
+        testimonies
+    }
+
+    /// A test that the base's run lacks is new, unless that run may simply not have reached it.
+    fn about_absent_test<'r>(
+        &self,
+        test: &Test,
+        base: &TestRun,
+        unloaded: &[&Test],
+    ) -> Testimony<'r> {
+        let is_in_new_file = self.one_sided.0.contains(&test.file);
+        if is_in_new_file && !self.deletes_tests {
+            return Testimony::NoFailure;
+        }
+        if let Some(file) = unloaded
+            .iter()
+            .find(|file| is_in_new_file || may_hold(file, test))
+        {
+            return Testimony::Silent(format!(
+                "{} does not load there; try --setup-command",
+                file.id
+            ));
+        }
+        match &base.cut_short {
+            Some(why) => Testimony::Silent(why.clone()),
+            None => Testimony::NoFailure,
+        }
+    }
+
+    /// An unfair base still accuses where it passes, but its failures say nothing.
+    fn blame(&self, testimonies: Vec<Testimony<'_>>, why_unfair: Option<String>) -> Blame {
+        let mut blame = Blame::default();
+        for (broken, testimony) in self.head.broken.iter().zip(testimonies) {
+            let mut test = self.head.run.tests[broken.index].clone();
+            test.failures = broken
+                .causes
+                .iter()
+                .map(|cause| cause.failure.clone())
+                .collect();
+            match (testimony, &why_unfair) {
+                (Testimony::NoFailure, _) => blame.new.push(test),
+                (Testimony::Silent(why), _) => {
+                    blame.unverified.push(test);
+                    blame.why_unverified =
+                        Some(format!("the base gave no result to compare with: {why}"));
+                }
+                (_, Some(why)) => {
+                    blame.unverified.push(test);
+                    blame.why_unverified =
+                        Some(format!("the base fails too, which proves nothing: {why}"));
+                }
+                (Testimony::SameFailure(_), None) => blame.pre_existing.push(test),
+                (Testimony::OtherFailure(new_causes), None) => {
+                    test.failures = new_causes
+                        .iter()
+                        .map(|cause| cause.failure.clone())
+                        .collect();
+                    blame.new.push(test);
+                }
+            }
+        }
+        blame
+    }
+}
+
+/// Whether a test may be among those of a file or folder that did not load.
+fn may_hold(unloaded: &Test, test: &Test) -> bool {
+    if !unloaded.file.is_empty() && !test.file.is_empty() {
+        return RepoPath::new(&test.file).is_within(RepoPath::new(&unloaded.file));
+    }
+    // In JUnit XML only pytest's ids show their file. Under another runner it may be any file.
+    let is_pytests = unloaded
+        .failures
+        .iter()
+        .any(|failure| failure.message == "collection failure");
+    !is_pytests || test.id.starts_with(&format!("{}.", unloaded.id))
+}
+
+/// A test that the base runs and the head does not.
+#[derive(Debug)]
+pub struct Removed {
+    pub id: String,
+    /// Whether the head still has the test and skips it.
+    pub is_skipped: bool,
+}
+
+pub fn removed_tests(base: &TestRun, head: &TestRun, one_sided: &OneSidedFiles) -> Vec<Removed> {
+    let skipped = head
+        .tests
+        .iter()
+        .filter(|test| test.status == Status::Skipped);
+    let skipped_ids: HashSet<&str> = skipped.map(|test| test.id.as_str()).collect();
+    let partners = pairing::partners(&base.tests, &head.tests, one_sided);
+    let mut removed = Vec::new();
+    for (test, partner) in base.tests.iter().zip(partners) {
+        if !test.was_executed() || partner.is_some_and(Test::was_executed) {
+            continue;
+        }
+        // A module that is skipped whole has one entry, whose id begins the ids of its tests.
+        let mut modules = test.id.match_indices('.').map(|(dot, _)| &test.id[..dot]);
+        removed.push(Removed {
+            id: test.id.clone(),
+            is_skipped: partner.is_some() || modules.any(|module| skipped_ids.contains(module)),
+        });
+    }
+    removed
+}

@@ -1,0 +1,152 @@
+//! The order of runs: the head, the head again if anything failed, and only then the base.
+
+use anyhow::Result;
+use gw_cli::output::count;
+use gw_junit::Status;
+
+use crate::decide::blame::{self, Blame, OneSidedFiles, Question};
+use crate::decide::confirm::{self, HeadResult};
+use crate::decide::runs::Runs;
+use crate::decide::verdict::{Report, Verdict};
+use crate::targets;
+use crate::test_run::TestRun;
+
+/// What the gate is to find out.
+#[derive(Default)]
+pub struct Plan {
+    /// This is empty for a command that picks its own tests.
+    pub targets: Vec<String>,
+    /// A target that was left out because it does not exist.
+    pub missing_target: Option<String>,
+    /// The test files that the change edits, adds or deletes.
+    pub changed_tests: Vec<String>,
+    pub deletes_tests: bool,
+    pub one_sided: OneSidedFiles,
+}
+
+pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
+    let head = confirm::run_head(runs, &plan.targets)?;
+    let mut blame = Blame::default();
+    let mut base = None;
+    if !head.broken.is_empty() {
+        let mut targets = plan.targets.clone();
+        if !targets.is_empty() {
+            targets::extend(&mut targets, &plan.changed_tests);
+        }
+        let question = Question {
+            head: &head,
+            targets: &targets,
+            one_sided: &plan.one_sided,
+            deletes_tests: plan.deletes_tests,
+        };
+        let (answer, base_run) = blame::ask_base(runs, &question)?;
+        blame = answer;
+        base = Some(base_run);
+    } else if head.run.cut_short.is_none() {
+        base = base_of_doubtful_files(runs, plan, &head.run)?;
+    }
+
+    let (verdict, reason) = verdict(&blame, &head.run, plan);
+    let HeadResult {
+        run,
+        flaky,
+        fail_alone,
+        ..
+    } = head;
+    let mut report = Report {
+        reason,
+        blame,
+        fail_alone,
+        flaky,
+        tests_run: run.executed(),
+        state: run.state,
+        ..Report::without_run(verdict, "")
+    };
+    if let Some(base) = base {
+        add_removed_tests(&mut report, &base, &run, plan);
+    }
+    report.output = run.output;
+    Ok(report)
+}
+
+/// The report for a change that leaves nothing to run, which still names the tests that it deletes.
+pub fn with_nothing_to_run(
+    runs: &mut impl Runs,
+    plan: &Plan,
+    mut report: Report,
+) -> Result<Report> {
+    let head = TestRun::default();
+    if let Some(base) = base_of_doubtful_files(runs, plan, &head)? {
+        add_removed_tests(&mut report, &base, &head, plan);
+    }
+    Ok(report)
+}
+
+/// A green head may be green for having lost tests. That can happen in a changed test file, and in
+/// one that was skipped whole, since `importorskip` turns a broken import into a skip.
+fn base_of_doubtful_files(
+    runs: &mut impl Runs,
+    plan: &Plan,
+    head: &TestRun,
+) -> Result<Option<TestRun>> {
+    let mut files = plan.changed_tests.clone();
+    for test in &head.tests {
+        if test.status == Status::Skipped && test.name.is_empty() && !test.file.is_empty() {
+            files.push(test.file.clone());
+        }
+    }
+    if files.is_empty() {
+        return Ok(None);
+    }
+    files.sort();
+    files.dedup();
+    // A pinned scope's options and node ids leave tests out, which must not look like a removal.
+    let is_partial = |target: &String| target.starts_with('-') || target.contains("::");
+    if plan.targets.iter().any(is_partial) {
+        let mut targets = plan.targets.clone();
+        targets::extend(&mut targets, &files);
+        files = targets;
+    }
+    match runs.stored_base_holding(&files) {
+        Some(stored) => Ok(Some(stored)),
+        None => Ok(Some(runs.base(&files)?)),
+    }
+}
+
+fn add_removed_tests(report: &mut Report, base: &TestRun, head: &TestRun, plan: &Plan) {
+    if let Some(why) = &base.cut_short
+        && !plan.changed_tests.is_empty()
+    {
+        report.warnings.push(format!(
+            "cannot tell whether tests were removed, because at the base {why}"
+        ));
+    }
+    if head.cut_short.is_none() {
+        report.removed = blame::removed_tests(base, head, &plan.one_sided);
+    }
+}
+
+/// A new failure is certain whatever else is in doubt, so it comes first.
+fn verdict(blame: &Blame, head: &TestRun, plan: &Plan) -> (Verdict, Option<String>) {
+    if !blame.new.is_empty() {
+        let reason = format!(
+            "{} that the base does not have",
+            count(blame.new.len(), "failure")
+        );
+        return (Verdict::NewFailures, Some(reason));
+    }
+    if let Some(why) = &blame.why_unverified {
+        return (Verdict::UnverifiedBaseline, Some(why.clone()));
+    }
+    if let Some(why) = head.why_incomplete() {
+        return (Verdict::Incomplete, Some(why));
+    }
+    if let Some(target) = &plan.missing_target {
+        return (Verdict::Incomplete, Some(missing_target_reason(target)));
+    }
+    (Verdict::NoNewFailures, None)
+}
+
+pub fn missing_target_reason(target: &str) -> String {
+    format!("the target {target} does not exist; correct the routing or the scope")
+}

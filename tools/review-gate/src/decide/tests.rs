@@ -1,0 +1,197 @@
+//! The gate's decisions, over scripted runs and without any process.
+
+use std::collections::{HashSet, VecDeque};
+
+use anyhow::Result;
+use gw_junit::Status;
+
+use crate::decide::gate::{self, Plan};
+use crate::decide::runs::Runs;
+use crate::test_run::{Failure, Test, TestRun};
+
+/// Each run is written as words: `a` passes, and `a=why` fails with that message.
+#[derive(Default)]
+struct Script {
+    head: VecDeque<&'static str>,
+    base: VecDeque<&'static str>,
+    stored: Option<&'static str>,
+    reported: HashSet<String>,
+    why_unfair: Option<String>,
+    /// The runs that the gate asked for, in order.
+    asked: Vec<String>,
+}
+
+fn parse(run: &str) -> TestRun {
+    let mut tests = Vec::new();
+    for word in run.split_whitespace() {
+        let (name, message) = word.split_once('=').unwrap_or((word, ""));
+        let mut test = Test {
+            id: name.into(),
+            file: "t.py".into(),
+            name: name.into(),
+            status: Status::Passed,
+            failures: Vec::new(),
+            seconds: 0.0,
+        };
+        if !message.is_empty() {
+            test.status = Status::Failed;
+            test.failures.push(Failure {
+                message: message.replace('_', " "),
+                ..Failure::default()
+            });
+        }
+        tests.push(test);
+    }
+    TestRun {
+        tests,
+        ..TestRun::default()
+    }
+}
+
+impl Runs for Script {
+    fn head(&mut self, targets: &[String]) -> Result<TestRun> {
+        self.asked.push(format!("head {}", targets.join(" ")));
+        Ok(parse(
+            self.head.pop_front().expect("another run of the head"),
+        ))
+    }
+
+    fn head_again(&mut self, targets: &[String]) -> Result<TestRun> {
+        self.head(targets)
+    }
+
+    fn base(&mut self, targets: &[String]) -> Result<TestRun> {
+        self.asked.push(format!("base {}", targets.join(" ")));
+        Ok(parse(
+            self.base.pop_front().expect("another run of the base"),
+        ))
+    }
+
+    fn stored_base(&mut self, _: &[String]) -> Option<TestRun> {
+        self.stored.map(parse)
+    }
+
+    fn stored_base_holding(&mut self, _: &[String]) -> Option<TestRun> {
+        None
+    }
+
+    fn reported_base_failures(&mut self) -> HashSet<String> {
+        self.reported.clone()
+    }
+
+    fn why_unfair(&mut self, _: &TestRun) -> Option<String> {
+        self.why_unfair.clone()
+    }
+}
+
+fn script(head: &[&'static str], base: &[&'static str]) -> Script {
+    Script {
+        head: head.to_vec().into(),
+        base: base.to_vec().into(),
+        ..Script::default()
+    }
+}
+
+/// Gives the verdict, and the runs that it took.
+fn decide(mut script: Script) -> String {
+    let plan = Plan {
+        targets: vec![".".into()],
+        ..Plan::default()
+    };
+    let report = gate::decide(&mut script, &plan).unwrap();
+    format!("{}: {}", report.verdict.name(), script.asked.join(", "))
+}
+
+#[test]
+fn a_green_head_runs_once() {
+    assert_eq!(decide(script(&["a b"], &[])), "no_new_failures: head .");
+}
+
+#[test]
+fn a_failure_is_repeated_alone_and_the_base_runs_every_target() {
+    assert_eq!(
+        decide(script(&["a b=x", "b=x"], &["a b"])),
+        "new_failures: head ., head t.py::b, base ."
+    );
+}
+
+#[test]
+fn a_failure_that_passes_alone_is_flaky_only_if_the_whole_run_agrees() {
+    let runs = "head ., head t.py::b, head .";
+    assert_eq!(
+        decide(script(&["a b=x", "b", "a b"], &[])),
+        format!("no_new_failures: {runs}")
+    );
+    assert_eq!(
+        decide(script(&["a b=x", "b", "a b=x"], &["a b"])),
+        format!("new_failures: {runs}, base .")
+    );
+}
+
+#[test]
+fn the_base_must_fail_twice_to_excuse() {
+    let head = ["a b=x", "b=x"];
+    let runs = "head ., head t.py::b, base ., base t.py::b";
+    assert_eq!(
+        decide(script(&head, &["a b=x", "b=x"])),
+        format!("no_new_failures: {runs}")
+    );
+    assert_eq!(
+        decide(script(&head, &["a b=x", "b", "a b=x"])),
+        format!("no_new_failures: {runs}, base .")
+    );
+    assert_eq!(
+        decide(script(&head, &["a b=x", "b", "a b"])),
+        format!("new_failures: {runs}, base .")
+    );
+}
+
+#[test]
+fn a_stored_run_accuses_alone_and_excuses_only_with_a_fresh_one() {
+    let with_stored = |stored, base| Script {
+        stored: Some(stored),
+        ..script(&["b=x", "b=x"], base)
+    };
+    assert_eq!(
+        decide(with_stored("b", &[])),
+        "new_failures: head ., head t.py::b"
+    );
+    assert_eq!(
+        decide(with_stored("b=x", &["b=x"])),
+        "no_new_failures: head ., head t.py::b, base t.py::b"
+    );
+    assert!(decide(with_stored("b=x", &["b", "b"])).starts_with("new_failures"));
+    // The stored run may have lacked a generated file, so another cause is looked into afresh.
+    assert!(decide(with_stored("b=y", &["b=x", "b=x"])).starts_with("no_new_failures"));
+}
+
+#[test]
+fn a_report_without_causes_saves_only_the_second_run_of_the_base() {
+    let reported = |base| Script {
+        reported: ["b".to_owned()].into(),
+        ..script(&["b=x", "b=x"], base)
+    };
+    assert_eq!(
+        decide(reported(&["b=x"])),
+        "no_new_failures: head ., head t.py::b, base ."
+    );
+    assert!(decide(reported(&["b"])).starts_with("new_failures"));
+}
+
+#[test]
+fn an_unfair_base_accuses_and_never_excuses() {
+    let unfair = |base| Script {
+        why_unfair: Some("pins".into()),
+        ..script(&["b=x", "b=x"], base)
+    };
+    assert!(decide(unfair(&["b"])).starts_with("new_failures"));
+    assert!(decide(unfair(&["b=x"])).starts_with("unverified_baseline"));
+}
+
+#[test]
+fn only_the_words_that_vary_at_the_head_are_left_out_of_a_message() {
+    let head = ["b=drew_17", "b=drew_42"];
+    assert!(decide(script(&head, &["b=drew_5", "b=drew_8"])).starts_with("no_new_failures"));
+    assert!(decide(script(&head, &["b=timed_out"])).starts_with("new_failures"));
+    assert!(decide(script(&["b=drew_17", "b=drew_17"], &["b=drew_5"])).starts_with("new_failures"));
+}

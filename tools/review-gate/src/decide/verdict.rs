@@ -1,0 +1,103 @@
+//! What the gate found, and whether that blocks the change.
+
+use std::collections::BTreeSet;
+
+use crate::decide::blame::{Blame, Removed};
+use crate::test_run::RunState;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    NoNewFailures,
+    NewFailures,
+    NoCoverage,
+    UnverifiedBaseline,
+    Incomplete,
+    Skipped,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoNewFailures => "no_new_failures",
+            Self::NewFailures => "new_failures",
+            Self::NoCoverage => "no_coverage",
+            Self::UnverifiedBaseline => "unverified_baseline",
+            Self::Incomplete => "incomplete",
+            Self::Skipped => "skipped",
+        }
+    }
+
+    /// Whether the gate tried, and can say neither yes nor no.
+    pub fn is_undecided(self) -> bool {
+        matches!(
+            self,
+            Self::NoCoverage | Self::UnverifiedBaseline | Self::Incomplete
+        )
+    }
+}
+
+pub struct Report {
+    pub verdict: Verdict,
+    /// Every verdict but a clean pass has a reason.
+    pub reason: Option<String>,
+    pub blame: Blame,
+    /// Whether the failures were seen to repeat without the other tests.
+    pub fail_alone: bool,
+    pub flaky: BTreeSet<String>,
+    pub removed: Vec<Removed>,
+    pub tests_run: usize,
+    pub state: RunState,
+    /// The end of what the runner printed at the head.
+    pub output: String,
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    /// A verdict that was reached without running any test.
+    pub fn without_run(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            reason: Some(reason.into()),
+            blame: Blame::default(),
+            fail_alone: false,
+            flaky: BTreeSet::new(),
+            removed: Vec::new(),
+            tests_run: 0,
+            state: RunState::NotStarted,
+            output: String::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// Which verdicts block a change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Blocking {
+    Never,
+    OnNewFailures,
+    /// New failures block, and so does having no verdict.
+    Strict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    Pass,
+    Block,
+    /// It would have blocked, and `--force` let it through.
+    Forced,
+}
+
+impl Blocking {
+    pub fn decide(self, verdict: Verdict, is_forced: bool) -> Decision {
+        let would_block = match self {
+            Self::Never => false,
+            Self::OnNewFailures => verdict == Verdict::NewFailures,
+            Self::Strict => verdict == Verdict::NewFailures || verdict.is_undecided(),
+        };
+        match (would_block, is_forced) {
+            (false, _) => Decision::Pass,
+            (true, false) => Decision::Block,
+            (true, true) => Decision::Forced,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Copies files that git ignores from the user's checkout into a fresh one.
+//!
+//! Tests often rely on what a build has left, such as a `_version.py` or a compiled extension.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use gw_changes::Repo;
+use gw_project::RepoPath;
+use walkdir::{DirEntry, WalkDir};
+
+/// An ignored file or folder is left out if it is larger than this, or has more files.
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_FILES: usize = 10_000;
+
+/// What marks a folder as a Python environment, a cache, or a checkout of its own.
+const SELF_CONTAINED_MARKS: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".git"];
+
+/// Whether a folder of this name holds only what a tool keeps for itself. `node_modules` can link
+/// to the user's own code, so it is for `--setup-command` to make.
+fn is_tools_folder(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "__pycache__" | "node_modules")
+}
+
+pub fn is_in_tools_folder(path: RepoPath<'_>) -> bool {
+    path.folders().any(|folder| is_tools_folder(folder.name()))
+}
+
+/// Copies one file, unless the fresh checkout has its own. Returns whether it did.
+pub fn copy(path: &Path, from: &Path, to: &Path) -> io::Result<bool> {
+    let target = to.join(path);
+    if target.symlink_metadata().is_ok() || !from.join(path).is_file() {
+        return Ok(false);
+    }
+    fs::create_dir_all(target.parent().unwrap_or(to))?;
+    fs::copy(from.join(path), target)?;
+    Ok(true)
+}
+
+/// Copies all that is ignored, apart from environments and caches, for a run that has yet to show
+/// what it reads. Returns an entry that was too large, if there was one.
+pub fn copy_all(repo: &Repo, to: &Path) -> Result<Option<String>> {
+    let mut too_large = None;
+    for entry in repo.ignored_entries()? {
+        let name = entry.to_string();
+        if is_in_tools_folder(RepoPath::new(&name)) {
+            continue;
+        }
+        let walk = WalkDir::new(repo.root().join(&name))
+            .into_iter()
+            .filter_entry(is_wanted);
+        let files: Vec<DirEntry> = walk
+            .flatten()
+            .filter(|file| file.path().is_file())
+            .take(MAX_FILES + 1)
+            .collect();
+        let bytes: u64 = files
+            .iter()
+            .filter_map(|file| file.metadata().ok())
+            .map(|metadata| metadata.len())
+            .sum();
+        if files.len() > MAX_FILES || bytes > MAX_BYTES {
+            too_large = Some(name);
+            continue;
+        }
+        for file in files {
+            copy(file.path().strip_prefix(repo.root())?, repo.root(), to)
+                .with_context(|| format!("cannot copy the ignored {name}; check TMPDIR"))?;
+        }
+    }
+    Ok(too_large)
+}
+
+fn is_wanted(entry: &DirEntry) -> bool {
+    if !entry.file_type().is_dir() {
+        return true;
+    }
+    let is_self_contained = SELF_CONTAINED_MARKS
+        .iter()
+        .any(|mark| entry.path().join(mark).exists());
+    !is_self_contained && !is_tools_folder(&entry.file_name().to_string_lossy())
+}

@@ -1,0 +1,112 @@
+//! Reads what the pytest plugin reported. Each process leaves a file with one event on each line.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use gw_junit::Status;
+use serde::Deserialize;
+
+use crate::test_run::{Failure, Phase, Test, TestRun, Usage};
+
+/// This is from `pytest.ExitCode`. The results show by themselves that no test ran.
+const NO_TESTS_COLLECTED: i32 = 5;
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    /// A session has begun. A pytest-xdist worker sends none of its own.
+    Started,
+    /// A test has been set up, so it is the one to name if the process dies.
+    Running {
+        id: String,
+        file: String,
+        name: String,
+    },
+    Test(Test),
+    Usage(Usage),
+    Finished {
+        cut_short: Option<String>,
+    },
+}
+
+/// Returns `None` if no pytest session began. `exit_code` is that of the whole test command.
+pub fn read(folder: &Path, exit_code: i32) -> Result<Option<TestRun>> {
+    let mut files = Vec::new();
+    for entry in
+        fs::read_dir(folder).context("the tests removed a temporary folder; check TMPDIR")?
+    {
+        files.push(entry?.path());
+    }
+    files.sort();
+    let mut run = TestRun::default();
+    let mut any_session = false;
+    for file in files {
+        any_session |= read_process(BufReader::new(File::open(file)?), &mut run);
+    }
+    if !any_session {
+        return Ok(None);
+    }
+    if run.cut_short.is_none() {
+        run.cut_short = why_exit_is_abnormal(exit_code, &run);
+    }
+    Ok(Some(run))
+}
+
+/// Adds one process's events to `run`, and returns whether that process began a session.
+fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
+    let mut has_started = false;
+    let mut has_finished = false;
+    let mut running = None;
+    // A process that was killed may leave half a line, and then it has not finished either.
+    for line in events.lines().map_while(Result::ok) {
+        match serde_json::from_str(&line) {
+            Ok(Event::Started) => has_started = true,
+            Ok(Event::Running { id, file, name }) => running = Some(crashed(id, file, name)),
+            Ok(Event::Test(test)) => {
+                running = None;
+                run.tests.push(test);
+            }
+            Ok(Event::Usage(usage)) => run.usage.get_or_insert_default().absorb(usage),
+            Ok(Event::Finished { cut_short }) => {
+                has_finished = true;
+                run.cut_short = run.cut_short.take().or(cut_short);
+            }
+            Err(_) => break,
+        }
+    }
+    if has_started && !has_finished {
+        run.cut_short = Some("pytest died before the end of the run".into());
+        run.tests.extend(running);
+    }
+    has_started
+}
+
+fn crashed(id: String, file: String, name: String) -> Test {
+    let failure = Failure {
+        phase: Phase::Crash,
+        message: "the process died while this test ran".into(),
+        ..Failure::default()
+    };
+    Test {
+        id,
+        file,
+        name,
+        status: Status::Failed,
+        failures: vec![failure],
+        seconds: 0.0,
+    }
+}
+
+/// A command can fail for something that no test shows, such as a coverage threshold.
+fn why_exit_is_abnormal(code: i32, run: &TestRun) -> Option<String> {
+    let has_failure = run.failed_tests().next().is_some();
+    match code {
+        0 | NO_TESTS_COLLECTED => None,
+        // pytest exits with 1 for failed tests, and a wrapper such as `make` has its own status.
+        1..128 if has_failure => None,
+        ..0 | 128.. => Some(format!("the runner was killed (status {code})")),
+        _ => Some(format!("the runner exited {code}, and no test failed")),
+    }
+}

@@ -1,0 +1,101 @@
+//! Hands the pytest plugin, which the program carries, to one run of the test command.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use gw_project::ImportRoots;
+
+/// Pairs each path below `python/` with that file's text.
+macro_rules! python_files {
+    ($($path:literal,)*) => { [$(($path, include_str!(concat!("../../python/", $path))),)*] };
+}
+
+const FILES: &[(&str, &str)] = &python_files![
+    "sitecustomize.py",
+    "_gatewright/__init__.py",
+    "_gatewright/distributions.py",
+    "_gatewright/events.py",
+    "_gatewright/failures.py",
+    "_gatewright/outcomes.py",
+    "_gatewright/own_code.py",
+    "_gatewright/places.py",
+    "_gatewright/plugin.py",
+    "_gatewright/request.py",
+    "_gatewright/usage.py",
+];
+
+const MODULE: &str = "_gatewright.plugin";
+
+/// What the plugin is told. `python/_gatewright/request.py` reads it.
+pub struct Request<'a> {
+    pub checkout: &'a Path,
+    pub checkouts: &'a [PathBuf],
+    pub import_roots: &'a ImportRoots,
+    pub watch_files: bool,
+    pub load_into_pytest: bool,
+}
+
+impl Request<'_> {
+    /// Writes the plugin below `scratch`, and sets the variables that make Python and pytest load
+    /// it. They reach pytest through any wrapper, such as `make` or `uv run`, and mean nothing to
+    /// other runners. Returns the folder in which the plugin leaves its events.
+    pub fn attach_to(&self, command: &mut Command, scratch: &Path) -> Result<PathBuf> {
+        let mut added_options = String::from(" --maxfail=0");
+        if self.load_into_pytest {
+            added_options += &format!(" -p {MODULE}");
+        }
+        let folder = scratch.join("python");
+        self.write(&folder, &added_options)
+            .context("cannot write to a temporary folder; check TMPDIR")?;
+
+        let mut options = env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
+        options.push(added_options);
+        let mut python_path = vec![folder.clone()];
+        if let Some(inherited) = env::var_os("PYTHONPATH").filter(|path| !path.is_empty()) {
+            python_path.extend(env::split_paths(&inherited));
+        }
+        command
+            .env("PYTEST_ADDOPTS", options)
+            .env("PYTHONPATH", env::join_paths(python_path)?);
+        Ok(folder.join("events"))
+    }
+
+    fn write(&self, folder: &Path, added_options: &str) -> std::io::Result<()> {
+        fs::create_dir_all(folder.join("_gatewright"))?;
+        fs::create_dir(folder.join("events"))?;
+        for (path, text) in FILES {
+            fs::write(folder.join(path), text)?;
+        }
+        let mut entries = OsString::new();
+        let mut add = |key: &str, value: &dyn AsRef<OsStr>| {
+            entries.extend([key.as_ref(), "=".as_ref(), value.as_ref(), "\0".as_ref()]);
+        };
+        add("checkout", &self.checkout);
+        add("added_options", &added_options);
+        for other in self
+            .checkouts
+            .iter()
+            .filter(|other| *other != self.checkout)
+        {
+            add("other_checkout", other);
+        }
+        for root in &self.import_roots.folders {
+            add("import_root", root);
+        }
+        for name in &self.import_roots.own_names {
+            add("own_name", name);
+        }
+        if self.watch_files {
+            add("watch_files", &"");
+        }
+        fs::write(folder.join("request"), entries.as_encoded_bytes())
+    }
+}
+
+/// Whether pytest's output says that it was told to load the plugin and could not find it.
+pub fn failed_to_load(output: &str) -> bool {
+    output.contains("No module named '_gatewright'")
+}

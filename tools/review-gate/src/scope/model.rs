@@ -1,0 +1,84 @@
+//! A scope: the targets to run, and where they came from.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::scope_source::Source;
+use crate::targets;
+
+#[derive(Debug, Serialize)]
+pub struct Scope {
+    pub source: Source,
+    /// The filter groups that hold a changed file, without the catch-alls.
+    pub groups: BTreeSet<String>,
+    /// Those of the groups that name their own tests.
+    pub shard_groups: BTreeSet<String>,
+    /// The source folders whose tests the census names.
+    pub composite_dirs: BTreeSet<String>,
+    pub targets: Vec<String>,
+    pub uncovered: Vec<Uncovered>,
+    /// Says why the whole suite runs, if it does.
+    pub whole_because: Option<String>,
+}
+
+/// A changed file for which the routing, or the matching of names, finds no test.
+#[derive(Debug, Clone, Serialize)]
+pub struct Uncovered {
+    pub path: String,
+    pub reason: WhyUncovered,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WhyUncovered {
+    /// The census lists no tests for its folder. Spec Kitty calls those tests the folder's cone.
+    EmptyCone,
+    NoTests,
+    CatchAllOnly,
+    NoGroup,
+    NoMirror,
+}
+
+impl Scope {
+    pub fn empty(source: Source) -> Self {
+        Self {
+            source,
+            groups: BTreeSet::new(),
+            shard_groups: BTreeSet::new(),
+            composite_dirs: BTreeSet::new(),
+            targets: Vec::new(),
+            uncovered: Vec::new(),
+            whole_because: None,
+        }
+    }
+
+    pub fn shard_count(&self) -> usize {
+        self.shard_groups.len() + self.composite_dirs.len()
+    }
+
+    /// Whether the user wrote the targets. They may then hold options and their values.
+    pub fn is_pinned(&self) -> bool {
+        matches!(self.source, Source::Frontmatter | Source::Config)
+    }
+
+    /// The targets that are paths and are not in `checkout`.
+    pub fn missing_targets(&self, checkout: &Path) -> Vec<&String> {
+        let mut missing = Vec::new();
+        let mut follows_option = false;
+        for target in &self.targets {
+            let looks_like_path =
+                target.contains('/') && !target.starts_with(['-', '/', '@']) && !follows_option;
+            // With pytest's `--pyargs`, the whole suite is named by its packages.
+            let is_path =
+                looks_like_path || matches!(self.source, Source::Derived | Source::Mirror);
+            if is_path && !checkout.join(targets::path_of(target).as_str()).exists() {
+                missing.push(target);
+            }
+            follows_option = target.starts_with('-');
+        }
+        missing
+    }
+}

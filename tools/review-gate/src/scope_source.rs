@@ -1,0 +1,20 @@
+//! Where the list of tests to run comes from.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// Without `--scope-source`, the first that applies is used, and `mirror` never is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// The work package's `pre_review_test_scope`
+    Frontmatter,
+    /// The config's `test_scope`
+    Config,
+    /// The workflow's filter groups
+    Derived,
+    /// The whole suite
+    Whole,
+    /// Tests that are named after the changed files, which is a guess
+    Mirror,
+}

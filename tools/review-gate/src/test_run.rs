@@ -1,0 +1,202 @@
+//! What one run of the tests showed, whether pytest's plugin reported it or JUnit XML.
+
+use std::collections::BTreeSet;
+
+use gw_junit::Status;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct TestRun {
+    pub tests: Vec<Test>,
+    /// If this is set, tests may be missing from `tests`, and it says why.
+    pub cut_short: Option<String>,
+    /// Only the pytest plugin can tell this, so it is `None` for other runners.
+    pub usage: Option<Usage>,
+    #[serde(skip)]
+    pub state: RunState,
+    #[serde(skip)]
+    pub seconds: f64,
+    /// The end of what the runner printed.
+    #[serde(skip)]
+    pub output: String,
+}
+
+/// How the runner's process ended. The names are Spec Kitty's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    #[default]
+    NotStarted,
+    Completed,
+    TimedOut,
+    Cancelled,
+    LaunchFailed,
+    IncompleteOutput,
+}
+
+/// One test, or one file that was skipped whole or did not load.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Test {
+    /// The id as JUnit XML spells it, which is what the output shows.
+    pub id: String,
+    /// The path from the repository's root. It is empty if the runner does not tell.
+    pub file: String,
+    /// What tells the test from the others in its file. Under pytest it is the end of the node id,
+    /// such as `TestCart::test_total[1]`, and it is empty for the file itself.
+    pub name: String,
+    pub status: Status,
+    /// A test can fail in several subtests, and again in its teardown.
+    pub failures: Vec<Failure>,
+    pub seconds: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub phase: Phase,
+    /// This is empty unless a subtest failed.
+    pub subtest: String,
+    /// The type of the exception.
+    pub kind: String,
+    /// The first line of the message.
+    pub message: String,
+    /// The source line of the test at which it failed, and that line's number.
+    pub statement: String,
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Collect,
+    Setup,
+    #[default]
+    Call,
+    Teardown,
+    /// The process died while the test ran.
+    Crash,
+}
+
+/// What the Python processes of a run ran with.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Usage {
+    /// The folder of the Python environment.
+    pub prefix: String,
+    /// The interpreter and each installed package, with their versions.
+    pub environment: Vec<String>,
+    /// Files of the project that were loaded from somewhere else than the checkout under test.
+    pub foreign_modules: BTreeSet<String>,
+    /// The folders of installed copies of the project, in whose place the checkout's code ran.
+    pub passed_over_copies: BTreeSet<String>,
+    /// Files that such a copy has and the checkout lacks.
+    pub files_only_in_copies: BTreeSet<String>,
+    /// The checkout's modules that were imported, as paths from its root.
+    pub loaded: BTreeSet<String>,
+    /// The checkout's files that were opened. It is empty unless the run was asked to watch them.
+    pub opened: BTreeSet<String>,
+}
+
+impl Usage {
+    /// Adds what another process of the same run used.
+    pub fn absorb(&mut self, other: Self) {
+        if self.environment.is_empty() {
+            self.prefix = other.prefix;
+            self.environment = other.environment;
+        }
+        self.foreign_modules.extend(other.foreign_modules);
+        self.passed_over_copies.extend(other.passed_over_copies);
+        self.files_only_in_copies.extend(other.files_only_in_copies);
+        self.loaded.extend(other.loaded);
+        self.opened.extend(other.opened);
+    }
+}
+
+impl Test {
+    pub fn has_failed(&self) -> bool {
+        self.status.is_failure()
+    }
+
+    /// Whether this is a test that was not skipped, as opposed to a whole file.
+    pub fn was_executed(&self) -> bool {
+        self.status.is_pass() || self.status == Status::Failed
+    }
+
+    /// The name without its parameters, which can differ from one run to the next.
+    pub fn function(&self) -> &str {
+        self.name
+            .split_once('[')
+            .map_or(&self.name, |(function, _)| function)
+    }
+
+    /// The argument with which pytest runs this test's function, or `None` under another runner.
+    pub fn target(&self) -> Option<String> {
+        match (self.file.as_str(), self.function()) {
+            ("", _) => None,
+            (file, "") => Some(file.to_owned()),
+            (file, function) => Some(format!("{file}::{function}")),
+        }
+    }
+}
+
+impl TestRun {
+    /// A run that gave no results, for the reason `why`.
+    pub fn none(why: impl Into<String>) -> Self {
+        Self {
+            cut_short: Some(why.into()),
+            ..Self::default()
+        }
+    }
+
+    pub fn failed_tests(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|test| test.has_failed())
+    }
+
+    pub fn executed(&self) -> usize {
+        self.tests.iter().filter(|test| test.was_executed()).count()
+    }
+
+    pub fn unloaded_files(&self) -> impl Iterator<Item = &Test> {
+        self.tests
+            .iter()
+            .filter(|test| test.status == Status::FailedToLoad)
+    }
+
+    /// Says so if the run loaded some of the project's code from outside its own checkout.
+    pub fn why_foreign(&self) -> Option<String> {
+        let module = self.usage.as_ref()?.foreign_modules.first()?;
+        Some(format!(
+            "the tests imported {module}, which is not this checkout's code; \
+             install the project with `pip install -e .`"
+        ))
+    }
+
+    /// Says why this run cannot show that nothing broke. Returns `None` if it can.
+    pub fn why_incomplete(&self) -> Option<String> {
+        if let Some(file) = self.unloaded_files().next() {
+            return Some(format!("{} did not load", file.id));
+        }
+        if let Some(why) = self.cut_short.clone().or_else(|| self.why_foreign()) {
+            return Some(why);
+        }
+        if self.tests.is_empty() {
+            return Some("no test ran".into());
+        }
+        if self.executed() == 0 {
+            return Some("every test was skipped".into());
+        }
+        let failed_in_setup = |test: &Test| {
+            test.failures
+                .iter()
+                .any(|failure| failure.phase == Phase::Setup)
+        };
+        if self
+            .tests
+            .iter()
+            .filter(|test| test.was_executed())
+            .all(failed_in_setup)
+        {
+            return Some("every test failed in its set-up, so none of them ran".into());
+        }
+        None
+    }
+}

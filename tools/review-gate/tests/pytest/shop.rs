@@ -1,0 +1,83 @@
+//! A small project for the tests to change, and what review-gate says of it.
+
+use gw_testkit::{Run, Sandbox};
+
+use crate::environment::ENVIRONMENT;
+
+pub const SOURCE: &str = "shop/price.py";
+pub const TEST: &str = "tests/test_price.py";
+
+/// A test that the change [`BREAK`] fails and [`HARMLESS`] does not.
+pub const READS_RATE: &str = "from shop.price import RATE\ndef test_rate(): assert RATE == 1\n";
+pub const OLD_FAILURE: &str = "def test_old(): assert False\n";
+pub const BREAK: &str = "RATE = 2\n";
+pub const HARMLESS: &str = "OTHER = 2\nRATE = 1\n";
+
+/// An empty repository in which the real pytest is the active one.
+pub fn empty() -> Sandbox {
+    let mut project = Sandbox::repository();
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = [ENVIRONMENT.join("bin")]
+        .into_iter()
+        .chain(std::env::split_paths(&inherited));
+    project.set("PATH", std::env::join_paths(path).unwrap());
+    // Only the tests that are about a plugin load it, which keeps all the others quick.
+    project.set("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    project.write(
+        ".gitignore",
+        "__pycache__/\n.venv/\n*.egg-info/\nbuild/\n.coverage*\n",
+    );
+    project
+}
+
+/// The package `shop` with one test of it, and `files` on top, committed as the base.
+pub fn shop(files: &[(&str, &str)]) -> Sandbox {
+    let project = empty();
+    project.write("shop/__init__.py", "");
+    project.write(SOURCE, "RATE = 1\n");
+    project.write(TEST, READS_RATE);
+    for (path, text) in files {
+        project.write(path, text);
+    }
+    project.commit();
+    project
+}
+
+pub fn run(project: &Sandbox, flags: &[&str]) -> Run {
+    project.run("review-gate", &[&["run", "--json"], flags].concat())
+}
+
+/// The outcome and each list that is not empty, such as `new_failures new=test_rate`.
+pub fn summary(run: &Run) -> String {
+    let answer = run.json();
+    let mut text = answer["outcome"].as_str().unwrap().to_owned();
+    let lists = [
+        ("new", "new_failure_nodeids"),
+        ("old", "pre_existing"),
+        ("flaky", "flaky"),
+        ("removed", "removed"),
+    ];
+    for (label, key) in lists {
+        let ids = answer[key]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|id| id.as_str().unwrap());
+        let names: Vec<&str> = ids
+            .map(|id| id.trim_start_matches("tests.test_price."))
+            .collect();
+        if !names.is_empty() {
+            text += &format!(" {label}={}", names.join(","));
+        }
+    }
+    text
+}
+
+/// Writes one file, and checks the summary of a run.
+#[track_caller]
+pub fn assert_after(project: &Sandbox, path: &str, text: &str, want: &str) -> Run {
+    project.write(path, text);
+    let run = run(project, &[]);
+    assert_eq!(summary(&run), want, "{}", run.transcript());
+    run
+}

@@ -1,9 +1,10 @@
 """What review-gate adds to a bare test command, and how fast it reads a large report."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, measure, versus
+from measure import Row, in_turns, measure, versus
 from setting import Setting, commit, write
 
 GREEN = """echo '<testsuite><testcase name="t"/></testsuite>' > "$1"\n"""
@@ -19,7 +20,25 @@ def report(cases: int) -> str:
     return f'<testsuites><testsuite name="pytest">{body}</testsuite></testsuites>'
 
 
+def over_real_pytest(setting: Setting) -> Row:
+    """The plugin's own cost shows only with the real pytest."""
+    root, python = setting.repository("pytest"), setting.peer("python", "pytest==9.2.0")
+    tests = "from shop import RATE\n" + "".join(f"def test_{n}(): assert RATE\n" for n in range(10))
+    files = {f"tests/test_{n}.py": tests for n in range(10 * setting.scale)}
+    base = commit(root, {**files, "shop.py": "RATE = 1\n", ".gitignore": "__pycache__\n"})
+    commit(root, {"shop.py": "RATE = 2\n"})
+    env = {**os.environ, "VIRTUAL_ENV": str(python.parents[1])}
+    options = ["-q", f"--override-ini=cache_dir={setting.scratch}/cache", f"--junitxml={setting.scratch}/bare.xml"]
+    gate: list[str | Path] = [setting.programs / "review-gate", "run", "--strict", f"--base={base}"]
+    gated, bare = in_turns(
+        21, lambda: measure(gate, root, 1, env=env), lambda: measure([python, "-m", "pytest", *options], root, 1)
+    )
+    what = f"`run`, green, {100 * setting.scale:,} tests of real pytest: added time"
+    return Row(what, (gated.seconds - bare.seconds) * 1000, "ms", None, 50 * setting.scale, versus(gated, bare))
+
+
 def rows(setting: Setting) -> Iterator[Row]:
+    yield over_real_pytest(setting)
     files, cases = 2000 * setting.scale, 100_000 * setting.scale
     root, program = setting.repository("review"), setting.programs / "review-gate"
     names = [f"part_{n // 50}/{{}}module_{n}.py" for n in range(files // 2)]

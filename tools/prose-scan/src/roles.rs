@@ -1,4 +1,4 @@
-//! `roles`: shows the role that every program gives each file, so that a wrong one can be corrected.
+//! `roles`: shows the role that the programs give each file, so that a wrong one can be corrected.
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,9 @@
 //! One run of a workflow: when each job starts, how it ends, and what it outputs.
 //!
+//! Much is unknown when a workflow is only read, such as the event or the changed files. So the
+//! answer to "when does this happen?" is a condition: a Boolean formula over those unknowns, held
+//! as a [`Bdd`] (a binary decision diagram).
+//!
 //! A job's condition reads the jobs before it, and their outputs are expressions again. So a
 //! [`Run`] and the [`Scope`] that it gives to an expression call each other.
 
@@ -22,7 +26,8 @@ use crate::workflow::{Job, JobOutput, Step};
 pub struct Run<'m> {
     pub model: &'m Model<'m>,
     fault: Option<Fault>,
-    /// When each job starts, by its index. It means nothing for a job that was not worked out.
+    /// The condition under which each job starts, by the job's index. It is plain false for a job
+    /// that was not worked out.
     pub starts: Vec<Bdd>,
     /// The outputs that were read so far. They stay valid, because a job reads only the jobs that
     /// it needs, and those were worked out before it.
@@ -114,6 +119,8 @@ impl Run<'_> {
         }
         let job = &model.workflow.jobs[index];
         let value = match job.output(name) {
+            // This output carries the verdict of a `prose-scan` step. Its template only names that
+            // step, which is not evaluated, so the model's own "is the change prose?" stands in.
             Some(_) if name.eq_ignore_ascii_case(model.prose_output) => {
                 Cases::boolean(logic, &model.is_prose_only()).into_text()
             }
@@ -271,6 +278,7 @@ impl JobScope<'_, '_> {
         let value = model.filter_output(index, name)?;
         let step = self.job.step(id)?;
         // A condition that reads steps may read this very step, and evaluating it would not end.
+        // Whether the step is skipped then becomes one more unknown, named after the step.
         let runs = if step.condition.as_ref().is_some_and(Template::reads_steps) {
             let subject = format!("step {id} of `{}`", self.job.id);
             logic.equals(&subject, "skipped").not()

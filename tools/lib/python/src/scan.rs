@@ -138,8 +138,8 @@ impl Cursor<'_> {
 
     /// Reads the text of a string without fields, and its closing quote.
     fn plain_text(&mut self, quoting: Quoting) -> LexResult<()> {
-        // The search stops at three bytes. A line break matters only if the string is not triple
-        // quoted, so otherwise the quote fills that place too.
+        // `memchr3` finds the first of exactly three bytes: the quote, a backslash and a line break.
+        // A triple-quoted string may hold line breaks, so for it the quote is given twice instead.
         let third_stop = if quoting.is_triple {
             quoting.quote
         } else {
@@ -227,6 +227,7 @@ impl Cursor<'_> {
                 }
             }
         }
+        // A field is not split into tokens that could be counted, so its bytes bound its depth.
         if self.offset - start > MAX_CHAIN {
             return Err(self.too_complex(format!("an f-string field is over {MAX_CHAIN} bytes")));
         }

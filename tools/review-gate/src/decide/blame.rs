@@ -45,50 +45,74 @@ enum Testimony<'a> {
     Silent(String),
 }
 
-/// Returns the blame, and the base's last run of all the targets.
-pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<(Blame, TestRun)> {
-    // A stored run can accuse. If it shows another failure, it may only have lacked some file.
-    let mut stored = runs.stored_base(question.targets);
-    stored.take_if(|stored| {
-        question
-            .testimonies(stored)
-            .iter()
-            .any(Testimony::is_doubtful)
-    });
-    let is_fresh = stored.is_none();
+/// The blame, and the base's last run of all the targets.
+pub struct Answer {
+    pub blame: Blame,
+    pub base_run: TestRun,
+}
+
+/// Runs the base as seldom as is sound.
+///
+/// One run in which a test passes is enough to blame the change. To excuse a failure takes more,
+/// since the base's may be a fluke: the base must show it twice, and the second time just now.
+pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer> {
+    let stored = usable_stored_run(runs, question);
+    let first_is_fresh = stored.is_none();
     let first = match stored {
         Some(stored) => stored,
         None => runs.base(question.targets)?,
     };
-
-    // A failure excuses only once the base has shown it twice, the last time just now.
     let testimonies = question.testimonies(&first);
     let excusing: Vec<&Test> = testimonies.iter().filter_map(Testimony::excuse).collect();
-    if excusing.is_empty() || (is_fresh && was_reported_before(runs, &excusing)) {
-        let blame = question.blame(testimonies, runs.why_unfair(&first));
-        return Ok((blame, first));
+
+    // There is no need to run the base again if it excuses nothing, if its failures would prove
+    // nothing anyway, or if an earlier report and this fresh run are two sightings already.
+    let why_unfair = runs.why_unfair(&first);
+    if excusing.is_empty()
+        || why_unfair.is_some()
+        || (first_is_fresh && was_reported_before(runs, &excusing))
+    {
+        return Ok(Answer {
+            blame: question.blame(testimonies, why_unfair),
+            base_run: first,
+        });
     }
-    if let Some(why) = runs.why_unfair(&first) {
-        return Ok((question.blame(testimonies, Some(why)), first));
-    }
-    if let Some(few) = confirm::narrowed(excusing.iter().copied(), question.targets) {
-        let again = runs.base(&few)?;
+
+    // The quick way to a second sighting is to run only the tests that failed.
+    if let Some(failed_tests) = confirm::narrowed(excusing.iter().copied(), question.targets) {
+        let again = runs.base(&failed_tests)?;
         if repeats_every_excuse(&testimonies, &question.testimonies(&again)) {
-            let blame = question.blame(testimonies, runs.why_unfair(&again));
-            return Ok((blame, first));
+            return Ok(Answer {
+                blame: question.blame(testimonies, runs.why_unfair(&again)),
+                base_run: first,
+            });
         }
     }
+
+    // A failure may need the tests before it, so the last word goes to a run of all the targets.
     let second = runs.base(question.targets)?;
     let mut confirmed = Vec::new();
     for (earlier, later) in testimonies.into_iter().zip(question.testimonies(&second)) {
-        confirmed.push(if earlier.excuse().is_some() {
-            later
-        } else {
-            earlier
-        });
+        match earlier {
+            Testimony::SameFailure(_) => confirmed.push(later),
+            _ => confirmed.push(earlier),
+        }
     }
-    let blame = question.blame(confirmed, runs.why_unfair(&second));
-    Ok((blame, second))
+    Ok(Answer {
+        blame: question.blame(confirmed, runs.why_unfair(&second)),
+        base_run: second,
+    })
+}
+
+/// A stored run of the base is set aside if a broken test failed there for another cause, or was
+/// not reached. That run may have lacked a generated file which the head has since shown it needs.
+fn usable_stored_run(runs: &mut impl Runs, question: &Question<'_>) -> Option<TestRun> {
+    let stored = runs.stored_base(question.targets)?;
+    let testimonies = question.testimonies(&stored);
+    if testimonies.iter().any(Testimony::is_doubtful) {
+        return None;
+    }
+    Some(stored)
 }
 
 fn was_reported_before(runs: &mut impl Runs, tests: &[&Test]) -> bool {
@@ -149,17 +173,16 @@ impl<'a> Question<'a> {
         unloaded: &[&Test],
     ) -> Testimony<'r> {
         let is_in_new_file = self.one_sided.0.contains(&test.file);
-        if is_in_new_file && !self.deletes_tests {
+        // A new file can hold an old test only if the change also deletes the file that it came from.
+        let may_have_moved = is_in_new_file && self.deletes_tests;
+        if is_in_new_file && !may_have_moved {
             return Testimony::NoFailure;
         }
-        if let Some(file) = unloaded
-            .iter()
-            .find(|file| is_in_new_file || may_hold(file, test))
-        {
-            return Testimony::Silent(format!(
-                "{} does not load there; try --setup-command",
-                file.id
-            ));
+        for file in unloaded {
+            if may_have_moved || may_hold(file, test) {
+                let why = format!("{} does not load there; try --setup-command", file.id);
+                return Testimony::Silent(why);
+            }
         }
         match &base.cut_short {
             Some(why) => Testimony::Silent(why.clone()),
@@ -167,7 +190,8 @@ impl<'a> Question<'a> {
         }
     }
 
-    /// An unfair base still accuses where it passes, but its failures say nothing.
+    /// `why_unfair` is set if the base may fail for reasons that are not its own, such as the head's
+    /// packages. A test that passes there is still a new failure, but one that fails is unverified.
     fn blame(&self, testimonies: Vec<Testimony<'_>>, why_unfair: Option<String>) -> Blame {
         let mut blame = Blame::default();
         for (broken, testimony) in self.head.broken.iter().zip(testimonies) {
@@ -203,7 +227,7 @@ impl<'a> Question<'a> {
     }
 }
 
-/// Whether a test may be among those of a file or folder that did not load.
+/// Whether `test` may be among those of `unloaded`, the entry of a file or folder that did not load.
 fn may_hold(unloaded: &Test, test: &Test) -> bool {
     if !unloaded.file.is_empty() && !test.file.is_empty() {
         return RepoPath::new(&test.file).is_within(RepoPath::new(&unloaded.file));

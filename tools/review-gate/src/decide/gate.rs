@@ -39,9 +39,9 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
             one_sided: &plan.one_sided,
             deletes_tests: plan.deletes_tests,
         };
-        let (answer, base_run) = blame::ask_base(runs, &question)?;
-        blame = answer;
-        base = Some(base_run);
+        let answer = blame::ask_base(runs, &question)?;
+        blame = answer.blame;
+        base = Some(answer.base_run);
     } else if head.run.cut_short.is_none() {
         base = base_of_doubtful_files(runs, plan, &head.run)?;
     }

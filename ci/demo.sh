@@ -39,7 +39,7 @@ def test_total():
     assert total([1, 2]) == 3
 
 def test_already_broken():
-    assert total([]) is None
+    assert total(["1"]) == 1
 EOF
 echo 'modules: [{module: shop, tier: fast, shard_count: 1, roots: ["shop/**"], test_dirs: [tests]}]' >.github/modules.yml
 printf '[pytest]\npythonpath = .\n' >pytest.ini

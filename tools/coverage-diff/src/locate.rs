@@ -23,7 +23,7 @@ pub struct Checkout<'a> {
     /// The folders that reported paths are expected to start from, best first. Each ends in `/`,
     /// except the root, which is empty.
     expected_folders: Vec<String>,
-    /// Every file, under each ending of its path.
+    /// Every file, under each ending of its path, such as `p/a.py` and `a.py`.
     by_ending: HashMap<&'a str, Vec<&'a str>>,
 }
 
@@ -97,6 +97,8 @@ impl<'a> Checkout<'a> {
     {
         let mut candidates = Vec::new();
         for reported in paths {
+            // The longest ending comes first. A path from another machine may match on one that is
+            // otherwise too short, if that is a file's whole path here.
             for ending in endings(&reported.path) {
                 let is_long_enough = ending.len() >= reported.least_match;
                 if !is_long_enough && !reported.is_foreign {
@@ -176,6 +178,7 @@ mod tests {
 
     #[test]
     fn reports_from_elsewhere_are_mapped() {
+        // Each check has the report's sources, its file names, and the files that they should be.
         check(&["/ci/repo/src"], &["m.py"], &["src/m.py"]);
         check(
             &["D:/a/repo"],

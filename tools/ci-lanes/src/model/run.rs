@@ -51,9 +51,9 @@ impl<'m> Model<'m> {
 }
 
 impl Run<'_> {
-    /// This run with a fault. Only the job `last`, and the jobs between the faulty one and
-    /// `last`, are worked out again.
-    pub fn with_fault(&self, fault: Fault, last: usize) -> Self {
+    /// This run with one thing made to go wrong, such as a failed job. Only the job `watched`, and
+    /// the jobs between the faulty one and it, are worked out again.
+    pub fn with_fault(&self, fault: Fault, watched: usize) -> Self {
         let jobs = &self.model.workflow.jobs;
         let mut run = Self {
             model: self.model,
@@ -62,7 +62,7 @@ impl Run<'_> {
             outputs: RefCell::default(),
         };
         run.work_out_starts(|job| {
-            job == last || (jobs[job].comes_after(fault.job) && jobs[last].comes_after(job))
+            job == watched || (jobs[job].comes_after(fault.job) && jobs[watched].comes_after(job))
         });
         run
     }
@@ -81,6 +81,7 @@ impl Run<'_> {
     /// When a job ends with this result.
     pub fn ends(&self, job: usize, result: JobResult) -> Bdd {
         let logic = &self.model.logic;
+        // A real result, which `gate` supplies, overrides the model.
         if let Some(ended) = self.model.facts.observed.get(&job) {
             return logic.constant(ended.has_result(result));
         }
@@ -232,6 +233,7 @@ impl JobScope<'_, '_> {
         };
         let job = match self.run.model.workflow.find(id) {
             Some(job) if self.job.needs.contains(&job) => job,
+            // Any other form of `needs.*` stays unknown.
             _ if id == "*" => return None,
             // The context holds only the jobs that are needed directly.
             _ => return Some(Cases::null(self.logic())),

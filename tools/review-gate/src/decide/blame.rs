@@ -66,7 +66,8 @@ pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer>
     let excusing: Vec<&Test> = testimonies.iter().filter_map(Testimony::excuse).collect();
 
     // There is no need to run the base again if it excuses nothing, if its failures would prove
-    // nothing anyway, or if an earlier report and this fresh run are two sightings already.
+    // nothing anyway, or if an outside report, such as Spec Kitty's, and this fresh run are two
+    // sightings already.
     let why_unfair = runs.why_unfair(&first);
     if excusing.is_empty()
         || why_unfair.is_some()
@@ -172,6 +173,7 @@ impl<'a> Question<'a> {
         base: &TestRun,
         unloaded: &[&Test],
     ) -> Testimony<'r> {
+        // This test is the head's, so a file that only one side has is an added one.
         let is_in_new_file = self.one_sided.0.contains(&test.file);
         // A new file can hold an old test only if the change also deletes the file that it came from.
         let may_have_moved = is_in_new_file && self.deletes_tests;
@@ -191,7 +193,7 @@ impl<'a> Question<'a> {
     }
 
     /// `why_unfair` is set if the base may fail for reasons that are not its own, such as the head's
-    /// packages. A test that passes there is still a new failure, but one that fails is unverified.
+    /// packages. If the base passes a test, the head's failure is still new. If not, it is unverified.
     fn blame(&self, testimonies: Vec<Testimony<'_>>, why_unfair: Option<String>) -> Blame {
         let mut blame = Blame::default();
         for (broken, testimony) in self.head.broken.iter().zip(testimonies) {
@@ -233,11 +235,11 @@ fn may_hold(unloaded: &Test, test: &Test) -> bool {
         return RepoPath::new(&test.file).is_within(RepoPath::new(&unloaded.file));
     }
     // In JUnit XML only pytest's ids show their file. Under another runner it may be any file.
-    let is_pytests = unloaded
+    let is_from_pytest = unloaded
         .failures
         .iter()
         .any(|failure| failure.message == "collection failure");
-    !is_pytests || test.id.starts_with(&format!("{}.", unloaded.id))
+    !is_from_pytest || test.id.starts_with(&format!("{}.", unloaded.id))
 }
 
 /// A test that the base runs and the head does not.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use gw_cli::ChangeArgs;
 use gw_cli::Common;
+use gw_impact::Shard;
 
 use crate::scope_source::Source;
 
@@ -28,8 +29,17 @@ pub enum Command {
         #[command(flatten)]
         tests: TestArgs,
     },
-    /// Show which tests would run, and which changed files none covers
-    Scope(ScopeArgs),
+    /// Show which tests would run, and why
+    Scope {
+        #[command(flatten)]
+        answer: AnswerArgs,
+        #[command(flatten)]
+        tests: ScopeArgs,
+    },
+    /// Run the suite and write the test map, so that `run` can leave out what a change cannot reach
+    Record(RecordArgs),
+    /// Estimate what share of the suite's time each past commit would have cost
+    History(HistoryArgs),
     /// Run the scope at the base now, and store the result for `run` (exit 1 if it is of no use)
     Baseline(TestArgs),
     /// Read one JUnit file, and say whether it shows a whole run
@@ -58,15 +68,86 @@ pub struct ScopeArgs {
     #[arg(long, value_name = "SOURCE")]
     pub scope_source: Option<Source>,
     #[command(flatten)]
+    pub maps: MapArgs,
+    #[command(flatten)]
+    pub command: CommandArgs,
+    #[command(flatten)]
     pub change: ChangeArgs,
+}
+
+#[derive(Args)]
+pub struct MapArgs {
+    /// The test map; repeat it to combine the maps of shards [default: gatewright/test-map in the git directory]
+    #[arg(long = "map", value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
+    /// Take part I of N, balanced by recorded time
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct CommandArgs {
+    /// A shell command that runs {targets} and writes JUnit XML to {output_file} [default: pytest]
+    #[arg(long, value_name = "CMD")]
+    pub test_command: Option<String>,
+    /// More arguments for pytest
+    #[arg(last = true, value_name = "PYTEST_ARGS")]
+    pub pytest_arguments: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Answer")]
+pub struct AnswerArgs {
+    /// Show the chain from the change to this test, or why it is safe to skip
+    #[arg(long, value_name = "TEST")]
+    pub explain: Option<String>,
+    /// Write the targets for `pytest @FILE`; if there are none, it gets the quickest test
+    #[arg(long, value_name = "FILE")]
+    pub args_file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    /// Run every test, and not only what has changed since the map was written
+    #[arg(long)]
+    pub refresh: bool,
+    /// Exit 1 if a test failed; the map is written all the same
+    #[arg(long)]
+    pub block: bool,
+    /// Also write the results of the tests that ran, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junitxml: Option<PathBuf>,
+    /// The limit for the run [default: none]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub maps: MapArgs,
+    #[command(flatten)]
+    pub command: CommandArgs,
+}
+
+#[derive(Args)]
+pub struct HistoryArgs {
+    /// A branch, commit or range
+    #[arg(default_value = "HEAD")]
+    pub revisions: String,
+    /// How many commits to take, merges aside
+    #[arg(
+        short = 'n',
+        long = "max-count",
+        value_name = "N",
+        default_value_t = 200
+    )]
+    pub count: usize,
+    /// The test map; repeatable [default: gatewright/test-map in the git directory]
+    #[arg(long = "map", value_name = "FILE")]
+    pub maps: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct TestArgs {
-    /// A shell command that runs {targets} and writes JUnit XML to {output_file} [default: pytest]
-    #[arg(long, value_name = "CMD")]
-    pub test_command: Option<String>,
     /// A shell command that prepares a fresh checkout of the base
     #[arg(long, value_name = "CMD")]
     pub setup_command: Option<String>,
@@ -89,6 +170,9 @@ pub struct PolicyArgs {
     /// Block, and also when there is no verdict
     #[arg(long)]
     pub strict: bool,
+    /// Run everything, and exit 1 if the scope would have left out a test that newly fails
+    #[arg(long)]
+    pub audit: bool,
     /// Run the tests, but pass whatever they show; this is recorded
     #[arg(long)]
     pub force: bool,

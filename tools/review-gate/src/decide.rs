@@ -10,6 +10,7 @@ pub mod fairness;
 pub mod gate;
 mod pairing;
 pub mod runs;
+pub mod selected;
 #[cfg(test)]
 mod tests;
 pub mod verdict;

@@ -28,6 +28,12 @@ pub fn is_in_tools_folder(path: RepoPath<'_>) -> bool {
     path.folders().any(|folder| is_tools_folder(folder.name()))
 }
 
+/// Whether the path lies in a folder in which Python, pytest or Hypothesis keeps notes for itself.
+pub fn is_in_cache_folder(path: &str) -> bool {
+    path.split('/')
+        .any(|name| matches!(name, "__pycache__" | ".pytest_cache" | ".hypothesis"))
+}
+
 /// Copies one file, unless the fresh checkout has its own. Returns whether it did.
 pub fn copy(path: &Path, from: &Path, to: &Path) -> io::Result<bool> {
     let target = to.join(path);

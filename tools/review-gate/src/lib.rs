@@ -1,13 +1,14 @@
 //! `review-gate`: runs the tests that a change can reach, and blames it only for failures that the
 //! base does not have.
 //!
-//! `scope` chooses the tests. `decide` is the pure core that asks for runs and assigns blame.
+//! `scope` chooses the tests, with the test maps that `maps` reads and builds. `decide` is the pure core that asks for runs and assigns blame.
 //! `sides` does those runs, in the head's and the base's checkouts, through `runner`.
 
 mod args;
 mod commands;
 mod decide;
 mod ignored_files;
+mod maps;
 mod record;
 mod render;
 mod runner;
@@ -30,7 +31,9 @@ pub fn run() -> Result<Outcome> {
     gw_cli::enter_working_directory(common.directory.as_deref())?;
     match command {
         Command::Run { tests, policy } => commands::run::run(&tests, &policy, &common),
-        Command::Scope(args) => commands::scope::run(&args, &common),
+        Command::Scope { tests, answer } => commands::scope::run(&tests, &answer, &common),
+        Command::Record(args) => commands::record::run(&args, &common),
+        Command::History(args) => commands::history::run(&args, &common),
         Command::Baseline(args) => commands::baseline::run(&args, &common),
         Command::Results { file, exit_code } => commands::results::run(&file, exit_code, &common),
     }

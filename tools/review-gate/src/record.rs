@@ -2,16 +2,22 @@
 
 use serde_json::{Value, json};
 
+use crate::decide::selected::Audit;
 use crate::decide::verdict::{Blocking, Decision, Report, Verdict};
 use crate::runner::TestCommand;
 use crate::scope::Scope;
 use crate::sides::Tested;
 use crate::test_run::Test;
 
+/// With more targets than this, the command that repeats a failure runs the whole suite.
+const MAX_SHOWN_TARGETS: usize = 100;
+
 pub struct Record<'a> {
     pub report: Report,
     pub blocking: Blocking,
     pub decision: Decision,
+    /// This is set under `--audit`.
+    pub audit: Option<Audit>,
     pub is_forced: bool,
     pub scope: &'a Scope,
     pub base_commit: Option<&'a str>,
@@ -26,6 +32,10 @@ impl Record<'_> {
     pub fn rerun_command(&self, test: &Test) -> String {
         let command = match test.target() {
             Some(target) if self.report.fail_alone => self.command.for_a_person(&[target]),
+            _ if self.scope.selected.is_some() && self.report.ran_everything => {
+                self.command.for_a_person(&[])
+            }
+            _ if self.scope.targets.len() > MAX_SHOWN_TARGETS => self.command.for_a_person(&[]),
             _ => self.command.for_a_person(&self.scope.targets),
         };
         format!("{}{command}", self.change_to_root)
@@ -39,7 +49,7 @@ impl Record<'_> {
             Verdict::UnverifiedBaseline => &report.blame.unverified,
             _ => &report.blame.new,
         };
-        json!({
+        let mut document = json!({
             "outcome": report.verdict.name(),
             "reason": report.reason,
             "new_failure_count": new.len(),
@@ -65,7 +75,17 @@ impl Record<'_> {
             "removed": report.removed.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "uncovered": scope.uncovered,
             "forced": self.is_forced,
-        })
+        });
+        if let Some(selected) = &scope.selected
+            && !report.ran_everything
+        {
+            document["tests_left_out"] = selected.tests_left_out.into();
+            document["seconds_left_out"] = selected.seconds_left_out.into();
+        }
+        if let Some(audit) = &self.audit {
+            document["audit"] = json!(audit);
+        }
+        document
     }
 
     fn details(&self, tests: &[Test]) -> Vec<Value> {

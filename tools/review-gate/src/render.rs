@@ -26,6 +26,7 @@ struct Row {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Run,
+    Missed,
     New,
     Unverified,
     Old,
@@ -38,6 +39,7 @@ impl Kind {
     fn word(self) -> &'static str {
         match self {
             Self::Run => "run",
+            Self::Missed => "missed",
             Self::New => "new",
             Self::Unverified => "unverified",
             Self::Old => "old",
@@ -50,7 +52,7 @@ impl Kind {
     fn painted(self) -> String {
         let padded = format!("{:<10}", self.word());
         match self {
-            Self::New => style::bad(padded),
+            Self::Missed | Self::New => style::bad(padded),
             Self::Run | Self::Old => style::faint(padded),
             _ => style::caution(padded),
         }
@@ -72,6 +74,7 @@ pub fn scope_summary(scope: &Scope, estimate: Option<f64>) -> String {
     let mut summary = match scope.source {
         Source::Frontmatter => format!("{targets}, from the work package"),
         Source::Config => format!("{targets}, from the config"),
+        Source::Recorded => format!("{targets}, from the test map"),
         Source::Derived => format!("{targets}, from {}", count(scope.shard_count(), "shard")),
         Source::Whole => format!(
             "the whole suite, because {}",
@@ -81,6 +84,17 @@ pub fn scope_summary(scope: &Scope, estimate: Option<f64>) -> String {
             "{targets}, from the names of files; this is a guess, and can miss a broken test"
         ),
     };
+    if let Some(selected) = &scope.selected {
+        let all = selected.tests_selected + selected.tests_left_out;
+        summary += &format!(
+            "; {} of {} left out",
+            selected.tests_left_out,
+            count(all, "test")
+        );
+        if selected.seconds_left_out >= 0.1 {
+            summary += &format!(", which saves {:.1} s", selected.seconds_left_out);
+        }
+    }
     if let Some(seconds) = estimate
         && !scope.targets.is_empty()
     {
@@ -89,11 +103,26 @@ pub fn scope_summary(scope: &Scope, estimate: Option<f64>) -> String {
     printable(&summary).into_owned()
 }
 
+pub fn why_nothing_runs(scope: &Scope) -> String {
+    let tests = count(
+        scope
+            .selected
+            .as_ref()
+            .map_or(0, |selected| selected.tests_left_out),
+        "test",
+    );
+    match scope.source {
+        Source::Recorded => format!("the test map leaves none of its {tests} to run here"),
+        _ => format!("other shards have all {tests}"),
+    }
+}
+
 pub fn scope(scope: &Scope, estimate: Option<f64>) -> String {
+    let reason = |target: &String| Some(scope.selected.as_ref()?.reasons.get(target)?.to_string());
     let mut rows: Vec<Row> = scope
         .targets
         .iter()
-        .map(|target| Kind::Run.row(target, ""))
+        .map(|target| Kind::Run.row(target, reason(target).unwrap_or_default()))
         .collect();
     rows.extend(uncovered(scope));
     format!(
@@ -113,6 +142,9 @@ fn uncovered(scope: &Scope) -> impl Iterator<Item = Row> {
 fn rows(record: &Record<'_>) -> Vec<Row> {
     let report = &record.report;
     let mut rows = Vec::new();
+    for id in record.audit.iter().flat_map(|audit| &audit.left_out) {
+        rows.push(Kind::Missed.row(id, "it newly fails, and the scope would have left it out"));
+    }
     for (kind, tests) in [
         (Kind::New, &report.blame.new),
         (Kind::Unverified, &report.blame.unverified),
@@ -204,6 +236,21 @@ fn listing(rows: &[Row], most_of_a_kind: usize) -> String {
 fn explanation(record: &Record<'_>) -> String {
     let report = &record.report;
     let mut text = report.reason.clone().unwrap_or_else(|| what_passed(record));
+    match &record.audit {
+        Some(audit) if !audit.left_out.is_empty() => {
+            text += &format!(
+                ". The audit fails: the scope would have missed {}",
+                audit.left_out.len()
+            );
+        }
+        Some(_) if record.scope.source == Source::Whole => {
+            text += ". The scope is the whole suite, so there was nothing to audit"
+        }
+        Some(_) if !report.verdict.is_undecided() => {
+            text += ". The audit passes: the scope would have missed no new failure"
+        }
+        _ => {}
+    }
     text += match record.decision {
         Decision::Block => ". Blocked; --force overrides",
         Decision::Forced => ". --force overrode the block",
@@ -224,6 +271,11 @@ fn what_passed(record: &Record<'_>) -> String {
             " with {}",
             count(record.tested.uncommitted.len(), "uncommitted file")
         );
+    }
+    if let Some(selected) = &record.scope.selected
+        && !record.report.ran_everything
+    {
+        text += &format!("; {} left out", selected.tests_left_out);
     }
     if !record.report.removed.is_empty() {
         text += &format!(
@@ -248,13 +300,20 @@ pub fn record(record: &Record<'_>) -> String {
     let mut text = String::new();
     // The runner's own last words are the best clue to why a run is incomplete.
     if verdict == Verdict::Incomplete {
-        let lines: Vec<&str> = record.report.output.lines().collect();
-        for line in &lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..] {
-            text += &format!("{}\n", style::faint(format!("| {:.200}", printable(line))));
-        }
+        text += &last_lines(&record.report.output);
     }
     text += &listing(&rows(record), SHOWN_OF_A_KIND);
     text + &format!("{painted}: {}\n", printable_lines(&explanation(record)))
+}
+
+/// The end of what a runner printed.
+pub fn last_lines(output: &str) -> String {
+    let lines: Vec<&str> = output.lines().collect();
+    let shown = &lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..];
+    shown
+        .iter()
+        .map(|line| style::faint(format!("| {:.200}", printable(line))) + "\n")
+        .collect()
 }
 
 pub fn to_github(record: &Record<'_>, stdout_holds_data: bool) -> Result<()> {

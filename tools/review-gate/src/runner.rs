@@ -11,11 +11,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-pub use command::{TestCommand, quote};
+pub use command::{TestCommand, quote, quote_all};
 use gw_changes::HOOK_VARIABLES;
 use gw_cli::output;
+use gw_files::atomic;
 use gw_junit::Results;
 use gw_project::ImportRoots;
+pub use plugin::Purpose;
 use process::{Ending, Finished, Supervisor};
 
 use crate::test_run::{RunState, TestRun};
@@ -26,6 +28,8 @@ const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 pub struct Runner {
     pub command: TestCommand,
     pub setup_command: Option<String>,
+    /// Whether the plugin picks the targets out of the suite, so that they are no arguments.
+    pub selects_in_pytest: bool,
     /// The checkouts that an install may point at, the user's own among them.
     checkouts: Vec<PathBuf>,
     supervisor: Supervisor,
@@ -33,13 +37,12 @@ pub struct Runner {
 
 /// One run of the test command.
 pub struct Job<'a> {
-    /// What the progress line calls it.
+    /// What the progress line calls it. A quick job has none.
     pub label: &'a str,
     pub checkout: &'a Path,
     pub import_roots: &'a ImportRoots,
     pub targets: &'a [String],
-    /// Whether to note each file that the tests open, which slows them a little.
-    pub watch_files: bool,
+    pub purpose: Purpose<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +61,7 @@ impl Runner {
         Ok(Self {
             command,
             setup_command,
+            selects_in_pytest: false,
             checkouts,
             supervisor: Supervisor::new(timeout)?,
         })
@@ -87,6 +91,11 @@ impl Runner {
         if !run.tests.is_empty() || !plugin::failed_to_load(&run.output) {
             return Ok(run);
         }
+        if !matches!(job.purpose, Purpose::Test | Purpose::TestAndWatchFiles) {
+            return Ok(TestRun::none(
+                "the test command replaces PYTHONPATH; add to the variable instead, as in PYTHONPATH=src:$PYTHONPATH",
+            ));
+        }
         output::warning(
             "the test command replaces PYTHONPATH, so pytest runs without the plugin that checks \
              whose code it imports; add to the variable instead, as in PYTHONPATH=src:$PYTHONPATH",
@@ -98,7 +107,10 @@ impl Runner {
         let scratch =
             tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let report = scratch.path().join("junit.xml");
-        let mut command = shell(&self.command.script, job.checkout);
+        let mut command = match job.purpose {
+            Purpose::Probe => shell(&self.command.probe_script(), job.checkout),
+            _ => shell(&self.command.script, job.checkout),
+        };
         command
             .args(self.arguments(job))
             .env(command::OUTPUT_VARIABLE, &report)
@@ -111,7 +123,8 @@ impl Runner {
             checkout: job.checkout,
             checkouts: &self.checkouts,
             import_roots: job.import_roots,
-            watch_files: job.watch_files,
+            purpose: job.purpose,
+            selection: self.selects(job).then_some(job.targets),
             load_into_pytest: plugin == Plugin::Load,
         };
         let events = request.attach_to(&mut command, scratch.path())?;
@@ -137,13 +150,30 @@ impl Runner {
                 }
             }
         };
+        if let Purpose::Record {
+            junit_copy: Some(copy),
+            ..
+        } = job.purpose
+            && let Ok(xml) = std::fs::read(&report)
+        {
+            atomic::write(copy, &xml).with_context(|| {
+                format!("cannot write {}; pass another --junitxml", copy.display())
+            })?;
+        }
         self.remove_checkout_paths(&mut run, job.checkout);
         run.seconds = started.elapsed().as_secs_f64();
         run.output = output;
         Ok(run)
     }
 
+    fn selects(&self, job: &Job<'_>) -> bool {
+        self.selects_in_pytest && job.targets != ["."]
+    }
+
     fn arguments(&self, job: &Job<'_>) -> Vec<String> {
+        if self.selects_in_pytest {
+            return Vec::new();
+        }
         // Other runners run everything when they are given nothing, and some refuse a folder.
         if job.targets == ["."] && !self.command.mentions_pytest() {
             return Vec::new();

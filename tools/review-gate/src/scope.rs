@@ -4,8 +4,11 @@ mod changed;
 mod choose;
 mod mirror;
 mod model;
+mod recorded;
 mod routed;
+pub mod sharded;
 
 pub use changed::{ChangedFile, TestFiles};
 pub use choose::{Chooser, changed_files};
 pub use model::Scope;
+pub use recorded::{Question, Recorded};

@@ -11,6 +11,8 @@ pub enum Source {
     Frontmatter,
     /// The config's `test_scope`
     Config,
+    /// The test map that `record` wrote
+    Recorded,
     /// The workflow's filter groups
     Derived,
     /// The whole suite

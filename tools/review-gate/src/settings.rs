@@ -23,6 +23,10 @@ pub struct Settings {
     pub test_files: Option<Vec<String>>,
     pub scope_source: Option<Source>,
     pub test_scope: Option<Words>,
+    /// Globs of the files that matter to no test but those that were seen to read them.
+    pub inert: Vec<String>,
+    /// A test map is good only while these have the values that they had.
+    pub environment_variables: Vec<String>,
     pub test_command: Option<String>,
     pub setup_command: Option<String>,
     pub timeout: Option<NonZeroU64>,
@@ -41,6 +45,8 @@ impl Default for Settings {
             test_files: None,
             scope_source: None,
             test_scope: None,
+            inert: Vec::new(),
+            environment_variables: Vec::new(),
             test_command: None,
             setup_command: None,
             timeout: None,

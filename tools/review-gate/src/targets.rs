@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use gw_impact::{Target, Targets};
 use gw_project::RepoPath;
 
 use crate::test_run::Test;
@@ -71,4 +72,33 @@ pub fn outermost(targets: &[String]) -> Vec<String> {
     let whole = WholePaths::of(targets);
     let is_outermost = |target: &&String| whole.holder_of(path_of(target)) == Some(path_of(target));
     targets.iter().filter(is_outermost).cloned().collect()
+}
+
+/// Tells which tests a list of paths and node ids runs.
+pub struct Holders<'a> {
+    whole: WholePaths<'a>,
+    node_ids: Targets,
+}
+
+impl<'a> Holders<'a> {
+    pub fn of(targets: &'a [String]) -> Self {
+        let mut node_ids = Targets::default();
+        let no_reason = "".into();
+        for target in targets.iter().filter(|target| target.contains("::")) {
+            node_ids.add(Target::parse(target), &no_reason);
+        }
+        Self {
+            whole: WholePaths::of(targets),
+            node_ids,
+        }
+    }
+
+    pub fn holds(&self, test: &Test) -> bool {
+        self.whole.holder_of_test(test).is_some() || self.node_ids.holds(&test.in_map())
+    }
+
+    /// Whether any test of this file runs.
+    pub fn touches(&self, file: &str) -> bool {
+        self.whole.holds(file) || self.node_ids.files().any(|other| other == file)
+    }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct TestRun {
     pub tests: Vec<Test>,
     /// If this is set, tests may be missing from `tests`, and it says why.
@@ -19,6 +20,16 @@ pub struct TestRun {
     /// The end of what the runner printed.
     #[serde(skip)]
     pub output: String,
+    #[serde(skip)]
+    pub observed: Observed,
+}
+
+/// What a run reports only when it is asked to collect or to record.
+#[derive(Debug, Default)]
+pub struct Observed {
+    pub collected: Vec<Target>,
+    pub traces: Vec<Trace>,
+    pub processes: Vec<Process>,
 }
 
 /// How the runner's process ended. The names are Spec Kitty's.
@@ -128,6 +139,14 @@ impl Test {
             .map_or(&self.name, |(function, _)| function)
     }
 
+    /// This test's function, as a map knows it.
+    pub fn in_map(&self) -> Target {
+        Target {
+            file: self.file.clone(),
+            name: self.function().to_owned(),
+        }
+    }
+
     /// The argument with which pytest runs this test's function, or `None` under another runner.
     pub fn target(&self) -> Option<String> {
         match (self.file.as_str(), self.function()) {
@@ -172,12 +191,18 @@ impl TestRun {
 
     /// Says why this run cannot show that nothing broke. Returns `None` if it can.
     pub fn why_incomplete(&self) -> Option<String> {
+        self.why_broken_off().or_else(|| self.why_nothing_ran())
+    }
+
+    /// Says so if the run did not get to all of the checkout's own tests.
+    pub fn why_broken_off(&self) -> Option<String> {
         if let Some(file) = self.unloaded_files().next() {
             return Some(format!("{} did not load", file.id));
         }
-        if let Some(why) = self.cut_short.clone().or_else(|| self.why_foreign()) {
-            return Some(why);
-        }
+        self.cut_short.clone().or_else(|| self.why_foreign())
+    }
+
+    fn why_nothing_ran(&self) -> Option<String> {
         if self.tests.is_empty() {
             return Some("no test ran".into());
         }

@@ -1,19 +1,24 @@
 //! What the commands start from: the change, the settings and the scope.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use gw_changes::{ChangeSet, Head, Range, Repo, Worktree};
+use gw_cli::output;
+use gw_impact::TimedTest;
 use gw_project::Project;
 
-use crate::args::{ScopeArgs, TestArgs};
+use crate::args::ScopeArgs;
+use crate::maps::{self, Describer};
 use crate::runner::{Runner, TestCommand};
-use crate::scope::{self, ChangedFile, Chooser, Scope, TestFiles};
+use crate::scope::{self, ChangedFile, Chooser, Question, Recorded, Scope, TestFiles};
+use crate::scope_source::Source;
 use crate::settings::Settings;
 use crate::store::Store;
 
-const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Workspace {
     /// The user's checkout.
@@ -22,6 +27,12 @@ pub struct Workspace {
     pub changed: Vec<ChangedFile>,
     pub settings: Settings,
     pub scope: Scope,
+    /// What the test maps say, if they were asked.
+    pub recorded: Option<Recorded>,
+    /// The arguments that run the whole suite.
+    pub whole_suite: Vec<String>,
+    /// This is `None` for a list of paths outside any repository.
+    git_directory: Option<PathBuf>,
 }
 
 /// What running tests takes, besides a workspace.
@@ -32,11 +43,15 @@ pub struct Equipment {
 }
 
 impl Workspace {
-    /// `test_command` is the one from the command line, which says what counts as a test file.
-    pub fn load(args: &ScopeArgs, test_command: Option<&String>) -> Result<Self> {
+    /// `outputs` are the files that the command will write, which are no change to the tests.
+    pub fn load(args: &ScopeArgs, outputs: &[PathBuf]) -> Result<Self> {
         let (root, change) = args.change.load()?;
         let settings = Settings::load(&root)?;
-        let command = test_command.or(settings.test_command.as_ref());
+        let command = args
+            .command
+            .test_command
+            .as_ref()
+            .or(settings.test_command.as_ref());
         let runs_pytest = command.is_none_or(|command| command.contains("pytest"));
         let test_files = TestFiles::new(settings.test_files.as_deref(), runs_pytest)?;
 
@@ -51,7 +66,59 @@ impl Workspace {
             project: &project,
             test_files: &test_files,
         };
-        let scope = chooser.choose()?;
+        let repo = repo_of(&change).ok();
+        let git_directory = repo.as_ref().map(Repo::common_directory).transpose()?;
+        let mut map_paths = args.maps.paths.clone();
+        if map_paths.is_empty() {
+            map_paths.extend(git_directory.as_deref().map(maps::default_path));
+        }
+        let has_map = !args.maps.paths.is_empty() || map_paths.iter().any(|path| path.exists());
+        let source = chooser.source(has_map && repo.is_some())?;
+
+        let mut recorded = None;
+        if let (Some(repo), Some(Source::Recorded)) = (&repo, source) {
+            let test_command = TestCommand::named_or_pytest(command, &root)?
+                .with_arguments(&args.command.pytest_arguments)?;
+            let mut runner = Runner::new(test_command, None, checkouts(repo), DEFAULT_TIMEOUT)?;
+            runner.selects_in_pytest = true;
+            let named_head = args
+                .change
+                .range
+                .head
+                .as_ref()
+                .and_then(|head| repo.commit(head));
+            let question = Question {
+                paths: &map_paths,
+                repo,
+                head: &head_of(&change)
+                    .or(named_head.map(Head::Commit))
+                    .unwrap_or(Head::WorkingTree),
+                describer: &Describer::new(
+                    repo,
+                    &project,
+                    &settings,
+                    &[&map_paths, outputs].concat(),
+                )?,
+                runner: &runner,
+                setup: maps::setup_without_environment(
+                    &settings,
+                    command,
+                    &args.command.pytest_arguments,
+                ),
+                assumed_changes: match &change {
+                    ChangeSet::Listed(paths) => paths.iter().map(ToString::to_string).collect(),
+                    _ => Vec::new(),
+                },
+            };
+            recorded = Some(question.ask()?);
+        }
+        let scope = chooser.choose(source, recorded.as_ref())?;
+        if scope.source == Source::Recorded {
+            for complaint in recorded.iter().flat_map(|recorded| &recorded.complaints) {
+                output::warning(complaint);
+            }
+        }
+        let whole_suite = project.whole_suite();
         drop(project);
         Ok(Self {
             root,
@@ -59,13 +126,23 @@ impl Workspace {
             changed,
             settings,
             scope,
+            recorded,
+            whole_suite,
+            git_directory,
         })
     }
 
-    pub fn repo(&self) -> Result<Repo> {
-        match &self.change {
-            ChangeSet::Compared { repo, .. } => Ok(repo.clone()),
-            ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => Repo::discover(),
+    /// A list of paths works outside a repository, where nothing is stored.
+    fn store(&self) -> Option<Store> {
+        self.git_directory.as_deref().map(Store::new)
+    }
+
+    /// How many seconds the scope takes, to a tenth, if that is known.
+    pub fn estimate(&self) -> Option<f64> {
+        match &self.scope.selected {
+            Some(_) if self.known_tests().is_empty() => None,
+            Some(selected) => Some((selected.seconds_selected * 10.0).round() / 10.0),
+            None => self.store()?.estimate(&self.scope.targets),
         }
     }
 
@@ -81,55 +158,105 @@ impl Workspace {
     }
 
     pub fn head(&self) -> Head {
-        match self.range() {
-            Ok(range) => range.head.clone(),
-            Err(_) => Head::WorkingTree,
-        }
+        head_of(&self.change).unwrap_or(Head::WorkingTree)
     }
 
-    /// This also clears away any checkout that a killed run has left.
-    pub fn equipment(&self, args: &TestArgs) -> Result<Equipment> {
+    pub fn repo(&self) -> Result<Repo> {
+        repo_of(&self.change)
+    }
+
+    /// The last two are from the command line, and outrank the config.
+    pub fn equipment(
+        &self,
+        args: &ScopeArgs,
+        setup_command: Option<&String>,
+        timeout: Option<NonZeroU64>,
+    ) -> Result<Equipment> {
         let repo = self.repo()?;
-        let git_directory = repo.common_directory()?;
-        let mut checkouts = vec![self.root.clone()];
-        if git_directory.join("worktrees").exists() {
-            checkouts.extend(Worktree::clear_abandoned(&repo));
-        }
-        // The plugin compares real paths.
-        let checkouts = checkouts
-            .iter()
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        let setup_command = args
-            .setup_command
-            .clone()
-            .or(self.settings.setup_command.clone());
-        let seconds = args
-            .timeout
+        let setup_command = setup_command
+            .or(self.settings.setup_command.as_ref())
+            .cloned();
+        let timeout = timeout
             .or(self.settings.timeout)
-            .map_or(DEFAULT_TIMEOUT_SECONDS, u64::from);
+            .map_or(DEFAULT_TIMEOUT, |seconds| {
+                Duration::from_secs(seconds.get())
+            });
+        let mut command = self
+            .test_command(args)?
+            .with_arguments(&args.command.pytest_arguments)?;
+        let is_recorded = self.scope.source == Source::Recorded;
+        // A shard's targets are picked out of these.
+        if args.maps.shard.is_some() && !is_recorded && self.scope.targets != self.whole_suite {
+            command = command.starting_from(&self.scope.targets)?;
+        }
+        let mut runner = Runner::new(command, setup_command, checkouts(&repo), timeout)?;
+        runner.selects_in_pytest = is_recorded || args.maps.shard.is_some();
+        let store = match self.store() {
+            Some(store) => store,
+            None => Store::new(&repo.common_directory()?),
+        };
         Ok(Equipment {
-            runner: Runner::new(
-                self.test_command(args)?,
-                setup_command,
-                checkouts,
-                Duration::from_secs(seconds),
-            )?,
-            store: Store::new(&git_directory),
+            runner,
+            store,
             repo,
         })
     }
 
-    fn test_command(&self, args: &TestArgs) -> Result<TestCommand> {
-        match (&args.test_command, &self.settings.test_command) {
-            (Some(named), _) => TestCommand::new(named),
-            // A configured command that takes no targets would ignore a pinned scope.
-            (None, Some(configured))
-                if configured.contains("{targets}") || !self.scope.is_pinned() =>
-            {
-                TestCommand::new(configured)
-            }
-            (None, _) => TestCommand::pytest(&self.root),
+    /// What all the shards together would run.
+    pub fn unsharded_targets(&self) -> Vec<String> {
+        match self.recorded.as_ref().map(Recorded::targets) {
+            Some(Ok(targets)) => targets
+                .iter()
+                .map(|(target, _)| target.to_string())
+                .collect(),
+            _ if self.scope.source == Source::Whole => vec![".".into()],
+            _ => self.scope.targets.clone(),
         }
     }
+
+    /// Every test that the maps know.
+    pub fn known_tests(&self) -> &[TimedTest] {
+        self.recorded
+            .as_ref()
+            .map_or(&[], |recorded| &recorded.known)
+    }
+
+    fn test_command(&self, args: &ScopeArgs) -> Result<TestCommand> {
+        // A configured command that takes no targets would ignore a pinned scope.
+        let fits = |command: &&String| command.contains("{targets}") || !self.scope.is_pinned();
+        let configured = self.settings.test_command.as_ref().filter(fits);
+        TestCommand::named_or_pytest(
+            args.command.test_command.as_ref().or(configured),
+            &self.root,
+        )
+    }
+}
+
+fn repo_of(change: &ChangeSet) -> Result<Repo> {
+    match change {
+        ChangeSet::Compared { repo, .. } => Ok(repo.clone()),
+        ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => Repo::discover(),
+    }
+}
+
+fn head_of(change: &ChangeSet) -> Option<Head> {
+    match change {
+        ChangeSet::Compared { range, .. } => Some(range.head.clone()),
+        ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => None,
+    }
+}
+
+/// The real paths of the repository's checkouts, which the plugin compares. This also clears away
+/// any checkout that a killed run has left.
+pub fn checkouts(repo: &Repo) -> Vec<PathBuf> {
+    let mut checkouts = vec![repo.root().to_owned()];
+    // Only the main checkout has a folder of this name, and it lists any others.
+    let git = repo.root().join(".git");
+    if !git.is_dir() || git.join("worktrees").exists() {
+        checkouts.extend(Worktree::clear_abandoned(repo));
+    }
+    checkouts
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect()
 }

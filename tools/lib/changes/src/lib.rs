@@ -10,6 +10,7 @@ mod base;
 mod batch;
 mod change;
 mod change_set;
+mod contents;
 mod diff;
 mod event;
 mod history;

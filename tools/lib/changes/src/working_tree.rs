@@ -52,7 +52,7 @@ fn tracked_changes(repo: &Repo, base: &str) -> Result<Vec<Change>> {
     Change::all_from_raw(&repo.run(args)?)
 }
 
-fn mode_on_disk(repo: &Repo, path: &BStr) -> Mode {
+pub(crate) fn mode_on_disk(repo: &Repo, path: &BStr) -> Mode {
     let Ok(metadata) = repo.on_disk(path).symlink_metadata() else {
         return Mode::File;
     };
@@ -138,7 +138,7 @@ fn paths_with_same_id(repo: &Repo, files: &[FileToHash<'_>]) -> Result<Vec<BStri
 }
 
 /// Writes a path in C-style quotes. `hash-object` has no `-z`, so this is how it takes any name.
-fn quoted_line(path: &[u8]) -> Vec<u8> {
+pub(crate) fn quoted_line(path: &[u8]) -> Vec<u8> {
     let escaped = path
         .replace("\\", r"\\")
         .replace("\"", "\\\"")

@@ -4,12 +4,14 @@
 //! spelling and can stop early. [`CodeTokens`] labels each token as code, comment or docstring, and
 //! [`Statements`] groups them into logical lines.
 //!
-//! Only [`outline`] parses, to check the syntax and to locate docstrings. Nothing compares the
+//! [`outline`] parses, to check the syntax and to locate docstrings, and so does [`definitions`],
+//! to find what each statement binds and reads. Nothing compares the
 //! parsers' trees, because they are equal for some programs that CPython tells apart.
 
 mod code_tokens;
 mod complexity;
 mod cursor;
+mod definitions;
 mod error;
 mod lexer;
 pub mod limits;
@@ -27,6 +29,10 @@ mod token;
 
 pub use code_tokens::{CodeTokens, Role};
 pub use complexity::check_complexity;
+pub use definitions::{
+    Definition, Definitions, Fingerprint, Fingerprints, Function, GuardedCall, Import, Kind,
+    LineRange, Reference, Reflection, Root, Store, Uses, definitions,
+};
 pub use error::{Error, ErrorKind};
 pub use lexer::Lexer;
 pub use lines::Lines;

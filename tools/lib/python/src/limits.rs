@@ -12,3 +12,7 @@ pub const MAX_DECIMAL_DIGITS: usize = 4300;
 pub const MAX_CHAIN: usize = 10_000;
 /// How many tokens a file may have. A parser needs a few hundred bytes for each.
 pub const MAX_TOKENS: usize = 1_000_000;
+
+/// This is enough for the deepest tree that the limits let through, even in an unoptimised build.
+/// The pages that are never touched cost nothing.
+pub(crate) const PARSER_STACK_BYTES: usize = 32 << 20;

@@ -4,12 +4,9 @@ use std::panic::catch_unwind;
 
 use crate::complexity::check_complexity;
 use crate::error::{Error, ErrorKind};
+use crate::limits::PARSER_STACK_BYTES;
 use crate::scope::Scope;
 use crate::{pieces, ruff, rustpython};
-
-/// This is enough for the deepest tree that [`check_complexity`] lets through, even in an
-/// unoptimised build. The pages that are never touched cost nothing.
-const PARSER_STACK_BYTES: usize = 32 << 20;
 
 /// Lists the module, and then its classes and functions in source order. Accepts Python up to 3.14.
 pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {

@@ -1,7 +1,7 @@
-//! Scopes according to Ruff's parser, for syntax added in Python 3.12 to 3.14.
+//! Ruff's parser, which knows the syntax added in Python 3.12 to 3.14, and the scopes that it finds.
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::{Decorator, Mod, PythonVersion, Stmt};
+use ruff_python_ast::{Decorator, Mod, ModModule, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind};
 use crate::scope::{Docstring, Scope, ScopeKind};
 use crate::token::Span;
 
-pub(crate) fn scopes(text: &str) -> Result<Vec<Scope>, Error> {
+pub(crate) fn parse(text: &str) -> Result<ModModule, Error> {
     let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314);
     let parsed = parse_unchecked(text, options);
     if let Some(error) = parsed.errors().first() {
@@ -19,9 +19,14 @@ pub(crate) fn scopes(text: &str) -> Result<Vec<Scope>, Error> {
     if let Some(error) = parsed.unsupported_syntax_errors().first() {
         return Err(syntax_error(text, error.range, error.to_string()));
     }
-    let Mod::Module(module) = parsed.syntax() else {
-        return Err(syntax_error(text, TextRange::default(), "not a module"));
-    };
+    match parsed.into_syntax() {
+        Mod::Module(module) => Ok(module),
+        Mod::Expression(_) => Err(syntax_error(text, TextRange::default(), "not a module")),
+    }
+}
+
+pub(crate) fn scopes(text: &str) -> Result<Vec<Scope>, Error> {
+    let module = parse(text)?;
     let mut collector = Collector {
         scopes: vec![Scope::module(docstring(&module.body))],
     };

@@ -11,7 +11,7 @@ from collections import Counter
 
 import pytest
 
-from _gatewright import failures, places
+from _gatewright import failures, places, request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,11 @@ def name_in_file(item: pytest.Item) -> str:
     name = item.nodeid.partition("::")[2]
     end = name.rfind(item.name)
     return name[: end + len(item.name)] if end >= 0 else name
+
+
+def function_of(item: pytest.Item) -> str:
+    """The name that all the cases of a test function share."""
+    return name_in_file(item).partition("[")[0]
 
 
 def _shown_path(path: str) -> str:
@@ -66,7 +71,11 @@ class Reporter:
         self._stopped_because = ""
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._expect([item.nodeid for item in session.items])
+        if request.PURPOSE != "collect":
+            self._expect([item.nodeid for item in session.items])
+            return
+        for item in session.items:
+            self._events.write("collected", file=_shown_path(path_of(item)), name=function_of(item))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

@@ -27,8 +27,9 @@ def real(path: str) -> str:
 
 
 _STANDARD_LIBRARY = os.path.dirname(real(os.__file__))
+_STANDARD_LIBRARY_AS_SPELLED = os.path.dirname(os.__file__) + os.sep
 # An environment often lies inside a checkout. A prefix such as /usr can also lie around one, and then says nothing.
-_ENVIRONMENTS = [
+ENVIRONMENTS = [
     prefix
     for prefix in {os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)}
     if not any(is_within(checkout, prefix) for checkout in _CHECKOUTS_INNERMOST_FIRST)
@@ -43,11 +44,16 @@ def is_standard(path: str) -> bool:
     return is_within(path, _STANDARD_LIBRARY) and not is_installed(path)
 
 
+def is_standard_file(file: str) -> bool:
+    """Tells the same of a path as Python spells it, without touching the disk."""
+    return file.startswith(_STANDARD_LIBRARY_AS_SPELLED) and not is_installed(file)
+
+
 def checkout_of(path: str) -> str | None:
     """The checkout to which a real path belongs. Checkouts can lie inside each other."""
     for checkout in _CHECKOUTS_INNERMOST_FIRST:
         if is_within(path, checkout):
-            if is_installed(path[len(checkout) :]) or any(is_within(path, prefix) for prefix in _ENVIRONMENTS):
+            if is_installed(path[len(checkout) :]) or any(is_within(path, prefix) for prefix in ENVIRONMENTS):
                 return None
             return checkout
     return None

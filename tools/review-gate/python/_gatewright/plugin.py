@@ -6,6 +6,7 @@ PYTEST_DONT_REWRITE keeps pytest from spending time on assertions that this modu
 from __future__ import annotations
 
 import os
+import sys
 
 import pytest
 
@@ -16,6 +17,17 @@ from _gatewright.outcomes import Describer, Reporter
 # pytest imports this before any other plugin or conftest.py, so these two see all of the project's imports.
 own_code.install()
 usage.watch_files()
+
+if request.PURPOSE == "probe":
+    from _gatewright import probe
+
+    probe.report_and_exit()
+if request.PURPOSE == "record":
+    if sys.version_info < (3, 9):
+        raise pytest.UsageError("recording needs Python 3.9 or later")
+    from _gatewright.recorder import hooks
+
+    hooks.start()
 
 
 class Process:
@@ -50,6 +62,16 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(events.close)
     config.pluginmanager.register(Process(events))
     config.pluginmanager.register(Describer())
+    if request.PURPOSE == "record":
+        config.pluginmanager.register(hooks.Recorder(events))
+    if request.SELECT:
+        from _gatewright import selection
+
+        config.pluginmanager.register(selection.plugin())
+    # pytest-cov's threshold is meant for a run of the whole suite.
+    coverage = config.pluginmanager.getplugin("_cov")
+    if coverage is not None and (request.SELECT or request.PURPOSE != "test"):
+        coverage.options.cov_fail_under = 0
     if not hasattr(config, "workerinput"):
         events.write("started")
         config.pluginmanager.register(Reporter(config, events))

@@ -5,12 +5,14 @@ use gw_cli::{Common, Outcome};
 
 use crate::args::TestArgs;
 use crate::commands::results::Tally;
+use crate::commands::shard;
 use crate::sides::Base;
 use crate::workspace::Workspace;
 
 pub fn run(args: &TestArgs, common: &Common) -> Result<Outcome> {
-    let workspace = Workspace::load(&args.scope, args.test_command.as_ref())?;
-    let equipment = workspace.equipment(args)?;
+    let mut workspace = Workspace::load(&args.scope, &[])?;
+    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), args.timeout)?;
+    shard::narrow(&mut workspace, &args.scope, &equipment)?;
     let mut base = Base::new(&equipment, &workspace.range()?.base)?;
     if args.refresh {
         equipment.store.forget_baselines(base.key);

@@ -9,7 +9,8 @@ use gw_files::journal;
 use gw_project::Role;
 
 use crate::args::{PolicyArgs, TestArgs};
-use crate::decide::gate::{self, Plan};
+use crate::commands::{plans, shard};
+use crate::decide::selected::Audit;
 use crate::decide::verdict::{Blocking, Decision, Report, Verdict};
 use crate::record::Record;
 use crate::scope_source::Source;
@@ -19,8 +20,11 @@ use crate::workspace::{Equipment, Workspace};
 use crate::{render, runner, spec_kitty};
 
 pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outcome> {
-    let workspace = Workspace::load(&args.scope, args.test_command.as_ref())?;
-    let equipment = workspace.equipment(args)?;
+    let mut workspace = Workspace::load(&args.scope, policy.evidence.as_slice())?;
+    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), args.timeout)?;
+    if why_skipped(policy).is_none() {
+        shard::narrow(&mut workspace, &args.scope, &equipment)?;
+    }
     let (tested, mut report) = match why_skipped(policy) {
         Some(why) => (
             Tested::of(&workspace, &equipment.repo)?,
@@ -34,8 +38,18 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     }
 
     let blocking = blocking(&workspace, policy);
+    let audit = policy
+        .audit
+        .then(|| Audit::of(&report, &workspace.unsharded_targets()));
+    let has_failed_audit = audit
+        .as_ref()
+        .is_some_and(|audit| !audit.left_out.is_empty());
     let record = Record {
-        decision: blocking.decide(report.verdict, policy.force),
+        decision: Decision::of(
+            blocking.blocks(report.verdict) || has_failed_audit,
+            policy.force,
+        ),
+        audit,
         report,
         blocking,
         is_forced: policy.force,
@@ -135,7 +149,7 @@ fn examine(
         base,
         spec_kitty_baseline: spec_kitty_baseline(args, policy),
     };
-    let mut report = run_gate(&mut sides)?;
+    let mut report = plans::run(&mut sides, policy.audit, args.scope.maps.shard)?;
 
     for copy in sides
         .head
@@ -153,69 +167,6 @@ fn examine(
         report.reason = Some(why.to_string());
     }
     Ok((tested, report))
-}
-
-/// Plans the run from the scope, and hands it to the gate.
-fn run_gate(sides: &mut Sides<'_>) -> Result<Report> {
-    let Sides {
-        workspace,
-        equipment,
-        ..
-    } = *sides;
-    let scope = &workspace.scope;
-    let mut plan = Plan::default();
-    for file in workspace.changed.iter().filter(|file| file.is_test) {
-        plan.changed_tests.push(file.path.clone());
-        plan.deletes_tests |= file.is_deleted;
-        if file.is_added || file.is_deleted {
-            plan.one_sided.0.insert(file.path.clone());
-        }
-    }
-    let missing = scope.missing_targets(sides.head.checkout());
-    plan.missing_target = missing.first().map(ToString::to_string);
-
-    if !equipment.runner.command.takes_targets {
-        if workspace.changed.is_empty() && scope.targets.is_empty() {
-            return Ok(no_coverage(workspace));
-        }
-        output::aside("the test command has no {targets}, so all of it runs");
-        return gate::decide(sides, &plan);
-    }
-    plan.targets = scope
-        .targets
-        .iter()
-        .filter(|target| !missing.contains(target))
-        .cloned()
-        .collect();
-    // With only the options of a pinned scope left, a runner would run everything.
-    if let Some(target) = &plan.missing_target
-        && (plan.targets.is_empty() || scope.is_pinned())
-    {
-        return Ok(Report::without_run(
-            Verdict::Incomplete,
-            gate::missing_target_reason(target),
-        ));
-    }
-    if plan.targets.is_empty() {
-        return gate::with_nothing_to_run(sides, &plan, no_coverage(workspace));
-    }
-    output::aside(&render::scope_summary(
-        scope,
-        equipment.store.estimate(&scope.targets),
-    ));
-    gate::decide(sides, &plan)
-}
-
-fn no_coverage(workspace: &Workspace) -> Report {
-    let reason = match workspace.scope.uncovered.first() {
-        Some(file) => format!(
-            "no test covers the change ({}: {}); set a scope, or run its tests yourself",
-            file.path, file.message
-        ),
-        None if workspace.changed.is_empty() => "nothing changed".into(),
-        None => "the change only deletes tests".into(),
-    };
-    Report::without_run(Verdict::NoCoverage, reason)
 }
 
 /// The file that `--baseline` names, or else the one in the folder named after the work package.

@@ -1,42 +1,99 @@
 //! `scope`: shows which tests would run.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use gw_changes::ChangeSet;
 use gw_cli::{Common, Outcome, github, output};
+use gw_files::atomic;
+use serde::Serialize;
 use serde_json::json;
 
-use crate::args::ScopeArgs;
+use crate::args::{AnswerArgs, ScopeArgs};
+use crate::commands::{explain, shard};
 use crate::render;
-use crate::store::Store;
+use crate::scope::Scope;
 use crate::workspace::Workspace;
 
-pub fn run(args: &ScopeArgs, common: &Common) -> Result<Outcome> {
-    let workspace = Workspace::load(args, None)?;
-    let scope = &workspace.scope;
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    scope: &'a Scope,
+    shard_count: usize,
+    estimated_seconds: Option<f64>,
+}
+
+pub fn run(args: &ScopeArgs, answer: &AnswerArgs, common: &Common) -> Result<Outcome> {
+    let mut workspace = Workspace::load(args, answer.args_file.as_slice())?;
+    // A map is compared with the head alone, so it needs no base.
     if let ChangeSet::Unresolved(why) = &workspace.change
-        && !scope.is_pinned()
+        && !workspace.scope.is_pinned()
+        && workspace.recorded.is_none()
     {
         return Err(why.clone().into());
     }
-    let estimate = estimate(&workspace);
+    if args.maps.shard.is_some() {
+        let equipment = workspace.equipment(args, None, None)?;
+        shard::narrow(&mut workspace, args, &equipment)?;
+    }
+    if let Some(file) = &answer.args_file {
+        write_arguments(file, &workspace)?;
+    }
+    if let Some(test) = &answer.explain {
+        explain::run(test, &workspace, common)?;
+        return Ok(Outcome::Pass);
+    }
+
+    let scope = &workspace.scope;
+    let estimate = workspace.estimate();
     if common.json {
-        let mut document = serde_json::to_value(scope)?;
-        document["shard_count"] = scope.shard_count().into();
-        document["estimated_seconds"] = estimate.into();
-        output::json(&document)?;
+        output::json(&Document {
+            scope,
+            shard_count: scope.shard_count(),
+            estimated_seconds: estimate,
+        })?;
     } else {
         output::text(&render::scope(scope, estimate))?;
     }
     if common.github {
-        github::set_outputs([("targets", json!(scope.targets).to_string())])?;
+        github::set_outputs([
+            ("targets", json!(scope.targets).to_string()),
+            ("has_tests", (!scope.targets.is_empty()).to_string()),
+        ])?;
         let summary = github::markdown(&render::scope_summary(scope, estimate));
         github::add_summary(&format!("### review-gate scope\n\n{summary}\n"))?;
     }
     Ok(Outcome::Pass)
 }
 
-/// A list of paths works outside a repository, where no timings are stored.
-fn estimate(workspace: &Workspace) -> Option<f64> {
-    let git_directory = workspace.repo().ok()?.common_directory().ok()?;
-    Store::new(&git_directory).estimate(&workspace.scope.targets)
+/// Writes one argument to a line, as pytest reads them from `@FILE`.
+///
+/// With no argument pytest runs everything, and with no test it exits 5. So where no recorded test
+/// is among the targets, the quickest one is added.
+fn write_arguments(file: &Path, workspace: &Workspace) -> Result<()> {
+    let scope = &workspace.scope;
+    let mut targets: Vec<&String> = scope.targets.iter().collect();
+    if let Some(selected) = &scope.selected
+        && selected.tests_selected == 0
+    {
+        targets.extend(&selected.quickest_left_out);
+    }
+    if targets.is_empty() {
+        output::warning("there is no test to name, so the file names the whole suite");
+        targets.extend(&workspace.whole_suite);
+    }
+    let mut text = String::new();
+    for target in targets {
+        ensure!(
+            !target.contains(['\n', '\r']),
+            "{target:?} has a line break, which pytest cannot read from a file; use `review-gate run`"
+        );
+        // A file's name must not read as an option, or as another file of arguments.
+        if target.starts_with(['-', '@']) && !scope.is_pinned() {
+            text += "./";
+        }
+        text += &format!("{target}\n");
+    }
+    atomic::write(file, text.as_bytes())
+        .with_context(|| format!("cannot write {}; pass another --args-file", file.display()))
 }

@@ -1,5 +1,7 @@
 //! The order of runs: the head, the head again if anything failed, and only then the base.
 
+use std::collections::{BTreeSet, HashSet};
+
 use anyhow::Result;
 use gw_cli::output::count;
 use gw_junit::Status;
@@ -9,7 +11,7 @@ use crate::decide::confirm::{self, HeadResult};
 use crate::decide::runs::Runs;
 use crate::decide::verdict::{Report, Verdict};
 use crate::targets;
-use crate::test_run::TestRun;
+use crate::test_run::{Test, TestRun};
 
 /// What the gate is to find out.
 #[derive(Default)]
@@ -22,6 +24,45 @@ pub struct Plan {
     pub changed_tests: Vec<String>,
     pub deletes_tests: bool,
     pub one_sided: OneSidedFiles,
+    /// This is set if the targets were picked test by test.
+    pub from_map: Option<FromMap>,
+}
+
+pub struct FromMap {
+    /// The tests that passed when they were recorded, among those that run or are now gone.
+    pub passed: BTreeSet<String>,
+    /// Whether a map, or another shard, answers for tests that do not run here.
+    pub leaves_tests_out: bool,
+}
+
+impl FromMap {
+    pub fn has_passed(&self, test: &Test) -> bool {
+        test.target()
+            .is_some_and(|target| self.passed.contains(&target))
+    }
+
+    /// The tests that passed when they were recorded, and that the head did not execute.
+    fn missing_from(&self, head: &TestRun) -> Vec<String> {
+        let executed = head.tests.iter().filter(|test| test.was_executed());
+        let executed: HashSet<String> = executed.filter_map(Test::target).collect();
+        self.passed
+            .iter()
+            .filter(|target| !executed.contains(*target))
+            .cloned()
+            .collect()
+    }
+
+    /// A selection may well hold only tests that are skipped, or that were broken all along.
+    fn why_incomplete(&self, head: &TestRun) -> Option<String> {
+        let any_was_green = head
+            .tests
+            .iter()
+            .any(|test| test.was_executed() && self.has_passed(test));
+        if self.leaves_tests_out && !any_was_green {
+            return head.why_broken_off();
+        }
+        head.why_incomplete()
+    }
 }
 
 pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
@@ -59,6 +100,7 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
         fail_alone,
         flaky,
         tests_run: run.executed(),
+        ran_everything: plan.from_map.is_none(),
         state: run.state,
         ..Report::without_run(verdict, "")
     };
@@ -89,6 +131,15 @@ fn base_of_doubtful_files(
     plan: &Plan,
     head: &TestRun,
 ) -> Result<Option<TestRun>> {
+    // A map knows which tests to expect, so the base is asked only about those that are missing.
+    if let Some(from_map) = &plan.from_map {
+        let missing = from_map.missing_from(head);
+        return Ok(if missing.is_empty() {
+            None
+        } else {
+            Some(runs.base(&missing)?)
+        });
+    }
     let mut files = plan.changed_tests.clone();
     for test in &head.tests {
         if test.status == Status::Skipped && test.name.is_empty() && !test.file.is_empty() {
@@ -138,7 +189,11 @@ fn verdict(blame: &Blame, head: &TestRun, plan: &Plan) -> (Verdict, Option<Strin
     if let Some(why) = &blame.why_unverified {
         return (Verdict::UnverifiedBaseline, Some(why.clone()));
     }
-    if let Some(why) = head.why_incomplete() {
+    let why_incomplete = match &plan.from_map {
+        Some(from_map) => from_map.why_incomplete(head),
+        None => head.why_incomplete(),
+    };
+    if let Some(why) = why_incomplete {
         return (Verdict::Incomplete, Some(why));
     }
     if let Some(target) = &plan.missing_target {

@@ -46,6 +46,8 @@ pub struct Report {
     pub flaky: BTreeSet<String>,
     pub removed: Vec<Removed>,
     pub tests_run: usize,
+    /// Whether the plan left no test to a map or to another shard.
+    pub ran_everything: bool,
     pub state: RunState,
     /// The end of what the runner printed at the head.
     pub output: String,
@@ -63,6 +65,7 @@ impl Report {
             flaky: BTreeSet::new(),
             removed: Vec::new(),
             tests_run: 0,
+            ran_everything: false,
             state: RunState::NotStarted,
             output: String::new(),
             warnings: Vec::new(),
@@ -88,16 +91,21 @@ pub enum Decision {
 }
 
 impl Blocking {
-    pub fn decide(self, verdict: Verdict, is_forced: bool) -> Decision {
-        let would_block = match self {
+    pub fn blocks(self, verdict: Verdict) -> bool {
+        match self {
             Self::Never => false,
             Self::OnNewFailures => verdict == Verdict::NewFailures,
             Self::Strict => verdict == Verdict::NewFailures || verdict.is_undecided(),
-        };
+        }
+    }
+}
+
+impl Decision {
+    pub fn of(would_block: bool, is_forced: bool) -> Self {
         match (would_block, is_forced) {
-            (false, _) => Decision::Pass,
-            (true, false) => Decision::Block,
-            (true, true) => Decision::Forced,
+            (false, _) => Self::Pass,
+            (true, false) => Self::Block,
+            (true, true) => Self::Forced,
         }
     }
 }

@@ -21,11 +21,20 @@ pub struct TestCommand {
     template: String,
     pub takes_targets: bool,
     pub may_fail_fast: bool,
+    /// The interpreter, quoted for a shell, if the command is the default one.
+    python: Option<String>,
 }
 
 impl TestCommand {
+    pub fn named_or_pytest(template: Option<&String>, root: &Path) -> Result<Self> {
+        match template {
+            Some(template) => Self::new(template),
+            None => Self::pytest(root),
+        }
+    }
+
     /// Runs pytest with the project's own interpreter.
-    pub fn pytest(root: &Path) -> Result<Self> {
+    fn pytest(root: &Path) -> Result<Self> {
         let python = find_python(root);
         let from_root = python.strip_prefix(root).unwrap_or(&python);
         let quoted = python.display().to_string().replace('\'', r"'\''");
@@ -37,6 +46,7 @@ impl TestCommand {
             ),
             takes_targets: true,
             may_fail_fast: false,
+            python: Some(format!("'{quoted}'")),
         })
     }
 
@@ -57,7 +67,42 @@ impl TestCommand {
             takes_targets: template.contains("{targets}"),
             may_fail_fast,
             template,
+            python: None,
         })
+    }
+
+    /// Gives every run these arguments, in front of its targets.
+    pub fn with_arguments(mut self, arguments: &[String]) -> Result<Self> {
+        if arguments.is_empty() {
+            return Ok(self);
+        }
+        self.template = self.template.replace(
+            "{targets}",
+            &format!("{} {{targets}}", quote_all(arguments)),
+        );
+        self.starting_from(arguments)
+    }
+
+    /// Does the same, but leaves the arguments out of the command that repeats a failure.
+    pub fn starting_from(mut self, arguments: &[String]) -> Result<Self> {
+        ensure!(
+            self.takes_targets,
+            "the test command has no place for pytest's arguments; add {{targets}} to it"
+        );
+        self.script = self
+            .script
+            .replace("\"$@\"", &format!("{} \"$@\"", quote_all(arguments)));
+        Ok(self)
+    }
+
+    /// The script that reports what is installed. Only running a command shows which Python it uses.
+    pub fn probe_script(&self) -> String {
+        match &self.python {
+            Some(python) => {
+                format!("{python} -c 'from _gatewright import probe; probe.report_and_exit()'")
+            }
+            None => self.script.clone(),
+        }
     }
 
     pub fn mentions_pytest(&self) -> bool {
@@ -66,10 +111,9 @@ impl TestCommand {
 
     /// The command that a person can paste into a shell to run these targets.
     pub fn for_a_person(&self, targets: &[String]) -> String {
-        let quoted: Vec<String> = targets.iter().map(|target| quote(target)).collect();
         let command = self.template.replace("{output_file}", "/tmp/junit.xml");
         command
-            .replace("{targets}", &quoted.join(" "))
+            .replace("{targets}", &quote_all(targets))
             .trim()
             .to_owned()
     }
@@ -78,6 +122,11 @@ impl TestCommand {
 /// Quotes one word for a shell. A NUL byte cannot be quoted, and no path or id has one.
 pub fn quote(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+pub fn quote_all(words: &[String]) -> String {
+    let quoted: Vec<String> = words.iter().map(|word| quote(word)).collect();
+    quoted.join(" ")
 }
 
 /// Prefers the active environment, then the usual ones in the checkout, and then PATH.

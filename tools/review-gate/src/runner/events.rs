@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
 use serde::Deserialize;
 
@@ -29,6 +30,14 @@ enum Event {
     Finished {
         cut_short: Option<String>,
     },
+    /// A test that a run has only collected.
+    Collected(Target),
+    /// This is all that a probe sends.
+    Environment {
+        environment: Vec<String>,
+    },
+    Trace(Box<Trace>),
+    Recorded(Box<Process>),
 }
 
 /// Returns `None` if no pytest session began. `exit_code` is that of the whole test command.
@@ -59,6 +68,7 @@ fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
     let mut has_started = false;
     let mut has_finished = false;
     let mut running = None;
+    let mut is_recording = false;
     // A process that was killed may leave half a line, and then it has not finished either.
     for line in events.lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
@@ -73,8 +83,24 @@ fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
                 has_finished = true;
                 run.cut_short = run.cut_short.take().or(cut_short);
             }
+            Ok(Event::Collected(test)) => run.observed.collected.push(test),
+            Ok(Event::Environment { environment }) => {
+                (has_started, has_finished) = (true, true);
+                run.usage.get_or_insert_default().environment = environment;
+            }
+            Ok(Event::Trace(trace)) => {
+                is_recording = true;
+                run.observed.traces.push(*trace);
+            }
+            Ok(Event::Recorded(process)) => {
+                is_recording = false;
+                run.observed.processes.push(*process);
+            }
             Err(_) => break,
         }
+    }
+    if is_recording {
+        run.cut_short = Some("a process died before it had reported all that it recorded".into());
     }
     if has_started && !has_finished {
         run.cut_short = Some("pytest died before the end of the run".into());

@@ -23,18 +23,56 @@ const FILES: &[(&str, &str)] = &python_files![
     "_gatewright/own_code.py",
     "_gatewright/places.py",
     "_gatewright/plugin.py",
+    "_gatewright/probe.py",
     "_gatewright/request.py",
+    "_gatewright/selection.py",
     "_gatewright/usage.py",
 ];
 
+/// Only a recording run needs these.
+const RECORDER_FILES: &[(&str, &str)] = &python_files![
+    "_gatewright/recorder/__init__.py",
+    "_gatewright/recorder/audit.py",
+    "_gatewright/recorder/callers.py",
+    "_gatewright/recorder/calls.py",
+    "_gatewright/recorder/files.py",
+    "_gatewright/recorder/hooks.py",
+    "_gatewright/recorder/imports.py",
+    "_gatewright/recorder/ledger.py",
+    "_gatewright/recorder/modules.py",
+    "_gatewright/recorder/report.py",
+    "_gatewright/recorder/sources.py",
+    "_gatewright/recorder/spy.py",
+];
+
 const MODULE: &str = "_gatewright.plugin";
+
+/// What a run of the test command is for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Test,
+    /// It also notes each file that the tests open, which slows them a little.
+    TestAndWatchFiles,
+    Record {
+        /// The JSON that `python/_gatewright/recorder/sources.py` reads.
+        keepers: &'a str,
+        /// Where to leave a copy of the JUnit XML.
+        junit_copy: Option<&'a Path>,
+    },
+    /// It lists the tests, and runs none.
+    Collect,
+    /// It reports what is installed, and stops.
+    Probe,
+}
 
 /// What the plugin is told. `python/_gatewright/request.py` reads it.
 pub struct Request<'a> {
     pub checkout: &'a Path,
     pub checkouts: &'a [PathBuf],
     pub import_roots: &'a ImportRoots,
-    pub watch_files: bool,
+    pub purpose: Purpose<'a>,
+    /// If this is set, the plugin leaves out every test but these.
+    pub selection: Option<&'a [String]>,
     pub load_into_pytest: bool,
 }
 
@@ -46,6 +84,9 @@ impl Request<'_> {
         let mut added_options = String::from(" --maxfail=0");
         if self.load_into_pytest {
             added_options += &format!(" -p {MODULE}");
+        }
+        if matches!(self.purpose, Purpose::Collect) {
+            added_options += " --collect-only";
         }
         let folder = scratch.join("python");
         self.write(&folder, &added_options)
@@ -69,6 +110,23 @@ impl Request<'_> {
         for (path, text) in FILES {
             fs::write(folder.join(path), text)?;
         }
+        if let Purpose::Record { keepers, .. } = self.purpose {
+            fs::create_dir(folder.join("_gatewright/recorder"))?;
+            for (path, text) in RECORDER_FILES.iter().chain([&("keepers.json", keepers)]) {
+                fs::write(folder.join(path), text)?;
+            }
+        }
+        if let Some(targets) = self.selection {
+            let list: String = targets.iter().flat_map(|target| [target, "\0"]).collect();
+            fs::write(folder.join("selection"), list)?;
+        }
+        fs::write(
+            folder.join("request"),
+            self.entries(added_options).as_encoded_bytes(),
+        )
+    }
+
+    fn entries(&self, added_options: &str) -> OsString {
         let mut entries = OsString::new();
         let mut add = |key: &str, value: &dyn AsRef<OsStr>| {
             entries.extend([key.as_ref(), "=".as_ref(), value.as_ref(), "\0".as_ref()]);
@@ -88,10 +146,20 @@ impl Request<'_> {
         for name in &self.import_roots.own_names {
             add("own_name", name);
         }
-        if self.watch_files {
+        if matches!(self.purpose, Purpose::TestAndWatchFiles) {
             add("watch_files", &"");
         }
-        fs::write(folder.join("request"), entries.as_encoded_bytes())
+        if self.selection.is_some() {
+            add("select", &"");
+        }
+        let purpose = match self.purpose {
+            Purpose::Test | Purpose::TestAndWatchFiles => "test",
+            Purpose::Record { .. } => "record",
+            Purpose::Collect => "collect",
+            Purpose::Probe => "probe",
+        };
+        add("purpose", &purpose);
+        entries
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -33,9 +33,11 @@ pub struct Finished {
     pub output: String,
 }
 
+/// Every supervisor of the process goes by this one flag.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
 pub struct Supervisor {
     timeout: Duration,
-    interrupted: Arc<AtomicBool>,
 }
 
 /// The last bytes of a process's output, shared with the thread that reads it.
@@ -44,18 +46,14 @@ struct Tail(Arc<Mutex<VecDeque<u8>>>);
 
 impl Supervisor {
     pub fn new(timeout: Duration) -> Result<Self> {
-        let interrupted = Arc::new(AtomicBool::new(false));
         for signal in platform::SIGNALS {
-            signal_hook::flag::register(*signal, interrupted.clone())?;
+            signal_hook::flag::register(*signal, INTERRUPTED.clone())?;
         }
-        Ok(Self {
-            timeout,
-            interrupted,
-        })
+        Ok(Self { timeout })
     }
 
     pub fn was_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        INTERRUPTED.load(Ordering::Relaxed)
     }
 
     /// Runs the command to its end, showing `label` and its progress meanwhile.
@@ -103,7 +101,9 @@ impl Supervisor {
         exited: &Receiver<std::io::Result<ExitStatus>>,
         tail: &Tail,
     ) -> Ending {
-        aside(&style::faint(format!("{label}...")));
+        if !label.is_empty() {
+            aside(&style::faint(format!("{label}...")));
+        }
         let started = Instant::now();
         let spinner = ProgressBar::new_spinner();
         let mut next_heartbeat = HEARTBEAT;

@@ -12,6 +12,7 @@ use crate::args::ScopeArgs;
 use crate::scope::changed::{ChangedFile, TestFiles};
 use crate::scope::mirror;
 use crate::scope::model::{Scope, Uncovered, WhyUncovered};
+use crate::scope::recorded::{Recorded, scope_of};
 use crate::scope::routed::Router;
 use crate::scope_source::Source;
 use crate::settings::Settings;
@@ -67,11 +68,31 @@ pub fn changed_files(
 }
 
 impl Chooser<'_, '_> {
-    pub fn choose(&self) -> Result<Scope> {
-        let Some(source) = self.args.scope_source.or(self.settings.scope_source) else {
-            return self.first_that_applies();
+    /// The source that was asked for, or else the first that applies.
+    pub fn source(&self, has_map: bool) -> Result<Option<Source>> {
+        if let Some(source) = self.args.scope_source.or(self.settings.scope_source) {
+            return Ok(Some(source));
+        }
+        if self.work_package_scope()?.is_some() {
+            return Ok(Some(Source::Frontmatter));
+        }
+        if self.settings.test_scope.is_some() {
+            return Ok(Some(Source::Config));
+        }
+        Ok(has_map.then_some(Source::Recorded))
+    }
+
+    /// With no source, the routing applies if there is one. `recorded` is what the maps say.
+    pub fn choose(&self, source: Option<Source>, recorded: Option<&Recorded>) -> Result<Scope> {
+        let Some(source) = source else {
+            return self.derived_or_whole();
         };
         match source {
+            Source::Recorded => {
+                let recorded = recorded
+                    .context("the scope source is `recorded`; run this in a git repository")?;
+                Ok(self.recorded(recorded))
+            }
             Source::Frontmatter => {
                 let words = self.work_package_scope()?.context(
                     "the scope source is `frontmatter`; pass a --wp that sets `pre_review_test_scope`",
@@ -98,13 +119,18 @@ impl Chooser<'_, '_> {
         }
     }
 
-    fn first_that_applies(&self) -> Result<Scope> {
-        if let Some(words) = self.work_package_scope()? {
-            return Ok(self.pinned(Source::Frontmatter, words));
+    fn recorded(&self, recorded: &Recorded) -> Scope {
+        let mut targets = match recorded.targets() {
+            Ok(targets) => targets,
+            Err(why) => return self.widened(Scope::empty(Source::Whole), why),
+        };
+        if let Some(shard) = self.args.maps.shard {
+            targets = shard.of(&targets, &recorded.known);
         }
-        if let Some(words) = self.settings.test_scope.clone() {
-            return Ok(self.pinned(Source::Config, words));
-        }
+        scope_of(Source::Recorded, targets, &recorded.known, &recorded.gone())
+    }
+
+    fn derived_or_whole(&self) -> Result<Scope> {
         let filters = self.filters()?;
         if !filters.is_empty() {
             return self.derived(filters);

@@ -1,7 +1,8 @@
 //! A scope: the targets to run, and where they came from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -21,6 +22,25 @@ pub struct Scope {
     pub uncovered: Vec<Uncovered>,
     /// Says why the whole suite runs, if it does.
     pub whole_because: Option<String>,
+    /// This is set if the targets were picked test by test, by a map or for a shard.
+    #[serde(flatten)]
+    pub selected: Option<Selected>,
+}
+
+/// The counts are of test cases, and the seconds are those that were recorded.
+#[derive(Debug, Default, Serialize)]
+pub struct Selected {
+    pub tests_selected: usize,
+    pub seconds_selected: f64,
+    pub tests_left_out: usize,
+    pub seconds_left_out: f64,
+    /// Says for each target why it runs.
+    pub reasons: BTreeMap<String, Arc<str>>,
+    /// The tests that passed when they were recorded, among those that run or are now gone.
+    #[serde(skip)]
+    pub passed_when_recorded: BTreeSet<String>,
+    #[serde(skip)]
+    pub quickest_left_out: Option<String>,
 }
 
 /// A changed file for which the routing, or the matching of names, finds no test.
@@ -52,6 +72,7 @@ impl Scope {
             targets: Vec::new(),
             uncovered: Vec::new(),
             whole_because: None,
+            selected: None,
         }
     }
 
@@ -67,6 +88,9 @@ impl Scope {
     /// The targets that are paths and are not in `checkout`.
     pub fn missing_targets(&self, checkout: &Path) -> Vec<&String> {
         let mut missing = Vec::new();
+        if self.selected.is_some() {
+            return missing;
+        }
         let mut follows_option = false;
         for target in &self.targets {
             let looks_like_path =

@@ -10,7 +10,7 @@ use gw_cli::output;
 use gw_project::{ImportRoots, Project};
 
 use crate::ignored_files;
-use crate::runner::Job;
+use crate::runner::{Job, Purpose};
 use crate::store::{Baseline, BaselineKey};
 use crate::targets::{self, WholePaths};
 use crate::test_run::{TestRun, Usage};
@@ -51,7 +51,8 @@ impl<'a> Base<'a> {
     /// if that leaves nothing to run.
     pub fn own_targets(&self, targets: &[String]) -> Option<Vec<String>> {
         // A command that takes no targets gives the same results whatever they are.
-        if !self.equipment.runner.command.takes_targets {
+        let runner = &self.equipment.runner;
+        if !runner.command.takes_targets && !runner.selects_in_pytest {
             return Some(Vec::new());
         }
         let mut own = targets.to_vec();
@@ -139,7 +140,7 @@ impl<'a> Base<'a> {
             checkout: folder,
             import_roots: &checkout.import_roots,
             targets: &targets,
-            watch_files: false,
+            purpose: Purpose::Test,
         })?;
         if let Some(why) = &mut run.cut_short
             && run.tests.is_empty()

@@ -6,10 +6,12 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use gw_changes::{ChangeSet, Head, Repo, Worktree};
+use gw_impact::Shard;
 use gw_project::{ImportRoots, Project, RepoPath};
 
 use crate::ignored_files;
-use crate::runner::Job;
+use crate::runner::{Job, Purpose};
+use crate::scope::{Scope, sharded};
 use crate::test_run::{RunState, TestRun, Usage};
 use crate::workspace::{Equipment, Workspace};
 
@@ -114,10 +116,22 @@ impl<'a> HeadSide<'a> {
         &self.checkout
     }
 
+    /// One shard's share of all the tests that the runner collects here.
+    pub fn shard_scope(&self, shard: Shard, workspace: &Workspace) -> Result<Scope> {
+        let collected =
+            sharded::collect(&self.equipment.runner, &self.checkout, &self.import_roots)?;
+        Ok(sharded::scope(
+            shard,
+            &workspace.scope,
+            &collected,
+            workspace.known_tests(),
+        ))
+    }
+
     pub fn run(&mut self, targets: &[String]) -> Result<TestRun> {
         let job = self.job("testing the head", targets);
         let run = self.equipment.runner.run(&job)?;
-        if run.state == RunState::Completed {
+        if run.state == RunState::Completed && !self.equipment.runner.selects_in_pytest {
             self.equipment.store.keep_timings(targets, &run);
         }
         self.note_usage(&run);
@@ -127,7 +141,7 @@ impl<'a> HeadSide<'a> {
     /// The base may run next, so this run also shows which files the base needs.
     pub fn run_again(&mut self, targets: &[String]) -> Result<TestRun> {
         let job = Job {
-            watch_files: true,
+            purpose: Purpose::TestAndWatchFiles,
             ..self.job("testing the head again", targets)
         };
         let run = self.equipment.runner.run(&job)?;
@@ -141,7 +155,7 @@ impl<'a> HeadSide<'a> {
             checkout: &self.checkout,
             import_roots: &self.import_roots,
             targets,
-            watch_files: false,
+            purpose: Purpose::Test,
         }
     }
 

@@ -1,0 +1,146 @@
+//! Carries the observed edges of an earlier map over, for all that this recording did not run again.
+
+use crate::build::Earlier;
+use crate::build::table::Table;
+use crate::format::Unusable;
+use crate::graph::{Edge, GraphBuilder};
+use crate::map::{Content, TestMap};
+use crate::node::{FileId, ItemId, Node};
+
+/// Says where the earlier map's files, definitions and tests are in the new one.
+struct Renumbering {
+    files: Vec<Option<FileId>>,
+    items: Vec<Vec<Option<usize>>>,
+    /// Only the tests whose records still hold are here.
+    tests: Vec<Option<u32>>,
+}
+
+pub fn add(
+    graph: &mut GraphBuilder,
+    table: &mut Table<'_>,
+    earlier: &Earlier<'_>,
+) -> Result<(), Unusable> {
+    let old = earlier.map;
+    let renumbering = Renumbering::new(old, table)?;
+    let mut nodes = Vec::new();
+    for id in 0..old.graph.len() {
+        nodes.push(renumbering.node(old.graph.node(id)?));
+    }
+    let mut new_ids = vec![None; nodes.len()];
+    let mut new_id = |graph: &mut GraphBuilder, old_id: usize, node: &Node| {
+        *new_ids[old_id].get_or_insert_with(|| graph.id(node))
+    };
+    for (old_id, from) in nodes.iter().enumerate() {
+        let Some(from) = from else { continue };
+        for edge in old.graph.edges(old_id)? {
+            if let Some(to) = &nodes[edge.to]
+                && edge.is_observed
+                && !was_seen_anew(to, table)
+            {
+                let (from, to) = (new_id(graph, old_id, from), new_id(graph, edge.to, to));
+                graph.add(
+                    from,
+                    Edge {
+                        to,
+                        is_observed: true,
+                    },
+                );
+            }
+        }
+    }
+
+    let renumber = |id: &FileId| renumbering.file(*id);
+    table
+        .session_loads
+        .extend(old.session_loads.iter().filter_map(renumber));
+    for (file, id) in old.files.iter().zip(&renumbering.files) {
+        let Some(id) = id.filter(|id| !table.loaded_now.contains(id)) else {
+            continue;
+        };
+        table.files[id.index()]
+            .loads
+            .extend(file.loads.iter().filter_map(renumber));
+        // Nothing shows what this module now does as it loads.
+        if earlier.to_load.contains(&file.path) {
+            table.files[id.index()].content = Content::Unsteady;
+        }
+    }
+    Ok(())
+}
+
+/// A fixture or a keeper can do other things for other tests, so their old edges always stay.
+fn was_seen_anew(user: &Node, table: &Table<'_>) -> bool {
+    match user {
+        Node::Load(file) | Node::Definition(ItemId { file, .. }) => table.loaded_now.contains(file),
+        Node::Collection(path) => {
+            table.collected_now.contains(path)
+                && table.files[path.index()].content != Content::Folder
+        }
+        _ => false,
+    }
+}
+
+impl Renumbering {
+    fn new(old: &TestMap, table: &Table<'_>) -> Result<Self, Unusable> {
+        let files: Vec<Option<FileId>> =
+            old.files.iter().map(|file| table.id(&file.path)).collect();
+        let mut items = Vec::new();
+        for (index, new_id) in files.iter().enumerate() {
+            let parsed = new_id.and_then(|id| table.parsed[id.index()].as_ref());
+            items.push(match (old.outline(FileId(index as u32))?, parsed) {
+                (Some(before), Some(now)) => before.partners_in(&now.outline),
+                _ => Vec::new(),
+            });
+        }
+        let mut tests = Vec::new();
+        for test in &old.tests {
+            let target = old.target_of(test);
+            let is_kept = table.kept_tests.contains(&target);
+            tests.push(if is_kept {
+                table.test_index(&target)
+            } else {
+                None
+            });
+        }
+        Ok(Self {
+            files,
+            items,
+            tests,
+        })
+    }
+
+    fn file(&self, file: FileId) -> Option<FileId> {
+        *self.files.get(file.index())?
+    }
+
+    fn item(&self, item: ItemId) -> Option<ItemId> {
+        let index = (*self
+            .items
+            .get(item.file.index())?
+            .get(item.index as usize)?)?;
+        Some(self.file(item.file)?.item(index))
+    }
+
+    fn node(&self, node: Node) -> Option<Node> {
+        Some(match node {
+            Node::Content(file) => Node::Content(self.file(file)?),
+            Node::Presence(file) => Node::Presence(self.file(file)?),
+            Node::Listing(file) => Node::Listing(self.file(file)?),
+            Node::Module(file) => Node::Module(self.file(file)?),
+            Node::Load(file) => Node::Load(self.file(file)?),
+            Node::Collection(file) => Node::Collection(self.file(file)?),
+            Node::Name(file, name) => Node::Name(self.file(file)?, name),
+            Node::Code(item) => Node::Code(self.item(item)?),
+            Node::Definition(item) => Node::Definition(self.item(item)?),
+            Node::Signature(item) => Node::Signature(self.item(item)?),
+            Node::Kept(item) => Node::Kept(self.item(item)?),
+            Node::Test(index) => Node::Test((*self.tests.get(index as usize)?)?),
+            Node::ModuleName(_)
+            | Node::Attribute(_)
+            | Node::Any(_)
+            | Node::Unobserved(_)
+            | Node::Fixture(_)
+            | Node::Session => node,
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Adds the edges that follow from where files lie: packages, `conftest.py` files and collection.
+
+use crate::build::table::Table;
+use crate::graph::GraphBuilder;
+use crate::map::{Content, Part};
+use crate::node::{FileId, Node};
+
+pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
+    add_packages(graph, table);
+    for file in table.file_ids() {
+        if table.files[file.index()].part == Part::Collected {
+            add_collected(graph, table, file);
+        }
+    }
+    for (index, test) in table.tests.iter().enumerate() {
+        let node = Node::Test(index as u32);
+        graph.derive(&Node::Collection(test.file), &node);
+        if table.parsed[test.file.index()].is_some() {
+            let first_name = test.name.split("::").next().unwrap_or_default();
+            graph.derive(&Node::Name(test.file, first_name.to_owned()), &node);
+        }
+    }
+}
+
+fn add_packages(graph: &mut GraphBuilder, table: &mut Table<'_>) {
+    let mut pairs = Vec::new();
+    for module in &table.modules {
+        let Some(file) = table.id(&module.file) else {
+            continue;
+        };
+        for (dot, _) in module.name.match_indices('.') {
+            let packages = table.files_of_module(&module.name[..dot]);
+            pairs.extend(packages.iter().map(|package| (*package, file)));
+        }
+    }
+    for (package, file) in pairs {
+        graph.derive(&Node::Load(package), &Node::Load(file));
+        graph.derive(&Node::Module(file), &Node::Module(package));
+        table.files[file.index()].loads.push(package);
+    }
+}
+
+fn add_collected(graph: &mut GraphBuilder, table: &mut Table<'_>, file: FileId) {
+    let collection = Node::Collection(file);
+    let path = table.files[file.index()].path.clone();
+    if table.files[file.index()].content == Content::Folder {
+        return;
+    }
+    graph.derive(&Node::Load(file), &collection);
+    if table.suite.read_as_tests.contains(&path) {
+        graph.derive(&Node::Content(file), &collection);
+        // A doctest can use any name of its module.
+        graph.derive(&Node::Module(file), &collection);
+    }
+    let ends_of_folders = path.match_indices('/').map(|(slash, _)| slash + 1);
+    for end in [0].into_iter().chain(ends_of_folders) {
+        if let Some(folder) = table.id(path[..end].trim_end_matches('/')) {
+            graph.derive(&Node::Collection(folder), &collection);
+        }
+        if let Some(conftest) = table.id(&format!("{}conftest.py", &path[..end])) {
+            graph.derive(&Node::Load(conftest), &collection);
+            table.files[file.index()].loads.push(conftest);
+        }
+    }
+}

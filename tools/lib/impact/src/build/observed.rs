@@ -1,0 +1,314 @@
+//! Turns what the recorder saw into edges, each from something that was used to its user.
+
+use std::collections::{BTreeMap, HashSet};
+
+use gw_python::{Kind, Reflection};
+
+use crate::build::table::Table;
+use crate::graph::GraphBuilder;
+use crate::map::Part;
+use crate::node::{FileId, ItemId, Node, Unnamed};
+use crate::recording::{Actor, Line, Process, Recording, Trace};
+
+struct Observer<'t, 'a> {
+    graph: &'t mut GraphBuilder,
+    table: &'t mut Table<'a>,
+}
+
+pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recording) {
+    let mut observer = Observer { graph, table };
+    for trace in &recording.traces {
+        for user in observer.users(&trace.actor) {
+            observer.add_code(trace, &user);
+            observer.add_files(trace, &user);
+            observer.add_imports(trace, &user);
+            observer.add_others(trace, &user);
+        }
+    }
+    for process in &recording.processes {
+        observer.add_process(process);
+    }
+}
+
+impl Observer<'_, '_> {
+    fn users(&self, actor: &Actor) -> Vec<Node> {
+        match actor {
+            Actor::Session => vec![Node::Session],
+            Actor::Fixture(key) => vec![Node::Fixture(key.clone())],
+            Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
+            Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
+            Actor::Load(line) => self.users_at(line, Node::Definition),
+            Actor::Keeper(line) => self.users_at(line, Node::Kept),
+        }
+    }
+
+    /// A line that belongs to no definition counts for the whole module.
+    fn users_at(&self, Line { file, line }: &Line, node: fn(ItemId) -> Node) -> Vec<Node> {
+        let Some(file) = self.table.id(file) else {
+            return Vec::new();
+        };
+        let items = self.table.items_at(file, *line);
+        if items.is_empty() {
+            return vec![Node::Load(file)];
+        }
+        items.into_iter().map(node).collect()
+    }
+
+    fn items(&mut self, lines_by_file: &BTreeMap<String, Vec<u32>>, user: &Node) -> Vec<ItemId> {
+        let mut items = Vec::new();
+        for (path, lines) in lines_by_file {
+            let Some(file) = self.table.id(path) else {
+                continue;
+            };
+            for line in lines {
+                let on_line = self.table.items_at(file, *line);
+                // The code was compiled from something else than Python, such as a template.
+                if on_line.is_empty() {
+                    self.graph.observe(&Node::Content(file), user);
+                }
+                items.extend(on_line);
+            }
+        }
+        items
+    }
+
+    fn add_code(&mut self, trace: &Trace, user: &Node) {
+        for item in self.items(&trace.entered, user) {
+            self.graph.observe(&Node::Code(item), user);
+            match user {
+                // An operator or a descriptor runs the project's code with no call to show for it.
+                Node::Definition(statement) if self.definition(*statement).kind != Kind::Main => {
+                    self.graph.observe(user, &Node::Load(statement.file));
+                }
+                // A test can expect its own line numbers, which a comment moves.
+                Node::Test(test)
+                    if self
+                        .definition(item)
+                        .when_run
+                        .reflection
+                        .contains(&Reflection::LineNumbers) =>
+                {
+                    self.graph
+                        .observe(&Node::Content(self.table.tests[*test as usize].file), user);
+                }
+                _ => {}
+            }
+        }
+        for item in self.items(&trace.inspected, user) {
+            self.graph.observe(&Node::Signature(item), user);
+        }
+        for kind in &trace.reflected {
+            let unnamed = if kind == "docstrings" {
+                Unnamed::Docstring
+            } else {
+                Unnamed::Annotation
+            };
+            self.graph.observe(&Node::Any(unnamed), user);
+        }
+    }
+
+    fn definition(&self, item: ItemId) -> &gw_python::Definition {
+        let definitions = self
+            .table
+            .definitions(item.file)
+            .expect("only a parsed file has items");
+        &definitions.list[item.index as usize]
+    }
+
+    fn ids(&self, paths: &[String]) -> Vec<FileId> {
+        paths
+            .iter()
+            .filter_map(|path| self.table.id(path))
+            .collect()
+    }
+
+    fn add_files(&mut self, trace: &Trace, user: &Node) {
+        for file in self.ids(&trace.read) {
+            self.graph.observe(&Node::Content(file), user);
+        }
+        for file in self.ids(&trace.read_by_library) {
+            self.graph.observe(&Node::Content(file), user);
+            // The library may serve later tests from memory. That shows only where it has compiled
+            // the file, as Jinja does, or where the file is a test itself.
+            let is_followed =
+                self.table.loaded_now.contains(&file) || self.table.collected_now.contains(&file);
+            if !is_followed
+                && self.table.files[file.index()].origin != crate::map::Origin::Unwatched
+            {
+                self.graph.observe(&Node::Content(file), &Node::Session);
+            }
+        }
+        for file in self.ids(&trace.checked) {
+            self.graph.observe(&Node::Presence(file), user);
+        }
+        for folder in self.ids(&trace.listed) {
+            self.graph.observe(&Node::Listing(folder), user);
+        }
+    }
+
+    fn add_imports(&mut self, trace: &Trace, user: &Node) {
+        // What a statement imports is loaded for all who load its module.
+        let (importer, is_plain_import) = match user {
+            Node::Definition(item) if self.definition(*item).kind != Kind::Main => (
+                Node::Load(item.file),
+                self.definition(*item).kind == Kind::Import,
+            ),
+            _ => (user.clone(), false),
+        };
+        let is_pytests_own = matches!(user, Node::Session | Node::Collection(_));
+
+        for name in &trace.imported {
+            let files = self.add_import(name, &importer);
+            if is_plain_import && let Node::Load(file) = importer {
+                self.table.files[file.index()].loads.extend(files);
+            }
+        }
+        for name in &trace.imported_in_function {
+            self.add_import(name, &importer);
+        }
+        for name in &trace.imported_by_pytest {
+            let files = self.add_import(name, &importer);
+            match user {
+                Node::Session => self.table.session_loads.extend(files),
+                // A test file that is a symbolic link is loaded as the file that it points to.
+                Node::Collection(collected)
+                    if self.table.files[collected.index()].path.ends_with(".py") =>
+                {
+                    if self.table.definitions(*collected).is_none() {
+                        self.add_holding(name, user);
+                    }
+                }
+                Node::Collection(_) => {}
+                // This is `importorskip`, or `monkeypatch` with a dotted name.
+                _ => self.add_holding(name, user),
+            }
+        }
+        for name in &trace.held {
+            self.add_import(name, &importer);
+            self.add_holding(name, user);
+        }
+        for file in self.ids(&trace.loaded) {
+            self.graph.observe(&Node::Load(file), &importer);
+        }
+        for file in self.ids(&trace.ran) {
+            self.graph.observe(&Node::Load(file), &importer);
+            if !is_pytests_own || self.table.files[file.index()].part == Part::Other {
+                self.graph.observe(&Node::Module(file), user);
+            }
+        }
+        for file in self.ids(&trace.ran_as_main) {
+            for (index, definition) in self
+                .table
+                .definitions(file)
+                .iter()
+                .flat_map(|module| module.list.iter().enumerate())
+            {
+                if definition.kind == Kind::Main {
+                    self.graph.observe(&Node::Code(file.item(index)), user);
+                }
+            }
+        }
+    }
+
+    /// Returns the files of the module and of the packages above it.
+    fn add_import(&mut self, name: &str, importer: &Node) -> Vec<FileId> {
+        let mut files = Vec::new();
+        for end in name
+            .match_indices('.')
+            .map(|(dot, _)| dot)
+            .chain([name.len()])
+        {
+            self.graph
+                .observe(&Node::ModuleName(name[..end].to_owned()), importer);
+            // pytest loads each `conftest.py` under one name, and only where it applies.
+            if &name[..end] != "conftest" || matches!(importer, Node::Load(_) | Node::Test(_)) {
+                files.extend(self.table.files_of_module(&name[..end]));
+            }
+        }
+        for file in &files {
+            self.graph.observe(&Node::Load(*file), importer);
+        }
+        files
+    }
+
+    fn add_holding(&mut self, name: &str, user: &Node) {
+        for file in self.table.files_of_module(name) {
+            self.graph.observe(&Node::Module(*file), user);
+        }
+    }
+
+    fn add_others(&mut self, trace: &Trace, user: &Node) {
+        for key in &trace.used_fixture {
+            self.graph.observe(&Node::Fixture(key.clone()), user);
+        }
+        // The session's own children, such as pytest-xdist's workers, run no code of a test.
+        let counts = |is_projects: &bool| *is_projects || *user != Node::Session;
+        let process = trace
+            .started_process
+            .iter()
+            .any(counts)
+            .then_some("started a process");
+        for what in trace.unobserved.iter().map(String::as_str).chain(process) {
+            self.add_unobserved(what, user);
+        }
+    }
+
+    fn add_unobserved(&mut self, what: &str, user: &Node) {
+        let unobserved = Node::Unobserved(what.to_owned());
+        self.graph
+            .observe(&Node::Any(Unnamed::Unobserved), &unobserved);
+        self.graph.observe(&unobserved, user);
+    }
+
+    fn add_process(&mut self, process: &Process) {
+        for name in &process.asked_by_others {
+            self.graph
+                .observe(&Node::ModuleName(name.clone()), &Node::Session);
+        }
+        for name in &process.kept_by_libraries {
+            self.add_import(name, &Node::Session);
+            self.add_holding(name, &Node::Session);
+        }
+        for module in &process.unseen_modules {
+            let Some(file) = self.table.id(&module.file) else {
+                continue;
+            };
+            let user = if module.file.ends_with(".py") {
+                Node::Session
+            } else {
+                Node::Load(file)
+            };
+            self.graph.observe(&Node::Content(file), &user);
+        }
+        for module in process
+            .modules
+            .iter()
+            .filter(|module| module.file.ends_with(".py"))
+        {
+            if let Some(file) = self.table.id(&module.file)
+                && self.table.definitions(file).is_none()
+            {
+                self.add_unobserved("loads a module that cannot be parsed", &Node::Load(file));
+            }
+        }
+
+        let registered: HashSet<(&str, &str)> = process
+            .registered_classes
+            .iter()
+            .map(|(file, name)| (file.as_str(), name.as_str()))
+            .collect();
+        for file in self.table.file_ids() {
+            let Some(module) = self.table.definitions(file) else {
+                continue;
+            };
+            let path = self.table.files[file.index()].path.as_str();
+            for (index, definition) in module.list.iter().enumerate() {
+                if definition.kind == Kind::Class && registered.contains(&(path, &definition.name))
+                {
+                    self.graph
+                        .observe(&Node::Definition(file.item(index)), &Node::Load(file));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Puts the chain from a change to a test into words.
+
+use crate::format::Unusable;
+use crate::map::TestMap;
+use crate::node::{FileId, ItemId, Node, Unnamed};
+use crate::select::Reach;
+use crate::targets::Target;
+
+impl TestMap {
+    /// Says what the change did, and then each thing that this affects on the way to the test. It is
+    /// empty if the change does not reach the test.
+    pub fn chain_to(&self, test: &Target, reach: &Reach) -> Result<Vec<String>, Unusable> {
+        let position = self
+            .tests
+            .iter()
+            .position(|known| known.name == test.name && self.target_of(known) == *test);
+        let node = position.map_or(Node::Session, |index| Node::Test(index as u32));
+        let mut ids = Vec::new();
+        for end in [node, Node::Session] {
+            if let Some(id) = self.graph.find(&end)?
+                && ids.is_empty()
+            {
+                ids = reach.chain_to(id);
+            }
+        }
+        let mut lines = Vec::from_iter(ids.first().map(|seed| reach.reason(*seed).to_string()));
+        for id in ids.iter().skip(1) {
+            lines.push(self.describe(&self.graph.node(*id)?)?);
+        }
+        Ok(lines)
+    }
+
+    fn describe(&self, node: &Node) -> Result<String, Unusable> {
+        let path = |file: &FileId| Ok(self.file(*file)?.path.as_str());
+        Ok(match node {
+            Node::Content(file) | Node::Presence(file) | Node::Listing(file) => {
+                path(file)?.to_owned()
+            }
+            Node::ModuleName(name) => format!("the import of `{name}`"),
+            Node::Code(item) => format!("the code of {}", self.describe_item(*item)?),
+            Node::Definition(item) => format!("the definition of {}", self.describe_item(*item)?),
+            Node::Signature(item) => format!("the signature of {}", self.describe_item(*item)?),
+            Node::Kept(item) => format!(
+                "the results that are kept by {}",
+                self.describe_item(*item)?
+            ),
+            Node::Name(file, name) if name.contains(' ') => {
+                format!("a condition in {}", path(file)?)
+            }
+            Node::Name(file, name) => format!("the value of `{name}` in {}", path(file)?),
+            Node::Module(file) => format!("whatever holds the module {}", path(file)?),
+            Node::Load(file) => format!("whatever loads {}", path(file)?),
+            Node::Attribute(name) => format!("any attribute named `{name}`"),
+            Node::Any(Unnamed::Attribute) => "whatever reads attributes by computed names".into(),
+            Node::Any(Unnamed::Module) => "whatever reads `sys.modules`".into(),
+            Node::Any(Unnamed::Docstring) => "whatever reads docstrings".into(),
+            Node::Any(Unnamed::Annotation) => "whatever reads annotations".into(),
+            Node::Any(Unnamed::Subclass) => "whatever reads `__subclasses__`".into(),
+            Node::Any(Unnamed::Unobserved) | Node::Unobserved(_) => {
+                "something that was not observed".into()
+            }
+            Node::Fixture(key) => format!(
+                "the shared fixture `{}`",
+                key.rsplit("::").next().unwrap_or(key)
+            ),
+            Node::Collection(file) => format!("the collection of {}", path(file)?),
+            Node::Test(index) => self
+                .target_of(self.tests.get(*index as usize).ok_or(Unusable::Damaged)?)
+                .to_string(),
+            Node::Session => "the whole session".into(),
+        })
+    }
+
+    fn describe_item(&self, id: ItemId) -> Result<String, Unusable> {
+        let outline = self.outline(id.file)?.unwrap_or_default();
+        let item = outline
+            .items
+            .get(id.index as usize)
+            .ok_or(Unusable::Damaged)?;
+        Ok(format!(
+            "{} ({}:{})",
+            item.subject(),
+            self.file(id.file)?.path,
+            item.line
+        ))
+    }
+}

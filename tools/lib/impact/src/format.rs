@@ -1,0 +1,97 @@
+//! The map's file: a line that names the format and its version, a CRC-32, and then the map in
+//! postcard's encoding.
+
+use std::fmt;
+
+use crate::map::TestMap;
+use crate::packed;
+
+pub const MAX_MAP_BYTES: usize = 1 << 30;
+
+const NAME: &str = "gatewright test map ";
+/// Raise this with any change to the stored types, or to what their edges mean.
+const VERSION: u32 = 1;
+
+/// Why a map cannot be used. The whole suite then runs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unusable {
+    Damaged,
+    TooLarge,
+    OtherVersion(u32),
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Damaged => f.write_str("is damaged, or is no test map"),
+            Self::TooLarge => write!(f, "is over {} MiB", MAX_MAP_BYTES >> 20),
+            Self::OtherVersion(version) => {
+                let age = if *version > VERSION { "newer" } else { "older" };
+                write!(
+                    f,
+                    "has version {version}, which is {age} than this program's"
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for Unusable {}
+
+impl TestMap {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Unusable> {
+        let bytes = seal(&packed::encode(self));
+        if bytes.len() > MAX_MAP_BYTES {
+            return Err(Unusable::TooLarge);
+        }
+        Ok(bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Unusable> {
+        if bytes.len() > MAX_MAP_BYTES {
+            return Err(Unusable::TooLarge);
+        }
+        let (version, rest) = split_version(bytes).ok_or(Unusable::Damaged)?;
+        if version != VERSION {
+            return Err(Unusable::OtherVersion(version));
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or(Unusable::Damaged)?;
+        if u32::from_le_bytes(*checksum) != crc32fast::hash(body) {
+            return Err(Unusable::Damaged);
+        }
+        Self::from_body(body)
+    }
+
+    /// Reads what follows the checksum. A fuzzer starts here, since it cannot guess checksums.
+    pub fn from_body(body: &[u8]) -> Result<Self, Unusable> {
+        let map: Self = postcard::from_bytes(body).map_err(|_| Unusable::Damaged)?;
+        let of_tests = map.tests.iter().map(|test| &test.file);
+        let loaded = map.files.iter().flat_map(|file| &file.loads);
+        let mut ids = of_tests.chain(loaded).chain(&map.session_loads);
+        let has_sound_times = map
+            .tests
+            .iter()
+            .all(|test| (0.0..f32::MAX).contains(&test.seconds));
+        if !has_sound_times || ids.any(|id| id.index() >= map.files.len()) {
+            return Err(Unusable::Damaged);
+        }
+        Ok(map)
+    }
+}
+
+fn seal(body: &[u8]) -> Vec<u8> {
+    let first_line = format!("{NAME}{VERSION}\n");
+    [
+        first_line.as_bytes(),
+        &crc32fast::hash(body).to_le_bytes(),
+        body,
+    ]
+    .concat()
+}
+
+fn split_version(bytes: &[u8]) -> Option<(u32, &[u8])> {
+    let after_name = bytes.strip_prefix(NAME.as_bytes())?;
+    let line_end = after_name.iter().position(|byte| *byte == b'\n')?;
+    let version = str::from_utf8(&after_name[..line_end]).ok()?.parse().ok()?;
+    Some((version, &after_name[line_end + 1..]))
+}

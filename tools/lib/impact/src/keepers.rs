@@ -1,0 +1,110 @@
+//! Finds the *keepers*: the functions whose results can outlive the test that called them.
+//!
+//! The recorder notes all that happens below a keeper. A change to any of that then reaches every
+//! test that may get a kept result, though only the first one ran the code.
+
+use std::collections::HashSet;
+
+use gw_python::{Definitions, Function, LineRange, Store};
+
+/// pytest keeps a fixture's value itself, and the recorder follows that.
+const FIXTURE_DECORATORS: [&str; 2] = ["fixture", "yield_fixture"];
+/// These only say how a method is bound.
+const BINDING_DECORATORS: [&str; 3] = ["classmethod", "property", "staticmethod"];
+
+pub struct Keeper<'a> {
+    pub function: &'a Function,
+    /// The lines whose work a later call may go without.
+    pub lines: LineRange,
+    /// Whether a cache is around it, so that a later call does not even enter it.
+    pub is_wrapped: bool,
+}
+
+impl Keeper<'_> {
+    /// A decorator around the cache may hand it to something that calls it without naming it.
+    pub fn has_other_decorators(&self) -> bool {
+        let decorators = self.function.decorators.iter();
+        decorators
+            .filter(|name| !BINDING_DECORATORS.contains(&name.as_str()))
+            .count()
+            > 1
+    }
+}
+
+/// The names that make a function a keeper from another file.
+#[derive(Default)]
+pub struct Keepers<'a> {
+    passed_to_caches: HashSet<&'a str>,
+    caching_decorators: HashSet<&'a str>,
+    storing_functions: HashSet<&'a str>,
+}
+
+impl<'a> Keepers<'a> {
+    pub fn among(modules: impl Iterator<Item = &'a Definitions>) -> Self {
+        let mut keepers = Self::default();
+        for module in modules {
+            keepers
+                .passed_to_caches
+                .extend(module.passed_to_caches.iter().map(String::as_str));
+            for function in &module.functions {
+                if function.makes_cache {
+                    keepers.caching_decorators.insert(&function.name);
+                }
+                if function
+                    .stores
+                    .iter()
+                    .any(|store| *store != Store::Descriptor)
+                {
+                    keepers.storing_functions.insert(&function.name);
+                }
+            }
+        }
+        keepers
+    }
+
+    pub fn of<'m>(&self, module: &'m Definitions) -> Vec<Keeper<'m>> {
+        let mut keepers = Vec::new();
+        let mut end_of_test = 0;
+        for function in &module.functions {
+            // A test that needs what another test left depends on their order, which no map shows.
+            if function.name.starts_with("test_") {
+                end_of_test = end_of_test.max(*function.lines.end());
+            }
+            if *function.lines.start() > end_of_test {
+                keepers.extend(self.as_keeper(function));
+            }
+        }
+        keepers
+    }
+
+    fn as_keeper<'m>(&self, function: &'m Function) -> Option<Keeper<'m>> {
+        let mut decorators = function.decorators.iter().map(String::as_str);
+        let is_fixture = decorators
+            .clone()
+            .any(|name| FIXTURE_DECORATORS.contains(&name));
+        let is_wrapped = function.has_cache_decorator
+            || self.passed_to_caches.contains(function.name.as_str())
+            || decorators.any(|name| self.caching_decorators.contains(name));
+        if is_wrapped || (!function.stores.is_empty() && !is_fixture) {
+            return Some(Keeper {
+                function,
+                lines: function.lines.clone(),
+                is_wrapped,
+            });
+        }
+        let storing_calls = function
+            .guarded_calls
+            .iter()
+            .filter(|call| self.storing_functions.contains(call.callee.as_str()));
+        let ranges = storing_calls
+            .map(|call| &call.lines)
+            .chain(&function.skippable);
+        let start = ranges.clone().map(|range| *range.start()).min()?;
+        let end = ranges.map(|range| *range.end()).max()?;
+        Some(Keeper {
+            function,
+            lines: start..=end,
+            is_wrapped,
+        })
+    }
+}

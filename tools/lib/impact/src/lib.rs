@@ -1,0 +1,37 @@
+//! Recorded test selection: a test map and a change in, the tests to run out. It touches no file.
+//!
+//! A [`TestMap`] is a graph in which an edge says "if this differs, so may that". Start reading at
+//! `node`, which lists the things that can differ. [`build`] makes the graph from a [`Recording`]
+//! and from the source. [`TestMap::select`] turns a change into its first nodes, and follows the
+//! edges from there to the tests.
+
+mod build;
+mod change;
+mod confined;
+mod consequences;
+mod edits;
+mod explain;
+mod format;
+mod graph;
+mod keepers;
+mod map;
+mod node;
+mod outline;
+mod packed;
+mod recording;
+mod select;
+mod setup;
+mod shard;
+mod targets;
+
+pub use build::{Earlier, Inputs, SourceFile, build};
+pub use change::{Change, Standing, Version};
+pub use format::{MAX_MAP_BYTES, Unusable};
+pub use keepers::{Keeper, Keepers};
+pub use map::{Content, Origin, State, Suite, Test, TestMap};
+pub use outline::Outline;
+pub use recording::{Actor, Line, Module, Process, Recording, TestResult, Trace};
+pub use select::{Reach, Selection};
+pub use setup::Setup;
+pub use shard::Shard;
+pub use targets::{Target, Targets, TimedTest};

@@ -1,0 +1,192 @@
+//! The test map: the files and tests as they were recorded, and the graph between them.
+
+use std::collections::BTreeSet;
+
+use gw_python::Fingerprint;
+use serde::{Deserialize, Serialize};
+
+use crate::format::Unusable;
+use crate::graph::Graph;
+use crate::node::{FileId, Node};
+use crate::outline::Outline;
+use crate::packed::Packed;
+use crate::recording::Module;
+use crate::setup::Setup;
+use crate::targets::{Target, TimedTest};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TestMap {
+    pub setup: Setup,
+    pub suite: Suite,
+    /// These are sorted by path.
+    pub(crate) files: Vec<File>,
+    /// For each file, its `Option<Outline>`. Only a module that was loaded has one.
+    pub(crate) outlines: Packed,
+    /// These are sorted by file, and then by name.
+    pub(crate) tests: Vec<Test>,
+    pub(crate) modules: BTreeSet<Module>,
+    /// The top-level names of the standard library.
+    pub(crate) standard_names: BTreeSet<String>,
+    /// The repository's folders that were on `sys.path`.
+    pub(crate) import_folders: BTreeSet<String>,
+    /// The modules that pytest loads before it collects anything.
+    pub(crate) session_loads: Vec<FileId>,
+    pub(crate) graph: Graph,
+}
+
+/// Where pytest looks for tests.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Suite {
+    /// These are paths from the root, and the root itself is empty.
+    pub folders: BTreeSet<String>,
+    /// The globs by which pytest picks test modules and doctest files.
+    pub patterns: BTreeSet<String>,
+    /// The collected files that are no test modules, such as doctests and a plugin's data files.
+    pub read_as_tests: BTreeSet<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct File {
+    pub path: String,
+    pub content: Content,
+    pub origin: Origin,
+    pub part: Part,
+    /// The modules that load whenever this one does, with nothing to catch their errors.
+    pub loads: Vec<FileId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Content {
+    Absent,
+    Folder,
+    File(Fingerprint),
+    /// The recording does not vouch for this file, so it counts as changed until the next one.
+    Unsteady,
+}
+
+/// How a path's content is found out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// Git lists the file.
+    Git,
+    /// Git does not list it, and the tests used it or looked for it. It is looked up on disk.
+    Disk,
+    /// It is a folder of git's files, or something that the tests write. It is not looked up.
+    Unwatched,
+}
+
+/// What a file is to pytest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Part {
+    Collected,
+    /// It is a `conftest.py` or a plugin, among whose names pytest finds hooks and fixtures.
+    Plugin,
+    Other,
+}
+
+/// One test function with all its parameters, or a whole file that did not load or was skipped.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Test {
+    pub(crate) file: FileId,
+    /// The node id after the file, without parameters. It is empty for a whole file.
+    pub name: String,
+    pub cases: u32,
+    pub seconds: f32,
+    pub state: State,
+}
+
+/// Where a function's cases differ, the last of these that applies is its state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum State {
+    Passed,
+    Skipped,
+    Failed,
+    /// It belongs to another shard.
+    NotRecorded,
+}
+
+pub(crate) fn tests_of(sorted: &[Test], file: FileId) -> &[Test] {
+    let start = sorted.partition_point(|test| test.file < file);
+    let length = sorted[start..].partition_point(|test| test.file == file);
+    &sorted[start..start + length]
+}
+
+impl TestMap {
+    pub(crate) fn file(&self, id: FileId) -> Result<&File, Unusable> {
+        self.files.get(id.index()).ok_or(Unusable::Damaged)
+    }
+
+    pub(crate) fn file_id(&self, path: &str) -> Option<FileId> {
+        let index = self
+            .files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()?;
+        Some(FileId(index as u32))
+    }
+
+    pub(crate) fn outline(&self, id: FileId) -> Result<Option<Outline>, Unusable> {
+        self.outlines.get(id.index())
+    }
+
+    pub(crate) fn tests_of(&self, file: FileId) -> &[Test] {
+        tests_of(&self.tests, file)
+    }
+
+    /// Reading a map checks that each test's file exists.
+    pub(crate) fn target_of(&self, test: &Test) -> Target {
+        Target {
+            file: self.files[test.file.index()].path.clone(),
+            name: test.name.clone(),
+        }
+    }
+
+    pub fn timed_tests(&self) -> impl Iterator<Item = TimedTest> {
+        self.tests.iter().map(|test| TimedTest {
+            target: self.target_of(test),
+            cases: test.cases,
+            seconds: f64::from(test.seconds),
+            state: test.state,
+        })
+    }
+
+    /// The paths whose content is to be looked up on disk.
+    pub fn paths_on_disk(&self) -> impl Iterator<Item = &str> {
+        let on_disk = self.files.iter().filter(|file| file.origin == Origin::Disk);
+        on_disk.map(|file| file.path.as_str())
+    }
+
+    pub fn paths_outside_git(&self) -> impl Iterator<Item = &str> {
+        let outside = self.files.iter().filter(|file| file.origin != Origin::Git);
+        outside.map(|file| file.path.as_str())
+    }
+
+    /// The paths that the tests write.
+    pub fn outputs(&self) -> impl Iterator<Item = &str> {
+        let is_output =
+            |file: &&File| file.origin == Origin::Unwatched && file.content == Content::Absent;
+        self.files
+            .iter()
+            .filter(is_output)
+            .map(|file| file.path.as_str())
+    }
+
+    /// The paths that something was seen to read.
+    pub fn read_paths(&self) -> impl Iterator<Item = &str> {
+        let is_read = |index: usize| {
+            matches!(
+                self.graph.find(&Node::Content(FileId(index as u32))),
+                Ok(Some(_))
+            )
+        };
+        let files = self.files.iter().enumerate();
+        files
+            .filter(move |(index, _)| is_read(*index))
+            .map(|(_, file)| file.path.as_str())
+    }
+
+    /// Whether the tests loaded this file as a module, so that a change of it needs its outline.
+    pub fn has_outline(&self, path: &str) -> bool {
+        self.file_id(path)
+            .is_some_and(|id| matches!(self.outline(id), Ok(Some(_))))
+    }
+}

@@ -1,0 +1,148 @@
+//! What the recorder saw in one run. The field names are those of its JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::map::{State, Suite};
+use crate::targets::Target;
+
+#[derive(Debug, Default)]
+pub struct Recording {
+    pub traces: Vec<Trace>,
+    /// There is one for each pytest process.
+    pub processes: Vec<Process>,
+    pub results: Vec<TestResult>,
+}
+
+/// How one case of a test function ended.
+#[derive(Debug)]
+pub struct TestResult {
+    pub target: Target,
+    pub state: State,
+    pub seconds: f64,
+}
+
+/// On whose behalf something happened.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Actor {
+    #[default]
+    Session,
+    Collection(String),
+    Fixture(String),
+    Test(Target),
+    /// A line of a module, as the module loads.
+    Load(Line),
+    /// A function that keeps results, by its first line.
+    Keeper(Line),
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Line {
+    pub file: String,
+    pub line: u32,
+}
+
+/// What one actor used. An actor can have several traces.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    pub actor: Actor,
+    /// The first lines of the functions that it entered, by file.
+    pub entered: BTreeMap<String, Vec<u32>>,
+    /// The same for the functions whose signature or code it read.
+    pub inspected: BTreeMap<String, Vec<u32>>,
+    /// This can hold `annotations` and `docstrings`.
+    pub reflected: Vec<String>,
+
+    pub read: Vec<String>,
+    /// A library opened these, and may keep what it read.
+    pub read_by_library: Vec<String>,
+    pub checked: Vec<String>,
+    pub listed: Vec<String>,
+
+    /// The module names in the import statements that a module ran as it loaded.
+    pub imported: Vec<String>,
+    pub imported_in_function: Vec<String>,
+    pub imported_by_pytest: Vec<String>,
+    /// The module names that were imported in any other way.
+    pub held: Vec<String>,
+    /// The files that were loaded by an import.
+    pub loaded: Vec<String>,
+    /// The files that were run in any other way.
+    pub ran: Vec<String>,
+    pub ran_as_main: Vec<String>,
+
+    pub used_fixture: Vec<String>,
+    /// For each child process, whether the project's code was behind it.
+    pub started_process: Vec<bool>,
+    /// Each of these completes the sentence "it ...".
+    pub unobserved: Vec<String>,
+}
+
+/// What one pytest process reports as it ends.
+#[derive(Debug, Default, Deserialize)]
+pub struct Process {
+    pub suite: Suite,
+    pub modules: Vec<Module>,
+    /// These are compiled, or were loaded before the recorder started.
+    pub unseen_modules: Vec<Module>,
+    /// Each is a file, and the name there of a class with a metaclass or `__init_subclass__`.
+    pub registered_classes: Vec<(String, String)>,
+    /// The names of the project's modules that a library was the first to import.
+    pub kept_by_libraries: Vec<String>,
+    /// The top-level names that other code than the project's imported.
+    pub asked_by_others: Vec<String>,
+    pub standard_names: Vec<String>,
+    pub import_folders: Vec<String>,
+    pub written: Vec<String>,
+}
+
+/// A file, and one name under which it was loaded.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Module {
+    pub file: String,
+    pub name: String,
+    /// Relative imports start here. It is `None` where the name is only a second one.
+    pub package: Option<String>,
+}
+
+impl Actor {
+    pub fn as_test(&self) -> Option<&Target> {
+        match self {
+            Self::Test(target) => Some(target),
+            _ => None,
+        }
+    }
+}
+
+impl Recording {
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        let processes = self.processes.iter();
+        processes.flat_map(|process| process.modules.iter().chain(&process.unseen_modules))
+    }
+
+    /// Every path that the recording names.
+    pub fn paths(&self) -> BTreeSet<&str> {
+        let mut paths: BTreeSet<&String> = self.modules().map(|module| &module.file).collect();
+        paths.extend(self.results.iter().map(|result| &result.target.file));
+        for trace in &self.traces {
+            paths.extend(trace.entered.keys().chain(trace.inspected.keys()));
+            paths.extend(
+                [
+                    &trace.read,
+                    &trace.read_by_library,
+                    &trace.checked,
+                    &trace.listed,
+                ]
+                .into_iter()
+                .flatten(),
+            );
+            if let Actor::Collection(path) = &trace.actor {
+                paths.insert(path);
+            }
+        }
+        paths.into_iter().map(String::as_str).collect()
+    }
+}

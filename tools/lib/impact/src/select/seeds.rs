@@ -1,0 +1,198 @@
+//! Finds the nodes that a change itself makes different.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::change::{Change, Standing};
+use crate::format::Unusable;
+use crate::map::{Part, TestMap};
+use crate::node::{FileId, Node, Unnamed};
+use crate::select::module_seeds;
+use crate::targets::{Target, Targets};
+
+#[derive(Default)]
+pub struct Seeds {
+    pub whole_because: Option<String>,
+    /// Each node comes with what the change did to it.
+    pub nodes: Vec<(Node, Arc<str>)>,
+    /// The tests that the change adds, which no node stands for.
+    pub targets: Targets,
+    pub gone: Targets,
+    /// The modules whose code differs, so that they may not even compile.
+    pub to_load: BTreeSet<FileId>,
+}
+
+/// What the recorder could not see may always differ.
+pub fn unobserved(map: &TestMap) -> Result<Vec<(Node, Arc<str>)>, Unusable> {
+    let mut nodes = Vec::new();
+    let Some(id) = map.graph.find(&Node::Any(Unnamed::Unobserved))? else {
+        return Ok(nodes);
+    };
+    for edge in map.graph.edges(id)? {
+        if let Node::Unobserved(what) = map.graph.node(edge.to)? {
+            let reason = format!("the recorder cannot follow code that {what}");
+            nodes.push((Node::Unobserved(what), reason.into()));
+        }
+    }
+    Ok(nodes)
+}
+
+impl Seeds {
+    pub fn of(map: &TestMap, changes: &[Change]) -> Result<Self, Unusable> {
+        let mut seeds = Self::default();
+        for change in changes {
+            seeds.add_change(map, change)?;
+        }
+        Ok(seeds)
+    }
+
+    pub fn add(&mut self, nodes: impl IntoIterator<Item = Node>, reason: &Arc<str>) {
+        self.nodes
+            .extend(nodes.into_iter().map(|node| (node, reason.clone())));
+    }
+
+    fn add_change(&mut self, map: &TestMap, change: &Change) -> Result<(), Unusable> {
+        let path = change.path.as_str();
+        let reason: Arc<str> = match (change.before.exists(), change.after.exists()) {
+            (false, _) => format!("{path} was added").into(),
+            (_, false) => format!("{path} was deleted").into(),
+            _ => format!("{path} changed").into(),
+        };
+        let comes_or_goes = change.before.exists() != change.after.exists();
+        if change.standing == Standing::BuildInput {
+            self.whole_because.get_or_insert(format!(
+                "{reason}, and it says what is installed or how tests run"
+            ));
+        }
+        if comes_or_goes && file_name(path) == "conftest.py" {
+            self.whole_because
+                .get_or_insert(format!("{reason}, and its hooks can affect any test"));
+        }
+
+        let id = map.file_id(path);
+        // The definitions come first, because their reasons say more.
+        if let Some(id) = id {
+            module_seeds::add(self, map, id, change, &reason)?;
+        }
+        let users = path_nodes(map, change);
+        self.add(users.clone(), &reason);
+        if comes_or_goes {
+            self.add(import_nodes(map, change), &reason);
+        }
+
+        let is_collected = id.is_some_and(|id| map.files[id.index()].part == Part::Collected);
+        if is_collected && !change.after.exists() {
+            self.gone.add(Target::whole(path), &reason);
+        }
+        // pytest has passed over a file that it could have collected, unless it goes by the content.
+        let is_new_test = change.may_hold_tests
+            && !is_collected
+            && (!change.before.exists() || !path.ends_with(".py"));
+        if change.after.exists() && (is_new_test || (is_collected && !map.has_outline(path))) {
+            self.targets.add(Target::whole(path), &reason);
+        }
+
+        // Python cannot load a module unseen, but C code and plugins can read any other file.
+        let is_accounted_for = change.standing == Standing::Inert
+            || path.ends_with(".py")
+            || is_collected
+            || (is_new_test && comes_or_goes);
+        if !is_accounted_for && !was_seen(map, change, &users)? {
+            self.whole_because.get_or_insert(format!(
+                "{reason}, and nothing was seen to read it; if no test needs it, name it in the config's `inert`"
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn path_nodes(map: &TestMap, change: &Change) -> Vec<Node> {
+    let mut nodes = Vec::from_iter(map.file_id(&change.path).map(Node::Content));
+    if change.before.exists() == change.after.exists() {
+        // Whoever asks for a data file's status may go by its size or time.
+        if !change.path.ends_with(".py") {
+            nodes.extend(map.file_id(&change.path).map(Node::Presence));
+        }
+        return nodes;
+    }
+    for path in change.folders.iter().chain([&change.path]) {
+        nodes.extend(
+            map.file_id(path)
+                .into_iter()
+                .flat_map(|id| [Node::Presence(id), Node::Listing(id)]),
+        );
+        nodes.extend(map.file_id(parent(path)).map(Node::Listing));
+    }
+    nodes
+}
+
+/// A file that was there counts as seen only if it was read. A new one may have been looked for.
+fn was_seen(map: &TestMap, change: &Change, users: &[Node]) -> Result<bool, Unusable> {
+    for node in users {
+        let counts = matches!(node, Node::Content(_)) || !change.before.exists();
+        if counts
+            && let Some(id) = map.graph.find(node)?
+            && map.graph.edges(id)?.iter().any(|edge| edge.is_observed)
+        {
+            return Ok(true);
+        }
+    }
+    // The map watches a path that git does not list only because the tests used it.
+    let origin = map
+        .file_id(&change.path)
+        .map(|id| map.files[id.index()].origin);
+    Ok(origin == Some(crate::map::Origin::Disk))
+}
+
+/// The imports that a module can begin or cease to answer.
+fn import_nodes(map: &TestMap, change: &Change) -> Vec<Node> {
+    let path = change.path.as_str();
+    if ![".py", ".so", ".pyd"]
+        .iter()
+        .any(|extension| path.ends_with(extension))
+    {
+        return Vec::new();
+    }
+    let stem = file_name(path).split('.').next().unwrap_or_default();
+    let module = if stem == "__init__" {
+        parent(path)
+    } else {
+        &path[..path.len() - file_name(path).len() + stem.len()]
+    };
+    let mut nodes = Vec::new();
+    // A new folder is a namespace package.
+    for module in change.folders.iter().map(String::as_str).chain([module]) {
+        let starts = module.match_indices('/').map(|(slash, _)| slash + 1);
+        for start in [0].into_iter().chain(starts) {
+            let folder = &module[..start];
+            let is_package = map
+                .file_id(&format!("{folder}__init__.py"))
+                .is_some_and(|id| map.files[id.index()].content != crate::map::Content::Absent);
+            if !is_package || map.import_folders.contains(folder.trim_end_matches('/')) {
+                nodes.push(Node::ModuleName(module[start..].replace('/', ".")));
+            }
+        }
+    }
+    // Whether a folder is a package decides the names of all the modules in it.
+    if stem == "__init__" {
+        let inside = &path[..path.len() - file_name(path).len()];
+        let modules = map
+            .modules
+            .iter()
+            .filter(|module| module.file.starts_with(inside));
+        nodes.extend(
+            modules
+                .filter_map(|module| map.file_id(&module.file))
+                .map(Node::Load),
+        );
+    }
+    nodes
+}

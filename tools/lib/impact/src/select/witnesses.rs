@@ -1,0 +1,74 @@
+//! A module whose code differs may fail to load, even if no test uses what differs. So one test that
+//! loads it always runs, as its *witness*.
+
+use std::collections::BTreeSet;
+
+use crate::map::{State, Test, TestMap};
+use crate::node::FileId;
+use crate::select::Selection;
+
+/// Adds the witnesses, and returns the modules for which there is none.
+pub fn add(map: &TestMap, selection: &mut Selection, to_load: &BTreeSet<FileId>) -> Vec<FileId> {
+    let mut is_loaded = vec![false; map.files.len()];
+    for path in selection.targets.files().chain(selection.witnesses.files()) {
+        mark_loaded(map, map.file_id(path), &mut is_loaded);
+    }
+    if to_load
+        .iter()
+        .all(|file| is_loaded.get(file.index()) == Some(&true))
+    {
+        return Vec::new();
+    }
+
+    let mut witness_of: Vec<Option<&Test>> = vec![None; map.files.len()];
+    let mut has_witness = vec![false; map.files.len()];
+    for test in quickest_of_each_file(map, selection) {
+        for file in mark_loaded(map, Some(test.file), &mut has_witness) {
+            witness_of[file.index()] = Some(test);
+        }
+    }
+    let mut without_witness = Vec::new();
+    for &file in to_load {
+        match (is_loaded.get(file.index()), witness_of.get(file.index())) {
+            (Some(true), _) => {}
+            (_, Some(Some(test))) => {
+                let reason = format!(
+                    "something must show that {} still loads",
+                    map.files[file.index()].path
+                );
+                selection.witnesses.add(map.target_of(test), &reason.into());
+                mark_loaded(map, Some(test.file), &mut is_loaded);
+            }
+            _ => without_witness.push(file),
+        }
+    }
+    without_witness
+}
+
+/// Marks all that running a test file loads, and returns what was not marked before.
+fn mark_loaded(map: &TestMap, test_file: Option<FileId>, marks: &mut [bool]) -> Vec<FileId> {
+    let mut marked = Vec::new();
+    let mut pending: Vec<FileId> = map.session_loads.iter().copied().chain(test_file).collect();
+    while let Some(file) = pending.pop() {
+        if !std::mem::replace(&mut marks[file.index()], true) {
+            marked.push(file);
+            pending.extend(&map.files[file.index()].loads);
+        }
+    }
+    marked
+}
+
+/// These are sorted, the quickest first.
+fn quickest_of_each_file<'a>(map: &'a TestMap, selection: &Selection) -> Vec<&'a Test> {
+    let by_time = |one: &&Test, other: &&Test| one.seconds.total_cmp(&other.seconds);
+    let can_run = |test: &&Test| {
+        test.state == State::Passed
+            && (selection.gone.is_empty() || !selection.gone.holds(&map.target_of(test)))
+    };
+    let files = map.tests.chunk_by(|one, next| one.file == next.file);
+    let mut quickest: Vec<&Test> = files
+        .filter_map(|tests| tests.iter().filter(can_run).min_by(by_time))
+        .collect();
+    quickest.sort_by(by_time);
+    quickest
+}

@@ -1,0 +1,147 @@
+//! A set of tests to run, each with its reason.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::map::State;
+
+pub const NOT_RECORDED: &str = "no map has recorded it";
+
+/// A file or folder, or a class or function in a file. A function stands for all its parameters.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+pub struct Target {
+    pub file: String,
+    /// This is the rest of pytest's node id. It is empty for a whole file.
+    pub name: String,
+}
+
+/// A test that a map knows.
+#[derive(Debug, Clone)]
+pub struct TimedTest {
+    pub target: Target,
+    pub cases: u32,
+    pub seconds: f64,
+    pub state: State,
+}
+
+/// The reasons by name, for each file. Many targets share one reason.
+#[derive(Debug, Clone, Default)]
+pub struct Targets(BTreeMap<String, BTreeMap<String, Arc<str>>>);
+
+impl Target {
+    pub fn whole(file: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            name: String::new(),
+        }
+    }
+
+    /// Reads a node id, and drops its parameters.
+    pub fn parse(node_id: &str) -> Self {
+        let (file, name) = node_id.split_once("::").unwrap_or((node_id, ""));
+        let function = name.split('[').next().unwrap_or_default();
+        Self {
+            file: file.to_owned(),
+            name: function.to_owned(),
+        }
+    }
+
+    /// Whether running this target runs `other`.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.file == other.file && holders(&other.name).any(|name| name == self.name)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name.as_str() {
+            "" => f.write_str(&self.file),
+            name => write!(f, "{}::{name}", self.file),
+        }
+    }
+}
+
+/// The names that run a test, outermost first: its file's, its classes' and its own.
+fn holders(name: &str) -> impl Iterator<Item = &str> {
+    let classes = name.match_indices("::").map(|(end, _)| &name[..end]);
+    [""].into_iter().chain(classes).chain([name])
+}
+
+impl Targets {
+    /// A target that is there already keeps its first reason.
+    pub fn add(&mut self, target: Target, reason: &Arc<str>) {
+        let names = self.0.entry(target.file).or_default();
+        names.entry(target.name).or_insert_with(|| reason.clone());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// The reason of the target that runs `target`, if any does.
+    pub fn reason_for(&self, target: &Target) -> Option<&Arc<str>> {
+        let names = self.0.get(&target.file)?;
+        holders(&target.name).find_map(|name| names.get(name))
+    }
+
+    pub fn holds(&self, target: &Target) -> bool {
+        self.reason_for(target).is_some()
+    }
+
+    /// Lists the targets in order, without those that another one runs.
+    pub fn iter(&self) -> impl Iterator<Item = (Target, &Arc<str>)> {
+        self.0.iter().flat_map(|(file, names)| {
+            let is_outermost =
+                |name: &str| holders(name).find(|holder| names.contains_key(*holder)) == Some(name);
+            let outermost = names.iter().filter(move |(name, _)| is_outermost(name));
+            outermost.map(|(name, reason)| {
+                (
+                    Target {
+                        file: file.clone(),
+                        name: name.clone(),
+                    },
+                    reason,
+                )
+            })
+        })
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        for (target, reason) in other.iter() {
+            self.add(target, reason);
+        }
+    }
+
+    /// The tests that both run. Each of two maps proves that the tests it leaves out are safe.
+    pub fn intersection(&self, other: &Self) -> Self {
+        let mut both = Self::default();
+        for (one, other) in [(self, other), (other, self)] {
+            for (target, reason) in one.iter().filter(|(target, _)| other.holds(target)) {
+                // A shard's own reason says more than that another shard did not record the test.
+                let other_reason = other
+                    .reason_for(&target)
+                    .filter(|_| **reason == *NOT_RECORDED);
+                both.add(target, other_reason.unwrap_or(reason));
+            }
+        }
+        both
+    }
+
+    /// Names a file in place of its tests, where all of them run. `known` is sorted by file.
+    pub fn shorten(&mut self, known: &[TimedTest]) {
+        for tests in known.chunk_by(|one, next| one.target.file == next.target.file) {
+            if tests.iter().all(|test| self.holds(&test.target))
+                && let Some(reason) = self.reason_for(&tests[0].target).cloned()
+            {
+                self.add(Target::whole(&tests[0].target.file), &reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Finds the ways in which a function can keep a result for later calls.
+//!
+//! A test that finds a result kept does not run the code that made it, and still depends on that
+//! code. Such a test takes another branch than it would alone, or calls a cache. So this looks for
+//! stores to long-lived places, for conditions that read them, and for caches.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::definitions::branches::{self, Branching};
+use crate::definitions::model::{LineRange, Reference};
+use crate::definitions::places::{Place, lines_of};
+use crate::definitions::scopes::Bindings;
+use crate::definitions::uses::{dotted_name, named_by};
+use crate::lines::Lines;
+
+/// A decorator or function with one of these in its name is taken for a cache.
+const CACHE_WORDS: [&str; 7] = ["cache", "lazy", "lru", "memo", "once", "reify", "singleton"];
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    /// These start at its first decorator, as Python's `co_firstlineno` does.
+    pub lines: LineRange,
+    /// The last part of each decorator's name.
+    pub decorators: Vec<String>,
+    pub has_cache_decorator: bool,
+    /// Whether it makes a cache, so that as a decorator it may be one.
+    pub makes_cache: bool,
+    /// The lines that it may skip because an earlier call stored something.
+    pub skippable: Option<LineRange>,
+    /// What it stores outside itself, for any code to find.
+    pub stores: Vec<Store>,
+    /// Each of these is skippable too, if the function that it calls stores something.
+    pub guarded_calls: Vec<GuardedCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Store {
+    Global(Reference),
+    ClassAttribute(String),
+    /// A descriptor's `__get__` stores on an object, which hides the descriptor from then on.
+    Descriptor,
+}
+
+#[derive(Debug)]
+pub struct GuardedCall {
+    pub callee: String,
+    pub lines: LineRange,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub functions: Vec<Function>,
+    pub passed_to_caches: BTreeSet<String>,
+}
+
+pub(super) fn of(module: &[Stmt], lines: &Lines) -> Memory {
+    let mut walker = Walker {
+        enclosing: Vec::new(),
+        found: Vec::new(),
+    };
+    walker.visit_body(module);
+    let facts = ModuleFacts::of(module, &walker.found);
+    let mut caches = CacheCalls::default();
+    caches.visit_body(module);
+    let describe = |(function, branching): &(&StmtFunctionDef, Branching<'_>)| {
+        let mut described = facts.describe(function, branching, lines);
+        described.makes_cache = caches.is_within(function.range) && !function.parameters.is_empty();
+        described
+    };
+    Memory {
+        functions: walker.found.iter().map(describe).collect(),
+        passed_to_caches: caches.arguments,
+    }
+}
+
+fn is_cache_name(parts: &[&str]) -> bool {
+    let name = parts.join(".").to_lowercase();
+    CACHE_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Finds every function, and reads its stores and branches.
+struct Walker<'a> {
+    enclosing: Vec<Bindings<'a>>,
+    found: Vec<(&'a StmtFunctionDef, Branching<'a>)>,
+}
+
+impl<'a> StatementVisitor<'a> for Walker<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        let Stmt::FunctionDef(function) = statement else {
+            return walk_stmt(self, statement);
+        };
+        let own = Bindings::of_function(Some(&function.parameters), &function.body);
+        self.found
+            .push((function, branches::of(function, &own, &self.enclosing)));
+        self.enclosing.push(own);
+        walk_stmt(self, statement);
+        self.enclosing.pop();
+    }
+}
+
+struct ModuleFacts<'a> {
+    /// The names that the module binds to an empty container. Something is going to fill those.
+    empty_containers: HashSet<&'a str>,
+    /// The places that the functions of each name store in.
+    stored_by: HashMap<&'a str, BTreeSet<Place<'a>>>,
+}
+
+impl<'a> ModuleFacts<'a> {
+    fn of(module: &'a [Stmt], functions: &[(&'a StmtFunctionDef, Branching<'a>)]) -> Self {
+        let mut empty_containers = HashSet::new();
+        for statement in module {
+            let (target, value) = match statement {
+                Stmt::Assign(assign) => (assign.targets.first(), Some(&assign.value)),
+                Stmt::AnnAssign(assign) => (Some(&*assign.target), assign.value.as_ref()),
+                _ => continue,
+            };
+            if let (Some(Expr::Name(name)), Some(value)) = (target, value)
+                && is_empty_container(value)
+            {
+                empty_containers.insert(name.id.as_str());
+            }
+        }
+        let mut stored_by: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for (function, branching) in functions {
+            let places = branching.stores.iter().map(|store| store.place.clone());
+            stored_by
+                .entry(function.name.as_str())
+                .or_default()
+                .extend(places);
+        }
+        Self {
+            empty_containers,
+            stored_by,
+        }
+    }
+
+    fn describe(
+        &self,
+        function: &StmtFunctionDef,
+        branching: &Branching<'a>,
+        lines: &Lines,
+    ) -> Function {
+        let decorators = function.decorator_list.iter();
+        let decorators: Vec<Vec<&str>> = decorators
+            .filter_map(|it| named_by(&it.expression))
+            .collect();
+        let mut guarded_calls = Vec::new();
+        for (callee, range) in branching.guarded_calls() {
+            guarded_calls.push(GuardedCall {
+                callee: callee.to_owned(),
+                lines: lines_of(range, lines),
+            });
+        }
+        // A new object has nothing stored on it yet.
+        let is_constructor = matches!(function.name.as_str(), "__init__" | "__post_init__");
+        let skippable = branching.skippable(&self.stored_by, is_constructor);
+        Function {
+            name: function.name.to_string(),
+            lines: lines_of(function.range, lines),
+            has_cache_decorator: decorators.iter().any(|parts| is_cache_name(parts)),
+            decorators: decorators
+                .iter()
+                .filter_map(|parts| Some(parts.last()?.to_string()))
+                .collect(),
+            makes_cache: false,
+            skippable: skippable.map(|range| lines_of(range, lines)),
+            stores: self.stores(function, branching),
+            guarded_calls,
+        }
+    }
+
+    fn stores(&self, function: &StmtFunctionDef, branching: &Branching<'a>) -> Vec<Store> {
+        let mut stores = BTreeSet::new();
+        for store in &branching.stores {
+            match &store.place {
+                Place::Global(path) => drop(stores.insert(Store::Global(Reference::global(path)))),
+                Place::OfClass(name) => {
+                    drop(stores.insert(Store::ClassAttribute(name.to_string())))
+                }
+                Place::OfArgument(_) if function.name.as_str() == "__get__" => {
+                    drop(stores.insert(Store::Descriptor))
+                }
+                Place::OfArgument(_) | Place::Enclosing(_) => {}
+            }
+        }
+        // Whatever gets such a container as an argument may fill it.
+        for name in branching
+            .passed_globals
+            .iter()
+            .filter(|name| self.empty_containers.contains(*name))
+        {
+            stores.insert(Store::Global(Reference::global(&[name])));
+        }
+        stores.into_iter().collect()
+    }
+}
+
+fn is_empty_container(value: &Expr) -> bool {
+    match value {
+        Expr::Dict(dict) => dict.items.is_empty(),
+        Expr::List(list) => list.elts.is_empty(),
+        Expr::Call(call) => {
+            let is_default_dict =
+                dotted_name(&call.func).is_some_and(|parts| parts.last() == Some(&"defaultdict"));
+            call.arguments.is_empty() || is_default_dict
+        }
+        _ => false,
+    }
+}
+
+/// Finds the calls that wrap something in a cache, as `lru_cache(load)` and `lru_cache()(load)` do.
+#[derive(Default)]
+struct CacheCalls {
+    /// These are in source order.
+    ranges: Vec<TextRange>,
+    arguments: BTreeSet<String>,
+    is_in_arguments: bool,
+}
+
+impl CacheCalls {
+    fn is_within(&self, range: TextRange) -> bool {
+        let first = self
+            .ranges
+            .partition_point(|call| call.start() < range.start());
+        self.ranges
+            .get(first)
+            .is_some_and(|call| call.end() <= range.end())
+    }
+}
+
+impl<'a> Visitor<'a> for CacheCalls {
+    /// `Function::has_cache_decorator` answers for decorators.
+    fn visit_decorator(&mut self, _: &'a ruff_python_ast::Decorator) {}
+
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        match expression {
+            Expr::Call(call)
+                if named_by(&call.func)
+                    .is_some_and(|parts| is_cache_name(&parts[parts.len() - 1..])) =>
+            {
+                self.ranges.push(expression.range());
+                let was_in_arguments = std::mem::replace(&mut self.is_in_arguments, true);
+                for argument in &call.arguments.args {
+                    self.visit_expr(argument);
+                }
+                self.is_in_arguments = was_in_arguments;
+                return;
+            }
+            Expr::Name(name) if self.is_in_arguments => {
+                drop(self.arguments.insert(name.id.to_string()))
+            }
+            Expr::Attribute(attribute) if self.is_in_arguments => {
+                drop(self.arguments.insert(attribute.attr.to_string()))
+            }
+            _ => {}
+        }
+        visitor::walk_expr(self, expression);
+    }
+}

@@ -1,0 +1,14 @@
+"""Reports the environment without running a test, so that review-gate can tell whether a test map fits it."""
+
+from __future__ import annotations
+
+import os
+
+from _gatewright import distributions
+from _gatewright.events import Events
+
+
+def report_and_exit() -> None:
+    Events().write("environment", environment=distributions.environment())
+    # pytest must not go on to load the project.
+    os._exit(0)

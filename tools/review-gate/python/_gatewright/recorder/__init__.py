@@ -1,0 +1,5 @@
+"""The recorder notes what each test uses, for `review-gate record`.
+
+`ledger` credits each fact to a test, a fixture, a line of a loading module, or a function that keeps results. `calls`,
+`imports` and `audit` observe the facts. `hooks` follows pytest, and `report` writes it all down.
+"""

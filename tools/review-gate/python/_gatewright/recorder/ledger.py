@@ -1,0 +1,104 @@
+"""Credits each fact to whatever it happened for.
+
+An *actor* is a test, a shared fixture, the collection of a path, or the session. One is current at a time, and gets the
+facts of every thread. A *watched frame* is a module that is loading, or a *keeper*: a function whose result can outlive
+the test. What happens below a keeper is credited to it as well. What happens below a module is credited to the line of
+that module which is running, and not to the test that happened to import it first.
+"""
+
+from __future__ import annotations
+
+from _thread import get_ident
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+    # A function that was entered is its file and first line. Any other fact is a word and a value.
+    Fact = tuple[str, Any]
+    Line = tuple[str, int]
+
+# The facts of the current actor.
+facts: set[Fact] = set()
+# The facts below each line of a module, and below each keeper.
+by_module_line: dict[Line, set[Fact]] = {}
+by_keeper: dict[Line, set[Fact]] = {}
+# The innermost watched frame of each thread that has one.
+watched: dict[int, Watched] = {}
+
+
+class Watched:
+    __slots__ = ("_instruction", "_sets", "file", "frame", "is_loading", "keeper", "lines", "outer")
+
+    def __init__(self, frame: FrameType, file: str, keeper: Line | None, lines: range | None) -> None:
+        """`keeper` is None for a module. `lines` are those of a keeper whose results it keeps."""
+        self.frame = frame
+        self.file = file
+        self.keeper = keeper
+        self.lines = lines
+        self.outer = watched.get(get_ident())
+        self.is_loading: bool = keeper is None or (self.outer is not None and self.outer.is_loading)
+        self._instruction = -2
+        self._sets: list[set[Fact]] = []
+
+    def sets(self) -> list[set[Fact]]:
+        """The sets into which a fact goes now. Finding a frame's line is slow, so it is done once for each call."""
+        if self._instruction != self.frame.f_lasti:
+            self._instruction = self.frame.f_lasti
+            self._sets = self._find_sets(self.frame.f_lineno)
+        return self._sets
+
+    def _find_sets(self, line: int) -> list[set[Fact]]:
+        if self.keeper is None:
+            return [by_module_line.setdefault((self.file, line), set())]
+        outer_sets = self.outer.sets() if self.outer else []
+        if self.lines is None or line not in self.lines:
+            return outer_sets
+        own = by_keeper.setdefault(self.keeper, set())
+        # A keeper that calls itself must not make the list grow.
+        return outer_sets if any(own is other for other in outer_sets) else [*outer_sets, own]
+
+
+def note(fact: Fact) -> None:
+    innermost = watched.get(get_ident())
+    if innermost is not None:
+        for each in innermost.sets():
+            each.add(fact)
+        if innermost.is_loading:
+            return
+    facts.add(fact)
+
+
+def enter(frame: Watched) -> None:
+    watched[get_ident()] = frame
+
+
+def leave(frame: FrameType) -> None:
+    """Stops watching a frame. With greenlets, it need not be the innermost one."""
+    thread = get_ident()
+    found = watched.get(thread)
+    while found is not None and found.frame is not frame:
+        found = found.outer
+    if found is None:
+        return
+    if found.outer is None:
+        del watched[thread]
+    else:
+        watched[thread] = found.outer
+
+
+def is_watching() -> bool:
+    return get_ident() in watched
+
+
+def switch_to(actor: set[Fact]) -> set[Fact]:
+    """Makes `actor` the current one, and returns the one before it."""
+    global facts
+    before, facts = facts, actor
+    return before
+
+
+def is_innermost(frame: FrameType) -> bool:
+    innermost = watched.get(get_ident())
+    return innermost is not None and innermost.frame is frame

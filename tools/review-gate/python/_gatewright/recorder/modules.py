@@ -1,0 +1,48 @@
+"""Notes each of the project's modules as it starts and ends loading."""
+
+from __future__ import annotations
+
+from _gatewright.recorder import ledger, sources
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+# Each file that was loaded, with the names and packages under which it was.
+loaded: set[tuple[str, str, str]] = set()
+# The names under which the project's modules are known.
+names: set[str] = set()
+# The classes that a metaclass or `__init_subclass__` may have registered somewhere, each with its file.
+registered_classes: set[tuple[str, str]] = set()
+
+_HARMLESS_HOOKS = ("abc", "builtins", "enum", "typing", "typing_extensions", "unittest.case")
+
+
+def start(frame: FrameType, file: str) -> None:
+    namespace = frame.f_globals
+    name = str(namespace.get("__name__"))
+    loaded.add((file, name, str(namespace.get("__package__") or "")))
+    names.add(name)
+    # Whatever runs a file without importing it, as `runpy` does, holds all of its names.
+    is_imported = getattr(namespace.get("__spec__"), "_initializing", False)
+    ledger.note(("loaded" if is_imported else "ran", file))
+    if name == "__main__":
+        ledger.note(("ran_as_main", file))
+    ledger.enter(ledger.Watched(frame, file, None, None))
+
+
+def end(frame: FrameType) -> None:
+    ledger.leave(frame)
+    file = frame.f_code.co_filename
+    if file not in sources.paths:
+        return
+    for name, value in list(frame.f_globals.items()):
+        # `isinstance` would ask a proxy for its class, which can run the project's code.
+        if issubclass(type(value), type) and _has_hook(value):
+            registered_classes.add((file, name))
+
+
+def _has_hook(cls: type) -> bool:
+    if type(cls).__module__ not in _HARMLESS_HOOKS:
+        return True
+    return any("__init_subclass__" in vars(base) and base.__module__ not in _HARMLESS_HOOKS for base in cls.__mro__[1:])

@@ -1,0 +1,223 @@
+//! Gathers what a new map is built from: the source as it was before the run, and what the run saw.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::{Result, bail};
+use gw_impact::{
+    Content, Keepers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult,
+};
+use gw_junit::Status;
+use gw_python::Definitions;
+use rayon::prelude::*;
+
+use crate::ignored_files;
+use crate::maps::changes::parse;
+use crate::maps::contents::{Listed, content_on_disk};
+use crate::test_run::TestRun;
+
+/// A larger data file is no template, and its words are not read.
+const MAX_TEMPLATE_BYTES: u64 = 1 << 20;
+
+/// The repository's files as they were when the recording began.
+pub struct Sources<'a> {
+    root: &'a Path,
+    pub listed: Listed,
+    modules: BTreeMap<String, Definitions>,
+    read_at: SystemTime,
+}
+
+fn parse_all<'p>(
+    root: &Path,
+    paths: impl Iterator<Item = &'p str>,
+) -> BTreeMap<String, Definitions> {
+    let python: Vec<&str> = paths.filter(|path| path.ends_with(".py")).collect();
+    let parse_file = |path: &str| {
+        let file = root.join(path);
+        // What a link points to is loaded, and is parsed under its own name.
+        file.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+        Some((path.to_owned(), parse(&fs::read(file).ok()?)?))
+    };
+    python.into_par_iter().filter_map(parse_file).collect()
+}
+
+impl<'a> Sources<'a> {
+    pub fn read(root: &'a Path, listed: Listed) -> Self {
+        let modules = parse_all(root, listed.keys().map(String::as_str));
+        Self {
+            root,
+            listed,
+            modules,
+            read_at: SystemTime::now(),
+        }
+    }
+
+    pub fn keepers(&self) -> Keepers<'_> {
+        Keepers::among(self.modules.values())
+    }
+
+    /// Lists the keepers as `python/_gatewright/recorder/sources.py` reads them.
+    pub fn keepers_json(&self) -> Result<String> {
+        let keepers = self.keepers();
+        let mut by_path: BTreeMap<&str, Vec<[u32; 3]>> = BTreeMap::new();
+        for (path, module) in &self.modules {
+            for keeper in keepers.of(module) {
+                let lines = [
+                    *keeper.function.lines.start(),
+                    *keeper.lines.start(),
+                    *keeper.lines.end(),
+                ];
+                by_path.entry(path).or_default().push(lines);
+            }
+        }
+        Ok(serde_json::to_string(&by_path)?)
+    }
+
+    /// Parses the modules that git ignores, such as generated ones, now that the run has named them.
+    pub fn add_ignored_modules(&mut self, recording: &Recording, earlier: Option<&TestMap>) {
+        let loaded = recording.modules().map(|module| module.file.as_str());
+        let named = loaded.chain(earlier.into_iter().flat_map(TestMap::paths_on_disk));
+        let ignored: BTreeSet<&str> = named
+            .filter(|path| !self.listed.contains_key(*path))
+            .collect();
+        self.modules
+            .append(&mut parse_all(self.root, ignored.into_iter()));
+    }
+
+    /// Describes every path that the new map needs. `after` is what git lists after the run.
+    pub fn files(
+        &self,
+        after: &Listed,
+        recording: &Recording,
+        earlier: Option<&TestMap>,
+    ) -> BTreeMap<String, SourceFile<'_>> {
+        let mut files = BTreeMap::new();
+        for (path, before) in &self.listed {
+            // The tests may have used either version of a file that was edited as they ran.
+            let content = if after.get(path) == Some(before) {
+                *before
+            } else {
+                Content::Unsteady
+            };
+            files.insert(path.clone(), self.file(path, content, Origin::Git));
+        }
+
+        let processes = recording.processes.iter();
+        let mut outputs: HashSet<&str> = processes
+            .flat_map(|process| &process.written)
+            .map(String::as_str)
+            .collect();
+        outputs.extend(earlier.into_iter().flat_map(TestMap::outputs));
+        let appeared = after
+            .keys()
+            .map(String::as_str)
+            .filter(|path| !path.ends_with(".py"));
+        let earlier_paths = earlier.into_iter().flat_map(TestMap::paths_outside_git);
+        for path in recording
+            .paths()
+            .into_iter()
+            .chain(appeared)
+            .chain(earlier_paths)
+        {
+            if !files.contains_key(path) {
+                files.insert(
+                    path.to_owned(),
+                    self.unlisted_file(path, outputs.contains(path)),
+                );
+            }
+        }
+
+        let read_now = recording
+            .traces
+            .iter()
+            .flat_map(|trace| trace.read.iter().chain(&trace.read_by_library));
+        let read: BTreeSet<&str> = read_now
+            .map(String::as_str)
+            .chain(earlier.into_iter().flat_map(TestMap::read_paths))
+            .collect();
+        for path in read.into_iter().filter(|path| !path.ends_with(".py")) {
+            if let Some(file) = files.get_mut(path) {
+                file.text = self.text_of(path);
+            }
+        }
+        files
+    }
+
+    fn file(&self, path: &str, content: Content, origin: Origin) -> SourceFile<'_> {
+        SourceFile {
+            content,
+            origin,
+            definitions: self.modules.get(path),
+            text: None,
+        }
+    }
+
+    fn unlisted_file(&self, path: &str, is_written: bool) -> SourceFile<'_> {
+        let inside = format!("{path}/");
+        let next_listed = self.listed.range(inside.clone()..).next();
+        if path.is_empty() || next_listed.is_some_and(|(next, _)| next.starts_with(&inside)) {
+            return self.file(path, Content::Folder, Origin::Unwatched);
+        }
+        let on_disk = self.root.join(path);
+        let is_new = on_disk
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .is_ok_and(|time| time >= self.read_at);
+        if is_written || is_new || ignored_files::is_in_cache_folder(path) {
+            return self.file(path, Content::Absent, Origin::Unwatched);
+        }
+        self.file(path, content_on_disk(&on_disk), Origin::Disk)
+    }
+
+    fn text_of(&self, path: &str) -> Option<String> {
+        let file = self.root.join(path);
+        file.metadata()
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() <= MAX_TEMPLATE_BYTES)?;
+        fs::read_to_string(file).ok()
+    }
+}
+
+/// `others` are the tests of other shards.
+pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
+    let traced: HashSet<&Target> = run
+        .observed
+        .traces
+        .iter()
+        .filter_map(|trace| trace.actor.as_test())
+        .collect();
+    let mut results = Vec::new();
+    for test in &run.tests {
+        if test.file.is_empty() || Path::new(&test.file).is_absolute() {
+            bail!(
+                "{} is not a pytest test of this repository, so no change could be traced to it",
+                test.id
+            );
+        }
+        let target = test.in_map();
+        let state = match test.status {
+            Status::Skipped => State::Skipped,
+            // A flaky test's next run may fail, and take other paths.
+            Status::Passed if traced.contains(&target) => State::Passed,
+            Status::Passed => State::NotRecorded,
+            _ => State::Failed,
+        };
+        results.push(TestResult {
+            target,
+            state,
+            seconds: test.seconds,
+        });
+    }
+    results.extend(others.into_iter().map(|target| TestResult {
+        target,
+        state: State::NotRecorded,
+        seconds: 0.0,
+    }));
+    Ok(Recording {
+        traces: run.observed.traces,
+        processes: run.observed.processes,
+        results,
+    })
+}

@@ -71,7 +71,9 @@ impl Repo {
             match mode_on_disk(self, path) {
                 Mode::File => files.push((path, "100644")),
                 Mode::Executable => files.push((path, "100755")),
-                Mode::Submodule => drop(contents.insert(path.into(), None)),
+                Mode::Submodule => {
+                    contents.insert(path.into(), None);
+                }
                 Mode::Symlink => {
                     let target = std::fs::read_link(self.on_disk(path))?;
                     let id = self.run_with_input(

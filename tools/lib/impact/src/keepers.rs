@@ -18,6 +18,8 @@ pub struct Keeper<'a> {
     pub lines: LineRange,
     /// Whether a cache is around it, so that a later call does not even enter it.
     pub is_wrapped: bool,
+    /// Whether a later call enters it, and may then skip some of its work.
+    pub may_skip: bool,
 }
 
 impl Keeper<'_> {
@@ -85,26 +87,27 @@ impl<'a> Keepers<'a> {
         let is_wrapped = function.has_cache_decorator
             || self.passed_to_caches.contains(function.name.as_str())
             || decorators.any(|name| self.caching_decorators.contains(name));
-        if is_wrapped || (!function.stores.is_empty() && !is_fixture) {
-            return Some(Keeper {
-                function,
-                lines: function.lines.clone(),
-                is_wrapped,
-            });
-        }
-        let storing_calls = function
-            .guarded_calls
-            .iter()
-            .filter(|call| self.storing_functions.contains(call.callee.as_str()));
-        let ranges = storing_calls
+        let guarded_calls = function.guarded_calls.iter();
+        let storing_calls =
+            guarded_calls.filter(|call| self.storing_functions.contains(call.callee.as_str()));
+        let skippable = storing_calls
             .map(|call| &call.lines)
-            .chain(&function.skippable);
-        let start = ranges.clone().map(|range| *range.start()).min()?;
-        let end = ranges.map(|range| *range.end()).max()?;
+            .chain(&function.skippable)
+            .cloned();
+        let skippable = skippable
+            .reduce(|one, other| *one.start().min(other.start())..=*one.end().max(other.end()));
+        let may_skip = skippable.is_some();
+        let keeps_all = is_wrapped || (!function.stores.is_empty() && !is_fixture);
+        let lines = if keeps_all {
+            function.lines.clone()
+        } else {
+            skippable?
+        };
         Some(Keeper {
             function,
-            lines: start..=end,
+            lines,
             is_wrapped,
+            may_skip,
         })
     }
 }

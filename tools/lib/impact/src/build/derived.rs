@@ -247,7 +247,9 @@ impl<'a> Deriver<'_, 'a> {
         for id in self.table.items_at(file, *keeper.function.lines.start()) {
             let kept = Node::Kept(id);
             self.graph.derive(&Node::Code(id), &kept);
-            self.graph.derive(&kept, &Node::Code(id));
+            if keeper.may_skip || keeper.is_wrapped {
+                self.graph.derive(&kept, &Node::Code(id));
+            }
             if keeper.is_wrapped {
                 self.add_wrapped(id, keeper);
             }
@@ -294,7 +296,15 @@ impl<'a> Deriver<'_, 'a> {
             };
             let resolved = self.names.resolve(id.file, &start);
             if resolved.modules.is_empty() {
-                for holder in self.names.with_origins(resolved.names.last()) {
+                let holders = self.names.with_origins(resolved.names.last());
+                // What is left in a library, as in `os.environ`, shows in none of the project's names.
+                if !holders
+                    .iter()
+                    .any(|holder| self.names.is_projects_own(holder))
+                {
+                    return;
+                }
+                for holder in holders {
                     self.link_name(&holder);
                     self.graph.derive(&Node::Kept(id), &holder);
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use gw_python::Definitions;
+use gw_python::{Definitions, Kind};
 
 use crate::build::Inputs;
 use crate::map::{File, Part, State, Suite, Test, tests_of};
@@ -240,11 +240,16 @@ impl<'a> Table<'a> {
             return Vec::new();
         };
         let started = &list[..list.partition_point(|definition| *definition.lines.start() <= line)];
-        let on_line = started
-            .iter()
-            .enumerate()
-            .rev()
-            .take_while(|(_, definition)| definition.lines.contains(&line));
-        on_line.map(|(index, _)| file.item(index)).collect()
+        let mut items = Vec::new();
+        for (index, definition) in started.iter().enumerate().rev() {
+            let is_around_the_others = definition.kind == Kind::Class
+                && *definition.lines.start() < line
+                && !items.is_empty();
+            if !definition.lines.contains(&line) || is_around_the_others {
+                break;
+            }
+            items.push(file.item(index));
+        }
+        items
     }
 }

@@ -18,8 +18,24 @@ use crate::definitions::scopes::Bindings;
 use crate::definitions::uses::{dotted_name, named_by};
 use crate::lines::Lines;
 
-/// A decorator or function with one of these in its name is taken for a cache.
-const CACHE_WORDS: [&str; 7] = ["cache", "lazy", "lru", "memo", "once", "reify", "singleton"];
+/// A name with one of these among its words is taken for a cache's.
+const CACHE_WORDS: &[&str] = &[
+    "cache",
+    "cached",
+    "cachedmethod",
+    "cachedproperty",
+    "lazy",
+    "lazyproperty",
+    "lru",
+    "memo",
+    "memoise",
+    "memoised",
+    "memoize",
+    "memoized",
+    "once",
+    "reify",
+    "singleton",
+];
 
 #[derive(Debug)]
 pub struct Function {
@@ -79,9 +95,24 @@ pub(super) fn of(module: &[Stmt], lines: &Lines) -> Memory {
     }
 }
 
-fn is_cache_name(parts: &[&str]) -> bool {
-    let name = parts.join(".").to_lowercase();
-    CACHE_WORDS.iter().any(|word| name.contains(word))
+fn is_cache_decorator(parts: &[&str]) -> bool {
+    let name = parts.join("_").to_lowercase();
+    name.split('_').any(|word| CACHE_WORDS.contains(&word)) && !name.ends_with("_setter")
+}
+
+/// Many functions only mention a cache, as `parse_cache_header` does, so this goes by the last word.
+fn is_cache_maker(callee: &Expr) -> bool {
+    let name = named_by(callee)
+        .unwrap_or_default()
+        .pop()
+        .unwrap_or_default()
+        .to_lowercase();
+    let last_word = name
+        .trim_end_matches("_property")
+        .rsplit('_')
+        .next()
+        .unwrap_or_default();
+    CACHE_WORDS.contains(&last_word) && !name.ends_with("_once")
 }
 
 /// Finds every function, and reads its stores and branches.
@@ -163,7 +194,7 @@ impl<'a> ModuleFacts<'a> {
         Function {
             name: function.name.to_string(),
             lines: lines_of(function.range, lines),
-            has_cache_decorator: decorators.iter().any(|parts| is_cache_name(parts)),
+            has_cache_decorator: decorators.iter().any(|parts| is_cache_decorator(parts)),
             decorators: decorators
                 .iter()
                 .filter_map(|parts| Some(parts.last()?.to_string()))
@@ -179,12 +210,16 @@ impl<'a> ModuleFacts<'a> {
         let mut stores = BTreeSet::new();
         for store in &branching.stores {
             match &store.place {
-                Place::Global(path) => drop(stores.insert(Store::Global(Reference::global(path)))),
+                Place::Global(path) => {
+                    stores.insert(Store::Global(Reference::global(path)));
+                }
+                // This hook gets a class that is new.
+                Place::OfClass(_) if function.name.as_str() == "__init_subclass__" => {}
                 Place::OfClass(name) => {
-                    drop(stores.insert(Store::ClassAttribute(name.to_string())))
+                    stores.insert(Store::ClassAttribute(name.to_string()));
                 }
                 Place::OfArgument(_) if function.name.as_str() == "__get__" => {
-                    drop(stores.insert(Store::Descriptor))
+                    stores.insert(Store::Descriptor);
                 }
                 Place::OfArgument(_) | Place::Enclosing(_) => {}
             }
@@ -240,10 +275,7 @@ impl<'a> Visitor<'a> for CacheCalls {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Call(call)
-                if named_by(&call.func)
-                    .is_some_and(|parts| is_cache_name(&parts[parts.len() - 1..])) =>
-            {
+            Expr::Call(call) if is_cache_maker(&call.func) => {
                 self.ranges.push(expression.range());
                 let was_in_arguments = std::mem::replace(&mut self.is_in_arguments, true);
                 for argument in &call.arguments.args {
@@ -253,10 +285,10 @@ impl<'a> Visitor<'a> for CacheCalls {
                 return;
             }
             Expr::Name(name) if self.is_in_arguments => {
-                drop(self.arguments.insert(name.id.to_string()))
+                self.arguments.insert(name.id.to_string());
             }
             Expr::Attribute(attribute) if self.is_in_arguments => {
-                drop(self.arguments.insert(attribute.attr.to_string()))
+                self.arguments.insert(attribute.attr.to_string());
             }
             _ => {}
         }

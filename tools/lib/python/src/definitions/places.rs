@@ -12,7 +12,7 @@ use crate::definitions::uses::dotted_name;
 use crate::lines::Lines;
 
 /// The methods by which containers, context variables and caches take a value in.
-const STORING_METHODS: [&str; 13] = [
+const STORING_METHODS: &[&str] = &[
     "__setattr__",
     "__setitem__",
     "add",
@@ -27,6 +27,9 @@ const STORING_METHODS: [&str; 13] = [
     "store",
     "update",
 ];
+
+/// These take a value out. If a change stops that, the next test finds what the last one left.
+const CLEARING_METHODS: &[&str] = &["clear", "discard", "pop", "popleft", "remove", "reset"];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Place<'a> {
@@ -134,10 +137,12 @@ impl<'a> Names<'a, '_> {
             }
             _ => {
                 let method = call.func.as_attribute_expr()?;
-                if !STORING_METHODS.contains(&method.attr.as_str()) {
-                    return None;
+                let name = method.attr.as_str();
+                match self.place(&method.value)? {
+                    place if STORING_METHODS.contains(&name) => Some(place),
+                    place @ Place::Global(_) if CLEARING_METHODS.contains(&name) => Some(place),
+                    _ => None,
                 }
-                self.place(&method.value)
             }
         }
     }

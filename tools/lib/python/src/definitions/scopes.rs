@@ -57,8 +57,12 @@ impl<'a> Bindings<'a> {
 impl<'a> Visitor<'a> for Bindings<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
-            Stmt::FunctionDef(function) => drop(self.assigned.insert(&function.name)),
-            Stmt::ClassDef(class) => drop(self.assigned.insert(&class.name)),
+            Stmt::FunctionDef(function) => {
+                self.assigned.insert(&function.name);
+            }
+            Stmt::ClassDef(class) => {
+                self.assigned.insert(&class.name);
+            }
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.imports.extend(imports::of(statement)),
             Stmt::Global(global) => {
                 self.declared_global
@@ -74,7 +78,9 @@ impl<'a> Visitor<'a> for Bindings<'a> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Name(name) if !name.ctx.is_load() => drop(self.assigned.insert(&name.id)),
+            Expr::Name(name) if !name.ctx.is_load() => {
+                self.assigned.insert(&name.id);
+            }
             Expr::Lambda(_) => {}
             _ => {
                 self.yields |= matches!(expression, Expr::Yield(_) | Expr::YieldFrom(_));

@@ -156,7 +156,9 @@ impl<'a> Finder<'a> {
                     .extend(reflection_by_attribute(attribute.value.to_str()));
             }
             (Some(["getattr" | "hasattr"]), _) if self.is_proxy => {}
-            (Some(["vars" | "dir"]), []) => drop(self.uses.reflection.insert(Reflection::OwnNames)),
+            (Some(["vars" | "dir"]), []) => {
+                self.uses.reflection.insert(Reflection::OwnNames);
+            }
             (Some(["getattr" | "hasattr" | "vars" | "dir"]), _) => {
                 self.uses.reflection.insert(Reflection::Attributes);
             }

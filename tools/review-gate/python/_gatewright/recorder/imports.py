@@ -38,15 +38,32 @@ def _import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = 
     frame = sys._getframe(1)
     # A statement passes None or a tuple of names. A call, or C code, passes something else.
     is_statement = globals is frame.f_globals and (fromlist is None or (type(fromlist) is tuple and bool(fromlist)))
-    if is_statement and frame.f_code.co_filename in sources.paths:
-        _note_statement(frame, _absolute(name, globals, level), fromlist)
-        return _builtin_import(name, globals, locals, fromlist, level)
+    is_followed = is_statement and frame.f_code.co_filename in sources.paths
     is_first = name not in sys.modules
     try:
         return _builtin_import(name, globals, locals, fromlist, level)
+    except BaseException as error:
+        _drop_own_frame(error)
+        raise
     finally:
-        if isinstance(name, str):
+        if is_followed:
+            _note_statement(frame, _absolute(name, globals, level), fromlist)
+        elif isinstance(name, str):
             _note_other_import(_absolute(name, globals, level), fromlist, is_first, is_statement)
+
+
+def _drop_own_frame(error: BaseException) -> None:
+    """Some code tells a missing module from a broken one by the length of the traceback, as Flask does."""
+    rest = error.__traceback__.tb_next if error.__traceback__ else None
+    error.__traceback__ = rest
+    if sys.version_info < (3, 11):
+        # There, `raise` takes the traceback from the interpreter. This call takes over a reference to each argument.
+        import ctypes
+
+        state = [ctypes.py_object(type(error)), ctypes.py_object(error), ctypes.py_object(rest)]
+        for each in state:
+            ctypes.pythonapi.Py_IncRef(each)
+        ctypes.pythonapi.PyErr_SetExcInfo(*state)
 
 
 def _import_module(name: str, package: str | None = None, level: int = 0) -> ModuleType:
@@ -58,6 +75,9 @@ def _import_module(name: str, package: str | None = None, level: int = 0) -> Mod
     try:
         module: ModuleType = _import_by_name(name, package, level)
         return module
+    except BaseException as error:
+        _drop_own_frame(error)
+        raise
     finally:
         if not is_for_parent and isinstance(absolute, str):
             _note_other_import(absolute, (), is_first, False)

@@ -55,7 +55,7 @@ class Report:
             self.trace({"load": {"file": sources.paths[file], "line": line}}, facts)
         for (file, line), facts in list(ledger.by_keeper.items()):
             self.trace({"keeper": {"file": sources.paths[file], "line": line}}, facts)
-        loaded = [
+        loaded: list[dict[str, Any]] = [
             {"file": sources.paths[file], "name": name, "package": package} for file, name, package in modules.loaded
         ]
         seen = {module["file"] for module in loaded}

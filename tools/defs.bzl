@@ -131,7 +131,7 @@ def gw_snapshots(name, data):
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
     )
 
-def gw_pytest_test(name, program):
+def gw_pytest_test(name, program, data):
     """The tests in `tests/pytest`, which drive a program with the real pytest.
 
     They install pytest with the host's `python3` and pip, so they need the network.
@@ -139,12 +139,13 @@ def gw_pytest_test(name, program):
     Args:
         name: The target's name.
         program: The program under test.
+        data: What the tests read or run besides.
     """
     rust_test(
         name = name,
         srcs = native.glob(["tests/pytest/*.rs"]),
         crate_root = "tests/pytest/main.rs",
-        data = [program, "tests/pytest/requirements.txt"],
+        data = [program, "tests/pytest/requirements.txt"] + data,
         env_inherit = ["GATEWRIGHT_TEST_PYTHON", "HOME", "PATH", "PIP_CERT", "PIP_INDEX_URL"],
         tags = ["no-remote-exec", "requires-network"],
         timeout = "long",

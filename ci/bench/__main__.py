@@ -11,6 +11,7 @@ import dispatch
 import prose_scan
 import review_gate
 import scenario_contract
+import selection
 from setting import Setting
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "coverage-diff": coverage_diff.rows,
     "ci-lanes": ci_lanes.rows,
     "review-gate": review_gate.rows,
+    "selection": selection.rows,
     "dispatch": dispatch.rows,
     "scenario-contract": scenario_contract.rows,
 }
@@ -29,18 +31,28 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=BENCHMARKS, help="one tool; repeatable")
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="input sizes (default: 1 10)")
     parser.add_argument("--project", type=Path, help="a full clone of a large Python project, for `history`")
+    parser.add_argument(
+        "--suite",
+        type=Path,
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("CHECKOUT", "ENVIRONMENT", "BUGS"),
+        help="a real project for `selection`; repeatable",
+    )
     parser.add_argument("--programs", type=Path, help="a folder of built programs (default: build them)")
     args = parser.parse_args()
     if not args.programs:
         subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
     programs = (args.programs or ROOT / "target/release").resolve()
     project = args.project.resolve() if args.project else None
+    suites = [[path.resolve() for path in suite] for suite in args.suite]
     all_met = True
     for tool in args.only or BENCHMARKS:
         print(f"\n### {tool}\n\n| Figure | Result | Target | | Detail |\n|---|---|---|---|---|", flush=True)
         for scale in args.scale:
             with tempfile.TemporaryDirectory() as scratch:
-                setting = Setting(programs, Path(scratch), ROOT / "target/peers", scale, project)
+                setting = Setting(programs, Path(scratch), ROOT / "target/peers", scale, project, suites)
                 for row in BENCHMARKS[tool](setting):
                     print(row.markdown(), flush=True)
                     all_met &= row.met

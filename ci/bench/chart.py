@@ -27,7 +27,9 @@ def bars(lines: Iterable[str]) -> Iterator[Bar]:
             tool = line.removeprefix("### ").strip()
         elif row := JUDGED_ROW.match(line):
             value, target = (float(row[part].replace(",", "")) for part in ("value", "target"))
-            yield Bar(tool, row["what"].replace("`", ""), value / target if row["sign"] == ">" else target / value)
+            # A target of zero has no ratio to its figure, so it gets no bar.
+            if target:
+                yield Bar(tool, row["what"].replace("`", ""), value / target if row["sign"] == ">" else target / value)
 
 
 def x_of(margin: float) -> float:

@@ -49,10 +49,10 @@ def measure(
     runs: int = 5,
     stdin: Path | None = None,
     stdout: Path | None = None,
-    exits: int = 0,
+    exits: int | None = 0,
     env: Mapping[str, str] | None = None,
 ) -> Cost:
-    """The median wall time and the highest peak memory. A run that ends with another status is an error."""
+    """The median wall time and the highest peak memory. A run that ends with another status than `exits` is an error."""
     seconds, peaks = [], []
     # Writing out freshly generated input would take a core from whichever program ran first.
     os.sync()
@@ -67,7 +67,7 @@ def measure(
             started = time.perf_counter()
             done = subprocess.run(timed, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=subprocess.PIPE)
             seconds.append(time.perf_counter() - started)
-            if done.returncode != exits:
+            if exits is not None and done.returncode != exits:
                 raise SystemExit(f"{command[0]} exited {done.returncode}, not {exits}: {done.stderr.decode()[-2000:]}")
             peaks.append(int(report.read()) / 1024)
     return Cost(statistics.median(seconds), max(peaks))

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ class Setting:
     peers: Path
     scale: int
     project: Path | None
+    # Each is a checkout, its environment, and a file of bugs to plant in it.
+    suites: Sequence[Sequence[Path]]
 
     def peer(self, program: str, requirement: str) -> Path:
         """A program from PyPI, in an environment of its own."""

@@ -1,21 +1,26 @@
 //! The fuzz targets. None may panic, hang or exhaust memory. Where a target takes two texts, a
 //! form feed separates them in its input.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use gw_impact::{Content, Keepers, Outline, Shard, TestMap, TimedTest, Version};
 use gw_prose::{Rules, classify, prove};
+use gw_python::Source;
 use gw_routing::{ChangeType, Filters, Matcher, Quantifier};
 
 pub type Target = fn(&[u8]);
 
 /// Each name is also a folder of inputs in `testdata/fuzz`.
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 8] = [
+    ("definitions", definitions),
     ("gherkin", gherkin),
     ("glob", glob),
     ("patch", patch),
     ("prose", prose),
     ("report", coverage_diff::fuzzing::report),
     ("steps", steps),
+    ("test_map", test_map),
 ];
 
 const FORM_FEED: u8 = 0x0c;
@@ -24,6 +29,15 @@ fn halves(input: &[u8]) -> (&[u8], &[u8]) {
     match input.iter().position(|byte| *byte == FORM_FEED) {
         Some(at) => (&input[..at], &input[at + 1..]),
         None => (input, &[]),
+    }
+}
+
+fn definitions(input: &[u8]) {
+    if let Ok(source) = Source::decode(input)
+        && let Ok(module) = gw_python::definitions(&source.text)
+    {
+        drop(Outline::of(&module));
+        drop(Keepers::among([&module].into_iter()).of(&module));
     }
 }
 
@@ -68,6 +82,32 @@ fn steps(input: &[u8]) {
         &String::from_utf8_lossy(file_name),
         &String::from_utf8_lossy(source),
     );
+}
+
+/// The input is a map without its first line and checksum. Each of its files is then changed.
+fn test_map(input: &[u8]) {
+    drop(TestMap::from_bytes(input));
+    let Ok(map) = TestMap::from_body(input) else {
+        return;
+    };
+    let mut changes = map.compare(&BTreeMap::new(), |_| Content::Absent);
+    for change in changes.iter_mut().step_by(2) {
+        change.after = Version::Module(Outline::default());
+    }
+    let Ok(selection) = map.select(&changes) else {
+        return;
+    };
+    let known: Vec<TimedTest> = map.timed_tests().collect();
+    drop(
+        Shard {
+            number: 1,
+            count: 2,
+        }
+        .of(&selection.targets, &known),
+    );
+    for test in known.iter().take(3) {
+        drop(map.chain_to(&test.target, &selection.reach));
+    }
 }
 
 #[test]

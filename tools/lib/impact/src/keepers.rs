@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use gw_python::{Definitions, Function, LineRange, Store};
+use gw_python::{Definitions, Function, Kind, LineRange, Reference, Store};
 
 /// pytest keeps a fixture's value itself, and the recorder follows that.
 const FIXTURE_DECORATORS: [&str; 2] = ["fixture", "yield_fixture"];
@@ -39,6 +39,7 @@ pub struct Keepers<'a> {
     passed_to_caches: HashSet<&'a str>,
     caching_decorators: HashSet<&'a str>,
     storing_functions: HashSet<&'a str>,
+    called_at_import: HashSet<&'a str>,
 }
 
 impl<'a> Keepers<'a> {
@@ -48,6 +49,18 @@ impl<'a> Keepers<'a> {
             keepers
                 .passed_to_caches
                 .extend(module.passed_to_caches.iter().map(String::as_str));
+            keepers
+                .caching_decorators
+                .extend(module.cache_aliases.iter().map(String::as_str));
+            let statements = module
+                .list
+                .iter()
+                .filter(|definition| definition.kind == Kind::Statement);
+            keepers.called_at_import.extend(
+                statements
+                    .flat_map(|statement| &statement.calls)
+                    .map(Reference::last),
+            );
             for function in &module.functions {
                 if function.makes_cache {
                     keepers.caching_decorators.insert(&function.name);
@@ -55,7 +68,7 @@ impl<'a> Keepers<'a> {
                 if function
                     .stores
                     .iter()
-                    .any(|store| *store != Store::Descriptor)
+                    .any(|store| *store != Store::InOwnPlace)
                 {
                     keepers.storing_functions.insert(&function.name);
                 }
@@ -96,8 +109,12 @@ impl<'a> Keepers<'a> {
             .cloned();
         let skippable = skippable
             .reduce(|one, other| *one.start().min(other.start())..=*one.end().max(other.end()));
-        let may_skip = skippable.is_some();
-        let keeps_all = is_wrapped || (!function.stores.is_empty() && !is_fixture);
+        // A generator that a module holds goes on from where the last test left it.
+        let is_shared_generator =
+            function.is_generator && self.called_at_import.contains(function.name.as_str());
+        let may_skip = skippable.is_some() || is_shared_generator;
+        let keeps_all =
+            is_wrapped || is_shared_generator || (!function.stores.is_empty() && !is_fixture);
         let lines = if keeps_all {
             function.lines.clone()
         } else {

@@ -83,6 +83,7 @@ pub struct Trace {
 
 /// What one pytest process reports as it ends.
 #[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Process {
     pub suite: Suite,
     pub modules: Vec<Module>,

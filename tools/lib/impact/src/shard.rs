@@ -116,3 +116,56 @@ impl Shard {
         pieces
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_test_lands_in_one_shard_and_the_times_are_even() {
+        let mut known = Vec::new();
+        let mut all = Targets::default();
+        for number in 0..200 {
+            // One file has half of the tests.
+            let file = if number < 100 { 0 } else { number / 5 };
+            let target = Target::parse(&format!("t{file:03}.py::test_{number:03}"));
+            all.add(target.clone(), &"".into());
+            let seconds = f64::from(1 + number % 7);
+            known.push(TimedTest {
+                target,
+                cases: 1,
+                seconds,
+                state: State::Passed,
+            });
+        }
+        let shards = [1, 2, 3].map(|number| Shard { number, count: 3 }.of(&all, &known));
+        for test in &known {
+            assert_eq!(
+                shards
+                    .iter()
+                    .filter(|shard| shard.holds(&test.target))
+                    .count(),
+                1
+            );
+        }
+        let total: f64 = known.iter().map(|test| test.seconds).sum();
+        for shard in &shards {
+            let own = known.iter().filter(|test| shard.holds(&test.target));
+            assert!((own.map(|test| test.seconds).sum::<f64>() - total / 3.0).abs() < 2.0);
+        }
+    }
+
+    #[test]
+    fn a_shard_is_counted_from_one() {
+        assert_eq!(
+            "2/4".parse(),
+            Ok(Shard {
+                number: 2,
+                count: 4
+            })
+        );
+        for text in ["0/4", "5/4", "2", "1/0", "a/b", "1/1001"] {
+            assert!(text.parse::<Shard>().is_err(), "{text}");
+        }
+    }
+}

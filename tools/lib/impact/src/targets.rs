@@ -145,3 +145,38 @@ impl Targets {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn targets(node_ids: &str) -> Targets {
+        let mut targets = Targets::default();
+        for node_id in node_ids.split(' ') {
+            targets.add(Target::parse(node_id), &"".into());
+        }
+        targets
+    }
+
+    fn listed(targets: &Targets) -> Vec<String> {
+        targets
+            .iter()
+            .map(|(target, _)| target.to_string())
+            .collect()
+    }
+
+    #[test]
+    fn a_class_holds_its_tests_and_no_namesake() {
+        let class = targets("a.py::TestA a.py::TestA::test_1[x::y]");
+        assert_eq!(listed(&class), ["a.py::TestA"]);
+        assert!(class.holds(&Target::parse("a.py::TestA::test_2")));
+        assert!(!class.holds(&Target::parse("a.py::TestAB::test_2")));
+    }
+
+    #[test]
+    fn two_maps_run_what_neither_leaves_out() {
+        let both =
+            targets("a.py b.py::test_1 c.py").intersection(&targets("a.py::test_2 b.py d.py"));
+        assert_eq!(listed(&both), ["a.py::test_2", "b.py::test_1"]);
+    }
+}

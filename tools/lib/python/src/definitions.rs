@@ -3,6 +3,7 @@
 //! Test selection compares these lists to see what a change touched. Start reading at `model`.
 
 mod branches;
+mod caches;
 mod collect;
 mod fingerprint;
 mod imports;

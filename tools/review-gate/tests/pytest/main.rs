@@ -2,7 +2,10 @@
 
 mod environment;
 mod fair_base;
+mod hazards;
 mod own_code;
+mod random_edits;
 mod same_failure;
+mod selection;
 mod shop;
 mod whole_run;

@@ -81,3 +81,54 @@ pub fn assert_after(project: &Sandbox, path: &str, text: &str, want: &str) -> Ru
     assert_eq!(summary(&run), want, "{}", run.transcript());
     run
 }
+
+#[track_caller]
+pub fn record(project: &Sandbox, flags: &[&str]) -> Run {
+    let run = project.run("review-gate", &[&["record", "--json"], flags].concat());
+    run.exits(0);
+    run
+}
+
+#[track_caller]
+pub fn targets(project: &Sandbox, flags: &[&str]) -> Vec<String> {
+    let run = project.run(
+        "review-gate",
+        &[&["scope", "--base=HEAD", "--json"], flags].concat(),
+    );
+    serde_json::from_value(run.exits(0).json()["targets"].take()).unwrap()
+}
+
+/// Whether pytest runs a node id when it is given these targets.
+pub fn holds(targets: &[String], node_id: &str) -> bool {
+    targets
+        .iter()
+        .any(|target| match node_id.strip_prefix(target.as_str()) {
+            Some(rest) => rest.is_empty() || rest.starts_with([':', '[', '/']),
+            None => target == ".",
+        })
+}
+
+/// The node ids that fail under plain pytest.
+pub fn failing_tests(project: &Sandbox) -> Vec<String> {
+    let output = pytest(
+        project,
+        "-q --tb=no -p no:cacheprovider --continue-on-collection-errors",
+    )
+    .stdout();
+    let lines = output
+        .lines()
+        .filter(|line| line.starts_with("FAILED ") || line.starts_with("ERROR "));
+    lines
+        .filter_map(|line| Some(line.split(' ').nth(1)?.to_owned()))
+        .collect()
+}
+
+/// Runs plain pytest. Spaces separate its arguments.
+pub fn pytest(project: &Sandbox, arguments: &str) -> Run {
+    Run::of(
+        project
+            .command("python")
+            .args(["-m", "pytest"])
+            .args(arguments.split(' ')),
+    )
+}

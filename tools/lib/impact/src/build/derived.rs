@@ -97,6 +97,10 @@ impl<'a> Deriver<'_, 'a> {
                 }
             }
         }
+        // Fixtures and plugins read a test module's values, and those can decide which tests it has.
+        if self.part(id.file) == Part::Collected && definition.kind == Kind::Statement {
+            self.graph.derive(&defined, &Node::Collection(id.file));
+        }
         // A class with no test of its own may gain some from its base.
         let has_tests = || {
             self.table
@@ -257,7 +261,7 @@ impl<'a> Deriver<'_, 'a> {
                 match store {
                     Store::Global(reference) => self.keep_in_global(id, reference),
                     Store::ClassAttribute(name) => self.keep_in_attribute(&kept, name),
-                    Store::Descriptor => self.graph.derive(&kept, &Node::Definition(id)),
+                    Store::InOwnPlace => self.graph.derive(&kept, &Node::Definition(id)),
                 }
             }
         }

@@ -241,7 +241,11 @@ impl<'a> EditedModule<'a> {
         let is_projects = top_level.is_empty()
             || modules.any(|module| module.name.split('.').next() == Some(top_level));
         if !is_projects {
-            return !self.map.standard_names.contains(top_level);
+            // Other modules may use a submodule that only this one has imported.
+            let takes_submodule_away = edit != EditKind::Added
+                && import.module.contains('.')
+                && !self.always_imported.contains(import.module.as_str());
+            return takes_submodule_away || !self.map.standard_names.contains(top_level);
         }
         let is_module_file = |path: &str| {
             path.trim_end_matches(".py")

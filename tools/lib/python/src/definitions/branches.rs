@@ -7,8 +7,10 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprCall, Stmt, StmtFunctionDef};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+use crate::definitions::imports;
 use crate::definitions::places::{Names, Place};
 use crate::definitions::scopes::Bindings;
+use crate::definitions::uses::dotted_name;
 
 /// Matching conditions with stores takes quadratic time. A function with more of either is taken to
 /// be skippable as a whole, which is the safe answer.
@@ -33,7 +35,7 @@ struct CallAt<'a> {
     /// Whether the result is dropped, so that the call is made for its effect.
     is_statement: bool,
     has_arguments: bool,
-    at: TextSize,
+    range: TextRange,
 }
 
 #[derive(Default)]
@@ -87,34 +89,64 @@ impl<'a> Branching<'a> {
         if self.guards.len() > MAX_MATCHED || self.stores.len() > MAX_MATCHED {
             return Some(self.whole);
         }
-        let mut skippable: Option<TextRange> = None;
+        let mut parts = Vec::new();
         for guard in &self.guards {
-            let is_read = |place: &Place<'a>| {
-                let is_new = is_constructor && matches!(place, Place::OfArgument(_));
-                !is_new && guard.reads.iter().any(|read| read.overlaps(place))
-            };
-            let mut stores = self
-                .stores
-                .iter()
-                .filter(|store| guard.guarded.contains(store.at));
-            let mut calls = self
+            if self.fills_what_it_reads(guard, stored_by, is_constructor) {
+                parts.push(guard.guarded);
+                continue;
+            }
+            // A call such as `self.load()` has only an effect, which the condition may have tested.
+            let calls = self
                 .calls
                 .iter()
-                .filter(|call| guard.guarded.contains(call.at));
-            let call_stores = |call: &CallAt<'a>| match &call.receiver {
-                // Any method of a shared object may be the one that fills it.
-                Some(place @ Place::Global(_)) => call.is_statement && is_read(place),
-                Some(Place::OfArgument("") | Place::OfClass("")) => stored_by
-                    .get(call.name)
-                    .is_some_and(|places| places.iter().any(is_read)),
-                _ => false,
+                .filter(|call| guard.guarded.contains_range(call.range));
+            let is_for_effect = |call: &&CallAt<'a>| {
+                call.is_statement
+                    && !call.has_arguments
+                    && matches!(
+                        call.receiver,
+                        None | Some(Place::OfArgument("") | Place::OfClass(""))
+                    )
             };
-            if stores.any(|store| is_read(&store.place)) || calls.any(call_stores) {
-                skippable =
-                    Some(skippable.map_or(guard.guarded, |range| range.cover(guard.guarded)));
-            }
+            parts.extend(calls.filter(is_for_effect).map(|call| call.range));
         }
-        skippable
+        parts.into_iter().reduce(TextRange::cover)
+    }
+
+    fn fills_what_it_reads(
+        &self,
+        guard: &Guard<'a>,
+        stored_by: &HashMap<&'a str, BTreeSet<Place<'a>>>,
+        is_constructor: bool,
+    ) -> bool {
+        let is_read = |place: &Place<'a>| {
+            // A constructor that has just set an attribute learns nothing of earlier calls from it.
+            let is_just_set =
+                |store: &StoreAt<'a>| store.at < guard.guarded.start() && store.place == *place;
+            guard.reads.iter().any(|read| read.overlaps(place))
+                && !(is_constructor && self.stores.iter().any(is_just_set))
+        };
+        let call_stores = |call: &CallAt<'a>| match &call.receiver {
+            // Any method of a shared object may be the one that fills it.
+            Some(place @ (Place::Global(_) | Place::Fetched(_))) => {
+                call.is_statement && is_read(place)
+            }
+            Some(Place::OfArgument("") | Place::OfClass("")) => stored_by
+                .get(call.name)
+                .is_some_and(|places| places.iter().any(is_read)),
+            _ => false,
+        };
+        let mut stores = self
+            .stores
+            .iter()
+            .filter(|store| guard.guarded.contains(store.at));
+        let mut calls = self
+            .calls
+            .iter()
+            .filter(|call| guard.guarded.contains_range(call.range));
+        guard.reads.contains(&Place::Disk)
+            || stores.any(|store| is_read(&store.place))
+            || calls.any(call_stores)
     }
 
     /// The calls that hand a value over under a condition, as in `if not has(key): put(key, load())`.
@@ -132,7 +164,7 @@ impl<'a> Branching<'a> {
                 .guards
                 .iter()
                 .take(MAX_MATCHED)
-                .filter(|guard| guard.guarded.contains(call.at));
+                .filter(|guard| guard.guarded.contains_range(call.range));
             found.extend(
                 around
                     .next()
@@ -184,6 +216,8 @@ impl<'a> Reader<'a, '_> {
         }
         if let Some(place) = self.names.place(value) {
             self.names.aliases.insert(name, place);
+        } else if is_fetched(value) {
+            self.names.aliases.insert(name, Place::Fetched(name));
         }
     }
 
@@ -213,7 +247,7 @@ impl<'a> Reader<'a, '_> {
             receiver,
             is_statement,
             has_arguments,
-            at: call.start(),
+            range: call.range(),
         });
     }
 
@@ -243,6 +277,18 @@ impl<'a> Reader<'a, '_> {
             self.add_guard(self.names.read_by(value), statement.range(), false);
         }
     }
+}
+
+/// Whether a function such as `get_engine()` gives the value. A class or `list()` makes a new one.
+fn is_fetched(value: &Expr) -> bool {
+    let callee = value
+        .as_call_expr()
+        .and_then(|call| dotted_name(&call.func)?.pop());
+    callee.is_some_and(|name| {
+        ["current", "default", "get", "global", "shared"]
+            .iter()
+            .any(|start| name.trim_start_matches('_').starts_with(start))
+    })
 }
 
 fn leaves_early(block: &[Stmt]) -> bool {
@@ -295,6 +341,20 @@ impl<'a> Visitor<'a> for Reader<'a, '_> {
                     self.note_assignment(&assign.target, value);
                 }
                 return;
+            }
+            Stmt::Return(ending) => {
+                if let Some(value) = &ending.value {
+                    self.note_conditional_value(statement, value);
+                }
+            }
+            Stmt::Import(_) | Stmt::ImportFrom(_) => {
+                for import in imports::of(statement) {
+                    let global = self.names.own.declared_global.get(import.binds.as_str());
+                    self.add_store(
+                        global.map(|name| Place::Global(vec![name])),
+                        statement.start(),
+                    );
+                }
             }
             Stmt::Expr(bare) => {
                 if let Expr::Call(call) = &*bare.value {

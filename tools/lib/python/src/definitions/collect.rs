@@ -49,6 +49,7 @@ pub(super) fn definitions(text: &str, module: &[Stmt]) -> Result<Definitions, Er
         list: collector.list,
         functions: memory.functions,
         passed_to_caches: memory.passed_to_caches,
+        cache_aliases: memory.cache_aliases,
     })
 }
 

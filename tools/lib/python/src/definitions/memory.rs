@@ -7,35 +7,21 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
-use ruff_text_size::{Ranged, TextRange};
 
 use crate::definitions::branches::{self, Branching};
+use crate::definitions::caches::{CacheCalls, is_cache_decorator};
 use crate::definitions::model::{LineRange, Reference};
 use crate::definitions::places::{Place, lines_of};
 use crate::definitions::scopes::Bindings;
 use crate::definitions::uses::{dotted_name, named_by};
 use crate::lines::Lines;
 
-/// A name with one of these among its words is taken for a cache's.
-const CACHE_WORDS: &[&str] = &[
-    "cache",
-    "cached",
-    "cachedmethod",
-    "cachedproperty",
-    "lazy",
-    "lazyproperty",
-    "lru",
-    "memo",
-    "memoise",
-    "memoised",
-    "memoize",
-    "memoized",
-    "once",
-    "reify",
-    "singleton",
-];
+/// Python asks these only for what it has not found, so what they store hides them from then on.
+const FALLBACK_METHODS: [&str; 3] = ["__get__", "__getattr__", "__missing__"];
+/// Python or the standard library remembers what these return.
+const REMEMBERED_METHODS: [&str; 3] = ["__subclasscheck__", "__subclasshook__", "_missing_"];
 
 #[derive(Debug)]
 pub struct Function {
@@ -47,6 +33,7 @@ pub struct Function {
     pub has_cache_decorator: bool,
     /// Whether it makes a cache, so that as a decorator it may be one.
     pub makes_cache: bool,
+    pub is_generator: bool,
     /// The lines that it may skip because an earlier call stored something.
     pub skippable: Option<LineRange>,
     /// What it stores outside itself, for any code to find.
@@ -59,8 +46,8 @@ pub struct Function {
 pub enum Store {
     Global(Reference),
     ClassAttribute(String),
-    /// A descriptor's `__get__` stores on an object, which hides the descriptor from then on.
-    Descriptor,
+    /// It leaves a value where Python looks first, so that a later lookup does not call it.
+    InOwnPlace,
 }
 
 #[derive(Debug)]
@@ -73,6 +60,7 @@ pub struct GuardedCall {
 pub(super) struct Memory {
     pub functions: Vec<Function>,
     pub passed_to_caches: BTreeSet<String>,
+    pub cache_aliases: BTreeSet<String>,
 }
 
 pub(super) fn of(module: &[Stmt], lines: &Lines) -> Memory {
@@ -92,27 +80,8 @@ pub(super) fn of(module: &[Stmt], lines: &Lines) -> Memory {
     Memory {
         functions: walker.found.iter().map(describe).collect(),
         passed_to_caches: caches.arguments,
+        cache_aliases: caches.aliases,
     }
-}
-
-fn is_cache_decorator(parts: &[&str]) -> bool {
-    let name = parts.join("_").to_lowercase();
-    name.split('_').any(|word| CACHE_WORDS.contains(&word)) && !name.ends_with("_setter")
-}
-
-/// Many functions only mention a cache, as `parse_cache_header` does, so this goes by the last word.
-fn is_cache_maker(callee: &Expr) -> bool {
-    let name = named_by(callee)
-        .unwrap_or_default()
-        .pop()
-        .unwrap_or_default()
-        .to_lowercase();
-    let last_word = name
-        .trim_end_matches("_property")
-        .rsplit('_')
-        .next()
-        .unwrap_or_default();
-    CACHE_WORDS.contains(&last_word) && !name.ends_with("_once")
 }
 
 /// Finds every function, and reads its stores and branches.
@@ -188,9 +157,7 @@ impl<'a> ModuleFacts<'a> {
                 lines: lines_of(range, lines),
             });
         }
-        // A new object has nothing stored on it yet.
-        let is_constructor = matches!(function.name.as_str(), "__init__" | "__post_init__");
-        let skippable = branching.skippable(&self.stored_by, is_constructor);
+        let skippable = branching.skippable(&self.stored_by, function.name.as_str() == "__init__");
         Function {
             name: function.name.to_string(),
             lines: lines_of(function.range, lines),
@@ -200,6 +167,7 @@ impl<'a> ModuleFacts<'a> {
                 .filter_map(|parts| Some(parts.last()?.to_string()))
                 .collect(),
             makes_cache: false,
+            is_generator: Bindings::of(&function.body).yields,
             skippable: skippable.map(|range| lines_of(range, lines)),
             stores: self.stores(function, branching),
             guarded_calls,
@@ -207,21 +175,28 @@ impl<'a> ModuleFacts<'a> {
     }
 
     fn stores(&self, function: &StmtFunctionDef, branching: &Branching<'a>) -> Vec<Store> {
+        let name = function.name.as_str();
         let mut stores = BTreeSet::new();
+        if REMEMBERED_METHODS.contains(&name) {
+            stores.insert(Store::InOwnPlace);
+        }
         for store in &branching.stores {
             match &store.place {
                 Place::Global(path) => {
                     stores.insert(Store::Global(Reference::global(path)));
                 }
                 // This hook gets a class that is new.
-                Place::OfClass(_) if function.name.as_str() == "__init_subclass__" => {}
+                Place::OfClass(_) if name == "__init_subclass__" => {}
                 Place::OfClass(name) => {
                     stores.insert(Store::ClassAttribute(name.to_string()));
                 }
-                Place::OfArgument(_) if function.name.as_str() == "__get__" => {
-                    stores.insert(Store::Descriptor);
+                Place::OfArgument(attribute)
+                    if FALLBACK_METHODS.contains(&name)
+                        || (*attribute == name && function.decorator_list.is_empty()) =>
+                {
+                    stores.insert(Store::InOwnPlace);
                 }
-                Place::OfArgument(_) | Place::Enclosing(_) => {}
+                _ => {}
             }
         }
         // Whatever gets such a container as an argument may fill it.
@@ -246,52 +221,5 @@ fn is_empty_container(value: &Expr) -> bool {
             call.arguments.is_empty() || is_default_dict
         }
         _ => false,
-    }
-}
-
-/// Finds the calls that wrap something in a cache, as `lru_cache(load)` and `lru_cache()(load)` do.
-#[derive(Default)]
-struct CacheCalls {
-    /// These are in source order.
-    ranges: Vec<TextRange>,
-    arguments: BTreeSet<String>,
-    is_in_arguments: bool,
-}
-
-impl CacheCalls {
-    fn is_within(&self, range: TextRange) -> bool {
-        let first = self
-            .ranges
-            .partition_point(|call| call.start() < range.start());
-        self.ranges
-            .get(first)
-            .is_some_and(|call| call.end() <= range.end())
-    }
-}
-
-impl<'a> Visitor<'a> for CacheCalls {
-    /// `Function::has_cache_decorator` answers for decorators.
-    fn visit_decorator(&mut self, _: &'a ruff_python_ast::Decorator) {}
-
-    fn visit_expr(&mut self, expression: &'a Expr) {
-        match expression {
-            Expr::Call(call) if is_cache_maker(&call.func) => {
-                self.ranges.push(expression.range());
-                let was_in_arguments = std::mem::replace(&mut self.is_in_arguments, true);
-                for argument in &call.arguments.args {
-                    self.visit_expr(argument);
-                }
-                self.is_in_arguments = was_in_arguments;
-                return;
-            }
-            Expr::Name(name) if self.is_in_arguments => {
-                self.arguments.insert(name.id.to_string());
-            }
-            Expr::Attribute(attribute) if self.is_in_arguments => {
-                self.arguments.insert(attribute.attr.to_string());
-            }
-            _ => {}
-        }
-        visitor::walk_expr(self, expression);
     }
 }

@@ -22,6 +22,8 @@ pub struct Definitions {
     pub functions: Vec<Function>,
     /// The names inside calls that look like a cache's, as `load` is in `lru_cache()(load)`.
     pub passed_to_caches: BTreeSet<String>,
+    /// The module's own names for caches, as `keep` is after `from functools import cache as keep`.
+    pub cache_aliases: BTreeSet<String>,
 }
 
 /// One statement of a module or of a class, or one name of an import statement.

@@ -42,6 +42,10 @@ pub(super) enum Place<'a> {
     OfArgument(&'a str),
     /// A variable of an enclosing function.
     Enclosing(&'a str),
+    /// A local variable that holds what a function returned, which may be shared, as a logger is.
+    Fetched(&'a str),
+    /// The file system, as far as it tells whether a path exists.
+    Disk,
 }
 
 impl Place<'_> {
@@ -112,6 +116,9 @@ impl<'a> Names<'a, '_> {
             (Some(["type"]), [_]) => Some(Place::OfClass("")),
             // What is stored there is found by names that the module's source does not bind.
             (Some(["globals"]), []) => Some(Place::Global(vec!["__getattr__"])),
+            (Some([_, .., "exists" | "is_dir" | "is_file" | "isdir" | "isfile"]), _) => {
+                Some(Place::Disk)
+            }
             (Some(["vars"]), [object]) => self.place(object),
             (Some(["getattr" | "hasattr"]), [object, name, ..]) => self.attribute(object, name),
             (Some([.., "get" | "setdefault"]), _) => {
@@ -140,7 +147,11 @@ impl<'a> Names<'a, '_> {
                 let name = method.attr.as_str();
                 match self.place(&method.value)? {
                     place if STORING_METHODS.contains(&name) => Some(place),
-                    place @ Place::Global(_) if CLEARING_METHODS.contains(&name) => Some(place),
+                    place @ (Place::Global(_) | Place::OfArgument(_))
+                        if CLEARING_METHODS.contains(&name) =>
+                    {
+                        Some(place)
+                    }
                     _ => None,
                 }
             }

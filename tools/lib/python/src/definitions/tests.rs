@@ -1,1 +1,192 @@
+use super::*;
 
+fn read(text: &str) -> Definitions {
+    definitions(text).unwrap()
+}
+
+fn last(text: &str) -> Definition {
+    read(text).list.pop().unwrap()
+}
+
+fn dotted(uses: &Uses) -> Vec<String> {
+    let references = uses.references.iter();
+    references
+        .map(|reference| reference.path.join("."))
+        .collect()
+}
+
+/// Which of a function's fingerprints differ between two versions.
+fn differences(before: &str, after: &str) -> Vec<&'static str> {
+    let (before, after) = (last(before).fingerprints, last(after).fingerprints);
+    let parts = [
+        ("header", before.header != after.header),
+        ("shape", before.shape != after.shape),
+        ("body", before.body != after.body),
+        ("docstring", before.docstring != after.docstring),
+    ];
+    parts
+        .into_iter()
+        .filter(|(_, differs)| *differs)
+        .map(|(name, _)| name)
+        .collect()
+}
+
+#[test]
+fn each_part_of_a_function_has_its_own_fingerprint() {
+    let before = "def f(a, b=1):\n    'Doc.'\n    if a:\n        g()\n    return b\n";
+    for (old, new, want) in [
+        ("    if a:", "    # Why.\n\n    if  a :", &[][..]),
+        ("'Doc.'", "'Other.'", &["docstring"]),
+        ("    'Doc.'\n", "", &["docstring"]),
+        ("g()", "h()", &["body"]),
+        ("    return b", "        return b", &["body"]),
+        ("b=1", "b: int = 2", &["header"]),
+        ("b=1", "*, b=1", &["header", "shape"]),
+        ("def f", "@wrap\ndef f", &["header", "shape"]),
+        ("return b", "yield b", &["header", "shape", "body"]),
+    ] {
+        assert_eq!(
+            differences(before, &before.replace(old, new)),
+            want,
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn a_statement_differs_with_the_conditions_around_it() {
+    assert_eq!(
+        differences("if a:\n    X = 1\n", "if b:\n    X = 1\n"),
+        ["header", "shape"]
+    );
+    assert_eq!(
+        differences("if a:\n    X = 1\n", "if a:\n    pass\nelse:\n    X = 1\n"),
+        ["header", "shape"]
+    );
+}
+
+#[test]
+fn members_are_named_by_their_class_and_imports_by_what_they_bind() {
+    let text = "import a.b, c as d\nfrom . import e\nif TYPE_CHECKING:\n    import f\n\
+                class K:\n    x = y = 1\n    def m(self): pass\nif __name__ == '__main__':\n    z = 1\n";
+    let names: Vec<String> = read(text)
+        .list
+        .into_iter()
+        .map(|definition| definition.name)
+        .collect();
+    assert_eq!(names, ["a", "d", "e", "K", "K.x, y", "K.m", "__main__"]);
+}
+
+#[test]
+fn a_body_reads_globals_and_its_own_imports_and_no_locals() {
+    let function = last(
+        "def f(a, b=DEFAULT):\n    from shop import rates as r\n    c = a.x\n    \
+         return [c + i + r.HIGH + limits.MAX for i in b], lambda q: q + LOW\n",
+    );
+    assert_eq!(dotted(&function.at_import), ["DEFAULT"]);
+    // A comprehension's variable counts as a global, which is the safe side.
+    assert_eq!(
+        dotted(&function.when_run),
+        ["LOW", "i", "limits.MAX", "shop.rates", "shop.rates.HIGH"]
+    );
+}
+
+#[test]
+fn reflection_is_noticed() {
+    for (body, want) in [
+        ("getattr(a, 'x')", None),
+        ("getattr(a, b)", Some(Reflection::Attributes)),
+        ("globals()[a]", Some(Reflection::OwnNames)),
+        ("a.__doc__", Some(Reflection::Docstrings)),
+        ("a.__doc__ = b", None),
+        (
+            "getattr(a, '__annotations__')",
+            Some(Reflection::Annotations),
+        ),
+        ("sys.modules.get(a)", Some(Reflection::Modules)),
+    ] {
+        let function = last(&format!("def f(a, b):\n    {body}\n"));
+        assert_eq!(
+            function.when_run.reflection.first().copied(),
+            want,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_function_is_skippable_where_a_condition_reads_what_it_stores() {
+    for (body, want) in [
+        (
+            "if self.x is None:\n        self.x = make()\n    use()",
+            Some(2..=3),
+        ),
+        (
+            "if self.x:\n        return self.x\n    self.x = make()\n    use()",
+            Some(2..=5),
+        ),
+        (
+            "seen = self.seen\n    x = seen.get(1)\n    if not x:\n        seen[1] = make()",
+            Some(4..=5),
+        ),
+        (
+            "try:\n        x = self.x\n    except E:\n        self.x = make()",
+            Some(4..=5),
+        ),
+        ("self.x = self.x or make()", Some(2..=2)),
+        (
+            "if not hasattr(self, 'x'):\n        setattr(self, 'x', make())",
+            Some(2..=3),
+        ),
+        (
+            "if not BOOK.has(1):\n        BOOK.remember(1, make())",
+            Some(2..=3),
+        ),
+        ("if self.y:\n        self.x = make()", None),
+        (
+            "found = {}\n    if not found:\n        found[1] = make()",
+            None,
+        ),
+    ] {
+        let module = read(&format!("def f(self):\n    {body}\n"));
+        assert_eq!(module.functions[0].skippable, want, "{body}");
+    }
+}
+
+#[test]
+fn stores_outside_a_function_and_caches_are_found() {
+    let module = read(
+        "SEEN = {}\ndef a():\n    global x\n    x = 1\ndef b(cls):\n    cls.one = 1\n\
+         def c():\n    fill(SEEN)\n@functools.lru_cache()\ndef d(): pass\n\
+         e = lru_cache(maxsize=2)(load)\nf = parse_cache_header(text)\n",
+    );
+    let stores: Vec<&[Store]> = module
+        .functions
+        .iter()
+        .map(|function| &function.stores[..])
+        .collect();
+    let global = |name| Store::Global(Reference::global(&[name]));
+    assert_eq!(
+        stores,
+        [
+            &[global("x")][..],
+            &[Store::ClassAttribute("one".into())],
+            &[global("SEEN")],
+            &[]
+        ]
+    );
+    assert!(module.functions[3].has_cache_decorator);
+    assert_eq!(Vec::from_iter(module.passed_to_caches), ["load"]);
+}
+
+#[test]
+fn the_longest_chains_are_read_without_overflowing_the_stack() {
+    let links = crate::limits::MAX_CHAIN / 2 - 10;
+    for body in [
+        format!("x = a{}", ".b".repeat(links)),
+        format!("x = {}a", "a+".repeat(links)),
+        format!("if a: pass{}", "\n    elif a: x = 1".repeat(links)),
+    ] {
+        assert_eq!(read(&format!("def f(a):\n    {body}\n")).list.len(), 1);
+    }
+}

@@ -9,7 +9,7 @@ use ruff_python_ast::{
 };
 
 use crate::definitions::imports;
-use crate::definitions::model::{Reference, Reflection, Root, Uses};
+use crate::definitions::model::{Import, Reference, Reflection, Root, Uses};
 use crate::definitions::scopes::Bindings;
 
 /// A longer string is data, and is no forward reference.
@@ -138,7 +138,13 @@ impl<'a> Finder<'a> {
         }
         match dotted_name(expression) {
             Some(parts) => {
-                if parts.starts_with(&["sys", "modules"]) {
+                // pytest gives a fixture the test's module as `request.module`.
+                if matches!(
+                    parts[..],
+                    ["sys", "modules", ..]
+                        | ["item" | "metafunc" | "request", "module", ..]
+                        | [_, "node", "module", ..]
+                ) {
                     self.uses.reflection.insert(Reflection::Modules);
                 }
                 self.note_reference(&parts);
@@ -156,7 +162,8 @@ impl<'a> Finder<'a> {
                     .extend(reflection_by_attribute(attribute.value.to_str()));
             }
             (Some(["getattr" | "hasattr"]), _) if self.is_proxy => {}
-            (Some(["vars" | "dir"]), []) => {
+            (Some(["locals"]), []) if !self.functions.is_empty() => {}
+            (Some(["vars" | "dir" | "locals"]), []) => {
                 self.uses.reflection.insert(Reflection::OwnNames);
             }
             (Some(["getattr" | "hasattr" | "vars" | "dir"]), _) => {
@@ -220,6 +227,20 @@ impl<'a> Visitor<'a> for Finder<'a> {
                     .into_iter()
                     .map(|import| import.target);
                 self.uses.references.extend(targets);
+            }
+            // Any function can use a module that was imported under a global name.
+            Stmt::Import(_) => {
+                let globals = self
+                    .functions
+                    .last()
+                    .map(|function| &function.declared_global);
+                let is_global = |import: &Import| {
+                    globals.is_some_and(|names| names.contains(import.binds.as_str()))
+                };
+                let shared = imports::of(statement).into_iter().filter(is_global);
+                self.uses
+                    .references
+                    .extend(shared.map(|import| import.target));
             }
             // The value is changed in place, and may be shared.
             Stmt::AugAssign(_) | Stmt::Raise(_) | Stmt::Assert(_) | Stmt::With(_) => {
@@ -309,6 +330,7 @@ impl Finder<'_> {
 fn reflection_by_name(name: &str) -> Option<Reflection> {
     match name {
         "globals" | "eval" | "exec" => Some(Reflection::OwnNames),
+        "getmodule" | "modules" => Some(Reflection::Modules),
         "getmembers" | "attrgetter" | "methodcaller" | "getattr_static" => {
             Some(Reflection::Attributes)
         }
@@ -321,7 +343,7 @@ fn reflection_by_attribute(attribute: &str) -> Option<Reflection> {
         "__dict__" | "getmembers" | "attrgetter" | "methodcaller" | "getattr_static" => {
             Some(Reflection::Attributes)
         }
-        "__globals__" | "f_globals" => Some(Reflection::Modules),
+        "__globals__" | "f_globals" | "getmodule" => Some(Reflection::Modules),
         "__doc__" => Some(Reflection::Docstrings),
         "__annotations__" | "get_annotations" => Some(Reflection::Annotations),
         "__subclasses__" => Some(Reflection::Subclasses),

@@ -21,12 +21,12 @@ _SIGNATURE_READERS = ("inspect", "asyncio.", "functools", "typing", "types", "un
 
 def install() -> None:
     files.install()
-    spy.on_function(typing, "get_type_hints", lambda _: _note_reflection("annotations"))
-    spy.on_function(inspect, "getdoc", lambda _: _note_reflection("docstrings"))
+    spy.on_function(typing, "get_type_hints", lambda *_: _note_reflection("annotations"))
+    spy.on_function(inspect, "getdoc", lambda *_: _note_reflection("docstrings"))
     # A spawned worker raises no event, and a pool that an earlier test started is only sent work.
-    spy.on_method(process.BaseProcess, "start", _started_process)
+    spy.on_function(process.BaseProcess, "start", _started_process)
     for name in ("send", "send_bytes"):
-        spy.on_method(connection.Connection, name, _started_process)
+        spy.on_function(connection.Connection, name, _started_process)
     sys.addaudithook(_on_event)
 
 

@@ -89,7 +89,7 @@ def _entered(code: CodeType, _offset: int) -> None:
     if line[1] == 1 and code.co_name == "<module>":
         modules.start(sys._getframe(1), line[0])
         return
-    if ledger.watched:
+    if ledger.watched or ledger.awaiting:
         ledger.note(line)
     else:
         ledger.facts.add(line)

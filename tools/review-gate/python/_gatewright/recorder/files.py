@@ -8,10 +8,11 @@ from __future__ import annotations
 import linecache
 import os
 import pathlib
+import sys
 from os import fsdecode, getcwd
 
 from _gatewright import places
-from _gatewright.recorder import callers, ledger, spy
+from _gatewright.recorder import callers, ledger, sources, spy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def install() -> None:
     # No audit event tells of these, and `exists()` and `isfile()` rest on them.
     for name in ("stat", "lstat", "access", "readlink"):
         original = getattr(os, name)
-        spy.on_function(os, name, _checked)
+        setattr(os, name, spy.PathSpy(original, _checked))
         # `shutil` looks these functions up to see what the platform can do.
         for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
             if original in supported:
@@ -38,7 +39,7 @@ def install() -> None:
         if accessor is not None and getattr(accessor, name, None) is original:
             setattr(accessor, name, getattr(os, name))
     # Tracebacks and `inspect.getsource` open a file only once.
-    spy.on_function(linecache, "getlines", read)
+    spy.on_function(linecache, "getlines", lambda file=None, *_: read(file))
 
 
 def opened(file: Any, _mode: str | None, flags: int) -> None:
@@ -66,7 +67,10 @@ def listed(folder: Any) -> None:
 
 
 def _checked(path: Any) -> None:
-    _note("checked", path)
+    asker = sys._getframe(2).f_code
+    # For Python source, only such a caller goes by more than whether the file exists.
+    wants_details = asker.co_name in ("getsize", "getmtime") or asker.co_filename in sources.paths
+    _note("read" if wants_details and str(path).endswith(".py") else "checked", path)
 
 
 def _note(kind: str, file: Any) -> None:
@@ -74,7 +78,8 @@ def _note(kind: str, file: Any) -> None:
     if path is None or path.startswith(_ENVIRONMENTS) or "__pycache__" in path:
         return
     caller = callers.of_this_call()
-    if caller == callers.MACHINERY:
+    is_package_metadata = kind == "read" and (".dist-info" in path or ".egg-info" in path)
+    if caller == callers.MACHINERY and not (is_package_metadata and callers.has_project_frame()):
         return
     is_data = not path.endswith(".py")
     # pytest and its plugins walk the tree and quote source for their own ends. What they collect is noted apart.

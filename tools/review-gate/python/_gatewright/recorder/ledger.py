@@ -26,6 +26,10 @@ by_module_line: dict[Line, set[Fact]] = {}
 by_keeper: dict[Line, set[Fact]] = {}
 # The innermost watched frame of each thread that has one.
 watched: dict[int, Watched] = {}
+# The facts of the coroutine keepers that have run for the current actor. Other tasks may do their work.
+awaiting: dict[Line, set[Fact]] = {}
+
+_CO_COROUTINE = 0x80
 
 
 class Watched:
@@ -67,6 +71,13 @@ def note(fact: Fact) -> None:
             each.add(fact)
         if innermost.is_loading:
             return
+    else:
+        # This thread may be working for a frame that is watched in another one.
+        for other in list(watched.values()):
+            for each in other.sets():
+                each.add(fact)
+    for each in list(awaiting.values()):
+        each.add(fact)
     facts.add(fact)
 
 
@@ -82,20 +93,19 @@ def leave(frame: FrameType) -> None:
         found = found.outer
     if found is None:
         return
+    if found.keeper is not None and frame.f_code.co_flags & _CO_COROUTINE and frame.f_lineno in (found.lines or ()):
+        awaiting[found.keeper] = by_keeper.setdefault(found.keeper, set())
     if found.outer is None:
         del watched[thread]
     else:
         watched[thread] = found.outer
 
 
-def is_watching() -> bool:
-    return get_ident() in watched
-
-
 def switch_to(actor: set[Fact]) -> set[Fact]:
     """Makes `actor` the current one, and returns the one before it."""
     global facts
     before, facts = facts, actor
+    awaiting.clear()
     return before
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _ABOUT_PATHS = ("read", "read_by_library", "checked", "listed")
 _ABOUT_SOURCES = ("loaded", "ran", "ran_as_main")
+# Linux follows no more than this.
+_MAX_LINKS = 40
 
 
 class Report:
@@ -43,9 +45,15 @@ class Report:
         self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **others)
 
     def _in_checkout(self, path: str) -> list[str]:
-        """A path through a symbolic link depends on the link and on its target."""
+        """A path through a symbolic link depends on each link and on the last target."""
         if path not in self._resolved:
             spellings = {os.path.normpath(path), os.path.realpath(path)}
+            link = path
+            while os.path.islink(link) and len(spellings) < _MAX_LINKS:
+                link = os.path.normpath(os.path.join(os.path.dirname(link), os.readlink(link)))
+                if link in spellings:
+                    break
+                spellings.add(link)
             inside = {places.from_root(spelling) for spelling in spellings}
             self._resolved[path] = [each for each in inside if each is not None]
         return self._resolved[path]

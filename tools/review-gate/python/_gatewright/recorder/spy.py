@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from os import PathLike, fspath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,37 +11,35 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Spy:
-    """It stands for a built-in function, so unlike a Python function it does not become a method in a class."""
+class PathSpy:
+    """Stands for a built-in function that takes a path. Unlike a Python function, it is no method in a class."""
 
     def __init__(self, original: Callable[..., Any], on_call: Callable[[Any], None]) -> None:
         functools.update_wrapper(self, original)
+        self.__module__ = "os"
         self._original = original
         self._on_call = on_call
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, path: Any, *arguments: Any, **keywords: Any) -> Any:
         __tracebackhide__ = True
-        self._on_call(arguments[0] if arguments else next(iter(keywords.values()), None))
-        return self._original(*arguments, **keywords)
+        # The path is asked for its text only once, as the original would do.
+        if isinstance(path, PathLike):
+            path = fspath(path)
+        self._on_call(path)
+        return self._original(path, *arguments, **keywords)
 
     def __reduce__(self) -> str:
         return self._original.__name__
 
 
-def on_function(owner: Any, name: str, on_call: Callable[[Any], None]) -> None:
-    """`on_call` gets the first argument of each call."""
-    spy = Spy(getattr(owner, name), on_call)
-    spy.__module__ = owner.__name__
-    setattr(owner, name, spy)
-
-
-def on_method(owner: type, name: str, on_call: Callable[[], None]) -> None:
+def on_function(owner: Any, name: str, on_call: Callable[..., None]) -> None:
+    """Spies on a Python function or method. `on_call` gets the positional arguments of each call."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
-    def method(*arguments: Any, **keywords: Any) -> Any:
+    def spy(*arguments: Any, **keywords: Any) -> Any:
         __tracebackhide__ = True
-        on_call()
+        on_call(*arguments)
         return original(*arguments, **keywords)
 
-    setattr(owner, name, method)
+    setattr(owner, name, spy)

@@ -52,7 +52,7 @@ def measure(
     exits: int | None = 0,
     env: Mapping[str, str] | None = None,
 ) -> Cost:
-    """The median wall time and the highest peak memory. A run that ends with another status than `exits` is an error."""
+    """The median wall time and the highest peak memory. Any other status than `exits` is an error."""
     seconds, peaks = [], []
     # Writing out freshly generated input would take a core from whichever program ran first.
     os.sync()

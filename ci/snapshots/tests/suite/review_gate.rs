@@ -24,7 +24,10 @@ fn project() -> Sandbox {
 
 #[test]
 fn help() {
-    assert_help("review-gate", &["run", "scope", "baseline", "results"]);
+    assert_help(
+        "review-gate",
+        &["run", "scope", "record", "history", "baseline", "results"],
+    );
 }
 
 #[test]
@@ -54,6 +57,10 @@ fn errors() {
         "review-gate run --test-command 'sh -c \"pytest {targets}\"'",
         "review-gate scope --scope-source config",
         "review-gate run --timeout 0",
+        "review-gate scope --map absent",
+        "review-gate scope --shard 3/2",
+        "review-gate record",
+        "review-gate history",
         "review-gate results absent.xml",
         "review-gate scpoe",
         "review-gate run --blokc",

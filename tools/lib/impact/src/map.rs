@@ -111,6 +111,22 @@ pub(crate) fn tests_of(sorted: &[Test], file: FileId) -> &[Test] {
     &sorted[start..start + length]
 }
 
+/// `tests` are those of one file.
+pub(crate) fn has_test_named(tests: &[Test], name: &str) -> bool {
+    tests
+        .binary_search_by(|test| test.name.as_str().cmp(name))
+        .is_ok()
+}
+
+/// `tests` are those of one file.
+pub(crate) fn has_tests_in_class(tests: &[Test], class: &str) -> bool {
+    let prefix = format!("{class}::");
+    let first = tests.partition_point(|test| test.name < prefix);
+    tests
+        .get(first)
+        .is_some_and(|test| test.name.starts_with(&prefix))
+}
+
 impl TestMap {
     pub(crate) fn file(&self, id: FileId) -> Result<&File, Unusable> {
         self.files.get(id.index()).ok_or(Unusable::Damaged)

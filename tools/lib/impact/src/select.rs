@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crate::change::Change;
 use crate::format::Unusable;
-use crate::map::{Content, Part, State, TestMap};
+use crate::map::{Content, Part, State, TestMap, has_tests_in_class};
 use crate::node::{FileId, Node};
 use crate::targets::{NOT_RECORDED, Target, Targets};
 use seeds::Seeds;
@@ -85,12 +85,7 @@ impl Selection {
                 }
                 // A test class that differs may have tests that the map lacks.
                 Node::Name(file, name) if map.file(file)?.part == Part::Collected => {
-                    let prefix = format!("{name}::");
-                    if !map
-                        .tests_of(file)
-                        .iter()
-                        .any(|test| test.name.starts_with(&prefix))
-                    {
+                    if !has_tests_in_class(map.tests_of(file), &name) {
                         continue;
                     }
                     Target {

@@ -121,7 +121,10 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 }
 
 fn runner(args: &RecordArgs, command: Option<&String>, repo: &Repo) -> Result<Runner> {
-    let command = TestCommand::named_or_pytest(command, repo.root())?;
+    let mut command = TestCommand::named_or_pytest(command, repo.root())?;
+    if args.junitxml.is_none() {
+        command = command.without_junit()?;
+    }
     let timeout = args
         .timeout
         .map_or(Duration::MAX, |seconds| Duration::from_secs(seconds.get()));

@@ -95,6 +95,16 @@ impl TestCommand {
         Ok(self)
     }
 
+    /// Writing JUnit XML takes time, and the plugin reports all that a recording needs.
+    pub fn without_junit(mut self) -> Result<Self> {
+        if self.python.is_some() {
+            self.script = self
+                .script
+                .replace(&to_script(" --junitxml={output_file}")?, "");
+        }
+        Ok(self)
+    }
+
     /// The script that reports what is installed. Only running a command shows which Python it uses.
     pub fn probe_script(&self) -> String {
         match &self.python {

@@ -4,7 +4,7 @@ use crate::build::Earlier;
 use crate::build::table::Table;
 use crate::format::Unusable;
 use crate::graph::{Edge, GraphBuilder};
-use crate::map::{Content, TestMap};
+use crate::map::{Content, State, TestMap};
 use crate::node::{FileId, ItemId, Node};
 
 /// Says where the earlier map's files, definitions and tests are in the new one.
@@ -22,6 +22,11 @@ pub fn add(
 ) -> Result<(), Unusable> {
     let old = earlier.map;
     let renumbering = Renumbering::new(old, table)?;
+    // A module that failed to load was seen only as far as its error, so then no old edge is dropped.
+    let has_load_error = table
+        .tests
+        .iter()
+        .any(|test| test.name.is_empty() && test.state == State::Failed);
     let mut nodes = Vec::new();
     for id in 0..old.graph.len() {
         nodes.push(renumbering.node(old.graph.node(id)?));
@@ -35,7 +40,7 @@ pub fn add(
         for edge in old.graph.edges(old_id)? {
             if let Some(to) = &nodes[edge.to]
                 && edge.is_observed
-                && !was_seen_anew(to, table)
+                && (has_load_error || !was_seen_anew(to, table))
             {
                 let (from, to) = (new_id(graph, old_id, from), new_id(graph, edge.to, to));
                 graph.add(

@@ -11,7 +11,7 @@ use crate::build::table::Table;
 use crate::consequences;
 use crate::graph::GraphBuilder;
 use crate::keepers::{Keeper, Keepers};
-use crate::map::{Origin, Part};
+use crate::map::{Origin, Part, has_test_named, has_tests_in_class};
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::outline::Item;
 
@@ -101,20 +101,21 @@ impl<'a> Deriver<'_, 'a> {
         if self.part(id.file) == Part::Collected && definition.kind == Kind::Statement {
             self.graph.derive(&defined, &Node::Collection(id.file));
         }
-        // A class with no test of its own may gain some from its base.
-        let has_tests = || {
-            self.table
-                .tests_of(id.file)
-                .iter()
-                .any(|test| test.name.split("::").next() == Some(&definition.name))
-        };
+        // What holds no test now may gain some from its base, or cease to be deselected by a mark.
+        let may_hold_tests =
+            item.has_other_base || definition.name.to_lowercase().starts_with("test");
         if self.part(id.file) == Part::Collected
-            && item.has_other_base
+            && may_hold_tests
             && !item.is_member
-            && !has_tests()
+            && !self.has_tests(id.file, &definition.name)
         {
             self.graph.derive(&defined, &Node::Collection(id.file));
         }
+    }
+
+    fn has_tests(&self, file: FileId, name: &str) -> bool {
+        let tests = self.table.tests_of(file);
+        has_test_named(tests, name) || has_tests_in_class(tests, name)
     }
 
     fn add_reads(&mut self, id: ItemId, definition: &Definition) {

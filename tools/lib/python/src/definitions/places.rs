@@ -147,6 +147,8 @@ impl<'a> Names<'a, '_> {
                 let name = method.attr.as_str();
                 match self.place(&method.value)? {
                     place if STORING_METHODS.contains(&name) => Some(place),
+                    // Emptying an argument, as a parser does with its words, keeps nothing.
+                    Place::OfArgument("") => None,
                     place @ (Place::Global(_) | Place::OfArgument(_))
                         if CLEARING_METHODS.contains(&name) =>
                     {

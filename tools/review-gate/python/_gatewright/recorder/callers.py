@@ -27,6 +27,9 @@ def of_this_call(skip_machinery: bool = False) -> str:
     """The owner of the nearest frame that is neither the recorder's nor the standard library's."""
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
+        if frame.f_globals.get("__package__") == __package__:
+            frame = frame.f_back
+            continue
         code = frame.f_code
         if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
             return MACHINERY
@@ -44,9 +47,7 @@ def _owner(file: str, frame: FrameType) -> str | None:
         module = str(frame.f_globals.get("__name__"))
         package = module.partition(".")[0]
         owner: str | None = LIBRARY
-        if module.startswith("_gatewright.recorder"):
-            owner = None
-        elif package == "_gatewright" or module.startswith(_MACHINERY_MODULES):
+        if package == "_gatewright" or module.startswith(_MACHINERY_MODULES):
             owner = MACHINERY
         elif package in _PYTEST_PACKAGES:
             owner = PYTEST
@@ -61,7 +62,8 @@ def _owner(file: str, frame: FrameType) -> str | None:
 
 def has_project_frame() -> bool:
     frame: FrameType | None = sys._getframe(1)
-    while frame is not None and frame.f_code.co_filename not in sources.paths:
+    # Reading a frame's code raises an audit event, which costs far more than reading its globals.
+    while frame is not None and frame.f_globals.get("__file__") not in sources.paths:
         frame = frame.f_back
     return frame is not None
 

@@ -87,14 +87,14 @@ def _entered(code: CodeType, _offset: int) -> None:
     """This runs on every call in the project, so its usual path is kept short."""
     line = (code.co_filename, code.co_firstlineno)
     if line[1] == 1 and code.co_name == "<module>":
-        modules.start(sys._getframe(1), line[0])
+        modules.start(sys._getframe(1), code)
         return
     if ledger.watched or ledger.awaiting:
         ledger.note(line)
     else:
         ledger.facts.add(line)
     if line in _keepers:
-        ledger.enter(ledger.Watched(sys._getframe(1), line[0], line, _keepers[line]))
+        ledger.enter(ledger.Watched(sys._getframe(1), code, line, _keepers[line]))
 
 
 def _thrown_into(code: CodeType, _offset: int, _error: BaseException) -> None:
@@ -102,13 +102,15 @@ def _thrown_into(code: CodeType, _offset: int, _error: BaseException) -> None:
         _enter_frame(sys._getframe(1), code)
 
 
-def _left(code: CodeType, _offset: int, _value: object) -> None:
-    _leave_frame(sys._getframe(1), code)
+def _left(code: CodeType, _offset: int = 0, _value: object = None) -> None:
+    frame = ledger.leave(code)
+    if frame is not None and code.co_name == "<module>":
+        modules.end(frame, code.co_filename)
 
 
 def _unwound(code: CodeType, _offset: int, _error: BaseException) -> None:
-    if ledger.watched and code.co_filename in sources.paths:
-        _leave_frame(sys._getframe(1), code)
+    if ledger.watched:
+        _left(code)
 
 
 def _profile(frame: FrameType, event: str, _argument: object) -> None:
@@ -117,21 +119,14 @@ def _profile(frame: FrameType, event: str, _argument: object) -> None:
         if code.co_filename in sources.paths:
             _enter_frame(frame, code)
     elif event == "return" and ledger.watched and ledger.is_innermost(frame):
-        _leave_frame(frame, frame.f_code)
+        _left(frame.f_code)
 
 
 def _enter_frame(frame: FrameType, code: CodeType) -> None:
     if code.co_name == "<module>":
-        modules.start(frame, code.co_filename)
+        modules.start(frame, code)
     elif _is_function(code):
         line = (code.co_filename, code.co_firstlineno)
         ledger.note(line)
         if line in _keepers:
-            ledger.enter(ledger.Watched(frame, line[0], line, _keepers[line]))
-
-
-def _leave_frame(frame: FrameType, code: CodeType) -> None:
-    if code.co_name == "<module>":
-        modules.end(frame)
-    else:
-        ledger.leave(frame)
+            ledger.enter(ledger.Watched(frame, code, line, _keepers[line]))

@@ -12,7 +12,7 @@ from _thread import get_ident
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
+    from types import CodeType, FrameType
     from typing import Any
 
     # A function that was entered is its file and first line. Any other fact is a word and a value.
@@ -33,12 +33,12 @@ _CO_COROUTINE = 0x80
 
 
 class Watched:
-    __slots__ = ("_instruction", "_sets", "file", "frame", "is_loading", "keeper", "lines", "outer")
+    __slots__ = ("_instruction", "_sets", "code", "frame", "is_loading", "keeper", "lines", "outer")
 
-    def __init__(self, frame: FrameType, file: str, keeper: Line | None, lines: range | None) -> None:
+    def __init__(self, frame: FrameType, code: CodeType, keeper: Line | None, lines: range | None) -> None:
         """`keeper` is None for a module. `lines` are those of a keeper whose results it keeps."""
         self.frame = frame
-        self.file = file
+        self.code = code
         self.keeper = keeper
         self.lines = lines
         self.outer = watched.get(get_ident())
@@ -55,7 +55,7 @@ class Watched:
 
     def _find_sets(self, line: int) -> list[set[Fact]]:
         if self.keeper is None:
-            return [by_module_line.setdefault((self.file, line), set())]
+            return [by_module_line.setdefault((self.code.co_filename, line), set())]
         outer_sets = self.outer.sets() if self.outer else []
         if self.lines is None or line not in self.lines:
             return outer_sets
@@ -85,20 +85,21 @@ def enter(frame: Watched) -> None:
     watched[get_ident()] = frame
 
 
-def leave(frame: FrameType) -> None:
-    """Stops watching a frame. With greenlets, it need not be the innermost one."""
+def leave(code: CodeType) -> FrameType | None:
+    """Stops watching the innermost frame of this code, and returns it. With greenlets, others may lie inside it."""
     thread = get_ident()
     found = watched.get(thread)
-    while found is not None and found.frame is not frame:
+    while found is not None and found.code is not code:
         found = found.outer
     if found is None:
-        return
-    if found.keeper is not None and frame.f_code.co_flags & _CO_COROUTINE and frame.f_lineno in (found.lines or ()):
+        return None
+    if found.keeper is not None and code.co_flags & _CO_COROUTINE and found.frame.f_lineno in (found.lines or ()):
         awaiting[found.keeper] = by_keeper.setdefault(found.keeper, set())
     if found.outer is None:
         del watched[thread]
     else:
         watched[thread] = found.outer
+    return found.frame
 
 
 def switch_to(actor: set[Fact]) -> set[Fact]:

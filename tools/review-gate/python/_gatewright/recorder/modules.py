@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from _gatewright.recorder import ledger, sources
+from _gatewright.recorder import ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
+    from types import CodeType, FrameType
 
 # Each file that was loaded, with the names and packages under which it was.
 loaded: set[tuple[str, str, str]] = set()
@@ -18,7 +18,8 @@ registered_classes: set[tuple[str, str]] = set()
 _HARMLESS_HOOKS = ("abc", "builtins", "enum", "typing", "typing_extensions", "unittest.case")
 
 
-def start(frame: FrameType, file: str) -> None:
+def start(frame: FrameType, code: CodeType) -> None:
+    file = code.co_filename
     namespace = frame.f_globals
     name = str(namespace.get("__name__"))
     loaded.add((file, name, str(namespace.get("__package__") or "")))
@@ -28,14 +29,10 @@ def start(frame: FrameType, file: str) -> None:
     ledger.note(("loaded" if is_imported else "ran", file))
     if name == "__main__":
         ledger.note(("ran_as_main", file))
-    ledger.enter(ledger.Watched(frame, file, None, None))
+    ledger.enter(ledger.Watched(frame, code, None, None))
 
 
-def end(frame: FrameType) -> None:
-    ledger.leave(frame)
-    file = frame.f_code.co_filename
-    if file not in sources.paths:
-        return
+def end(frame: FrameType, file: str) -> None:
     for name, value in list(frame.f_globals.items()):
         # `isinstance` would ask a proxy for its class, which can run the project's code.
         if issubclass(type(value), type) and _has_hook(value):

@@ -243,7 +243,7 @@ fn explanation(record: &Record<'_>) -> String {
                 audit.left_out.len()
             );
         }
-        Some(_) if record.scope.source == Source::Whole => {
+        Some(audit) if audit.scope_was_whole => {
             text += ". The scope is the whole suite, so there was nothing to audit"
         }
         Some(_) if !report.verdict.is_undecided() => {

@@ -28,9 +28,10 @@ const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 pub struct Runner {
     pub command: TestCommand,
     pub setup_command: Option<String>,
-    /// Whether the plugin picks the targets out of the suite, so that they are no arguments.
-    pub selects_in_pytest: bool,
-    /// The checkouts that an install may point at, the user's own among them.
+    /// If this is set, a job's targets are no arguments. pytest gets these in their place, and the
+    /// plugin picks the targets out of what it collects. With none, it collects its usual suite.
+    pub selects_from: Option<Vec<String>>,
+    /// The checkouts that an install may point at, the user's own first.
     checkouts: Vec<PathBuf>,
     supervisor: Supervisor,
 }
@@ -61,7 +62,7 @@ impl Runner {
         Ok(Self {
             command,
             setup_command,
-            selects_in_pytest: false,
+            selects_from: None,
             checkouts,
             supervisor: Supervisor::new(timeout)?,
         })
@@ -166,13 +167,35 @@ impl Runner {
         Ok(run)
     }
 
+    pub fn selects_in_pytest(&self) -> bool {
+        self.selects_from.is_some()
+    }
+
+    /// All that decides what a run of some targets does.
+    pub fn identity(&self) -> String {
+        match self.selects_from.as_deref() {
+            None | Some([]) => self.command.script.clone(),
+            Some(arguments) => format!("{} {}", self.command.script, quote_all(arguments)),
+        }
+    }
+
+    /// The plugin has nothing to leave out of the target `.`.
     fn selects(&self, job: &Job<'_>) -> bool {
-        self.selects_in_pytest && job.targets != ["."]
+        self.selects_in_pytest() && job.targets != ["."]
+    }
+
+    /// pytest refuses a path that this checkout lacks, such as a new test file at the base.
+    fn is_only_in_other_checkout(&self, argument: &str, checkout: &Path) -> bool {
+        let path = crate::targets::path_of(argument);
+        let has_it = |checkout: &Path| checkout.join(path.as_str()).exists();
+        !has_it(checkout) && self.checkouts.first().is_some_and(|users| has_it(users))
     }
 
     fn arguments(&self, job: &Job<'_>) -> Vec<String> {
-        if self.selects_in_pytest {
-            return Vec::new();
+        if let Some(arguments) = &self.selects_from {
+            let is_usable =
+                |argument: &&String| !self.is_only_in_other_checkout(argument, job.checkout);
+            return arguments.iter().filter(is_usable).cloned().collect();
         }
         // Other runners run everything when they are given nothing, and some refuse a folder.
         if job.targets == ["."] && !self.command.mentions_pytest() {

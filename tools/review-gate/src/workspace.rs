@@ -17,6 +17,7 @@ use crate::scope::{self, ChangedFile, Chooser, Question, Recorded, Scope, TestFi
 use crate::scope_source::Source;
 use crate::settings::Settings;
 use crate::store::Store;
+use crate::targets;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -39,6 +40,8 @@ pub struct Workspace {
 pub struct Equipment {
     pub repo: Repo,
     pub runner: Runner,
+    /// The runner's identity, under which the base's results are stored.
+    pub identity: String,
     pub store: Store,
 }
 
@@ -80,7 +83,7 @@ impl Workspace {
             let test_command = TestCommand::named_or_pytest(command, &root)?
                 .with_arguments(&args.command.pytest_arguments)?;
             let mut runner = Runner::new(test_command, None, checkouts(repo), DEFAULT_TIMEOUT)?;
-            runner.selects_in_pytest = true;
+            runner.selects_from = Some(Vec::new());
             let named_head = args
                 .change
                 .range
@@ -181,29 +184,48 @@ impl Workspace {
             .map_or(DEFAULT_TIMEOUT, |seconds| {
                 Duration::from_secs(seconds.get())
             });
-        let mut command = self
+        let command = self
             .test_command(args)?
             .with_arguments(&args.command.pytest_arguments)?;
-        let is_recorded = self.scope.source == Source::Recorded;
-        // A shard's targets are picked out of these.
-        if args.maps.shard.is_some() && !is_recorded && self.scope.targets != self.whole_suite {
-            command = command.starting_from(&self.scope.targets)?;
-        }
         let mut runner = Runner::new(command, setup_command, checkouts(&repo), timeout)?;
-        runner.selects_in_pytest = is_recorded || args.maps.shard.is_some();
+        let is_sharded = args.maps.shard.is_some();
+        if self.scope.source == Source::Recorded
+            || (is_sharded && self.scope.targets == self.whole_suite)
+        {
+            runner.selects_from = Some(Vec::new());
+        } else if is_sharded {
+            runner.selects_from = Some(self.scope.targets.clone());
+        }
         let store = match self.store() {
             Some(store) => store,
             None => Store::new(&repo.common_directory()?),
         };
         Ok(Equipment {
+            identity: runner.identity(),
             runner,
             store,
             repo,
         })
     }
 
+    /// Widens the scope to the whole suite for an audit, and returns the targets that it had.
+    pub fn widen_for_audit(&mut self) -> Vec<String> {
+        let audited = self.unsharded_targets();
+        let mut targets = self.whole_suite.clone();
+        // Routing can name tests outside pytest's `testpaths`.
+        if !self.scope.is_pinned() && self.scope.selected.is_none() {
+            targets::extend(&mut targets, &self.scope.targets);
+        }
+        self.scope = Scope {
+            targets,
+            whole_because: Some("this is an audit".into()),
+            ..Scope::empty(Source::Whole)
+        };
+        audited
+    }
+
     /// What all the shards together would run.
-    pub fn unsharded_targets(&self) -> Vec<String> {
+    fn unsharded_targets(&self) -> Vec<String> {
         match self.recorded.as_ref().map(Recorded::targets) {
             Some(Ok(targets)) => targets
                 .iter()
@@ -215,7 +237,7 @@ impl Workspace {
     }
 
     /// Every test that the maps know.
-    pub fn known_tests(&self) -> &[TimedTest] {
+    fn known_tests(&self) -> &[TimedTest] {
         self.recorded
             .as_ref()
             .map_or(&[], |recorded| &recorded.known)

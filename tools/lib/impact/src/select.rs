@@ -119,7 +119,11 @@ impl Selection {
         ] {
             let reason = reason.into();
             for test in map.tests.iter().filter(|test| test.state == state) {
-                let target = map.target_of(test);
+                let mut target = map.target_of(test);
+                // Another shard collected this file, so this map cannot tell which tests it gains.
+                if map.files[test.file.index()].part != Part::Collected {
+                    target.name.clear();
+                }
                 if !self.gone.holds(&target) {
                     self.targets.add(target, &reason);
                 }

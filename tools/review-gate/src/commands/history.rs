@@ -112,6 +112,7 @@ fn read_maps(args: &HistoryArgs, repo: &Repo) -> Result<Recorded> {
     Ok(Recorded {
         usable,
         complaints: Vec::new(),
+        unfit: Vec::new(),
         known,
     })
 }

@@ -4,32 +4,18 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use gw_cli::output;
-use gw_impact::Shard;
 
 use crate::decide::gate::{self, FromMap, Plan};
 use crate::decide::selected;
 use crate::decide::verdict::{Report, Verdict};
-use crate::scope::Scope;
-use crate::scope_source::Source;
+use crate::render;
 use crate::sides::Sides;
-use crate::workspace::{Equipment, Workspace};
-use crate::{render, targets};
+use crate::workspace::Workspace;
 
-/// An audit runs the whole suite, or one shard of it, whatever the scope is.
-pub fn run(sides: &mut Sides<'_>, is_audit: bool, shard: Option<Shard>) -> Result<Report> {
-    let Sides {
-        workspace,
-        equipment,
-        ..
-    } = *sides;
-    match (is_audit, shard) {
-        (true, None) => gate::decide(sides, &whole_plan(workspace, equipment)),
-        (true, Some(shard)) if workspace.scope.source == Source::Recorded => {
-            let share = sides.head.shard_scope(shard, workspace)?;
-            run_selection(sides, &share)
-        }
-        _ if workspace.scope.selected.is_some() => run_selection(sides, &workspace.scope),
-        _ => run_paths(sides),
+pub fn run(sides: &mut Sides<'_>) -> Result<Report> {
+    match sides.workspace.scope.selected {
+        Some(_) => run_selection(sides),
+        None => run_paths(sides),
     }
 }
 
@@ -46,30 +32,10 @@ fn plan_of_change(workspace: &Workspace) -> Plan {
     plan
 }
 
-fn whole_plan(workspace: &Workspace, equipment: &Equipment) -> Plan {
-    let mut targets = Vec::new();
-    if equipment.runner.selects_in_pytest {
-        targets.push(".".into());
-    } else if equipment.runner.command.takes_targets {
-        targets = workspace.whole_suite.clone();
-        // Routing can name tests outside pytest's `testpaths`.
-        if !workspace.scope.is_pinned() {
-            targets::extend(&mut targets, &workspace.scope.targets);
-        }
-    }
-    Plan {
-        targets,
-        ..plan_of_change(workspace)
-    }
-}
-
 /// Runs targets that were picked test by test.
-fn run_selection(sides: &mut Sides<'_>, scope: &Scope) -> Result<Report> {
-    let Sides {
-        workspace,
-        equipment,
-        ..
-    } = *sides;
+fn run_selection(sides: &mut Sides<'_>) -> Result<Report> {
+    let workspace = sides.workspace;
+    let scope = &workspace.scope;
     let mut plan = Plan {
         targets: scope.targets.clone(),
         ..plan_of_change(workspace)
@@ -96,7 +62,11 @@ fn run_selection(sides: &mut Sides<'_>, scope: &Scope) -> Result<Report> {
         return gate::with_nothing_to_run(sides, &plan, report);
     }
     output::aside(&render::scope_summary(scope, workspace.estimate()));
-    selected::decide(sides, &plan, &whole_plan(workspace, equipment))
+    let whole = Plan {
+        targets: vec![".".into()],
+        ..plan_of_change(workspace)
+    };
+    selected::decide(sides, &plan, &whole)
 }
 
 /// Runs a scope whose targets are arguments for the test command.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gw_changes::{Head, Repo};
 use gw_cli::output::{self, count, printable};
 use gw_cli::{Common, Outcome, github, style};
@@ -121,6 +121,10 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 }
 
 fn runner(args: &RecordArgs, command: Option<&String>, repo: &Repo) -> Result<Runner> {
+    ensure!(
+        args.junitxml.is_none() || command.is_none_or(|command| command.contains("{output_file}")),
+        "--junitxml needs the test command to write that report; add --junitxml={{output_file}} to it"
+    );
     let mut command = TestCommand::named_or_pytest(command, repo.root())?;
     if args.junitxml.is_none() {
         command = command.without_junit()?;
@@ -130,7 +134,7 @@ fn runner(args: &RecordArgs, command: Option<&String>, repo: &Repo) -> Result<Ru
         .map_or(Duration::MAX, |seconds| Duration::from_secs(seconds.get()));
     let command = command.with_arguments(&args.command.pytest_arguments)?;
     let mut runner = Runner::new(command, None, workspace::checkouts(repo), timeout)?;
-    runner.selects_in_pytest = true;
+    runner.selects_from = Some(Vec::new());
     Ok(runner)
 }
 
@@ -171,38 +175,41 @@ impl Recorder<'_> {
         selection: Option<&Selection>,
         files: &[MapFile],
     ) -> Result<(Vec<String>, Vec<Target>)> {
-        let mut due = selection.map(|selection| {
+        let changed = selection.map(|selection| {
             let mut targets = selection.targets.clone();
             targets.extend(&selection.witnesses);
             targets
         });
-        let mut others = Vec::new();
-        if let Some(shard) = self.args.maps.shard {
-            others = sharded::collect(&self.runner, self.checkout, &self.import_roots)?;
-            let own = sharded::share(
-                shard,
-                &others,
-                &maps::known_tests(files.iter().flat_map(|file| &file.map)),
-            );
-            let own = due.map_or(own.clone(), |due| own.intersection(&due));
-            others.retain(|test| !own.holds(test));
-            due = Some(own);
-        }
-        let targets = match due {
-            Some(due) => due.iter().map(|(target, _)| target.to_string()).collect(),
-            None => vec![".".into()],
+        let listed = |targets: &Targets| {
+            targets
+                .iter()
+                .map(|(target, _)| target.to_string())
+                .collect()
         };
-        Ok((targets, others))
+        let Some(shard) = self.args.maps.shard else {
+            return Ok((
+                changed.as_ref().map_or(vec![".".into()], listed),
+                Vec::new(),
+            ));
+        };
+        let collected = sharded::collect(&self.runner, self.checkout, &self.import_roots)?;
+        let known = maps::known_tests(files.iter().flat_map(|file| &file.map));
+        let mut own = sharded::share(shard, &collected, &known);
+        if let Some(changed) = &changed {
+            own = own.intersection(changed);
+        }
+        let not_run = collected.into_iter().filter(|test| !own.holds(test));
+        Ok((listed(&own), not_run.collect()))
     }
 
     fn record(&self, targets: &[String], sources: &Sources<'_>) -> Result<TestRun> {
         let junit_copy = self.args.junitxml.as_deref();
-        if let Some(file) = junit_copy {
-            atomic::write(file, EMPTY_JUNIT.as_bytes()).with_context(|| {
-                format!("cannot write {}; pass another --junitxml", file.display())
-            })?;
-        }
         if targets.is_empty() {
+            if let Some(file) = junit_copy {
+                atomic::write(file, EMPTY_JUNIT.as_bytes()).with_context(|| {
+                    format!("cannot write {}; pass another --junitxml", file.display())
+                })?;
+            }
             return Ok(TestRun::default());
         }
         let run = self.runner.run(&Job {

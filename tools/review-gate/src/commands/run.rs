@@ -1,5 +1,6 @@
 //! `run`: tests the change, records the verdict, and blocks if the policy says so.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -21,7 +22,13 @@ use crate::{render, runner, spec_kitty};
 
 pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outcome> {
     let mut workspace = Workspace::load(&args.scope, policy.evidence.as_slice())?;
-    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), args.timeout)?;
+    let mut timeout = args.timeout;
+    let mut audited = None;
+    if policy.audit {
+        audited = Some(workspace.widen_for_audit());
+        timeout = timeout.or(Some(NonZeroU64::MAX));
+    }
+    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), timeout)?;
     if why_skipped(policy).is_none() {
         shard::narrow(&mut workspace, &args.scope, &equipment)?;
     }
@@ -38,12 +45,10 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     }
 
     let blocking = blocking(&workspace, policy);
-    let audit = policy
-        .audit
-        .then(|| Audit::of(&report, &workspace.unsharded_targets()));
+    let audit = audited.map(|targets| Audit::of(&report, &targets));
     let has_failed_audit = audit
         .as_ref()
-        .is_some_and(|audit| !audit.left_out.is_empty());
+        .is_some_and(|audit| !audit.left_out.is_empty() || report.verdict.is_undecided());
     let record = Record {
         decision: Decision::of(
             blocking.blocks(report.verdict) || has_failed_audit,
@@ -149,7 +154,7 @@ fn examine(
         base,
         spec_kitty_baseline: spec_kitty_baseline(args, policy),
     };
-    let mut report = plans::run(&mut sides, policy.audit, args.scope.maps.shard)?;
+    let mut report = plans::run(&mut sides)?;
 
     for copy in sides
         .head

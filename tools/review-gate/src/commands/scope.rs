@@ -82,15 +82,19 @@ fn write_arguments(file: &Path, workspace: &Workspace) -> Result<()> {
         output::warning("there is no test to name, so the file names the whole suite");
         targets.extend(&workspace.whole_suite);
     }
+    let depth = workspace
+        .repo()
+        .map_or(0, |repo| repo.current_folder().matches('/').count());
     let mut text = String::new();
     for target in targets {
         ensure!(
             !target.contains(['\n', '\r']),
             "{target:?} has a line break, which pytest cannot read from a file; use `review-gate run`"
         );
-        // A file's name must not read as an option, or as another file of arguments.
-        if target.starts_with(['-', '@']) && !scope.is_pinned() {
-            text += "./";
+        // pytest starts paths at the current folder. A file's name must not read as an option, or
+        // as another file of arguments.
+        if !scope.is_pinned() && (depth > 0 || target.starts_with(['-', '@'])) {
+            text += &format!("./{}", "../".repeat(depth));
         }
         text += &format!("{target}\n");
     }

@@ -133,7 +133,8 @@ fn base_of_doubtful_files(
 ) -> Result<Option<TestRun>> {
     // A map knows which tests to expect, so the base is asked only about those that are missing.
     if let Some(from_map) = &plan.from_map {
-        let missing = from_map.missing_from(head);
+        let mut missing = from_map.missing_from(head);
+        targets::extend(&mut missing, &plan.changed_tests);
         return Ok(if missing.is_empty() {
             None
         } else {

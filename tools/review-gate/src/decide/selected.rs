@@ -43,6 +43,8 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan, whole: &Plan) -> Result<Report>
 pub struct Audit {
     /// The ids of the tests that newly fail, and that the scope would have left out.
     pub left_out: Vec<String>,
+    /// Whether the scope was the whole suite, so that it could miss nothing.
+    pub scope_was_whole: bool,
 }
 
 impl Audit {
@@ -58,6 +60,7 @@ impl Audit {
         let is_shown = |test: &Test| holders.holds(test) || (is_unloaded(test) && shows_load_error);
         let left_out = new_failures.iter().filter(|test| !is_shown(test));
         Self {
+            scope_was_whole: targets == ["."],
             left_out: left_out.map(|test| test.id.clone()).collect(),
         }
     }

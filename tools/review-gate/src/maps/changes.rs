@@ -84,11 +84,12 @@ impl<'a, 'r> Describer<'a, 'r> {
 
     pub fn classify(&self, map: &TestMap, changes: &mut [Change]) {
         let test_files = test_file_patterns(map);
+        // A glob in `testpaths` can match more folders now than it did.
+        let mut folders = self.project.whole_suite();
+        folders.extend(map.suite.folders.iter().cloned());
         for change in changes {
             let path = RepoPath::new(&change.path);
-            let is_in_suite = map
-                .suite
-                .folders
+            let is_in_suite = folders
                 .iter()
                 .any(|folder| path.is_within(RepoPath::new(folder)));
             // A pattern that cannot be read may match anything.

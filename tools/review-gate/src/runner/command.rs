@@ -80,11 +80,6 @@ impl TestCommand {
             "{targets}",
             &format!("{} {{targets}}", quote_all(arguments)),
         );
-        self.starting_from(arguments)
-    }
-
-    /// Does the same, but leaves the arguments out of the command that repeats a failure.
-    pub fn starting_from(mut self, arguments: &[String]) -> Result<Self> {
         ensure!(
             self.takes_targets,
             "the test command has no place for pytest's arguments; add {{targets}} to it"

@@ -146,7 +146,7 @@ impl Chooser<'_, '_> {
         }
     }
 
-    /// A changed test file runs under every source.
+    /// A changed test file runs whole, unless a map tells its changed tests from the others.
     fn changed_tests(&self) -> Vec<String> {
         let existing = self
             .changed

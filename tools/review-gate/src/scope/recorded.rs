@@ -19,6 +19,8 @@ pub struct Recorded {
     pub usable: Vec<(TestMap, Selection)>,
     /// Says what is wrong with each of the others.
     pub complaints: Vec<String>,
+    /// The selections of the maps that do not fit this machine. Another shard's may fit them.
+    pub unfit: Vec<Selection>,
     /// Every test of every map that could be read.
     pub known: Vec<TimedTest>,
 }
@@ -63,32 +65,38 @@ impl Question<'_, '_> {
         let mut recorded = Recorded {
             usable: Vec::new(),
             complaints: Vec::new(),
+            unfit: Vec::new(),
             known,
         };
         for file in files {
-            let selection = match (&file.map, &environment) {
-                (Err(why), _) => Err(why.clone()),
-                (Ok(_), Err(why)) => Err(format!(
+            let complaint = |why| file.complaint(why) + "; `review-gate record` makes a new one";
+            let selection = file
+                .map
+                .as_ref()
+                .map_err(String::clone)
+                .and_then(|map| self.select(map, &listed));
+            let misfit = match (&file.map, &environment) {
+                (Ok(map), Ok(_)) => map.setup.difference_from(&self.setup),
+                (_, Err(why)) => Some(format!(
                     "cannot be compared with the environment, because {why}"
                 )),
-                (Ok(map), Ok(_)) => self.select(map, &listed),
+                (Err(_), _) => None,
             };
-            match selection {
-                Ok(selection) => recorded
+            match (selection, misfit) {
+                (Err(why), _) => recorded.complaints.push(complaint(why)),
+                (Ok(selection), Some(why)) => {
+                    recorded.complaints.push(complaint(why));
+                    recorded.unfit.push(selection);
+                }
+                (Ok(selection), None) => recorded
                     .usable
                     .extend(file.map.ok().map(|map| (map, selection))),
-                Err(why) => recorded
-                    .complaints
-                    .push(file.complaint(why) + "; `review-gate record` makes a new one"),
             }
         }
         Ok(recorded)
     }
 
     fn select(&self, map: &TestMap, listed: &Listed) -> Result<Selection, String> {
-        if let Some(difference) = map.setup.difference_from(&self.setup) {
-            return Err(difference);
-        }
         let mut changes = self.describer.changes_since(map, self.head, listed);
         let mut assumed = Vec::new();
         for path in &self.assumed_changes {
@@ -120,25 +128,27 @@ fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
 impl Recorded {
     /// The tests that no map proves safe to skip. The error says why the whole suite must run.
     pub fn targets(&self) -> Result<Targets, String> {
-        let mut partial = self.partial_selections();
-        let Some(first) = partial.next() else {
+        combined(self.partial_selections().collect()).ok_or_else(|| {
             let of_selections = self
                 .usable
                 .iter()
                 .filter_map(|(_, selection)| selection.whole_because.as_ref());
-            return Err(of_selections
+            of_selections
                 .chain(&self.complaints)
                 .next()
                 .cloned()
-                .unwrap_or_default());
-        };
-        let mut targets = partial.fold(first.targets.clone(), |targets, next| {
-            targets.intersection(&next.targets)
-        });
-        for selection in self.partial_selections() {
-            targets.extend(&selection.witnesses);
-        }
-        Ok(targets)
+                .unwrap_or_default()
+        })
+    }
+
+    /// What a machine would run that these maps fit, if this one is not such a machine.
+    pub fn targets_elsewhere(&self) -> Option<Targets> {
+        combined(
+            self.unfit
+                .iter()
+                .filter(|selection| selection.whole_because.is_none())
+                .collect(),
+        )
     }
 
     fn partial_selections(&self) -> impl Iterator<Item = &Selection> {
@@ -154,6 +164,16 @@ impl Recorded {
         }
         gone
     }
+}
+
+/// Each selection proves that what it leaves out is safe, so only what all of them hold must run.
+fn combined(selections: Vec<&Selection>) -> Option<Targets> {
+    let of_each = selections.iter().map(|selection| selection.targets.clone());
+    let mut targets = of_each.reduce(|targets, next| targets.intersection(&next))?;
+    for selection in selections {
+        targets.extend(&selection.witnesses);
+    }
+    Some(targets)
 }
 
 /// Makes a scope of exactly these targets. `known` gives the times.

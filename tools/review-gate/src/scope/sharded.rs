@@ -8,11 +8,25 @@ use gw_project::ImportRoots;
 
 use crate::runner::{Job, Purpose, Runner};
 use crate::scope::model::Scope;
-use crate::scope::recorded::scope_of;
+use crate::scope::recorded::{Recorded, scope_of};
 
 /// One shard's share of the `collected` tests, which are those of the scope `all`.
-pub fn scope(shard: Shard, all: &Scope, collected: &[Target], known: &[TimedTest]) -> Scope {
-    let own = share(shard, collected, known);
+pub fn scope(
+    shard: Shard,
+    all: &Scope,
+    collected: &[Target],
+    recorded: Option<&Recorded>,
+) -> Scope {
+    let known = recorded.map_or(&[][..], |recorded| &recorded.known);
+    // The maps may fit the other machines, which then split their selection. Splitting that in the
+    // same way here, and the rest apart, keeps a selected test from landing in no shard.
+    let selected_elsewhere = recorded
+        .and_then(Recorded::targets_elsewhere)
+        .unwrap_or_default();
+    let mut rest = collected.to_vec();
+    rest.retain(|test| !selected_elsewhere.holds(test));
+    let mut own = share(shard, &rest, known);
+    own.extend(&shard.of(&selected_elsewhere, known));
     Scope {
         whole_because: all.whole_because.clone(),
         uncovered: all.uncovered.clone(),

@@ -38,7 +38,7 @@ impl<'a> Base<'a> {
             equipment,
             key: BaselineKey {
                 commit,
-                script: &runner.command.script,
+                script: &equipment.identity,
                 setup_command: runner.setup_command.as_deref().unwrap_or_default(),
             },
             project: Project::at(&equipment.repo, &Head::Commit(commit.to_owned()))?,
@@ -52,7 +52,7 @@ impl<'a> Base<'a> {
     pub fn own_targets(&self, targets: &[String]) -> Option<Vec<String>> {
         // A command that takes no targets gives the same results whatever they are.
         let runner = &self.equipment.runner;
-        if !runner.command.takes_targets && !runner.selects_in_pytest {
+        if !runner.command.takes_targets && !runner.selects_in_pytest() {
             return Some(Vec::new());
         }
         let mut own = targets.to_vec();

@@ -124,14 +124,14 @@ impl<'a> HeadSide<'a> {
             shard,
             &workspace.scope,
             &collected,
-            workspace.known_tests(),
+            workspace.recorded.as_ref(),
         ))
     }
 
     pub fn run(&mut self, targets: &[String]) -> Result<TestRun> {
         let job = self.job("testing the head", targets);
         let run = self.equipment.runner.run(&job)?;
-        if run.state == RunState::Completed && !self.equipment.runner.selects_in_pytest {
+        if run.state == RunState::Completed && !self.equipment.runner.selects_in_pytest() {
             self.equipment.store.keep_timings(targets, &run);
         }
         self.note_usage(&run);

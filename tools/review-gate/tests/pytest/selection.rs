@@ -385,3 +385,62 @@ fn the_recorder_shows_in_no_traceback_or_warning() {
         serde_json::json!([])
     );
 }
+
+#[test]
+fn combined_maps_keep_a_new_test_that_only_one_of_them_can_see() {
+    let project = unrecorded(&[]);
+    let maps =
+        [1, 2].map(|shard| format!("--map={}", project.outside(&shard.to_string()).display()));
+    record(&project, &[&maps[0], "--shard=1/2"]);
+    record(&project, &[&maps[1], "--shard=2/2"]);
+    project.write(CLOCK, project.read(CLOCK) + "def test_new(): assert 0\n");
+    assert_eq!(
+        targets(&project, &[&maps[0], &maps[1]]),
+        ["tests/test_clock.py::test_new"]
+    );
+}
+
+#[test]
+fn a_new_folder_that_testpaths_matches_runs() {
+    let project = recorded(&[("pytest.ini", "[pytest]\ntestpaths = tests parts/*/tests\n")]);
+    project.write("parts/b/tests/test_b.py", shop::OLD_FAILURE);
+    assert_eq!(targets(&project, &[]), ["parts/b/tests/test_b.py"]);
+}
+
+#[test]
+fn a_machine_that_the_map_does_not_fit_still_runs_its_share_of_the_selection() {
+    let mut project = recorded(&[]);
+    break_gross(&project);
+    assert_eq!(targets(&project, &["--shard=1/2"]), [GROSS]);
+    project.set("PYTEST_ADDOPTS", "-W error");
+    let [first, second] = ["--shard=1/2", "--shard=2/2"].map(|shard| targets(&project, &[shard]));
+    assert!(
+        shop::holds(&first, GROSS) && !shop::holds(&second, GROSS),
+        "{first:?} {second:?}"
+    );
+    assert!(shop::holds(&first, CLOCK) != shop::holds(&second, CLOCK));
+}
+
+#[test]
+fn a_pinned_scope_is_sharded_and_audited_like_any_other() {
+    let project = unrecorded(&[(
+        ".gatewright.yml",
+        "review-gate: {test_scope: tests/test_clock.py}\n",
+    )]);
+    break_gross(&project);
+    let audit = shop::run(&project, &["--audit", "--shard=1/1"])
+        .exits(1)
+        .json();
+    assert_eq!(
+        audit["audit"]["left_out"],
+        serde_json::json!(["tests.test_price.test_gross"])
+    );
+    shop::run(&project, &["--audit", "--test-command=true"]).exits(1);
+
+    project.write(CLOCK, "def test_clock(): assert 0\n");
+    project.write("tests/test_new.py", "def test_new(): pass\n");
+    assert_eq!(
+        summary(&shop::run(&project, &["--shard=1/1"])),
+        "new_failures new=tests.test_clock.test_clock"
+    );
+}

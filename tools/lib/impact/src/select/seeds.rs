@@ -80,29 +80,42 @@ impl Seeds {
             self.add(import_nodes(map, change), &reason);
         }
 
-        let is_collected = id.is_some_and(|id| map.files[id.index()].part == Part::Collected);
-        if is_collected && !change.after.exists() {
-            self.gone.add(Target::whole(path), &reason);
-        }
-        // pytest has passed over a file that it could have collected, unless it goes by the content.
-        let is_new_test = change.may_hold_tests
-            && !is_collected
-            && (!change.before.exists() || !path.ends_with(".py"));
-        if change.after.exists() && (is_new_test || (is_collected && !map.has_outline(path))) {
-            self.targets.add(Target::whole(path), &reason);
-        }
-
+        let is_test_file = self.add_test_file(map, change, &reason);
         // Python cannot load a module unseen, but C code and plugins can read any other file.
-        let is_accounted_for = change.standing == Standing::Inert
-            || path.ends_with(".py")
-            || is_collected
-            || (is_new_test && comes_or_goes);
-        if !is_accounted_for && !was_seen(map, change, &users)? {
+        let needs_a_reader =
+            change.standing != Standing::Inert && !path.ends_with(".py") && !is_test_file;
+        if needs_a_reader && !was_seen(map, change, &users)? {
             self.whole_because.get_or_insert(format!(
                 "{reason}, and nothing was seen to read it; if no test needs it, name it in the config's `inert`"
             ));
         }
         Ok(())
+    }
+
+    /// Handles a file that holds tests or may do so. Returns whether it is known to be such a file.
+    fn add_test_file(&mut self, map: &TestMap, change: &Change, reason: &Arc<str>) -> bool {
+        let whole_file = Target::whole(&change.path);
+        let was_collected = map.file_id(&change.path).is_some_and(|id| {
+            map.files[id.index()].part == Part::Collected || !map.tests_of(id).is_empty()
+        });
+        if was_collected {
+            if !change.after.exists() {
+                self.gone.add(whole_file, reason);
+            } else if !map.has_outline(&change.path) {
+                // There are no definitions by which to tell its changed tests from the others.
+                self.targets.add(whole_file, reason);
+            }
+            return true;
+        }
+        if !change.may_hold_tests || !change.after.exists() {
+            return false;
+        }
+        // pytest passed over this file before. Only a plugin that goes by its content may take it now.
+        let is_added = !change.before.exists();
+        if is_added || !change.path.ends_with(".py") {
+            self.targets.add(whole_file, reason);
+        }
+        is_added
     }
 }
 

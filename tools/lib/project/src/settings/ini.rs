@@ -26,7 +26,9 @@ impl Ini {
         let mut ini = Self::default();
         let mut section: Option<&mut Section> = None;
         let mut open_option: Option<OpenOption<'_>> = None;
-        for (index, line) in text.lines().enumerate() {
+        // Python reads a carriage return alone as a line end too.
+        let text = text.replace("\r\n", "\n");
+        for (index, line) in text.split(['\n', '\r']).enumerate() {
             let content = line.trim();
             if content.is_empty() || content.starts_with(['#', ';']) {
                 continue;

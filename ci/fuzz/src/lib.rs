@@ -121,3 +121,18 @@ fn every_kept_input_is_survived() {
         }
     }
 }
+
+/// libFuzzer is not part of the usual tests, so this gives the map's reader a quick share of it.
+#[test]
+fn a_test_map_with_random_bytes_in_it_is_survived() {
+    let map = std::fs::read(gw_testkit::data("testdata/fuzz/test_map/shop")).unwrap();
+    assert!(TestMap::from_body(&map).is_ok(), "record this input again");
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let mut damaged = map.clone();
+        for _ in 0..random.usize(1..4) {
+            damaged[random.usize(..map.len())] = random.u8(..);
+        }
+        test_map(&damaged);
+    }
+}

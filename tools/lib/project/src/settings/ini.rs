@@ -93,6 +93,8 @@ mod tests {
         let ini = Ini::parse(text).unwrap();
         assert_eq!(ini.option("a", "key"), Some("one\n[Dd]ef x=1"));
         assert_eq!(ini.option("a", "next"), Some("2"));
+        let with_bare_returns = Ini::parse(&text.replace('\n', "")).unwrap();
+        assert_eq!(with_bare_returns.option("a", "next"), Some("2"));
     }
 
     #[test]

@@ -8,7 +8,7 @@ import typing
 from multiprocessing import connection, process
 from types import CodeType, FunctionType
 
-from _gatewright.recorder import callers, calls, files, ledger, sources, spy
+from _gatewright.recorder import callers, calls, files, ledger, modules, sources, spy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # What these modules read of a function is its signature. Any other reader may take its code, as Numba does.
-_SIGNATURE_READERS = ("inspect", "asyncio.", "functools", "typing", "types", "unittest.", "_pytest.", "doctest")
+_SIGNATURE_READERS = ("inspect", "asyncio.", "functools", "typing", "types", "unittest.", "doctest")
 
 
 def install() -> None:
@@ -42,10 +42,11 @@ def _executed(code: object) -> None:
 
 def _read_attribute(owner: object, _name: str) -> None:
     """Python raises this for a function's `__code__` and `__defaults__`, among others."""
-    if type(owner) is not FunctionType:
+    if type(owner) is not FunctionType or owner.__globals__.get("__name__") not in modules.names:
         return
-    reader = sys._getframe(2).f_globals
-    if reader is globals():
+    frame = sys._getframe(2)
+    reader = frame.f_globals
+    if reader is globals() or callers.is_pytest_inspecting(frame):
         return
     code = owner.__code__
     if code.co_filename in sources.paths and callers.has_project_frame():

@@ -60,6 +60,16 @@ def _owner(file: str, frame: FrameType) -> str | None:
     return _owner_by_file[file]
 
 
+def is_pytest_inspecting(frame: FrameType | None) -> bool:
+    """pytest inspects every test and fixture several times, so this looks at as few frames as it can."""
+    while frame is not None:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in ("inspect", "asyncio", "functools"):
+            return package == "_pytest"
+        frame = frame.f_back
+    return False
+
+
 def has_project_frame() -> bool:
     frame: FrameType | None = sys._getframe(1)
     # Reading a frame's code raises an audit event, which costs far more than reading its globals.

@@ -77,6 +77,10 @@ def _note(kind: str, file: Any) -> None:
     path = _full_path(file)
     if path is None or path.startswith(_ENVIRONMENTS) or "__pycache__" in path:
         return
+    # In a test, whoever asks whether a path exists does so for that test. This saves walking the stack.
+    if kind == "checked" and ledger.is_testing and not ledger.watched:
+        ledger.note((kind, path))
+        return
     caller = callers.of_this_call()
     is_package_metadata = kind == "read" and (".dist-info" in path or ".egg-info" in path)
     if caller == callers.MACHINERY and not (is_package_metadata and callers.has_project_frame()):

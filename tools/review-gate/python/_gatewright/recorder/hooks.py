@@ -75,8 +75,10 @@ class Recorder:
         if test != self._test:
             self._write_test()
             self._test = test
+        ledger.is_testing = True
         with acting(self._test_facts):
             yield
+        ledger.is_testing = False
 
     def _write_test(self) -> None:
         if self._test is not None:

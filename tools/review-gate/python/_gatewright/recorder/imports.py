@@ -18,6 +18,11 @@ asked_by_others = {name.partition(".")[0] for name in sys.modules}
 # The project's modules that a library was the first to import. It may keep what it found, as Django keeps its URLs.
 first_imported_by_library: set[str] = set()
 
+# A new file that takes the name of one of these runs everything, so their importers need not be noted.
+_standard_at_start = frozenset(
+    name for name in sys.modules if name.partition(".")[0] in getattr(sys, "stdlib_module_names", ())
+)
+
 _builtin_import = builtins.__import__
 _bootstrap: Any = importlib.import_module("importlib._bootstrap")
 _import_by_name = _bootstrap._gcd_import
@@ -35,6 +40,9 @@ def install() -> None:
 
 def _import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
     __tracebackhide__ = True
+    # Most imports are of this kind, so it comes before anything slow.
+    if not level and name in _standard_at_start and name in sys.modules:
+        return _builtin_import(name, globals, locals, fromlist, level)
     frame = sys._getframe(1)
     # A statement passes None or a tuple of names. A call, or C code, passes something else.
     is_statement = globals is frame.f_globals and (fromlist is None or (type(fromlist) is tuple and bool(fromlist)))

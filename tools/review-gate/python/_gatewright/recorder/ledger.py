@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # The facts of the current actor.
 facts: set[Fact] = set()
+# Whether pytest is running a test, with its set-up and teardown.
+is_testing = False
 # The facts below each line of a module, and below each keeper.
 by_module_line: dict[Line, set[Fact]] = {}
 by_keeper: dict[Line, set[Fact]] = {}

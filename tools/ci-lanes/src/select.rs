@@ -119,6 +119,7 @@ impl<'a> Selector<'a> {
             registry: registry_file.as_deref().map(Registry::load).transpose()?,
             prose_only: verdict.prose_only,
             files: changed_files(change, verdict, &project),
+            classify: &|path| project.classify(RepoPath::new(path)),
             why_unresolved,
             routing_files: self.routing_files(registry_file.as_deref()),
             full: self.full || self.own_steps().any(|call| call.has("--full")),
@@ -194,7 +195,7 @@ fn changed_files(
                 ChangeSet::Compared { changes, .. } => change_type(&changes[index]),
                 ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => ChangeType::Unknown,
             },
-            classification: project.classify(RepoPath::new(&path)),
+            build_or_ci_role: project.build_or_ci_role(RepoPath::new(&path)),
             is_prose: file.kind == Kind::Prose,
             path,
         });

@@ -31,6 +31,8 @@ pub struct Runner {
     /// If this is set, a job's targets are no arguments. pytest gets these in their place, and the
     /// plugin picks the targets out of what it collects. With none, it collects its usual suite.
     pub selects_from: Option<Vec<String>>,
+    /// An absolute folder for the plugin's bytecode.
+    pub bytecode_cache: Option<PathBuf>,
     /// The checkouts that an install may point at, the user's own first.
     checkouts: Vec<PathBuf>,
     supervisor: Supervisor,
@@ -63,6 +65,7 @@ impl Runner {
             command,
             setup_command,
             selects_from: None,
+            bytecode_cache: None,
             checkouts,
             supervisor: Supervisor::new(timeout)?,
         })
@@ -126,6 +129,7 @@ impl Runner {
             import_roots: job.import_roots,
             purpose: job.purpose,
             selection: self.selects(job).then_some(job.targets),
+            bytecode_cache: self.bytecode_cache.as_deref(),
             load_into_pytest: plugin == Plugin::Load,
         };
         let events = request.attach_to(&mut command, scratch.path())?;

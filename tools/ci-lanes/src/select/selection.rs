@@ -17,14 +17,16 @@ const PROBE_GROUP: &str = "any_src";
 pub struct ChangedFile {
     pub path: String,
     pub change_type: ChangeType,
-    pub classification: Classification,
+    pub build_or_ci_role: Option<Role>,
     pub is_prose: bool,
 }
 
-pub struct Request<'a> {
+pub struct Request<'a, 'p> {
     pub routing: &'a Routing,
     pub registry: Option<Registry>,
     pub files: Vec<ChangedFile>,
+    /// Finding a file's role is slow, and few files need theirs.
+    pub classify: &'p dyn Fn(&str) -> Classification,
     pub prose_only: bool,
     /// Says why there is no base to compare with, if there is none.
     pub why_unresolved: Option<String>,
@@ -74,7 +76,7 @@ impl fmt::Display for Doubt {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(mut request: Request<'a>) -> Result<Self> {
+    pub fn new(mut request: Request<'a, '_>) -> Result<Self> {
         let matcher = GroupMatcher::new(request.routing)?;
         let mut module_map = None;
         let mut is_selected = Vec::new();
@@ -102,8 +104,10 @@ impl<'a> Selection<'a> {
                 Some(map) => map.modules_of(RepoPath::new(&file.path), &group_names),
                 None => Vec::new(),
             };
-            let is_routed =
-                !modules.is_empty() || group_names.iter().any(|group| routes(group, &file));
+            let is_routed = !modules.is_empty()
+                || group_names
+                    .iter()
+                    .any(|group| routes(group, &file, &request));
             let doubt = request.doubt_about(&file, is_routed);
             any_doubt |= doubt.is_some();
             // Groups see every changed path, as on GitHub. Modules leave proven prose out.
@@ -151,7 +155,7 @@ impl<'a> Selection<'a> {
     }
 }
 
-impl Request<'_> {
+impl Request<'_, '_> {
     /// Whether `ci-lanes select` gives this filter step's outputs. A filter action knows nothing of
     /// doubt, so only then can doubt trigger the step's groups.
     fn acts_as_step(&self, step: usize) -> bool {
@@ -159,15 +163,16 @@ impl Request<'_> {
     }
 
     fn doubt_about(&self, file: &ChangedFile, is_routed: bool) -> Option<Doubt> {
-        let role = file.classification.role;
-        if !is_routed && must_test::is_code(RepoPath::new(&file.path), file.classification) {
+        let role = file.build_or_ci_role;
+        if !is_routed && must_test::is_code(RepoPath::new(&file.path), (self.classify)(&file.path))
+        {
             return Some(Doubt::Unmatched);
         }
-        if role == Role::BuildInput {
+        if role == Some(Role::BuildInput) {
             return Some(Doubt::BuildInput);
         }
         // A workflow can call any other, and any local action.
-        if role == Role::Ci && file.path != config::FILE && self.acts_as_any_step() {
+        if role == Some(Role::Ci) && file.path != config::FILE && self.acts_as_any_step() {
             return Some(Doubt::Workflow);
         }
         if self.routing_files.contains(&file.path) {
@@ -187,11 +192,11 @@ impl Request<'_> {
 }
 
 /// Whether being in this group gets the file tested.
-fn routes(group: &str, file: &ChangedFile) -> bool {
+fn routes(group: &str, file: &ChangedFile, request: &Request<'_, '_>) -> bool {
     if DOC_GROUPS.contains(&group) {
         // A glob such as `**/*.md` also catches what the product reads, and the docs lane does not
         // test that. A loose module, such as a plugin of the docs' own, is another matter.
-        let Classification { role, basis } = file.classification;
+        let Classification { role, basis } = (request.classify)(&file.path);
         let is_in_product = role == Role::Source && basis != Basis::Name;
         return !is_in_product && !file.path.starts_with("src/");
     }

@@ -77,6 +77,18 @@ impl<'r> Project<'r> {
         self.classify(path).role
     }
 
+    /// The file's role if it is a build input or a CI file. For most files their name rules that
+    /// out, so this is far quicker than [`Self::role`].
+    pub fn build_or_ci_role(&self, path: RepoPath<'_>) -> Option<Role> {
+        let may_be_either = self.corrections.role(path).is_some()
+            || classify::by_name_alone(path).is_some()
+            || crate::names::is_build_script(path.name());
+        if !may_be_either {
+            return None;
+        }
+        Some(self.role(path)).filter(|role| matches!(role, Role::BuildInput | Role::Ci))
+    }
+
     /// The file's role, with the grounds for it.
     pub fn classify(&self, path: RepoPath<'_>) -> Classification {
         if let Some(role) = self.corrections.role(path) {

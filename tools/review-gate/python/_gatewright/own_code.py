@@ -153,6 +153,8 @@ def foreign_modules(modules: dict[str, str]) -> list[str]:
     copied = distributions.names_copied_from_repository()
     foreign = []
     for name, file in modules.items():
+        if places.is_standard_file(file):
+            continue
         real = places.real(file)
         checkout = places.checkout_of(real)
         if checkout == request.CHECKOUT or os.path.basename(file) in VERSION_FILES:

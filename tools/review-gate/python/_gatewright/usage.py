@@ -40,7 +40,7 @@ def report(events: Events, environment: list[str]) -> None:
         foreign_modules=own_code.foreign_modules(modules),
         passed_over_copies=own_code.passed_over_copies(),
         files_only_in_copies=own_code.files_only_in_copies(modules),
-        loaded=_in_checkout(set(modules.values())),
+        loaded=_in_checkout({file for file in modules.values() if not places.is_standard_file(file)}),
         opened=_in_checkout(set(_opened)),
     )
 

@@ -1,8 +1,11 @@
 //! Hands the pytest plugin, which the program carries, to one run of the test command.
 
 use std::ffi::{OsStr, OsString};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -74,6 +77,8 @@ pub struct Request<'a> {
     /// If this is set, the plugin leaves out every test but these.
     pub selection: Option<&'a [String]>,
     pub load_into_pytest: bool,
+    /// A folder in which Python may keep the plugin's bytecode between runs.
+    pub bytecode_cache: Option<&'a Path>,
 }
 
 impl Request<'_> {
@@ -108,7 +113,14 @@ impl Request<'_> {
         fs::create_dir_all(folder.join("_gatewright"))?;
         fs::create_dir(folder.join("events"))?;
         for (path, text) in FILES {
-            fs::write(folder.join(path), text)?;
+            let mut file = fs::File::create(folder.join(path))?;
+            file.write_all(text.as_bytes())?;
+            // Python uses kept bytecode only if the source has the time that it had before.
+            file.set_modified(UNIX_EPOCH)?;
+        }
+        if let Some(cache) = self.bytecode_cache {
+            // Without the cache the plugin is only compiled again.
+            let _ = link_bytecode(folder, cache);
         }
         if let Purpose::Record { keepers, .. } = self.purpose {
             fs::create_dir(folder.join("_gatewright/recorder"))?;
@@ -161,6 +173,24 @@ impl Request<'_> {
         add("purpose", &purpose);
         entries
     }
+}
+
+/// Compiling the plugin would be half of what it adds to a run. Each version has its own folder.
+#[cfg(unix)]
+fn link_bytecode(folder: &Path, cache: &Path) -> std::io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    FILES.hash(&mut hasher);
+    let kept = cache.join(format!("{:016x}", hasher.finish()));
+    fs::create_dir_all(&kept)?;
+    for package in [folder, &folder.join("_gatewright")] {
+        std::os::unix::fs::symlink(&kept, package.join("__pycache__"))?;
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn link_bytecode(_folder: &Path, _cache: &Path) -> std::io::Result<()> {
+    Ok(())
 }
 
 /// Whether pytest's output says that it was told to load the plugin and could not find it.

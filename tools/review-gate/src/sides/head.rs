@@ -1,11 +1,11 @@
 //! The head: the user's own checkout, or a fresh one of the commit that `--head` names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use gw_changes::{ChangeSet, Head, Repo, Worktree};
+use gw_changes::{Change, ChangeSet, Head, Range, Repo, Worktree};
 use gw_impact::Shard;
 use gw_project::{ImportRoots, Project, RepoPath};
 
@@ -34,19 +34,55 @@ impl Tested {
         let Some(commit) = repo.commit("HEAD") else {
             return Ok(Self::default());
         };
-        let changes = match &workspace.change {
-            ChangeSet::Compared { range, changes, .. } if range.base == commit => changes,
-            _ => &repo.changes_since(&commit)?,
+        let mut uncommitted = None;
+        if let ChangeSet::Compared { range, changes, .. } = &workspace.change {
+            uncommitted = uncommitted_among(changes, &range.base, &commit, repo)?;
+        }
+        let uncommitted = match uncommitted {
+            Some(paths) => paths,
+            None => repo
+                .changes_since(&commit)?
+                .iter()
+                .map(|change| change.path.to_string())
+                .collect(),
         };
-        let uncommitted = changes
-            .iter()
-            .map(|change| change.path.to_string())
-            .collect();
         Ok(Self {
             commit: Some(commit),
             uncommitted,
         })
     }
+}
+
+/// Tells which of the working tree's `changes` since `base` are not in `commit`, without a second
+/// walk of the tree. Returns `None` if only that walk can tell.
+fn uncommitted_among(
+    changes: &[Change],
+    base: &str,
+    commit: &str,
+    repo: &Repo,
+) -> Result<Option<Vec<String>>> {
+    let mut committed = Vec::new();
+    if base != commit {
+        committed = Range {
+            base: base.to_owned(),
+            head: Head::Commit(commit.to_owned()),
+        }
+        .changes(repo)?;
+    }
+    let mut committed: HashMap<_, _> = committed
+        .iter()
+        .map(|change| (&change.path, change))
+        .collect();
+    let mut paths = Vec::new();
+    for change in changes {
+        match committed.remove(&change.path) {
+            None => paths.push(change.path.to_string()),
+            Some(same) if same == change => {}
+            Some(_) => return Ok(None),
+        }
+    }
+    // What is left was committed, and has since been changed back on disk.
+    Ok(committed.is_empty().then_some(paths))
 }
 
 pub struct HeadSide<'a> {

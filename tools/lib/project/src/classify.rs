@@ -8,7 +8,8 @@ use crate::tree::Tree;
 
 /// The roles that a name settles wherever the file lies, so that no folder need be read for them.
 pub(crate) fn by_name_alone(path: RepoPath<'_>) -> Option<Classification> {
-    if names::is_build_input(path) {
+    // Most files are Python, and no build input is known by such a name alone.
+    if !path.as_str().ends_with(".py") && names::is_build_input(path) {
         return Some(Classification::new(Role::BuildInput, Basis::Name));
     }
     if names::is_ci(path) {

@@ -135,7 +135,8 @@ pub(crate) fn is_module(name: &str) -> bool {
 }
 
 pub(crate) fn is_ci(path: RepoPath<'_>) -> bool {
-    CI_PATHS.iter().any(|ci| path.is_within(RepoPath::new(ci)))
+    let holds_it = |ci: &&str| path.as_str().starts_with(ci) && path.is_within(RepoPath::new(ci));
+    CI_PATHS.iter().any(holds_it)
 }
 
 /// Whether the name alone suggests a document: Markdown or reStructuredText anywhere, and whatever

@@ -6,51 +6,18 @@
 
 mod carried;
 mod derived;
+mod inputs;
 mod layout;
 mod names;
 mod observed;
 mod table;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use gw_python::Definitions;
-
-use crate::format::Unusable;
 use crate::graph::GraphBuilder;
-use crate::keepers::Keepers;
-use crate::map::{Content, Origin, TestMap};
+use crate::map::TestMap;
 use crate::packed::{self, Packed};
-use crate::recording::Recording;
-use crate::setup::Setup;
-use crate::targets::Targets;
+use crate::unusable::Unusable;
+pub use inputs::{Earlier, Inputs, SourceFile};
 use table::Table;
-
-pub struct SourceFile<'a> {
-    pub content: Content,
-    pub origin: Origin,
-    /// This is `None` unless the file is Python that parses.
-    pub definitions: Option<&'a Definitions>,
-    /// For a data file that the tests read, its text. A template names attributes as code does.
-    pub text: Option<String>,
-}
-
-/// A map that this recording brings up to date.
-pub struct Earlier<'a> {
-    pub map: &'a TestMap,
-    /// The tests whose records no longer hold.
-    pub outdated: &'a Targets,
-    /// The modules whose loading may have changed.
-    pub to_load: &'a BTreeSet<String>,
-}
-
-pub struct Inputs<'a> {
-    pub setup: Setup,
-    /// Every file that git lists, and every other path that the recording or the earlier map names.
-    pub files: &'a BTreeMap<String, SourceFile<'a>>,
-    pub keepers: &'a Keepers<'a>,
-    pub recording: &'a Recording,
-    pub earlier: Option<Earlier<'a>>,
-}
 
 /// Fails only if the earlier map turns out to be damaged.
 pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {

@@ -1,10 +1,10 @@
 //! Puts the chain from a change to a test into words.
 
-use crate::format::Unusable;
 use crate::map::TestMap;
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::select::Reach;
 use crate::targets::Target;
+use crate::unusable::Unusable;
 
 impl TestMap {
     /// Says what the change did, and then each thing that this affects on the way to the test. It is

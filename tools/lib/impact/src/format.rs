@@ -1,43 +1,11 @@
 //! The map's file: a line that names the format and its version, a CRC-32, and then the map in
 //! postcard's encoding.
 
-use std::fmt;
-
 use crate::map::TestMap;
 use crate::packed;
-
-pub const MAX_MAP_BYTES: usize = 1 << 30;
+use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};
 
 const NAME: &str = "gatewright test map ";
-/// Raise this with any change to the stored types, or to what their edges mean.
-const VERSION: u32 = 1;
-
-/// Why a map cannot be used. The whole suite then runs.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Unusable {
-    Damaged,
-    TooLarge,
-    OtherVersion(u32),
-}
-
-impl fmt::Display for Unusable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Damaged => f.write_str("is damaged, or is no test map"),
-            Self::TooLarge => write!(f, "is over {} MiB", MAX_MAP_BYTES >> 20),
-            Self::OtherVersion(version) => {
-                let age = if *version > VERSION { "newer" } else { "older" };
-                write!(
-                    f,
-                    "has version {version}, which is {age} than this program's"
-                )
-            }
-        }
-    }
-}
-
-impl std::error::Error for Unusable {}
-
 impl TestMap {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Unusable> {
         let bytes = seal(&packed::encode(self));

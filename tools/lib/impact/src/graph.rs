@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unusable;
 use crate::node::Node;
 use crate::packed::{self, Packed};
+use crate::unusable::Unusable;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Graph {

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use gw_python::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unusable;
 use crate::graph::Graph;
 use crate::node::{FileId, Node};
 use crate::outline::Outline;
 use crate::packed::Packed;
-use crate::recording::Module;
+use crate::recording::{Module, Suite};
 use crate::setup::Setup;
-use crate::targets::{Target, TimedTest};
+use crate::targets::{State, Target, TimedTest};
+use crate::unusable::Unusable;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TestMap {
@@ -32,17 +32,6 @@ pub struct TestMap {
     /// The modules that pytest loads before it collects anything.
     pub(crate) session_loads: Vec<FileId>,
     pub(crate) graph: Graph,
-}
-
-/// Where pytest looks for tests.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Suite {
-    /// These are paths from the root, and the root itself is empty.
-    pub folders: BTreeSet<String>,
-    /// The globs by which pytest picks test modules and doctest files.
-    pub patterns: BTreeSet<String>,
-    /// The collected files that are no test modules, such as doctests and a plugin's data files.
-    pub read_as_tests: BTreeSet<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -93,16 +82,6 @@ pub struct Test {
     pub cases: u32,
     pub seconds: f32,
     pub state: State,
-}
-
-/// Where a function's cases differ, the last of these that applies is its state.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum State {
-    Passed,
-    Skipped,
-    Failed,
-    /// It belongs to another shard.
-    NotRecorded,
 }
 
 pub(crate) fn tests_of(sorted: &[Test], file: FileId) -> &[Test] {

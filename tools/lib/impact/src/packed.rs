@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unusable;
+use crate::unusable::Unusable;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Packed {

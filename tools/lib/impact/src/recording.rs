@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::map::{State, Suite};
-use crate::targets::Target;
+use crate::targets::{State, Target};
 
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -98,6 +97,17 @@ pub struct Process {
     pub standard_names: Vec<String>,
     pub import_folders: Vec<String>,
     pub written: Vec<String>,
+}
+
+/// Where pytest looks for tests.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Suite {
+    /// These are paths from the root, and the root itself is empty.
+    pub folders: BTreeSet<String>,
+    /// The globs by which pytest picks test modules and doctest files.
+    pub patterns: BTreeSet<String>,
+    /// The collected files that are no test modules, such as doctests and a plugin's data files.
+    pub read_as_tests: BTreeSet<String>,
 }
 
 /// A file, and one name under which it was loaded.

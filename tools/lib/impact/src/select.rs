@@ -3,6 +3,7 @@
 //! `seeds` finds the nodes that the change itself makes different, with `module_seeds` for Python.
 //! `walk` follows the edges. `witnesses` makes sure that something loads each affected module.
 
+mod model;
 mod module_seeds;
 mod seeds;
 mod walk;
@@ -12,25 +13,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::change::Change;
-use crate::format::Unusable;
-use crate::map::{Content, Part, State, TestMap, has_tests_in_class};
+use crate::map::{Content, Part, TestMap, has_tests_in_class};
 use crate::node::{FileId, Node};
-use crate::targets::{NOT_RECORDED, Target, Targets};
-use seeds::Seeds;
+use crate::targets::{NOT_RECORDED, State, Target, Targets};
+use crate::unusable::Unusable;
+use model::Seeds;
+pub use model::Selection;
 pub use walk::Reach;
-
-pub struct Selection {
-    /// If this is set the whole suite must run, and it says why.
-    pub whole_because: Option<String>,
-    pub targets: Targets,
-    /// These run only so that each affected module is seen to load.
-    pub witnesses: Targets,
-    /// The recorded tests that the change removes.
-    pub gone: Targets,
-    /// The modules whose loading may have changed.
-    pub to_load: BTreeSet<String>,
-    pub reach: Reach,
-}
 
 impl TestMap {
     pub fn select(&self, changes: &[Change]) -> Result<Selection, Unusable> {

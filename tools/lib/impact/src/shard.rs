@@ -6,8 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::str::FromStr;
 
-use crate::map::State;
-use crate::targets::{Target, Targets, TimedTest};
+use crate::targets::{State, Target, Targets, TimedTest};
 
 const MAX_SHARDS: usize = 1000;
 

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
-use crate::map::State;
+use serde::{Deserialize, Serialize};
 
 pub const NOT_RECORDED: &str = "no map has recorded it";
 
@@ -16,6 +14,16 @@ pub struct Target {
     pub file: String,
     /// This is the rest of pytest's node id. It is empty for a whole file.
     pub name: String,
+}
+
+/// Where a function's cases differ, the last of these that applies is its state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum State {
+    Passed,
+    Skipped,
+    Failed,
+    /// It belongs to another shard.
+    NotRecorded,
 }
 
 /// A test that a map knows.

@@ -18,10 +18,9 @@ mod uses;
 use std::panic::catch_unwind;
 
 pub use fingerprint::Fingerprint;
-pub use memory::{Function, GuardedCall, Store};
 pub use model::{
-    Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection, Root,
-    Uses,
+    Definition, Definitions, Fingerprints, Function, GuardedCall, Import, Kind, LineRange,
+    Reference, Reflection, Root, Store, Uses,
 };
 
 use crate::complexity::check_complexity;

@@ -1,11 +1,12 @@
 //! Carries the observed edges of an earlier map over, for all that this recording did not run again.
 
-use crate::build::Earlier;
+use crate::build::inputs::Earlier;
 use crate::build::table::Table;
-use crate::format::Unusable;
 use crate::graph::{Edge, GraphBuilder};
-use crate::map::{Content, State, TestMap};
+use crate::map::{Content, TestMap};
 use crate::node::{FileId, ItemId, Node};
+use crate::targets::State;
+use crate::unusable::Unusable;
 
 /// Says where the earlier map's files, definitions and tests are in the new one.
 struct Renumbering {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gw_python::{Definitions, Kind};
 
-use crate::build::Inputs;
-use crate::map::{File, Part, State, Suite, Test, tests_of};
+use crate::build::inputs::Inputs;
+use crate::map::{File, Part, Test, tests_of};
 use crate::node::{FileId, ItemId};
 use crate::outline::Outline;
-use crate::recording::{Actor, Module};
-use crate::targets::Target;
+use crate::recording::{Actor, Module, Suite};
+use crate::targets::{State, Target};
 
 pub struct Table<'a> {
     pub files: Vec<File>,

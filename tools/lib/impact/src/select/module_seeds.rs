@@ -8,12 +8,12 @@ use gw_python::Kind;
 use crate::change::{Change, Version};
 use crate::consequences;
 use crate::edits::{self, Edit, EditKind};
-use crate::format::Unusable;
 use crate::map::{Part, TestMap};
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::outline::{Imported, Item, Outline};
-use crate::select::seeds::Seeds;
+use crate::select::model::Seeds;
 use crate::targets::Target;
+use crate::unusable::Unusable;
 
 struct EditedModule<'a> {
     map: &'a TestMap,

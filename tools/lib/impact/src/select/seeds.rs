@@ -1,26 +1,14 @@
 //! Finds the nodes that a change itself makes different.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::change::{Change, Standing};
-use crate::format::Unusable;
 use crate::map::{Part, TestMap};
-use crate::node::{FileId, Node, Unnamed};
+use crate::node::{Node, Unnamed};
+use crate::select::model::Seeds;
 use crate::select::module_seeds;
-use crate::targets::{Target, Targets};
-
-#[derive(Default)]
-pub struct Seeds {
-    pub whole_because: Option<String>,
-    /// Each node comes with what the change did to it.
-    pub nodes: Vec<(Node, Arc<str>)>,
-    /// The tests that the change adds, which no node stands for.
-    pub targets: Targets,
-    pub gone: Targets,
-    /// The modules whose code differs, so that they may not even compile.
-    pub to_load: BTreeSet<FileId>,
-}
+use crate::targets::Target;
+use crate::unusable::Unusable;
 
 /// What the recorder could not see may always differ.
 pub fn unobserved(map: &TestMap) -> Result<Vec<(Node, Arc<str>)>, Unusable> {
@@ -44,11 +32,6 @@ impl Seeds {
             seeds.add_change(map, change)?;
         }
         Ok(seeds)
-    }
-
-    pub fn add(&mut self, nodes: impl IntoIterator<Item = Node>, reason: &Arc<str>) {
-        self.nodes
-            .extend(nodes.into_iter().map(|node| (node, reason.clone())));
     }
 
     fn add_change(&mut self, map: &TestMap, change: &Change) -> Result<(), Unusable> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::format::Unusable;
 use crate::map::TestMap;
 use crate::node::Node;
+use crate::unusable::Unusable;
 
 /// The nodes that a change reaches.
 pub struct Reach {

@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::map::{State, Test, TestMap};
+use crate::map::{Test, TestMap};
 use crate::node::FileId;
-use crate::select::Selection;
+use crate::select::model::Selection;
+use crate::targets::State;
 
 /// Adds the witnesses, and returns the modules for which there is none.
 pub fn add(map: &TestMap, selection: &mut Selection, to_load: &BTreeSet<FileId>) -> Vec<FileId> {

@@ -12,7 +12,7 @@ use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
 
 use crate::definitions::branches::{self, Branching};
 use crate::definitions::caches::{CacheCalls, is_cache_decorator};
-use crate::definitions::model::{LineRange, Reference};
+use crate::definitions::model::{Function, GuardedCall, Reference, Store};
 use crate::definitions::places::{Place, lines_of};
 use crate::definitions::scopes::Bindings;
 use crate::definitions::uses::{dotted_name, named_by};
@@ -22,39 +22,6 @@ use crate::lines::Lines;
 const FALLBACK_METHODS: [&str; 3] = ["__get__", "__getattr__", "__missing__"];
 /// Python or the standard library remembers what these return.
 const REMEMBERED_METHODS: [&str; 3] = ["__subclasscheck__", "__subclasshook__", "_missing_"];
-
-#[derive(Debug)]
-pub struct Function {
-    pub name: String,
-    /// These start at its first decorator, as Python's `co_firstlineno` does.
-    pub lines: LineRange,
-    /// The last part of each decorator's name.
-    pub decorators: Vec<String>,
-    pub has_cache_decorator: bool,
-    /// Whether it makes a cache, so that as a decorator it may be one.
-    pub makes_cache: bool,
-    pub is_generator: bool,
-    /// The lines that it may skip because an earlier call stored something.
-    pub skippable: Option<LineRange>,
-    /// What it stores outside itself, for any code to find.
-    pub stores: Vec<Store>,
-    /// Each of these is skippable too, if the function that it calls stores something.
-    pub guarded_calls: Vec<GuardedCall>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Store {
-    Global(Reference),
-    ClassAttribute(String),
-    /// It leaves a value where Python looks first, so that a later lookup does not call it.
-    InOwnPlace,
-}
-
-#[derive(Debug)]
-pub struct GuardedCall {
-    pub callee: String,
-    pub lines: LineRange,
-}
 
 #[derive(Default)]
 pub(super) struct Memory {

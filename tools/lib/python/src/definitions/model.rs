@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::definitions::fingerprint::Fingerprint;
-use crate::definitions::memory::Function;
 
 pub type LineRange = RangeInclusive<u32>;
 
@@ -141,4 +140,37 @@ pub enum Reflection {
     Annotations,
     Subclasses,
     LineNumbers,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    /// These start at its first decorator, as Python's `co_firstlineno` does.
+    pub lines: LineRange,
+    /// The last part of each decorator's name.
+    pub decorators: Vec<String>,
+    pub has_cache_decorator: bool,
+    /// Whether it makes a cache, so that as a decorator it may be one.
+    pub makes_cache: bool,
+    pub is_generator: bool,
+    /// The lines that it may skip because an earlier call stored something.
+    pub skippable: Option<LineRange>,
+    /// What it stores outside itself, for any code to find.
+    pub stores: Vec<Store>,
+    /// Each of these is skippable too, if the function that it calls stores something.
+    pub guarded_calls: Vec<GuardedCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Store {
+    Global(Reference),
+    ClassAttribute(String),
+    /// It leaves a value where Python looks first, so that a later lookup does not call it.
+    InOwnPlace,
+}
+
+#[derive(Debug)]
+pub struct GuardedCall {
+    pub callee: String,
+    pub lines: LineRange,
 }

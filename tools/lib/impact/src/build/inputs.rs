@@ -1,0 +1,38 @@
+//! What a map is built from.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gw_python::Definitions;
+
+use crate::keepers::Keepers;
+use crate::map::{Content, Origin, TestMap};
+use crate::recording::Recording;
+use crate::setup::Setup;
+use crate::targets::Targets;
+
+pub struct SourceFile<'a> {
+    pub content: Content,
+    pub origin: Origin,
+    /// This is `None` unless the file is Python that parses.
+    pub definitions: Option<&'a Definitions>,
+    /// For a data file that the tests read, its text. A template names attributes as code does.
+    pub text: Option<String>,
+}
+
+/// A map that this recording brings up to date.
+pub struct Earlier<'a> {
+    pub map: &'a TestMap,
+    /// The tests whose records no longer hold.
+    pub outdated: &'a Targets,
+    /// The modules whose loading may have changed.
+    pub to_load: &'a BTreeSet<String>,
+}
+
+pub struct Inputs<'a> {
+    pub setup: Setup,
+    /// Every file that git lists, and every other path that the recording or the earlier map names.
+    pub files: &'a BTreeMap<String, SourceFile<'a>>,
+    pub keepers: &'a Keepers<'a>,
+    pub recording: &'a Recording,
+    pub earlier: Option<Earlier<'a>>,
+}

@@ -9,8 +9,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
+use crate::packed::{Packed, VERSION};
 use crate::program::Program;
-use crate::{Packed, VERSION};
 
 /// Each value of `--generate`, and where `man` or the shell looks for its output. `{}` stands for
 /// the program's name.

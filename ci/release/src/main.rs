@@ -3,6 +3,7 @@
 
 mod archive;
 mod glibc;
+mod packed;
 mod program;
 mod wheel;
 
@@ -14,8 +15,6 @@ use clap::{Parser, Subcommand};
 
 use glibc::Glibc;
 use program::{Program, read};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Parser)]
 struct Cli {
@@ -46,12 +45,6 @@ enum Command {
     },
     /// Write a Python wheel
     Wheel { pyproject: PathBuf, readme: PathBuf },
-}
-
-/// A file of the release.
-struct Packed {
-    name: String,
-    content: Vec<u8>,
 }
 
 fn main() -> Result<()> {

@@ -14,8 +14,8 @@ use zip::write::SimpleFileOptions;
 use zip::{DateTime, System, ZipWriter};
 
 use crate::glibc::Glibc;
+use crate::packed::{Packed, VERSION};
 use crate::program::Program;
-use crate::{Packed, VERSION};
 
 #[derive(Deserialize)]
 struct Pyproject {

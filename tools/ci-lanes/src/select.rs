@@ -6,6 +6,7 @@ mod modules;
 mod outputs;
 mod picker;
 mod render;
+mod request;
 mod selection;
 mod triggers;
 
@@ -20,7 +21,8 @@ use gw_project::{Project, RepoPath};
 use gw_prose_change::{ChangeVerdict, Kind, Policy};
 use gw_routing::{ChangeType, Invocation, Registry, Routing};
 pub use outputs::OWN_OUTPUTS;
-use selection::{ChangedFile, Request, Selection};
+use request::{ChangedFile, Request};
+use selection::Selection;
 
 use crate::args::{Names, SelectArgs};
 use crate::config::Config;

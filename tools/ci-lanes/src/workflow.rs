@@ -4,6 +4,7 @@
 
 mod job;
 mod local;
+mod output;
 mod step;
 
 use std::cell::Cell;
@@ -17,11 +18,11 @@ use fixedbitset::FixedBitSet;
 use gw_files::yaml::{Error, Node};
 use gw_findings::{Finding, Rule};
 use gw_routing::{FilterStep, Routing};
-pub use job::{DeclaredOutput, Job};
-pub use local::LocalFiles;
+pub use local::{LocalFiles, read_tree};
+pub use output::DeclaredOutput;
 pub use step::Step;
 
-use crate::expression::Reference;
+use crate::expression::{Reference, Template};
 use crate::filter_output;
 
 pub const FOLDER: &str = ".github/workflows/";
@@ -47,17 +48,34 @@ pub struct Workflow<'a> {
     indices: HashMap<String, usize>,
 }
 
+/// A job and a workflow hold each other, so both are defined here. `job.rs` reads a job.
+pub struct Job<'a> {
+    pub id: &'a str,
+    /// The id, after those of the jobs that call its workflow, as in `changes/filter`.
+    pub path: String,
+    pub line: usize,
+    pub body: &'a Node,
+    /// The indices of the jobs that it needs directly. A name that is no job's is left out.
+    pub needs: Vec<usize>,
+    /// The same indices as a set.
+    direct_needs: FixedBitSet,
+    /// The indices of the jobs that it needs, directly or through others.
+    pub ancestors: FixedBitSet,
+    pub condition: Option<Template<'a>>,
+    outputs: Vec<DeclaredOutput<'a>>,
+    pub steps: Vec<Step<'a>>,
+    /// The workflow that it calls, if that is in this repository and can be read.
+    pub called: Option<Box<Workflow<'a>>>,
+    /// Everything that any of its expressions reads.
+    pub references: Vec<Reference>,
+}
+
 /// An output of a job, as another job names it. The job need not declare it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct JobOutput {
     pub job: usize,
     /// The name in lower case.
     pub name: String,
-}
-
-/// Reads the YAML that a [`Workflow`] borrows from.
-pub fn read_tree(path: &Path) -> Result<Node> {
-    Node::parse(&gw_files::input::text(path)?).map_err(|error| error.in_file(path))
 }
 
 impl<'a> Workflow<'a> {

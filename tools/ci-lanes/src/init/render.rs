@@ -7,7 +7,7 @@ use gw_project::{Installation, Installer, RepoPath, TestDependencies};
 use serde_json::json;
 
 use super::own_source::OwnSource;
-use super::{PATH, Plan};
+use super::plan::{PATH, Plan};
 
 pub fn answer(plan: &Plan, workflow: &str, is_dry_run: bool, common: &Common) -> Result<()> {
     for warning in warnings(plan) {

@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use gw_project::Installer;
 use regex::{Captures, Regex};
 
-use super::{Plan, install_steps};
+use super::install_steps;
+use super::plan::Plan;
 
 const HEAD: &str = include_str!("../../templates/head.yml");
 const ONE_MACHINE: &str = include_str!("../../templates/one-machine.yml");

@@ -13,7 +13,6 @@ use gw_symbolic::{Case, Condition, Field, Source, Text, Unknown, Value};
 
 use crate::model::facts::JobResult;
 use crate::model::fault::{Fault, FaultKind};
-use crate::model::scope::{JobScope, Level};
 use crate::model::shared::{self, Model};
 use crate::model::{coerce, evaluate};
 use crate::workflow::{Job, JobOutput, Workflow};
@@ -57,6 +56,24 @@ enum Question {
     StepsFail,
     AncestorsSucceed,
     AnAncestorFails,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    /// In the job's own condition, the status functions speak of the jobs before it.
+    Job,
+    /// In its outputs and its filter steps, they speak of its steps, which are taken to succeed.
+    Outputs,
+    /// The outputs of a called workflow belong to no job, and read the `jobs` context.
+    Call,
+}
+
+/// One job of a run, as an expression sees it. `scope.rs` works out what it sees.
+pub struct JobScope<'s, 'm> {
+    pub run: &'s Run<'m>,
+    pub index: usize,
+    pub level: Level,
 }
 
 impl<'m> Run<'m> {

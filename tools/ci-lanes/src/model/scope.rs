@@ -7,26 +7,9 @@ use crate::expression::Template;
 use crate::model::evaluate::{self, Scope};
 use crate::model::facts::JobResult;
 use crate::model::fault::FaultKind;
-use crate::model::run::Run;
+use crate::model::run::{JobScope, Level};
 use crate::model::{functions, shared};
 use crate::workflow::{Job, JobOutput, Step};
-
-/// Where an expression stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    /// In the job's own condition, the status functions speak of the jobs before it.
-    Job,
-    /// In its outputs and its filter steps, they speak of its steps, which are taken to succeed.
-    Outputs,
-    /// The outputs of a called workflow belong to no job, and read the `jobs` context.
-    Call,
-}
-
-pub struct JobScope<'s, 'm> {
-    pub run: &'s Run<'m>,
-    pub index: usize,
-    pub level: Level,
-}
 
 impl Scope for JobScope<'_, '_> {
     fn status(&self, function: &Function) -> Condition {

@@ -7,7 +7,7 @@ use gw_routing::{ChangeType, Module, Registry};
 
 use crate::select::groups::GroupMatcher;
 use crate::select::modules::ModuleMap;
-use crate::select::selection::{ChangedFile, Doubt, Request};
+use crate::select::request::{ChangedFile, Doubt, Request};
 
 pub struct ModulePicker {
     pub map: ModuleMap,

@@ -4,52 +4,9 @@ use fixedbitset::FixedBitSet;
 use gw_files::yaml::{Error, Node, Value};
 
 use crate::expression::{Reference, Template};
-use crate::workflow::Workflow;
+use crate::workflow::Job;
+use crate::workflow::output::DeclaredOutput;
 use crate::workflow::step::Step;
-
-pub struct Job<'a> {
-    pub id: &'a str,
-    /// The id, after those of the jobs that call its workflow, as in `changes/filter`.
-    pub path: String,
-    pub line: usize,
-    pub body: &'a Node,
-    /// The indices of the jobs that it needs directly. A name that is no job's is left out.
-    pub needs: Vec<usize>,
-    /// The same indices as a set.
-    pub(super) direct_needs: FixedBitSet,
-    /// The indices of the jobs that it needs, directly or through others.
-    pub ancestors: FixedBitSet,
-    pub condition: Option<Template<'a>>,
-    outputs: Vec<DeclaredOutput<'a>>,
-    pub steps: Vec<Step<'a>>,
-    /// The workflow that it calls, if that is in this repository and can be read.
-    pub called: Option<Box<Workflow<'a>>>,
-    /// Everything that any of its expressions reads.
-    pub references: Vec<Reference>,
-}
-
-/// An entry under the `outputs` of a job, a called workflow or a composite action.
-pub struct DeclaredOutput<'a> {
-    /// The name in lower case.
-    pub name: String,
-    pub written_name: &'a str,
-    pub value: Template<'a>,
-}
-
-impl<'a> DeclaredOutput<'a> {
-    pub fn read_all(outputs: Option<&'a Node>) -> Result<Vec<Self>, Error> {
-        let mut declared = Vec::new();
-        for (name, entry) in outputs.map(Node::entries).unwrap_or_default() {
-            declared.push(Self {
-                name: name.text().unwrap_or_default().to_lowercase(),
-                written_name: name.text().unwrap_or_default(),
-                // A job has the value itself here, and the other two have it under `value`.
-                value: Template::of(entry.get("value").unwrap_or(entry))?,
-            });
-        }
-        Ok(declared)
-    }
-}
 
 impl<'a> Job<'a> {
     /// Leaves `needs` and `ancestors` empty, because they take the whole workflow to know.

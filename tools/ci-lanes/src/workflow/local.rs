@@ -3,10 +3,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use anyhow::Result;
 use gw_files::yaml::Node;
 
 /// No more files are read, which is far above what a repository has.
 const MAX_FILES: usize = 2000;
+
+/// Reads the YAML that a workflow borrows from.
+pub fn read_tree(path: &Path) -> Result<Node> {
+    Node::parse(&gw_files::input::text(path)?).map_err(|error| error.in_file(path))
+}
 
 /// Each file's YAML, by the text of the `uses` that names it. A file that cannot be read is left
 /// out, and what it would have told stays unknown.
@@ -38,7 +44,7 @@ impl LocalFiles {
 fn read(uses: &str, root: &Path) -> Option<Node> {
     let path = gw_routing::local_file(uses, root)?;
     let candidates = [path.join("action.yml"), path.join("action.yaml"), path];
-    super::read_tree(candidates.iter().find(|file| file.is_file())?).ok()
+    read_tree(candidates.iter().find(|file| file.is_file())?).ok()
 }
 
 /// What a workflow or an action uses. Only a job with `needs` can be a gate, and only the steps of

@@ -4,8 +4,10 @@ use gw_files::yaml::Node;
 use gw_routing::action_input;
 use gw_symbolic::{Case, Condition, Doubt, Field, Sources, Text, Value};
 
+use super::judges;
 use super::sequence::Sequence;
-use super::{Effect, judges, text_at};
+use super::setting::text_at;
+use super::verdict::Effect;
 use crate::model::{coerce, evaluate};
 use crate::workflow::{DeclaredOutput, Step};
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use gw_symbolic::{Case, Condition, Kind, Text, Value};
 
-use super::{Effect, is_true};
+use super::setting::is_true;
+use super::verdict::Effect;
 use crate::model::{coerce, functions};
 
 /// Gives the text of one of the action's inputs.

@@ -7,11 +7,13 @@ use gw_shell::{Dialect, Host, Script, Shell};
 use gw_symbolic::{Condition, Doubt, Sources, Text};
 
 use super::sequence::Sequence;
-use super::{Effect, Hindrance, command_file, judges, text_at};
+use super::setting::text_at;
+use super::verdict::{Effect, Hindrance};
+use super::{command_file, judges};
 use crate::expression::{self, Template};
 use crate::model::coerce;
 use crate::model::evaluate::{self, Scope};
-use crate::model::scope::JobScope;
+use crate::model::run::JobScope;
 use crate::workflow::Step;
 
 const OUTPUT_FILE: &str = "GITHUB_OUTPUT";

@@ -7,10 +7,11 @@ use gw_files::yaml::Node;
 use gw_shell::Workspace;
 use gw_symbolic::{Case, Condition, Doubt, Source, Sources, Text, Unknown, Value};
 
-use super::{Effect, Hindrance, Verdict, is_true};
+use super::setting::is_true;
+use super::verdict::{Effect, Hindrance, Verdict};
 use crate::model::evaluate::{self, Scope};
 use crate::model::functions;
-use crate::model::scope::JobScope;
+use crate::model::run::JobScope;
 use crate::workflow::Step;
 
 pub struct Sequence<'s, 'm> {

@@ -5,51 +5,13 @@
 
 mod command;
 mod description;
+mod evidence;
 mod question;
 
-use std::fmt;
-
 use super::grammar;
-use super::phrases::{Found, Word, spelled};
 use super::prose::Clause;
-use super::vocabulary::{CURATOR, RoleName, Topic, VOCABULARY};
-
-pub enum Intent {
-    /// A verb says what is wanted.
-    Asked(Evidence),
-    /// A question or a description points to one role.
-    Implied(Evidence),
-    /// The request points to several roles equally, or to none.
-    Unclear(Vec<Evidence>),
-}
-
-pub struct Evidence {
-    pub role: RoleName,
-    /// The words that point to the role, and the part that they play.
-    source: String,
-}
-
-impl fmt::Display for Evidence {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} points to {}", self.source, self.role)
-    }
-}
-
-/// How surely a part of a request says what is wanted. The surest comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mood {
-    Command,
-    Question,
-    /// The verb may be a noun in a list, or tell of work that is done.
-    Aside,
-    /// The verb is not in the vocabulary.
-    Guess,
-}
-
-struct Reading {
-    mood: Mood,
-    evidence: Evidence,
-}
+pub use evidence::{Evidence, Intent};
+use evidence::{Mood, Reading};
 
 pub fn read(clauses: &[Clause]) -> Intent {
     let mut readings = Vec::new();
@@ -70,36 +32,5 @@ pub fn read(clauses: &[Clause]) -> Intent {
             Mood::Question | Mood::Guess => Intent::Implied(evidence),
         },
         None => description::read(clauses),
-    }
-}
-
-/// The last noun of an English phrase is its head: a "review page" is a page.
-fn head_noun(phrase: &[Word]) -> Option<Found<'_, Topic>> {
-    let noun = VOCABULARY.nouns.all(phrase).pop()?;
-    let last = noun.words.last()?;
-    let tail = phrase.rsplit(|word| word.text == last.text).next()?;
-    // A "plan selector" is no plan, though a "README badge" is still the curator's.
-    match noun.meaning {
-        Topic::Work(role) if role != CURATOR && grammar::is_compound_tail(tail) => None,
-        _ => Some(noun),
-    }
-}
-
-/// The role with the most phrases wins.
-fn vote(cues: Vec<Found<'_, RoleName>>) -> Intent {
-    let votes = |role| cues.iter().filter(|cue| cue.meaning == role).count();
-    let most = cues.iter().map(|cue| votes(cue.meaning)).max();
-    let mut leaders: Vec<Evidence> = Vec::new();
-    for cue in &cues {
-        let role = cue.meaning;
-        if Some(votes(role)) == most && leaders.iter().all(|leader| leader.role != role) {
-            let source = format!("the phrase '{}'", spelled(cue.words));
-            leaders.push(Evidence { role, source });
-        }
-    }
-    if leaders.len() == 1 {
-        Intent::Implied(leaders.remove(0))
-    } else {
-        Intent::Unclear(leaders)
     }
 }

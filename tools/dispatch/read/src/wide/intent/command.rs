@@ -1,6 +1,7 @@
 //! Reads a command, such as "could you write a spec".
 
-use super::{Evidence, Intent, Mood, Reading, head_noun, question, vote};
+use super::evidence::{Evidence, Intent, Mood, Reading, head_noun, vote};
+use super::question;
 use crate::wide::grammar;
 use crate::wide::phrases::{Found, Word, spelled};
 use crate::wide::vocabulary::{

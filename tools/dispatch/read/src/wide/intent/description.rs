@@ -1,6 +1,6 @@
 //! Reads a request with no verb of its own, such as "the export crashes".
 
-use super::{Evidence, Intent, head_noun, vote};
+use super::evidence::{Evidence, Intent, head_noun, vote};
 use crate::wide::grammar;
 use crate::wide::phrases::{Word, spelled};
 use crate::wide::prose::Clause;

@@ -1,6 +1,6 @@
 //! Reads a question, such as "why is the build slow".
 
-use super::{Evidence, Intent, Mood, Reading, vote};
+use super::evidence::{Evidence, Intent, Mood, Reading, vote};
 use crate::wide::grammar;
 use crate::wide::phrases::{Found, Word, spelled};
 use crate::wide::vocabulary::{

@@ -1,6 +1,6 @@
 //! Phrases that point to a role wherever they stand. They count only where no verb decides.
 
-use super::{
+use super::meaning::{
     ARCHITECT, CURATOR, DESIGNER, IMPLEMENTER, MANAGER, PLANNER, RESEARCHER, REVIEWER, RoleName,
 };
 

@@ -1,6 +1,6 @@
 //! The nouns that tell what a vague verb or a question is about.
 
-use super::{ARCHITECT, CURATOR, DESIGNER, MANAGER, PLANNER, RESEARCHER, REVIEWER, Topic};
+use super::meaning::{ARCHITECT, CURATOR, DESIGNER, MANAGER, PLANNER, RESEARCHER, REVIEWER, Topic};
 
 pub const GROUPS: &[(Topic, &[&str])] = &[
     (

@@ -1,6 +1,6 @@
 //! The openings of questions. The longest phrase that matches counts.
 
-use super::{MANAGER, PLANNER, Question, RESEARCHER, REVIEWER};
+use super::meaning::{MANAGER, PLANNER, Question, RESEARCHER, REVIEWER};
 
 pub const GROUPS: &[(Question, &[&str])] = &[
     (

@@ -1,6 +1,6 @@
 //! The verbs that a request can lead with. The longest phrase that matches counts.
 
-use super::{
+use super::meaning::{
     ARCHITECT, CURATOR, DESIGNER, IMPLEMENTER, MANAGER, PLANNER, RESEARCHER, REVIEWER, Verb,
 };
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::path::RepoPath;
 use crate::project::Project;
 use crate::role::Role;
-use crate::settings::file::{SettingsFile, SettingsFiles, toml_at};
+use crate::settings::file::{SettingsFile, SettingsFiles, in_pyproject};
 use crate::settings::is_project_top;
 use crate::tree::Tree;
 pub use test_dependencies::TestDependencies;
@@ -138,13 +138,6 @@ fn allowed_pythons(files: &SettingsFiles<'_, '_>) -> Option<String> {
     }
     match files.get("setup.cfg")?.as_ref() {
         SettingsFile::Ini(ini) => ini.option("options", "python_requires").map(String::from),
-        _ => None,
-    }
-}
-
-fn in_pyproject(files: &SettingsFiles<'_, '_>, dotted_key: &str) -> Option<toml::Value> {
-    match files.get("pyproject.toml")?.as_ref() {
-        SettingsFile::Toml(document) => toml_at(document, dotted_key).cloned(),
         _ => None,
     }
 }

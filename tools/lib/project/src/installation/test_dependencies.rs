@@ -1,8 +1,7 @@
 //! Finds where a project lists the packages that its tests need: the list that names pytest.
 
-use super::in_pyproject;
 use crate::path::RepoPath;
-use crate::settings::file::{SettingsFile, SettingsFiles, toml_at, toml_strings};
+use crate::settings::file::{SettingsFile, SettingsFiles, in_pyproject, toml_at, toml_strings};
 use crate::tree::Tree;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -90,3 +90,10 @@ pub(crate) fn toml_strings(value: Option<&toml::Value>) -> Vec<String> {
         _ => Vec::new(),
     }
 }
+
+pub fn in_pyproject(files: &SettingsFiles<'_, '_>, dotted_key: &str) -> Option<toml::Value> {
+    match files.get("pyproject.toml")?.as_ref() {
+        SettingsFile::Toml(document) => toml_at(document, dotted_key).cloned(),
+        _ => None,
+    }
+}

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use gw_files::yaml::{Node, Value};
 
+use crate::action::{Tool, action_input};
 use crate::filters::{Filters, Group, Quantifier, Rule};
 use crate::glob::Pattern;
-use crate::steps::{Tool, action_input};
 
 /// These inputs change the patterns' meaning or the commits that are compared. With any of them,
 /// the step's outputs stay unknown.

@@ -5,6 +5,7 @@
 //! groups hold a path. [`Trigger`] has the filters of the workflow itself, and [`Registry`] reads
 //! the module registry.
 
+mod action;
 mod changed_files;
 mod documents;
 mod filters;
@@ -17,11 +18,12 @@ mod registry;
 mod steps;
 mod triggers;
 
+pub use action::{Tool, action_input};
 pub use documents::DOC_GROUPS;
 pub use filters::{ChangeType, Filters, Group, Quantifier, Rule};
 pub use glob::Pattern;
 pub use invocation::Invocation;
 pub use matcher::Matcher;
 pub use registry::{Module, Registry};
-pub use steps::{FilterStep, Routing, Tool, action_input, local_file};
+pub use steps::{FilterStep, Routing, local_file};
 pub use triggers::Trigger;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gw_files::yaml::{Node, Value};
 
+use crate::action::{Tool, action_input};
 use crate::changed_files;
 use crate::filters::{Filters, Quantifier};
 use crate::invocation::Invocation;
@@ -30,17 +31,6 @@ pub struct FilterStep {
     /// The command line, if the step runs `ci-lanes select` in place of dorny/paths-filter.
     pub stand_in: Option<Invocation>,
     pub tool: Tool,
-}
-
-/// The kinds of filter step, which differ in how they name their outputs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tool {
-    /// dorny/paths-filter and `ci-lanes select` write `GROUP`.
-    PathsFilter,
-    /// tj-actions/changed-files with `files` has one group, and writes `any_changed`.
-    ChangedFiles,
-    /// With `files_yaml` it writes `GROUP_any_changed`.
-    ChangedFilesByKey,
 }
 
 /// The file or folder that a `uses` names, if that is in this repository.
@@ -203,14 +193,4 @@ impl StepReader<'_> {
 fn uses(step: &Node, action: &str) -> bool {
     let used = step.get("uses").and_then(Node::text).unwrap_or_default();
     used.to_lowercase().contains(action)
-}
-
-/// Looks up a key under the step's `with`. GitHub ignores case in the names of inputs.
-pub fn action_input<'a>(step: &'a Node, name: &str) -> Option<&'a Node> {
-    for (key, value) in step.get("with")?.entries() {
-        if key.text().is_some_and(|key| key.eq_ignore_ascii_case(name)) {
-            return Some(value);
-        }
-    }
-    None
 }

@@ -107,3 +107,29 @@ pub fn choose_row<T: Clone + PartialEq>(
     }
     row
 }
+
+impl Condition {
+    /// For each number, when exactly that many of the conditions hold.
+    pub fn count(conditions: impl IntoIterator<Item = Self>) -> Vec<Case<usize>> {
+        let mut certain = 0;
+        let mut exactly = vec![Self::TRUE];
+        for condition in conditions {
+            if condition.is_constant() {
+                certain += usize::from(condition.is_true());
+                continue;
+            }
+            let mut one_fewer = Self::FALSE;
+            exactly.push(Self::FALSE);
+            for when in &mut exactly {
+                let before = *when;
+                *when = condition.choose(one_fewer, before);
+                one_fewer = before;
+            }
+        }
+        let counts = exactly.into_iter().zip(certain..);
+        let possible = counts.filter(|(when, _)| when.is_possible());
+        possible
+            .map(|(when, count)| Case::new(when, count))
+            .collect()
+    }
+}

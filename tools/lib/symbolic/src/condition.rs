@@ -3,54 +3,27 @@
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::case::Case;
-use crate::diagram::Elimination;
+use crate::diagram::{Edge, Elimination};
+use crate::source::Sources;
 use crate::store::{self, Store};
-use crate::unknown::{Sources, Statement};
 
 /// Two conditions are equal exactly if they hold in the same cases.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Condition {
-    /// Twice the index of a node of the diagram, plus one if the node is negated.
-    edge: u32,
+    pub(crate) edge: Edge,
     /// The diagram belongs to one thread, so a condition must not leave it.
     thread: PhantomData<*const ()>,
 }
 
 impl Condition {
-    pub const TRUE: Self = Self::of_edge(0);
-    pub const FALSE: Self = Self::of_edge(1);
+    pub const TRUE: Self = Self::of_edge(Edge::TRUE);
+    pub const FALSE: Self = Self::of_edge(Edge::FALSE);
 
-    const fn of_edge(edge: u32) -> Self {
+    pub(crate) const fn of_edge(edge: Edge) -> Self {
         let thread = PhantomData;
         Self { edge, thread }
-    }
-
-    pub(crate) fn of_node(index: usize) -> Self {
-        Self::of_edge(2 * index as u32)
-    }
-
-    pub(crate) fn node(self) -> usize {
-        self.edge as usize / 2
-    }
-
-    pub(crate) fn is_negated(self) -> bool {
-        self.edge % 2 == 1
-    }
-
-    /// The conjunction, if it takes no look at the diagram.
-    pub(crate) fn plain_conjunction(self, other: Self) -> Option<Self> {
-        if self.is_false() || other.is_false() || self == !other {
-            Some(Self::FALSE)
-        } else if self.is_true() || self == other {
-            Some(other)
-        } else if other.is_true() {
-            Some(self)
-        } else {
-            None
-        }
     }
 
     /// Whether it always holds.
@@ -64,7 +37,7 @@ impl Condition {
     }
 
     pub fn is_constant(self) -> bool {
-        self.node() == 0
+        self.edge.is_constant()
     }
 
     pub fn is_possible(self) -> bool {
@@ -96,33 +69,9 @@ impl Condition {
         !Self::all(conditions.into_iter().map(Not::not))
     }
 
-    /// For each number, when exactly that many of the conditions hold.
-    pub fn count(conditions: impl IntoIterator<Item = Self>) -> Vec<Case<usize>> {
-        let mut certain = 0;
-        let mut exactly = vec![Self::TRUE];
-        for condition in conditions {
-            if condition.is_constant() {
-                certain += usize::from(condition.is_true());
-                continue;
-            }
-            let mut one_fewer = Self::FALSE;
-            exactly.push(Self::FALSE);
-            for when in &mut exactly {
-                let before = *when;
-                *when = condition.choose(one_fewer, before);
-                one_fewer = before;
-            }
-        }
-        let counts = exactly.into_iter().zip(certain..);
-        let possible = counts.filter(|(when, _)| when.is_possible());
-        possible
-            .map(|(when, count)| Case::new(when, count))
-            .collect()
-    }
-
     /// Whether an unknown from one of these sources has a say in it.
     pub fn depends_on(self, sources: Sources) -> bool {
-        store::with(|store| store.diagram.top(self).sources).overlaps(sources)
+        store::with(|store| store.diagram.top(self.edge).sources).overlaps(sources)
     }
 
     /// Where it holds whatever the unknowns from these sources are.
@@ -140,17 +89,6 @@ impl Condition {
         self.eliminate_sources(sources, Elimination::Set(false))
     }
 
-    /// What remains of it once the statement is known to be true, or false.
-    pub fn given(self, statement: &Statement, holds: bool) -> Self {
-        self.eliminate(|variable, _| {
-            if variable == statement.variable {
-                Elimination::Set(holds)
-            } else {
-                Elimination::Keep
-            }
-        })
-    }
-
     fn eliminate_sources(self, sources: Sources, how: Elimination) -> Self {
         if !self.depends_on(sources) {
             return self;
@@ -164,48 +102,11 @@ impl Condition {
         })
     }
 
-    fn eliminate(self, rule: impl Fn(u32, Sources) -> Elimination) -> Self {
+    pub(crate) fn eliminate(self, rule: impl Fn(u32, Sources) -> Elimination) -> Self {
         store::with(|Store { diagram, unknowns }| {
-            let sources = unknowns.sources();
+            let sources = &unknowns.sources;
             let rule = |variable: u32| rule(variable, sources[variable as usize]);
-            diagram.eliminate(self, &rule, sources, &mut FxHashMap::default())
-        })
-    }
-
-    /// The statements that it really depends on, in the order in which they were met.
-    pub fn statements(self) -> Vec<Statement> {
-        store::with(|store| {
-            let mut variables = Vec::new();
-            let mut seen = FxHashSet::default();
-            let mut pending = vec![self];
-            while let Some(next) = pending.pop() {
-                if !next.is_constant() && seen.insert(next.node()) {
-                    let node = store.diagram.top(next);
-                    variables.push(node.variable);
-                    pending.extend([node.low, node.high]);
-                }
-            }
-            store.unknowns.statements(variables)
-        })
-    }
-
-    /// A few statements that make it hold if all others are false, or `None` if it never holds.
-    pub fn example(self) -> Option<Vec<Statement>> {
-        if self.is_false() {
-            return None;
-        }
-        store::with(|store| {
-            let mut variables = Vec::new();
-            let mut rest = self;
-            while !rest.is_constant() {
-                let node = store.diagram.top(rest);
-                rest = node.low;
-                if rest.is_false() {
-                    variables.push(node.variable);
-                    rest = node.high;
-                }
-            }
-            Some(store.unknowns.statements(variables))
+            Self::of_edge(diagram.eliminate(self.edge, &rule, sources, &mut FxHashMap::default()))
         })
     }
 }
@@ -232,7 +133,7 @@ impl Not for Condition {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self::of_edge(self.edge ^ 1)
+        Self::of_edge(!self.edge)
     }
 }
 
@@ -240,10 +141,11 @@ impl BitAnd for Condition {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        match self.plain_conjunction(other) {
+        let (one, other) = (self.edge, other.edge);
+        Self::of_edge(match one.plain_conjunction(other) {
             Some(plain) => plain,
-            None => store::with(|store| store.diagram.and(self, other, store.unknowns.sources())),
-        }
+            None => store::with(|store| store.diagram.and(one, other, &store.unknowns.sources)),
+        })
     }
 }
 

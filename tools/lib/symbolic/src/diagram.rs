@@ -4,10 +4,11 @@
 //! The newest variable is tested first. A formula that grows by one new variable at a time, as
 //! those of a loop over jobs do, then grows by one node and shares all the rest.
 
+use std::ops::Not;
+
 use rustc_hash::FxHashMap;
 
-use crate::condition::Condition;
-use crate::unknown::Sources;
+use crate::source::Sources;
 
 /// A diagram can grow exponentially, so work stops after this many steps at the latest.
 pub const MAX_STEPS: usize = 3_000_000;
@@ -16,12 +17,62 @@ pub const MAX_STEPS: usize = 3_000_000;
 const STACK_RESERVE: usize = 64 * 1024;
 const STACK_INCREMENT: usize = 1024 * 1024;
 
+/// A formula in the diagram: twice the index of a node, plus one if the node is negated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge(u32);
+
+impl Edge {
+    pub const TRUE: Self = Self(0);
+    pub const FALSE: Self = Self(1);
+
+    pub fn is_false(self) -> bool {
+        self == Self::FALSE
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.node() == 0
+    }
+
+    fn of_node(index: usize) -> Self {
+        Self(2 * index as u32)
+    }
+
+    pub fn node(self) -> usize {
+        self.0 as usize / 2
+    }
+
+    fn is_negated(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    /// The conjunction, if it takes no look at the diagram.
+    pub fn plain_conjunction(self, other: Self) -> Option<Self> {
+        if self.is_false() || other.is_false() || self == !other {
+            Some(Self::FALSE)
+        } else if self == Self::TRUE || self == other {
+            Some(other)
+        } else if other == Self::TRUE {
+            Some(self)
+        } else {
+            None
+        }
+    }
+}
+
+impl Not for Edge {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
 /// "If `variable` then `high`, or else `low`". `high` is never negated, which makes forms unique.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Node {
     pub variable: u32,
-    pub low: Condition,
-    pub high: Condition,
+    pub low: Edge,
+    pub high: Edge,
     /// Where the variables of this node and of those below it come from.
     pub sources: Sources,
 }
@@ -29,7 +80,7 @@ pub struct Node {
 pub struct Diagram {
     nodes: Vec<Node>,
     indices: FxHashMap<Node, usize>,
-    conjunctions: FxHashMap<(Condition, Condition), Condition>,
+    conjunctions: FxHashMap<(Edge, Edge), Edge>,
     steps: usize,
     pub max_steps: usize,
 }
@@ -48,8 +99,8 @@ impl Default for Diagram {
         // Node 0 is the constant. Variables are numbered from 1, so it sorts below them all.
         let constant = Node {
             variable: 0,
-            low: Condition::TRUE,
-            high: Condition::TRUE,
+            low: Edge::TRUE,
+            high: Edge::TRUE,
             sources: Sources::NONE,
         };
         Self {
@@ -69,7 +120,7 @@ impl Diagram {
     }
 
     /// The first test of a condition, with any negation applied to its branches.
-    pub fn top(&self, condition: Condition) -> Node {
+    pub fn top(&self, condition: Edge) -> Node {
         let mut node = self.nodes[condition.node()];
         if condition.is_negated() {
             node.low = !node.low;
@@ -78,31 +129,25 @@ impl Diagram {
         node
     }
 
-    pub fn variable(&mut self, variable: u32, sources: Sources) -> Condition {
+    pub fn variable(&mut self, variable: u32, sources: Sources) -> Edge {
         self.intern(Node {
             variable,
-            low: Condition::FALSE,
-            high: Condition::TRUE,
+            low: Edge::FALSE,
+            high: Edge::TRUE,
             sources,
         })
     }
 
-    fn intern(&mut self, node: Node) -> Condition {
+    fn intern(&mut self, node: Node) -> Edge {
         let index = *self.indices.entry(node).or_insert(self.nodes.len());
         if index == self.nodes.len() {
             self.nodes.push(node);
         }
-        Condition::of_node(index)
+        Edge::of_node(index)
     }
 
     /// `own` says where the variable itself comes from.
-    fn branch(
-        &mut self,
-        variable: u32,
-        own: Sources,
-        low: Condition,
-        high: Condition,
-    ) -> Condition {
+    fn branch(&mut self, variable: u32, own: Sources, low: Edge, high: Edge) -> Edge {
         if low == high {
             return low;
         }
@@ -119,7 +164,7 @@ impl Diagram {
     }
 
     /// `sources` has an entry for each variable.
-    pub fn and(&mut self, one: Condition, other: Condition, sources: &[Sources]) -> Condition {
+    pub fn and(&mut self, one: Edge, other: Edge, sources: &[Sources]) -> Edge {
         if let Some(plain) = one.plain_conjunction(other) {
             return plain;
         }
@@ -129,7 +174,7 @@ impl Diagram {
         }
         self.steps += 1;
         if self.has_overflowed() {
-            return Condition::FALSE;
+            return Edge::FALSE;
         }
         let variable = self.top(one).variable.max(self.top(other).variable);
         let [one_low, one_high] = self.branches(one, variable);
@@ -144,7 +189,7 @@ impl Diagram {
     }
 
     /// The condition where the variable is false, and where it is true.
-    fn branches(&self, condition: Condition, variable: u32) -> [Condition; 2] {
+    fn branches(&self, condition: Edge, variable: u32) -> [Edge; 2] {
         let node = self.top(condition);
         if node.variable == variable {
             [node.low, node.high]
@@ -156,11 +201,11 @@ impl Diagram {
     /// Removes variables from a condition, as `rule` says for each.
     pub fn eliminate(
         &mut self,
-        condition: Condition,
+        condition: Edge,
         rule: &dyn Fn(u32) -> Elimination,
         sources: &[Sources],
-        done: &mut FxHashMap<Condition, Condition>,
-    ) -> Condition {
+        done: &mut FxHashMap<Edge, Edge>,
+    ) -> Edge {
         if condition.is_constant() {
             return condition;
         }

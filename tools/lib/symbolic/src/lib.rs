@@ -13,15 +13,21 @@
 
 mod case;
 mod condition;
+mod data;
 mod diagram;
+mod source;
+mod statement;
 mod store;
+mod table;
 mod text;
 mod unknown;
 mod value;
 
 pub use case::{Case, choose_row};
 pub use condition::Condition;
+pub use data::{Field, Kind, Layout, Text, Value};
+pub use source::{Doubt, Source, Sources};
+pub use statement::Statement;
 pub use store::{TooEntangled, reason, reason_within};
-pub use text::{Flat, Lines, Pattern, Text};
-pub use unknown::{Doubt, Source, Sources, Statement, Unknown};
-pub use value::{Field, Kind, Layout, Value};
+pub use text::{Flat, Lines, Pattern};
+pub use unknown::Unknown;

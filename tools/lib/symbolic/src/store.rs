@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use crate::diagram::{Diagram, MAX_STEPS};
-use crate::unknown::Table;
+use crate::table::Table;
 
 #[derive(Default)]
 pub struct Store {

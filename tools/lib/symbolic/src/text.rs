@@ -9,7 +9,6 @@ mod pattern;
 mod split;
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 pub use flat::Flat;
 pub use pattern::Pattern;
@@ -17,28 +16,13 @@ pub use split::Lines;
 
 use crate::case::{self, Case};
 use crate::condition::Condition;
-use crate::unknown::{Sources, Unknown};
-use crate::value::{Layout, Value};
+use crate::data::{Layout, Piece, Text};
+use crate::source::Sources;
+use crate::unknown::{Unknown, applied};
 
 /// A text that grows past one of these is given up as undecided.
 const MAX_PIECES: usize = 100_000;
 const MAX_BYTES: usize = 4_000_000;
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Text {
-    pub(crate) pieces: Vec<Case<Piece>>,
-    /// The length of all the known pieces together.
-    bytes: usize,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Piece {
-    /// This is never empty.
-    Known(Rc<str>),
-    Unknown(Unknown),
-    /// An array or an object that is not spelled out yet, so that `jq` can have it back whole.
-    Json(Value, Layout),
-}
 
 impl From<&str> for Text {
     fn from(known: &str) -> Self {
@@ -223,7 +207,7 @@ impl Text {
         let mut text = self.spelled_out().map_known_characters(change);
         for piece in &mut text.pieces {
             if let Piece::Unknown(unknown) = &mut piece.value {
-                *unknown = flat::applied(name, *unknown);
+                *unknown = applied(name, *unknown);
             }
         }
         text

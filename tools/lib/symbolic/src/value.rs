@@ -5,35 +5,11 @@ mod spell;
 
 use std::rc::Rc;
 
-pub use spell::Layout;
-
 use crate::case::{self, Case};
 use crate::condition::Condition;
-use crate::text::Text;
-use crate::unknown::{Sources, Unknown};
-
-/// All the kinds that a value can be. Exactly one of them applies at a time.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Value(Rc<[Case<Kind>]>);
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
-    Null,
-    Boolean(Condition),
-    Number(f64),
-    Text(Text),
-    /// Each item is there under its own condition.
-    Array(Rc<[Case<Value>]>),
-    Object(Rc<[Case<Field>]>),
-    /// Not even its type is known.
-    Unknown(Unknown),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Field {
-    pub name: Rc<str>,
-    pub value: Value,
-}
+use crate::data::{Field, Kind, Text, Value};
+use crate::source::Sources;
+use crate::unknown::Unknown;
 
 impl Field {
     pub fn new(name: &str, value: impl Into<Value>) -> Self {

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::case::Case;
 use crate::condition::Condition;
-use crate::text::{Flat, Piece, Text};
-use crate::unknown::{Source, Sources, Unknown};
+use crate::data::{Piece, Text};
+use crate::source::{Source, Sources};
+use crate::text::Flat;
+use crate::unknown::Unknown;
 
 impl Piece {
     pub(super) fn is_empty(&self) -> Condition {

@@ -2,8 +2,9 @@
 
 use crate::case::Case;
 use crate::condition::Condition;
-use crate::text::{Piece, Text};
-use crate::unknown::{Doubt, Source, Sources, Unknown};
+use crate::data::{Piece, Text};
+use crate::source::{Doubt, Source, Sources};
+use crate::unknown::{Unknown, applied};
 
 /// Past this many alternatives, a result is left undecided.
 const MAX_ALTERNATIVES: usize = 256;
@@ -134,8 +135,4 @@ impl Text {
         let (doubt, line) = worst.unwrap_or((least, None));
         Unknown::unread(doubt.max(least), line)
     }
-}
-
-pub(super) fn applied(operation: &str, unknown: Unknown) -> Unknown {
-    unknown.derive(&format!("{} {operation}", unknown.name()))
 }

@@ -13,8 +13,10 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 
 use crate::condition::Condition;
-use crate::text::{Flat, Piece, Text, flat};
-use crate::unknown::{Doubt, Sources, Unknown};
+use crate::data::{Piece, Text};
+use crate::source::{Doubt, Sources};
+use crate::text::Flat;
+use crate::unknown::{Unknown, applied};
 
 const MAX_COMPILED_BYTES: usize = 1_000_000;
 
@@ -72,7 +74,7 @@ impl Pattern {
         let mut is_mixed = has_unknown;
         for alternative in alternatives {
             if let Flat::Unknown(unknown) = alternative.value {
-                let matches = flat::applied(&format!("matching `{}`", self.regex), unknown);
+                let matches = applied(&format!("matching `{}`", self.regex), unknown);
                 ways.push(has_unknown & alternative.when & matches.holds());
                 is_mixed &= !alternative.when;
             }

@@ -2,7 +2,7 @@
 
 use crate::case::Case;
 use crate::condition::Condition;
-use crate::text::{Piece, Text};
+use crate::data::{Piece, Text};
 
 /// The lines of a text, without their line breaks.
 pub struct Lines {

@@ -4,8 +4,7 @@ use serde_json::Value as Json;
 
 use crate::case::Case;
 use crate::condition::Condition;
-use crate::text::{Piece, Text};
-use crate::value::{Field, Value};
+use crate::data::{Field, Piece, Text, Value};
 
 /// While JSON is parsed, this character stands for a stretch of a string that depends on unknowns.
 const GAP: char = '\u{F8FF}';

@@ -2,18 +2,7 @@
 
 use crate::case::Case;
 use crate::condition::Condition;
-use crate::text::{Piece, Text};
-use crate::value::{Kind, Value};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
-    /// This is how both `toJSON` and `jq` write: one entry a line, indented by two spaces.
-    Indented,
-    /// This is the indented form with each run of white space made one space.
-    OneLine,
-    /// This has no white space, as with `jq -c`.
-    Compact,
-}
+use crate::data::{Kind, Layout, Piece, Text, Value};
 
 impl Layout {
     fn line_break(self, depth: usize) -> String {

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use gw_cli::Common;
 use gw_cli::findings::{ExplainArgs, SarifArgs};
 
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// Catch broken Gherkin scenarios on the pull request, without loading any step code.
 #[derive(Parser)]

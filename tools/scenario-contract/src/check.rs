@@ -1,6 +1,8 @@
 //! Applies the rules to text that has already been read.
 
 mod bindings;
+mod checked;
+mod context;
 mod definition;
 mod feature;
 mod lost;
@@ -10,8 +12,10 @@ mod suggestions;
 mod suite;
 mod tags;
 
+pub use checked::CheckedFeature;
+pub use context::Context;
 pub use definition::definition;
-pub use feature::{CheckedFeature, Context, expand, feature};
+pub use feature::{expand, feature};
 pub use suggestions::suggest;
 pub use suite::Suite;
 pub use tags::Vocabulary;

@@ -37,7 +37,7 @@ pub use lexer::python_tokens;
 pub use python::assume_unknown_types;
 use source::{LexedFile, Source};
 
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 #[derive(Clone)]
 pub struct StepFile {

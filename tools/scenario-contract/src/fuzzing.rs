@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use crate::check::{self, Context, Vocabulary};
 use crate::config::Config;
 use crate::definitions::{self, Index, StepFile};
-use crate::runners::{Runner, Setup};
+use crate::runner::Runner;
+use crate::runners::Setup;
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     Vocabulary::new(&Config::default(), jiff::civil::Date::ZERO).expect("the built-in tags")

@@ -15,6 +15,7 @@ mod line_error;
 mod problem;
 mod python;
 mod rules;
+mod runner;
 mod runners;
 mod skips;
 mod tag_expression;

@@ -2,44 +2,20 @@
 //! its files, what it loads, and what it refuses.
 
 mod behave;
+mod binding;
 mod cucumber_js;
 mod cucumber_jvm;
+mod profile;
 mod pytest_bdd;
 mod rust;
+mod tests_of_features;
 
-use std::path::PathBuf;
+pub use profile::{Loaded, Places, Rules, Setup};
+pub use tests_of_features::Test;
 
-use clap::ValueEnum;
-use gw_findings::{Finding, Severity};
-pub use pytest_bdd::{Test, Tests};
-
-use crate::definitions::{Glue, Index, StepFile};
-use crate::gherkin::{Dialect, Document, Keywords};
-use crate::problem::Problem;
-use crate::skips::Skips;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
-pub enum Runner {
-    #[value(alias = "cucumber-rs", alias = "cucumber-rust")]
-    Rust,
-    #[value(alias = "jvm", alias = "java", alias = "kotlin")]
-    CucumberJvm,
-    #[value(alias = "js")]
-    CucumberJs,
-    Behave,
-    PytestBdd,
-}
+use crate::runner::Runner;
 
 impl Runner {
-    /// The order in which a project is tried for each runner's layout.
-    pub const ALL: [Self; 5] = [
-        Self::Behave,
-        Self::PytestBdd,
-        Self::CucumberJs,
-        Self::CucumberJvm,
-        Self::Rust,
-    ];
-
     pub fn rules(self) -> &'static Rules {
         match self {
             Self::Rust => &rust::RULES,
@@ -49,65 +25,4 @@ impl Runner {
             Self::PytestBdd => &pytest_bdd::RULES,
         }
     }
-}
-
-pub struct Rules {
-    pub name: &'static str,
-    pub dialect: Dialect,
-    /// How bad a byte order mark in a feature file is, if the runner refuses one.
-    pub byte_order_mark: Option<Severity>,
-    /// How bad it is that several definitions in one scope match a step, if it is bad at all.
-    pub several_matches: Option<Severity>,
-    /// Whether a definition for any keyword serves only if none of the step's own keyword does.
-    pub prefers_own_keyword: bool,
-    /// Finds the suite where this runner keeps it, given the feature files of the project.
-    pub find: fn(&[PathBuf]) -> Option<Places>,
-    /// Reads the runner's Python files as it would load them. The others load whatever they are given.
-    pub load: Option<fn(&Places, &[PathBuf]) -> Loaded>,
-    /// Finds what the runner refuses or misreads in a feature file, given its text too.
-    pub check_document: fn(&Document<'_>, &str) -> Vec<Problem>,
-    /// Finds why the runner refuses to load the definition that has this id.
-    pub check_definition: fn(&Index, usize) -> Option<Finding>,
-}
-
-/// Where a suite's files are. Each path is a file or a folder.
-#[derive(Debug, Clone, Default)]
-pub struct Places {
-    pub features: Vec<PathBuf>,
-    pub steps: Vec<PathBuf>,
-}
-
-/// What a runner knows once it has loaded its step files.
-#[derive(Default)]
-pub struct Loaded {
-    pub glue: Glue,
-    /// The files that were read, in which findings can be suppressed.
-    pub files: Vec<StepFile>,
-    pub findings: Vec<Finding>,
-    pub setup: Setup,
-}
-
-/// What decides how a feature runs, besides the definitions.
-#[derive(Default)]
-pub struct Setup {
-    /// The language of a feature file that declares none, if that is not English.
-    pub language: Option<&'static Keywords>,
-    pub skips: Skips,
-    /// Names a library outside the checkout that may define any step.
-    pub unseen_steps: Option<String>,
-    /// The steps that definitions run themselves, as lines of Gherkin.
-    pub nested_steps: Vec<String>,
-    /// Whether a hook adds to tables of examples, so that they are not what the file shows.
-    pub hooks_fill_examples: bool,
-    /// The test modules, where a feature runs only if one of them binds it.
-    pub tests: Option<Tests>,
-}
-
-/// Returns those of `folders` that exist.
-fn existing(folders: &[&str]) -> Vec<PathBuf> {
-    folders
-        .iter()
-        .map(PathBuf::from)
-        .filter(|folder| folder.exists())
-        .collect()
 }

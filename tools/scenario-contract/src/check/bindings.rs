@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use gw_findings::{Finding, Severity};
 
-use super::feature::{CheckedFeature, Context};
+use super::checked::CheckedFeature;
+use super::context::Context;
 use crate::definitions::{Definition, Index, Presence, TooSlow};
 use crate::gherkin::{Scenario, ScenarioStep, StepKind};
 use crate::rules;

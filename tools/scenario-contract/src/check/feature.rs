@@ -1,78 +1,19 @@
 //! Applies every rule that looks at one feature file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use gw_findings::{Finding, Severity};
 
 use super::bindings::{self, Run, Stake};
-use super::tags::{self, Vocabulary};
-use super::{lost, placeholders, structure};
-use crate::definitions::Index;
+use super::checked::CheckedFeature;
+use super::context::Context;
+use super::{lost, placeholders, structure, tags};
 use crate::gherkin::{self, Document, Keywords, Scenario};
 use crate::line_error::LineError;
 use crate::rules;
-use crate::runners::{Runner, Setup};
+use crate::runners::Setup;
 use crate::skips::Fate;
-
-/// All that a feature file is checked against.
-pub struct Context<'a> {
-    pub runner: Runner,
-    pub index: &'a Index,
-    pub setup: &'a Setup,
-    pub vocabulary: &'a Vocabulary,
-}
-
-/// Whether the vocabulary holds is known only once every file has been read. So this has the answer
-/// for both cases, until `settle` picks one.
-#[derive(Default)]
-pub struct CheckedFeature {
-    pub findings: Vec<Finding>,
-    /// Whether the file has one of the vocabulary's prefixed tags.
-    pub adopts_vocabulary: bool,
-    pub vocabulary_findings: Vec<Finding>,
-    /// The findings about scenarios with `@wip`, as they stand if that is the team's own tag.
-    pub draft_findings: Vec<Finding>,
-    /// The text of each step that matches nothing, by what its finding says.
-    pub steps_to_suggest_for: HashMap<String, String>,
-    pub scenarios: usize,
-    /// The fate of the scenario that is surest to run, leaving out those with `@wip`.
-    pub best_fate: Option<Fate>,
-    pub best_fate_of_drafts: Option<Fate>,
-    pub steps: usize,
-    /// The ids of the definitions that some step binds to.
-    pub used_definitions: Vec<usize>,
-    /// Whether the file must be searched for `gatewright: ignore` comments.
-    pub may_hold_suppression: bool,
-}
-
-impl CheckedFeature {
-    pub fn settle(&mut self, vocabulary_holds: bool) {
-        let drafts = self.draft_findings.drain(..);
-        if vocabulary_holds {
-            self.findings.append(&mut self.vocabulary_findings);
-            self.findings
-                .extend(drafts.map(|finding| finding.with_severity(Severity::Info)));
-        } else {
-            self.findings.extend(drafts);
-            self.best_fate = self
-                .best_fate
-                .into_iter()
-                .chain(self.best_fate_of_drafts)
-                .min();
-        }
-        gw_findings::sort(&mut self.findings);
-    }
-
-    fn note_fate(&mut self, fate: Fate, is_draft: bool) {
-        let best = if is_draft {
-            &mut self.best_fate_of_drafts
-        } else {
-            &mut self.best_fate
-        };
-        *best = Some(best.map_or(fate, |best| best.min(fate)));
-    }
-}
 
 pub fn feature(file: &str, text: &str, context: &Context<'_>) -> CheckedFeature {
     let rules = context.runner.rules();

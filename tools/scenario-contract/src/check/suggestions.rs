@@ -1,6 +1,6 @@
 //! Suggests the nearest definition for a step that has none.
 
-use super::feature::CheckedFeature;
+use super::checked::CheckedFeature;
 use crate::definitions::Index;
 
 /// A suggestion compares a step with every definition, so a suite gets only this many.

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use gw_findings::{Finding, Severity};
 
-use super::feature::{CheckedFeature, Context};
+use super::checked::CheckedFeature;
+use super::context::Context;
 use crate::definitions::Presence;
 use crate::gherkin::Keywords;
 use crate::rules;

@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use gw_cli::output::{self, count};
 
 use crate::files;
-use crate::runners::{Places, Runner};
+use crate::runner::Runner;
+use crate::runners::Places;
 
 /// Fills in what `given` lacks. It also returns the runner whose layout served, if one was needed.
 pub(super) fn complete(given: Places, runner: Option<Runner>) -> Result<(Places, Option<Runner>)> {

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::definitions::{self, Glue, Index, StepFile, UnreadableFile};
 use crate::line_error::LineError;
-use crate::runners::{Loaded, Places, Runner, Setup};
+use crate::runner::Runner;
+use crate::runners::{Loaded, Places, Setup};
 use crate::{check, files, rules};
 
 /// Where a project writes down the commands that run its suite, and their options.

@@ -1,7 +1,7 @@
 //! One step definition, whatever language it is written in.
 
 use crate::gherkin::StepKind;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// The notation of a definition's pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::definition::{Anchoring, Definition, Syntax};
 use super::glue::Glue;
 use super::source::{Source, known_start};
 use super::token::{Token, word_at, word_before};
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 const STEP_FUNCTIONS: [&str; 4] = ["Given", "When", "Then", "defineStep"];
 

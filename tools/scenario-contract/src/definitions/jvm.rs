@@ -11,7 +11,7 @@ use super::glue::Glue;
 use super::source::Source;
 use super::token::{Token, has_word, word_at, word_before};
 use crate::gherkin::Keywords;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// A method's name is looked for within this many tokens of its annotation.
 const MAX_TOKENS_TO_METHOD: usize = 200;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {

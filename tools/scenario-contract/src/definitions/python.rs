@@ -8,7 +8,7 @@ use super::definition::{Anchoring, Definition, Presence, Syntax};
 use super::glue::Glue;
 use super::source::{Source, known_start, step_kind};
 use super::token::{Token, has_word, word_at, word_before};
-use crate::runners::Runner;
+use crate::runner::Runner;
 use imports::Imports;
 use types::Types;
 pub use types::assume_unknown_types;

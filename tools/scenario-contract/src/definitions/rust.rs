@@ -6,7 +6,7 @@ use super::definition::{Anchoring, Definition, Syntax};
 use super::glue::Glue;
 use super::source::{Source, step_kind};
 use super::token::{Token, after_word, word_at};
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// A keyword such as `fn` is looked for within this many tokens.
 const MAX_SEARCHED_TOKENS: usize = 2000;

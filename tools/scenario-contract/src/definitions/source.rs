@@ -6,7 +6,7 @@ use super::language::Language;
 use super::plain_text::plain_words_at_start;
 use super::token::{Kind, Token};
 use crate::gherkin::StepKind;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 pub(super) struct LexedFile<'a> {
     pub path: &'a str,

@@ -7,7 +7,7 @@ use super::imports::{self, Import, Statement};
 use crate::definitions::{self, Glue, StepFile, UnreadableFile};
 use crate::files;
 use crate::line_error::LineError;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// What one runner needs to know about a module.
 pub trait Facts: Default {

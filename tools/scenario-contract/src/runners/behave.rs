@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use gw_findings::{Finding, Severity};
 use settings::Settings;
 
-use super::{Places, Rules, Runner};
+use super::profile::{Places, Rules};
 use crate::definitions::{Anchoring, Definition, Index, Presence, Syntax};
+use crate::runner::Runner;
 use crate::{files, rules};
 
 pub(super) static RULES: Rules = Rules {

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use gw_findings::Severity;
 use regex::Regex;
 
-use super::{Places, Rules, Runner, existing};
+use super::profile::{Places, Rules, existing};
 use crate::gherkin::Dialect;
+use crate::runner::Runner;
 use crate::{definitions, files};
 
 pub(super) static RULES: Rules = Rules {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use gw_findings::{Finding, Severity};
 
-use super::{Places, Rules, Runner, existing};
+use super::profile::{Places, Rules, existing};
 use crate::definitions::Index;
 use crate::gherkin::Dialect;
 use crate::rules;
+use crate::runner::Runner;
 
 pub(super) static RULES: Rules = Rules {
     name: "Cucumber-JVM",

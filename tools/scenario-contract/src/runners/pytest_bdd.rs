@@ -4,15 +4,13 @@ mod bindings;
 mod loading;
 mod settings;
 mod test_module;
-mod tests_of_features;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use gw_findings::Severity;
-pub use tests_of_features::{Test, Tests};
 
-use super::{Places, Rules};
+use super::profile::{Places, Rules};
 use crate::gherkin::{Dialect, Document, RunsOnce};
 use crate::problem::Problem;
 use crate::rules;

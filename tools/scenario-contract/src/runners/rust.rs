@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gw_findings::Severity;
 
-use super::{Places, Rules, existing};
+use super::profile::{Places, Rules, existing};
 use crate::gherkin::Dialect;
 
 pub(super) static RULES: Rules = Rules {

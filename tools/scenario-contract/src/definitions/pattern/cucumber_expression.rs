@@ -7,7 +7,7 @@ use cucumber_expressions::{Expression, SingleExpression};
 
 use super::fragments::{DECIMAL, custom_type};
 use crate::definitions::glue::ParameterTypes;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 const INTEGER: &str = r"-?[0-9]+";
 

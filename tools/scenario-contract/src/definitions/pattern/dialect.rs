@@ -3,7 +3,7 @@
 //! Those languages take as plain text some marks that mean something to this crate, or that it
 //! rejects.
 
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 pub(super) fn translate(pattern: &str, runner: Runner) -> String {
     if runner == Runner::Rust {

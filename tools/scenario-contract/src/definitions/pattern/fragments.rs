@@ -1,7 +1,7 @@
 //! The regular expressions that Cucumber expressions and `parse` formats have in common.
 
 use super::dialect;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 pub(super) const ANYTHING: &str = "(?s:.+?)";
 

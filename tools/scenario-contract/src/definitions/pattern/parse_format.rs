@@ -3,7 +3,7 @@
 
 use super::fragments::{ANYTHING, DECIMAL, custom_type};
 use crate::definitions::glue::ParameterTypes;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 pub(super) fn translate(text: &str, types: &ParameterTypes) -> Result<String, String> {
     let mut regex = String::new();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::definitions::token::{Token, has_word, word_at};
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// These have a `given` or a `step` decorator of their own.
 const FOREIGN_LIBRARIES: [&str; 4] = ["hypothesis", "allure", "allure_commons", "testit"];

@@ -4,7 +4,7 @@
 use super::step_module::StepModule;
 use crate::definitions::{Definition, Presence, Syntax};
 use crate::python::Modules;
-use crate::runners::Runner;
+use crate::runner::Runner;
 
 /// The lines of a module, from `first_line` on, that run with no import or switch between them.
 struct Stretch {

@@ -11,7 +11,8 @@ use super::settings::Settings;
 use super::step_module::StepModule;
 use crate::definitions::{self, Presence};
 use crate::python::Modules;
-use crate::runners::{Loaded, Places, Runner};
+use crate::runner::Runner;
+use crate::runners::{Loaded, Places};
 use crate::skips::Skips;
 use crate::{files, rules};
 

@@ -1,39 +1,15 @@
 //! Reads the calls by which a module binds features: `scenarios(..)` and `@scenario(..)`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::definitions::token::{Token, has_word, word_at, word_before};
 use crate::definitions::{Arguments, Constants};
 use crate::python::{Statement, path_of, runs_on_import};
+use crate::runners::binding::{Binding, Scenarios};
 
 /// A mark that can keep a test from failing.
 const SKIPPING_MARKS: [&str; 3] = ["skip", "skipif", "xfail"];
-
-#[derive(Debug, Clone, Default)]
-pub(super) struct Binding {
-    pub line: usize,
-    /// A feature file or a folder of them, or `None` if the source does not settle it.
-    pub path: Option<PathBuf>,
-    /// The call's own `features_base_dir`.
-    pub base: Option<PathBuf>,
-    pub scenarios: Scenarios,
-    pub may_be_skipped: bool,
-    /// Whether the call stands under a condition, or in a function or a class.
-    pub is_nested: bool,
-    /// Says why the call makes no test, if it makes none.
-    pub why_lost: Option<&'static str>,
-    /// Whether it decorates a function whose name does not start with `test`.
-    pub has_odd_name: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) enum Scenarios {
-    All,
-    Named(String),
-    #[default]
-    Unknown,
-}
 
 pub(super) fn read(
     module: &Path,

@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use gw_findings::{Finding, Severity};
 
-use super::bindings::Binding;
 use super::settings::AllSettings;
 use super::test_module::TestModule;
-use super::tests_of_features::{StepFiles, Test, Tests, broken};
 use crate::python::{Import, Modules};
-use crate::runners::{Loaded, Places, Runner};
+use crate::runner::Runner;
+use crate::runners::binding::Binding;
+use crate::runners::tests_of_features::{StepFiles, Test, Tests, broken};
+use crate::runners::{Loaded, Places};
 use crate::{files, rules};
 
 /// The project's test modules that bind a feature, and the paths that they bind.

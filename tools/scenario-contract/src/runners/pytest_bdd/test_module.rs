@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::bindings::{self, Binding};
+use super::bindings;
 use crate::definitions::token::{Kind, Token, has_word, word_at};
 use crate::python::{self, Facts, Import, Statement};
+use crate::runners::binding::Binding;
 use crate::skips::Skips;
 
 #[derive(Default)]

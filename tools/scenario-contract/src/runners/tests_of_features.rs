@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use gw_findings::{Finding, Severity};
 
-use super::bindings::{Binding, Scenarios};
+use super::binding::{Binding, Scenarios};
 use crate::definitions::Definition;
 use crate::gherkin::{Document, Scenario};
 use crate::problem::Problem;
-use crate::runners::Runner;
+use crate::runner::Runner;
 use crate::{files, rules};
 
 /// Some files of steps, by the path that their definitions show.

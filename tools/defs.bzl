@@ -42,6 +42,18 @@ def _test(data, with_python = False, **kwargs):
         **kwargs
     )
 
+def gw_sources(name):
+    """A crate's manifest and sources, for `//ci/layers` to read. `gw_library` calls this itself.
+
+    Args:
+        name: The target's name, which `//ci/layers` expects to be `sources`.
+    """
+    native.filegroup(
+        name = name,
+        srcs = ["Cargo.toml"] + native.glob(["src/**/*.rs", "python/**/*.py"], allow_empty = True),
+        visibility = ["//ci/layers:__pkg__"],
+    )
+
 def gw_library(name, deps = [], test_data = [], crate_name = None, compile_data = [], has_unit_tests = True, with_python = False):
     """A library with its unit tests, and its integration tests if it has a `tests/suite/main.rs`.
 
@@ -54,6 +66,7 @@ def gw_library(name, deps = [], test_data = [], crate_name = None, compile_data 
         has_unit_tests: Whether `src` holds a `#[test]`. A macro cannot read files, so `ci/lint.sh` checks this.
         with_python: Whether the integration tests run Python.
     """
+    gw_sources(name = "sources")
     rust_library(
         name = name,
         srcs = native.glob(["src/**/*.rs"], exclude = ["src/main.rs"]),

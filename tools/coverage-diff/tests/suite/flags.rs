@@ -130,7 +130,7 @@ fn source_and_paths_stay_text_in_every_report() {
     assert!(
         project
             .read("../out/page.md")
-            .contains(r"| src/&lt;i&gt;\|,.py | 0% | 1 |")
+            .contains("- `src/<i>|,.py` · 0% · 1")
     );
     assert!(
         project

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
-pub use gw_findings::escape::{printable, printable_lines, without_commands};
+pub use gw_findings::escape::{clipped, printable, printable_lines, without_commands};
 pub use gw_findings::wording::count;
 use serde::Serialize;
 

@@ -32,6 +32,16 @@ pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// The start of a line, up to `most` characters. Half of a secret would get past a CI's mask, so the
+/// line is cut between two words.
+pub fn clipped(line: &str, most: usize) -> &str {
+    let Some((end, _)) = line.char_indices().nth(most) else {
+        return line;
+    };
+    let start = line[..end].rsplit_once(char::is_whitespace);
+    start.map_or("", |(whole_words, _)| whole_words)
+}
+
 pub(crate) fn without_legacy_commands(text: &str) -> String {
     text.replace(LEGACY_COMMAND, r"##\[")
 }
@@ -56,36 +66,50 @@ fn is_control(character: char) -> bool {
     }
 }
 
-/// Users' text, safe in a Markdown paragraph or table cell.
+/// Users' text, safe in a Markdown paragraph.
+///
+/// GitHub masks a secret by looking for its text before the Markdown is rendered, so an escape inside
+/// the secret would hide it from the mask. Text that could be markup is therefore left as it is, and
+/// put in a code span.
 pub fn markdown(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in printable(text).chars() {
-        match character {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '!' => {
-                escaped.extend(['\\', character]);
-            }
-            _ => escaped.push(character),
-        }
+    let text = printable(text);
+    if !may_be_markup(&text) {
+        return text.into_owned();
     }
-    escaped
+    let runs_of_backticks = text.split(|character| character != '`');
+    let longest_run = runs_of_backticks.map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run + 1);
+    // The spaces keep the fence apart from a backtick of the text, and are not shown.
+    let gap = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{gap}{text}{gap}{fence}")
+}
+
+fn may_be_markup(text: &str) -> bool {
+    const MARKUP: [char; 12] = ['<', '>', '&', '\\', '`', '*', '[', ']', '|', '#', '~', '$'];
+    // An underscore inside a word, as in `test_total`, cannot begin or end emphasis.
+    let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+    text.contains(MARKUP) || words.any(|word| word.starts_with('_') || word.ends_with('_'))
 }
 
 /// A Markdown table whose cells are users' text. With no rows it is the empty string.
+///
+/// A cell can hold a `|` only if that is escaped, which [`markdown`] must not do. If any has one, the
+/// rows are written as a list.
 pub fn markdown_table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    let mut body = String::new();
-    for row in rows {
-        let cells = row.map(|cell| markdown(&cell));
-        body += &format!("| {} |\n", cells.join(" | "));
+    let as_markdown = |row: [String; N]| row.map(|cell| markdown(&cell));
+    let rows: Vec<[String; N]> = rows.into_iter().map(as_markdown).collect();
+    if rows.is_empty() {
+        return String::new();
     }
-    if body.is_empty() {
-        return body;
+    if rows.iter().flatten().any(|cell| cell.contains('|')) {
+        let items = rows.iter().map(|row| format!("- {}\n", row.join(" · ")));
+        return format!("{}\n{}", header.join(" · "), items.collect::<String>());
     }
+    let lines = rows.iter().map(|row| format!("| {} |\n", row.join(" | ")));
+    let body: String = lines.collect();
     format!("| {} |\n|{}\n{body}", header.join(" | "), "---|".repeat(N))
 }
 
@@ -106,7 +130,32 @@ mod tests {
     }
 
     #[test]
-    fn a_cell_holds_no_markup() {
-        assert_eq!(markdown("<b>|[a](b)\n"), r"&lt;b&gt;\|\[a\](b)\\n");
+    fn a_line_is_not_cut_inside_a_word() {
+        assert_eq!(clipped("the key is abcdef", 14), "the key is");
+        assert_eq!(clipped("the key is abcdef", 17), "the key is abcdef");
+    }
+
+    #[test]
+    fn markup_goes_into_a_code_span_unchanged() {
+        for (text, shown) in [
+            ("tests.test_a.b", "tests.test_a.b"),
+            ("__init__.py", "`__init__.py`"),
+            ("<b>[a](b)\n", r"`<b>[a](b)\n`"),
+            ("`a` or ``b", "``` `a` or ``b ```"),
+        ] {
+            assert_eq!(markdown(text), shown);
+        }
+    }
+
+    #[test]
+    fn a_secret_keeps_its_text_in_a_table() {
+        for secret in ["a_b_", "p<a>s&s*", "two *words*", r"back\slash", "7|token"] {
+            let table = markdown_table(["Why"], [[format!("refused: {secret}!")]]);
+            assert!(table.contains(secret), "{table}");
+        }
+        assert_eq!(
+            markdown_table(["A", "B"], [["x".into(), "y|z".into()]]),
+            "A · B\n- x · `y|z`\n"
+        );
     }
 }

@@ -6,7 +6,7 @@ mod shell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use gw_impact::{Content, Keepers, Outline, Shard, TestMap, TimedTest, Version};
+use gw_impact::{Content, Memoizers, Needs, Outline, TestMap, TimedTest, Version};
 use gw_prose::{Rules, classify, prove};
 use gw_python::Source;
 use gw_routing::{ChangeType, Filters, Matcher, Quantifier};
@@ -40,7 +40,7 @@ fn definitions(input: &[u8]) {
         && let Ok(module) = gw_python::definitions(&source.text)
     {
         drop(Outline::of(&module));
-        drop(Keepers::among([&module].into_iter()).of(&module));
+        drop(Memoizers::among([&module].into_iter()).of(&module));
     }
 }
 
@@ -97,17 +97,10 @@ fn test_map(input: &[u8]) {
     for change in changes.iter_mut().step_by(2) {
         change.after = Version::Module(Outline::default());
     }
-    let Ok(selection) = map.select(&changes) else {
+    let Ok(selection) = map.select(&changes, Needs::default()) else {
         return;
     };
     let known: Vec<TimedTest> = map.timed_tests().collect();
-    drop(
-        Shard {
-            number: 1,
-            count: 2,
-        }
-        .of(&selection.targets, &known),
-    );
     for test in known.iter().take(3) {
         drop(map.chain_to(&test.target, &selection.reach));
     }

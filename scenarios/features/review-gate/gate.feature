@@ -92,12 +92,11 @@ Feature: A change is blamed for the failures that it brings to its consumers
 
   @promise:REVIEW-7
   Scenario: No tests is never a clean result
-    When the file "src/specify_cli/other.py" becomes "new"
-    And I run `review-gate run --block --json --scope-source mirror`
+    When I run `review-gate run --block --json`
     Then it exits with 0
     And the JSON at /outcome is "no_coverage"
     And it says "COULD NOT BE ENFORCED"
-    When I run `review-gate run --strict --scope-source mirror`
+    When I run `review-gate run --strict`
     Then it exits with 1
 
   @promise:REVIEW-5

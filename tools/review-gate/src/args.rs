@@ -8,7 +8,7 @@ use gw_cli::ChangeArgs;
 use gw_cli::Common;
 use gw_impact::Shard;
 
-use crate::scope_source::Source;
+use crate::scope_source::{Source, SourceParser};
 
 /// Run the tests that a change can reach, and block only on failures that it introduced.
 #[derive(Parser)]
@@ -40,6 +40,12 @@ pub enum Command {
     Record(RecordArgs),
     /// Estimate what share of the suite's time each past commit would have cost
     History(HistoryArgs),
+    /// Write each test file's recorded time to a file; once that is committed, --shard balances by it
+    Balance {
+        /// The test map; repeatable [default: gatewright/test-map in the git directory]
+        #[arg(long = "map", value_name = "FILE")]
+        maps: Vec<PathBuf>,
+    },
     /// Run the scope at the base now, and store the result for `run` (exit 1 if it is of no use)
     Baseline(TestArgs),
     /// Read one JUnit file, and say whether it shows a whole run
@@ -55,7 +61,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Scope")]
 pub struct ScopeArgs {
-    /// A workflow whose filter groups map source to tests; repeatable [default: Spec Kitty's, where present]
+    /// A workflow whose filter groups map source to tests; repeatable [default: in a Spec Kitty project, its own]
     #[arg(long = "workflow", value_name = "FILE")]
     pub workflows: Vec<PathBuf>,
     /// The census, which gives the tests of groups that list only source
@@ -64,8 +70,8 @@ pub struct ScopeArgs {
     /// A work package, whose frontmatter may set `pre_review_test_scope`
     #[arg(long, value_name = "FILE")]
     pub wp: Option<PathBuf>,
-    /// Where the scope comes from [default: the first that applies, but never mirror]
-    #[arg(long, value_name = "SOURCE")]
+    /// Where the scope comes from [default: the first that applies]
+    #[arg(long, value_name = "SOURCE", value_parser = SourceParser)]
     pub scope_source: Option<Source>,
     #[command(flatten)]
     pub maps: MapArgs,
@@ -80,12 +86,12 @@ pub struct MapArgs {
     /// The test map; repeat it to combine the maps of shards [default: gatewright/test-map in the git directory]
     #[arg(long = "map", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
-    /// Take part I of N, balanced by recorded time
+    /// Take the test files of shard I of N
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Running")]
 pub struct CommandArgs {
     /// A shell command that runs {targets} and writes JUnit XML to {output_file} [default: pytest]
@@ -112,6 +118,9 @@ pub struct RecordArgs {
     /// Run every test, and not only what has changed since the map was written
     #[arg(long)]
     pub refresh: bool,
+    /// Run every test, and exit 1 if one fails that the earlier map would have left out
+    #[arg(long)]
+    pub audit: bool,
     /// Exit 1 if a test failed; the map is written all the same
     #[arg(long)]
     pub block: bool,
@@ -151,7 +160,7 @@ pub struct TestArgs {
     /// A shell command that prepares a fresh checkout of the base
     #[arg(long, value_name = "CMD")]
     pub setup_command: Option<String>,
-    /// The limit for each run of the tests [default: 300]
+    /// The limit for each run of the tests [default: none]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<NonZeroU64>,
     /// Run the base again even if its result is stored, as after a change of environment
@@ -173,13 +182,13 @@ pub struct PolicyArgs {
     /// Run everything, and exit 1 if the scope would have left out a test that newly fails
     #[arg(long)]
     pub audit: bool,
-    /// Run the tests, but pass whatever they show; this is recorded
+    /// Run the tests, but pass whatever they show; the evidence log says so
     #[arg(long)]
     pub force: bool,
-    /// Run nothing; this is recorded
+    /// Run nothing; the evidence log says so
     #[arg(long, alias = "skip-pre-review-gate")]
     pub skip: bool,
-    /// Where to append the record [default: gatewright/review-gate.jsonl in the git directory]
+    /// The evidence log to append to [default: gatewright/review-gate.jsonl in the git directory]
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
     /// Measure coverage with pytest-cov, and write coverage.py's JSON report for `coverage-diff`

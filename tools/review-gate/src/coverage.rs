@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use gw_changes::{Head, Repo};
+use anyhow::{Context, Result, ensure};
+use gw_changes::Repo;
 use gw_files::atomic;
 use gw_project::{CoverageSettings, Project, RepoPath, Role};
 use serde_json::{Value, json};
 
-use crate::runner::quote;
+use crate::test_run::TestRun;
 
 /// A selection may load none of a package, and then coverage.py need not list its files. This key
 /// of the report's `meta` tells `coverage-diff` that they were measured all the same.
@@ -25,10 +25,14 @@ pub struct Coverage {
 
 impl Coverage {
     /// Also writes the report of a run of no test, so that an earlier one is never left in place.
-    pub fn start(report: &Path, repo: &Repo, head: &Head) -> Result<Self> {
-        let project = Project::at(repo, head)?;
+    pub fn start(
+        report: &Path,
+        repo: &Repo,
+        project: &Project<'_>,
+        working_folder: RepoPath<'_>,
+    ) -> Result<Self> {
         let variable = |name: &str| std::env::var(name).ok();
-        let settings = CoverageSettings::find(project.tree(), RepoPath::ROOT, &variable)?;
+        let settings = CoverageSettings::find(project.tree(), working_folder, &variable)?;
         let mut folders = Vec::new();
         if !settings.is_some_and(|settings| settings.names_sources()) {
             folders = source_folders(&project.tree().all_files(repo)?, |path| project.role(path));
@@ -41,29 +45,54 @@ impl Coverage {
         Ok(coverage)
     }
 
-    /// The options for pytest, as `PYTEST_ADDOPTS` takes them.
-    pub fn pytest_options(&self) -> String {
-        let mut options = Vec::from_iter(self.folders.iter().map(|it| format!("--cov={it}")));
-        if options.is_empty() {
-            options.push("--cov".into());
+    /// The options that say what to measure. The paths are absolute, since the command may start
+    /// pytest in any folder.
+    pub fn source_options(&self, checkout: &Path) -> Vec<String> {
+        if self.folders.is_empty() {
+            return vec!["--cov".into()];
         }
+        let option = |folder: &String| {
+            let path = checkout.join(RepoPath::new(folder).as_str());
+            format!("--cov={}", path.display())
+        };
+        self.folders.iter().map(option).collect()
+    }
+
+    pub fn pytest_options(&self, checkout: &Path) -> Vec<String> {
+        let mut options = self.source_options(checkout);
         // The project's threshold is meant for all its lines, and for its whole suite.
         options.push("--cov-fail-under=0".into());
-        options.push(format!("--cov-report=json:{}", self.report.display()));
-        options.iter().map(|it| format!(" {}", quote(it))).collect()
+        // The plugin writes the gate's report, so pytest-cov writes only those that the user asks for.
+        options.push("--cov-report=".into());
+        options
     }
 
-    /// Whether pytest's output says that pytest-cov is missing, or too old to write JSON.
-    pub fn is_refused_in(output: &str) -> bool {
-        output.contains("unrecognized arguments: --cov")
-            || output.contains("--cov-report: invalid choice: \"json")
-    }
-
-    /// Marks the report that pytest-cov has written.
-    pub fn finish(&self) -> Result<()> {
-        let cannot_read = || format!("cannot read {}; run it again", self.report.display());
-        let bytes = fs::read(&self.report).with_context(cannot_read)?;
-        self.write_marked(serde_json::from_slice(&bytes).with_context(cannot_read)?)
+    /// Takes the report that the plugin has `written` during `run`, with its paths from the root.
+    pub fn keep(&self, written: &Path, run: &TestRun, checkout: &Path) -> Result<()> {
+        ensure!(
+            run.usage.is_some() || !run.output.contains("unrecognized arguments: --cov"),
+            "--coverage needs pytest-cov; install it beside pytest"
+        );
+        let (Some(usage), Ok(bytes)) = (&run.usage, fs::read(written)) else {
+            // The report of no test then stands, which is true only if none has passed.
+            ensure!(
+                run.cut_short.is_some() || !run.tests.iter().any(|test| test.status.is_pass()),
+                "--coverage got no report from pytest-cov; drop `--no-cov` from pytest's options, \
+                 and let the test command pass PYTEST_ADDOPTS and PYTHONPATH on to pytest"
+            );
+            return Ok(());
+        };
+        let mut report: Value = serde_json::from_slice(&bytes)
+            .context("cannot read the report of coverage.py; run it again")?;
+        if let Some(Value::Object(files)) = report.get_mut("files") {
+            let from_root = |(name, lines): (String, Value)| {
+                let path = Path::new(&usage.started_in).join(name);
+                let path = path.strip_prefix(checkout).unwrap_or(&path);
+                (path.display().to_string(), lines)
+            };
+            *files = std::mem::take(files).into_iter().map(from_root).collect();
+        }
+        self.write_marked(report)
     }
 
     fn write_marked(&self, mut report: Value) -> Result<()> {
@@ -112,13 +141,6 @@ fn source_folders(files: &[String], role_of: impl Fn(RepoPath<'_>) -> Role) -> V
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn pytest_cov_3_is_too_old() {
-        let said = r#"error: argument --cov-report: invalid choice: "json:/a/b.json" (choose from"#;
-        assert!(Coverage::is_refused_in(said));
-        assert!(!Coverage::is_refused_in(&said.replace("json:", "jsn:")));
-    }
 
     #[test]
     fn the_measured_folders_leave_out_tests_where_they_can() {

@@ -3,14 +3,15 @@
 //! Nothing here starts a process, reads a file or asks git. [`gate::decide`] asks for runs through
 //! [`runs::Runs`], and the other modules compare the runs that it gets.
 
-pub mod blame;
+mod account;
+pub mod audit;
+mod blame;
 mod cause;
-pub mod confirm;
+mod confirm;
 pub mod fairness;
 pub mod gate;
 mod pairing;
 pub mod runs;
-pub mod selected;
 #[cfg(test)]
 mod tests;
 pub mod verdict;

@@ -2,9 +2,12 @@
 
 mod command;
 mod events;
+mod group;
 mod junit;
 mod plugin;
+mod private_values;
 mod process;
+mod purpose;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,13 +17,16 @@ use anyhow::{Context, Result};
 pub use command::{TestCommand, quote, quote_all};
 use gw_changes::HOOK_VARIABLES;
 use gw_cli::output;
-use gw_files::atomic;
-use gw_junit::Results;
+use gw_files::{atomic, scratch};
 use gw_project::ImportRoots;
-pub use plugin::Purpose;
-use process::{Ending, Finished, Supervisor};
+use junit::ReportWatch;
+pub use process::was_interrupted;
+use process::{Ending, Finished};
+pub use purpose::Purpose;
 
 use crate::test_run::{RunState, TestRun};
+use crate::tests_to_run::TestsToRun;
+use crate::working_folder::WorkingFolder;
 
 /// A shell exits with these when it cannot start a program, or cannot find it.
 const LAUNCH_FAILURES: [i32; 2] = [126, 127];
@@ -28,14 +34,13 @@ const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 pub struct Runner {
     pub command: TestCommand,
     pub setup_command: Option<String>,
-    /// If this is set, a job's targets are no arguments. pytest gets these in their place, and the
-    /// plugin picks the targets out of what it collects. With none, it collects its usual suite.
-    pub selects_from: Option<Vec<String>>,
+    pub folder: WorkingFolder,
+    /// The limit for each run.
+    pub timeout: Option<Duration>,
     /// An absolute folder for the plugin's bytecode.
     pub bytecode_cache: Option<PathBuf>,
     /// The checkouts that an install may point at, the user's own first.
-    checkouts: Vec<PathBuf>,
-    supervisor: Supervisor,
+    pub checkouts: Vec<PathBuf>,
 }
 
 /// One run of the test command.
@@ -44,7 +49,7 @@ pub struct Job<'a> {
     pub label: &'a str,
     pub checkout: &'a Path,
     pub import_roots: &'a ImportRoots,
-    pub targets: &'a [String],
+    pub tests: &'a TestsToRun,
     pub purpose: Purpose<'a>,
 }
 
@@ -55,33 +60,13 @@ enum Plugin {
 }
 
 impl Runner {
-    pub fn new(
-        command: TestCommand,
-        setup_command: Option<String>,
-        checkouts: Vec<PathBuf>,
-        timeout: Duration,
-    ) -> Result<Self> {
-        Ok(Self {
-            command,
-            setup_command,
-            selects_from: None,
-            bytecode_cache: None,
-            checkouts,
-            supervisor: Supervisor::new(timeout)?,
-        })
-    }
-
-    pub fn was_interrupted(&self) -> bool {
-        self.supervisor.was_interrupted()
-    }
-
-    /// Runs the user's setup command, if there is one, in a fresh checkout.
+    /// Runs the user's setup command, if there is one, at the root of a fresh checkout.
     pub fn set_up(&self, checkout: &Path) -> Result<()> {
         let Some(script) = &self.setup_command else {
             return Ok(());
         };
         let Finished { ending, output } =
-            self.supervisor.run("setting up", shell(script, checkout))?;
+            self.supervise("setting up", shell(script, checkout), || {})?;
         anyhow::ensure!(
             matches!(ending, Ending::Exited(0)),
             "the setup command failed: {}",
@@ -107,56 +92,44 @@ impl Runner {
         self.run_once(job, Plugin::LeaveOut)
     }
 
+    /// All that decides what a run of `tests` does, apart from its targets.
+    pub fn identity(&self, tests: &TestsToRun) -> String {
+        let mut identity = self.command.identity().to_owned();
+        if let TestsToRun::Picked { within, .. } = tests {
+            identity.extend(within.iter().map(|word| format!(" {}", quote(word))));
+        }
+        match self.folder.path().as_str() {
+            "" => identity,
+            folder => format!("cd {} && {identity}", quote(folder)),
+        }
+    }
+
     fn run_once(&self, job: &Job<'_>, plugin: Plugin) -> Result<TestRun> {
-        let scratch =
-            tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch = scratch::folder("gatewright-run-")?;
         let report = scratch.path().join("junit.xml");
-        let mut command = match job.purpose {
-            Purpose::Probe => shell(&self.command.probe_script(), job.checkout),
-            _ => shell(&self.command.script, job.checkout),
-        };
-        command
-            .args(self.arguments(job))
-            .env(command::OUTPUT_VARIABLE, &report)
-            // Commands that were written for Spec Kitty expect these two.
-            .env("SPEC_KITTY_CMD_OUTPUT_FILE", &report)
-            .env("PWHEADLESS", "1")
-            // Otherwise jest-junit leaves out a file that does not load.
-            .env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
+        let mut command = self.shell_command(job, &report)?;
         let request = plugin::Request {
             checkout: job.checkout,
             checkouts: &self.checkouts,
             import_roots: job.import_roots,
             purpose: job.purpose,
-            selection: self.selects(job).then_some(job.targets),
+            selection: job.tests.picked(),
+            junit_file: &report,
             bytecode_cache: self.bytecode_cache.as_deref(),
             load_into_pytest: plugin == Plugin::Load,
-            // The plugin reports all that pytest's own XML would, and writing that takes time.
-            skips_junit: self.command.is_default() && job.purpose.junit_copy().is_none(),
         };
-        let events = request.attach_to(&mut command, scratch.path())?;
+        let left = request.attach_to(&mut command, scratch.path())?;
 
         let started = Instant::now();
-        let Finished { ending, output } = self.supervisor.run(job.label, command)?;
-        let mut run = match ending {
-            Ending::Exited(code) => {
-                self.read_results(code, &events, &report, &output, job.checkout)?
-            }
-            Ending::Interrupted => TestRun {
-                state: RunState::Cancelled,
-                ..TestRun::none("the run was interrupted")
-            },
-            Ending::TimedOut(limit) => {
-                let why = format!(
-                    "the tests took over {} s; raise --timeout, or narrow the scope",
-                    limit.as_secs()
-                );
-                TestRun {
-                    state: RunState::TimedOut,
-                    ..TestRun::none(why)
-                }
-            }
-        };
+        let mut watch = ReportWatch::new(&report);
+        let Finished { ending, output } = self.supervise(job.label, command, || watch.look())?;
+        let mut run = self.read_results(&ending, &left.events, watch, &output, job.checkout)?;
+        run.seconds = started.elapsed().as_secs_f64();
+        run.output = output;
+        if let Some(usage) = &run.usage {
+            let missed = self.folder.why_settings_were_missed(usage);
+            run.cut_short = run.cut_short.or(missed);
+        }
         if let Some(copy) = job.purpose.junit_copy()
             && let Ok(xml) = std::fs::read(&report)
         {
@@ -164,73 +137,68 @@ impl Runner {
                 format!("cannot write {}; pass another --junitxml", copy.display())
             })?;
         }
-        self.remove_checkout_paths(&mut run, job.checkout);
-        run.seconds = started.elapsed().as_secs_f64();
-        run.output = output;
+        self.tidy_texts(&mut run, job.checkout);
+        if let Purpose::Test(Some(coverage)) = job.purpose {
+            coverage.keep(&left.coverage, &run, job.checkout)?;
+        }
         Ok(run)
     }
 
-    pub fn selects_in_pytest(&self) -> bool {
-        self.selects_from.is_some()
+    fn supervise(&self, label: &str, command: Command, look: impl FnMut()) -> Result<Finished> {
+        let supervision = process::Supervision {
+            label,
+            timeout: self.timeout,
+            private_values: &self.command.private_values,
+        };
+        supervision.run(command, look)
     }
 
-    /// All that decides what a run of some targets does.
-    pub fn identity(&self) -> String {
-        match self.selects_from.as_deref() {
-            None | Some([]) => self.command.script.clone(),
-            Some(arguments) => format!("{} {}", self.command.script, quote_all(arguments)),
-        }
+    fn shell_command(&self, job: &Job<'_>, report: &Path) -> Result<Command> {
+        let script = match job.purpose {
+            Purpose::Probe => &self.command.probe_script(),
+            _ if job.purpose.junit_copy().is_some() => self.command.script_with_junit().context(
+                "--junitxml needs the test command to write that report; add --junitxml={output_file} to it",
+            )?,
+            _ => self.command.script(),
+        };
+        let folder = self.folder.path();
+        let mut command = shell(script, &job.checkout.join(folder.as_str()));
+        command
+            .args(job.tests.arguments().spelled_in(folder))
+            .env(command::OUTPUT_VARIABLE, report)
+            // Commands that were written for Spec Kitty expect these two.
+            .env("SPEC_KITTY_CMD_OUTPUT_FILE", report)
+            .env("PWHEADLESS", "1")
+            // Otherwise jest-junit leaves out a file that does not load.
+            .env("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true");
+        Ok(command)
     }
 
-    /// The plugin has nothing to leave out of the target `.`.
-    fn selects(&self, job: &Job<'_>) -> bool {
-        self.selects_in_pytest() && job.targets != ["."]
-    }
-
-    /// pytest refuses a path that this checkout lacks, such as a new test file at the base.
-    fn is_only_in_other_checkout(&self, argument: &str, checkout: &Path) -> bool {
-        let path = crate::targets::path_of(argument);
-        let has_it = |checkout: &Path| checkout.join(path.as_str()).exists();
-        !has_it(checkout) && self.checkouts.first().is_some_and(|users| has_it(users))
-    }
-
-    fn arguments(&self, job: &Job<'_>) -> Vec<String> {
-        if let Some(arguments) = &self.selects_from {
-            let is_usable =
-                |argument: &&String| !self.is_only_in_other_checkout(argument, job.checkout);
-            return arguments.iter().filter(is_usable).cloned().collect();
-        }
-        // Other runners run everything when they are given nothing, and some refuse a folder.
-        if job.targets == ["."] && !self.command.mentions_pytest() {
-            return Vec::new();
-        }
-        let mut arguments = job.targets.to_vec();
-        for argument in &mut arguments {
-            // A file's name must not read as an option, or as pytest's `@file` of arguments.
-            let path = crate::targets::path_of(argument);
-            if argument.starts_with(['-', '@']) && job.checkout.join(path.as_str()).exists() {
-                argument.insert_str(0, "./");
-            }
-        }
-        arguments
-    }
-
+    /// A run that was stopped still shows the failures that it had seen by then.
     fn read_results(
         &self,
-        code: i32,
+        ending: &Ending,
         events: &Path,
-        report: &Path,
+        report: ReportWatch<'_>,
         output: &str,
         checkout: &Path,
     ) -> Result<TestRun> {
-        let from_plugin = events::read(events, code)?;
-        let mut run = match from_plugin {
-            Some(run) if report.exists() => {
-                junit::add_others(run, Results::read(report, Some(code)))
+        let code = match *ending {
+            Ending::Exited(code) => Some(code),
+            Ending::TimedOut(_) => None,
+            Ending::Interrupted => {
+                return Ok(TestRun {
+                    state: RunState::Cancelled,
+                    ..TestRun::none("the run was interrupted")
+                });
             }
-            Some(run) => run,
-            None if report.exists() => junit::from_results(Results::read(report, Some(code))),
-            None => {
+        };
+        let mut run = match (events::read(events, code)?, report.results(code), code) {
+            (Some(run), Some(results), _) => junit::add_others(run, results),
+            (Some(run), None, _) => run,
+            (None, Some(results), _) => junit::from_results(results),
+            (None, None, None) => TestRun::default(),
+            (None, None, Some(code)) => {
                 let mut run = junit::without_report(code, output, checkout);
                 run.state = if LAUNCH_FAILURES.contains(&code) {
                     RunState::LaunchFailed
@@ -240,6 +208,14 @@ impl Runner {
                 return Ok(run);
             }
         };
+        if let Ending::TimedOut(limit) = ending {
+            run.state = RunState::TimedOut;
+            run.cut_short = Some(format!(
+                "the tests took over {} s; raise --timeout, or narrow the scope",
+                limit.as_secs()
+            ));
+            return Ok(run);
+        }
         run.state = RunState::Completed;
         // Fail-fast leaves no trace in JUnit XML. pytest at least prints that it stopped.
         let stopped_early = run.usage.is_none()
@@ -252,8 +228,9 @@ impl Runner {
         Ok(run)
     }
 
-    /// Ids and messages can hold a checkout's full path, which differs between the two sides.
-    fn remove_checkout_paths(&self, run: &mut TestRun, checkout: &Path) {
+    /// Ids and messages can hold a checkout's full path, which differs between the two sides. They
+    /// can also hold the value of an option.
+    fn tidy_texts(&self, run: &mut TestRun, checkout: &Path) {
         let folders = self
             .checkouts
             .iter()
@@ -272,13 +249,27 @@ impl Runner {
             }
             *text = text.replace(&temporary, "/tmp/");
         };
+        let private_values = &self.command.private_values;
         for test in &mut run.tests {
-            shorten(&mut test.id);
-            shorten(&mut test.name);
-            for failure in &mut test.failures {
-                shorten(&mut failure.message);
-                shorten(&mut failure.subtest);
+            for id in [&mut test.id, &mut test.name] {
+                // Only a test's parameters can come from an option.
+                if let Some(bracket) = id.find('[') {
+                    let mut parameters = id.split_off(bracket);
+                    private_values.scrub(&mut parameters);
+                    id.push_str(&parameters);
+                }
+                shorten(id);
             }
+            for failure in &mut test.failures {
+                private_values.scrub(&mut failure.details);
+                for text in [&mut failure.message, &mut failure.subtest] {
+                    private_values.scrub(text);
+                    shorten(text);
+                }
+            }
+        }
+        if let Some(why) = &mut run.cut_short {
+            private_values.scrub(why);
         }
     }
 }
@@ -286,8 +277,10 @@ impl Runner {
 /// The targets follow as the script's arguments.
 fn shell(script: &str, folder: &Path) -> Command {
     let mut command = Command::new("sh");
+    // With a trap, the shell waits on Ctrl-C for the program that it runs, and starts no other.
+    let script = format!("trap 'exit 130' INT; {script}");
     command
-        .args(["-c", script, "review-gate"])
+        .args(["-c", &script, "review-gate"])
         .current_dir(folder);
     // Any test that runs git would otherwise act on the user's checkout.
     for name in HOOK_VARIABLES {

@@ -8,7 +8,7 @@ use gw_files::config::{self, Section};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::scope_source::Source;
+use crate::scope_source::{self, Source};
 use crate::spec_kitty::{self, Words};
 
 /// How tests are chosen and run. A flag with the same name wins over its key.
@@ -19,18 +19,22 @@ pub struct Settings {
     pub block: Option<bool>,
     /// Block, and also when there is no verdict.
     pub strict: bool,
-    /// The limit in seconds for each run of the tests. The default is 300.
+    /// The limit in seconds for each run of the tests. The default is no limit.
     pub timeout: Option<NonZeroU64>,
     /// A shell command that runs `{targets}` and writes JUnit XML to `{output_file}`. The default
     /// is pytest.
     pub test_command: Option<String>,
+    /// The folder in which the tests run, for a project that does not lie at the root. The default is
+    /// the project in which you stand.
+    pub working_directory: Option<String>,
     /// A shell command that prepares a fresh checkout of the base.
     pub setup_command: Option<String>,
     /// Globs of the files that matter to no test but those that were seen to read them.
     pub inert: Vec<String>,
     /// A test map is good only while these variables have the values that they had.
     pub environment_variables: Vec<String>,
-    /// Where the scope comes from. The default is the first source that applies, but never `mirror`.
+    /// Where the scope comes from. The default is the first source that applies.
+    #[serde(deserialize_with = "scope_source::from_config")]
     pub scope_source: Option<Source>,
     /// The targets to run for every change.
     pub test_scope: Option<Words>,
@@ -63,6 +67,7 @@ impl Default for Settings {
             inert: Vec::new(),
             environment_variables: Vec::new(),
             test_command: None,
+            working_directory: None,
             setup_command: None,
             timeout: None,
             block: None,

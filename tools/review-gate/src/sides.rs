@@ -3,6 +3,7 @@
 mod base;
 mod head;
 mod stale_bytecode;
+mod tested;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -13,21 +14,30 @@ pub use base::Base;
 use bstr::ByteSlice;
 use gw_changes::{ChangeSet, Objects};
 use gw_cli::output;
+use gw_impact::{Needs, Target};
 use gw_project::{RepoPath, Role, changes_packages};
-pub use head::{HeadSide, Tested};
+pub use head::HeadSide;
+pub use tested::Tested;
 
 use crate::decide::fairness::{self, Circumstances, DatedFile};
 use crate::decide::runs::Runs;
+use crate::maps::Consultation;
+use crate::plan::MapFindings;
+use crate::runner::Runner;
 use crate::spec_kitty;
 use crate::test_run::TestRun;
-use crate::workspace::{Equipment, Workspace};
+use crate::tests_to_run::TestsToRun;
+use crate::workspace::Workspace;
 
 /// A larger build input is taken to pin other packages, without being read.
 const MAX_BUILD_INPUT_BYTES: usize = 16 << 20;
 
 pub struct Sides<'a> {
     pub workspace: &'a Workspace,
-    pub equipment: &'a Equipment,
+    pub runner: &'a Runner,
+    pub findings: &'a MapFindings,
+    /// The files that earlier steps of a CI job have edited or made, which are no part of the change.
+    pub edited_by_ci: Vec<String>,
     pub head: HeadSide<'a>,
     /// The error says why there is no base.
     pub base: Result<Base<'a>>,
@@ -36,42 +46,53 @@ pub struct Sides<'a> {
 }
 
 impl Runs for Sides<'_> {
-    fn head(&mut self, targets: &[String]) -> Result<TestRun> {
-        self.head.run(targets)
+    fn head(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.head.run(tests)
     }
 
-    fn head_again(&mut self, targets: &[String]) -> Result<TestRun> {
-        self.head.run_again(targets)
+    fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.head.run_again(tests)
     }
 
-    fn base(&mut self, targets: &[String]) -> Result<TestRun> {
-        match &mut self.base {
-            Ok(base) => base.run(targets, &self.head.ignored_files_used()),
-            Err(why) => Ok(TestRun::none(why.to_string())),
-        }
+    fn base(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        let base = match &mut self.base {
+            Ok(base) => base,
+            Err(why) => return Ok(TestRun::none(why.to_string())),
+        };
+        let mut edited = self.edited_by_ci.clone();
+        edited.retain(|path| self.head.has_used(path));
+        base.run(tests, &self.head.ignored_files_used()?, &edited)
     }
 
-    fn stored_base(&mut self, targets: &[String]) -> Option<TestRun> {
-        self.base
-            .as_ref()
-            .ok()?
-            .stored(targets, self.head.usage.as_ref())
+    fn stored_base(&mut self, tests: &TestsToRun) -> Option<TestRun> {
+        let base = self.base.as_ref().ok()?;
+        base.stored(tests, self.head.usage.as_ref())
     }
 
-    fn stored_base_holding(&mut self, files: &[String]) -> Option<TestRun> {
-        self.base
-            .as_ref()
-            .ok()?
-            .stored_holding(files, self.head.usage.as_ref())
+    fn stored_base_holding(&mut self, tests: &TestsToRun) -> Option<TestRun> {
+        let base = self.base.as_ref().ok()?;
+        base.stored_holding(tests, self.head.usage.as_ref())
+    }
+
+    fn reached_before_the_base<'t>(&mut self, tests: &[&'t Target]) -> Result<Vec<&'t Target>> {
+        let Ok(base) = &self.base else {
+            return Ok(Vec::new());
+        };
+        let consultation = Consultation {
+            workspace: self.workspace,
+            own_files: Vec::new(),
+            needs: Needs::default(),
+        };
+        consultation.reached_before(base.commit, self.findings, tests)
     }
 
     fn reported_base_failures(&mut self) -> HashSet<String> {
         let Ok(base) = &self.base else {
             return HashSet::new();
         };
-        let mut ids = self.equipment.store.failures_without_causes(base.key);
+        let mut ids = base.failures_without_causes();
         if let Some(file) = &self.spec_kitty_baseline {
-            match spec_kitty::baseline_failures(file, base.key.commit) {
+            match spec_kitty::baseline_failures(file, base.commit) {
                 Ok(failed) => ids.extend(failed),
                 Err(why) => {
                     output::warning(&format!("not using {}, since {why:#}", file.display()))
@@ -85,7 +106,8 @@ impl Runs for Sides<'_> {
         let base = self.base.as_ref().ok()?;
         let mut changed_inputs = Vec::new();
         for file in &self.workspace.changed {
-            if !matches!(file.role, Role::Test | Role::Document) {
+            let may_be_built_from = !matches!(file.role, Role::Test | Role::Document);
+            if may_be_built_from && !self.edited_by_ci.contains(&file.path) {
                 changed_inputs.push(self.dated(&file.path));
             }
         }
@@ -94,11 +116,11 @@ impl Runs for Sides<'_> {
         let circumstances = Circumstances {
             nothing_changed: self.workspace.changed.is_empty(),
             changed_pins: changed_pins.as_deref(),
-            has_setup_command: self.equipment.runner.setup_command.is_some(),
+            has_setup_command: self.runner.setup_command.is_some(),
             head: self.head.usage.as_ref(),
             changed_inputs: &changed_inputs,
             borrowed: &borrowed,
-            too_large_to_copy: self.head.too_large_to_copy.as_deref(),
+            too_large_to_copy: self.head.too_large_to_copy(),
         };
         fairness::why_unfair(&circumstances, run)
     }
@@ -129,7 +151,7 @@ impl Sides<'_> {
         };
         let mut objects = Objects::new(repo);
         for (change, file) in changes.iter().zip(&self.workspace.changed) {
-            if file.role != Role::BuildInput {
+            if file.role != Role::BuildInput || self.edited_by_ci.contains(&file.path) {
                 continue;
             }
             let [old, new] = [&change.base, &change.head].map(|version| match version {

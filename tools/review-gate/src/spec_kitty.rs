@@ -28,8 +28,12 @@ const PSEUDO_IDS: [&str; 3] = [
 /// The test folders of each source folder.
 pub type Census = HashMap<String, Vec<String>>;
 
-/// Those of Spec Kitty's workflows that the repository has.
+/// Those of Spec Kitty's workflows that the repository has. Any other project can have a workflow of
+/// such a name too, whose filters say nothing of what its tests use.
 pub fn workflows(root: &Path) -> Vec<PathBuf> {
+    if !root.join(".kittify").is_dir() && !root.join(CENSUS).exists() {
+        return Vec::new();
+    }
     let all = WORKFLOWS
         .iter()
         .map(|name| root.join(".github/workflows").join(name));

@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::targets::WholePaths;
 use crate::test_run::TestRun;
+use crate::whole_paths::WholePaths;
 
 /// The format is part of every key, so that no version reads another's files by mistake.
 const FORMAT: &str = "2";
@@ -25,11 +25,10 @@ pub struct Store {
 }
 
 /// Everything that must be equal for two runs of the base to be comparable.
-#[derive(Clone, Copy)]
-pub struct BaselineKey<'a> {
-    pub commit: &'a str,
-    pub script: &'a str,
-    pub setup_command: &'a str,
+pub struct BaselineKey {
+    pub commit: String,
+    pub script: String,
+    pub setup_command: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,23 +49,31 @@ impl Store {
         }
     }
 
+    pub fn usual_map(&self) -> PathBuf {
+        self.folder.join("test-map")
+    }
+
+    pub fn usual_evidence_log(&self) -> PathBuf {
+        self.folder.join("review-gate.jsonl")
+    }
+
     /// The folder for the pytest plugin's bytecode. It is absolute, because links point at it.
     pub fn bytecode_folder(&self) -> Option<PathBuf> {
         std::path::absolute(self.folder.join("plugin")).ok()
     }
 
-    fn baseline_folder(&self, format: &str, key: BaselineKey<'_>) -> PathBuf {
-        let name = digest(&[format, key.commit, key.script, key.setup_command]);
+    fn baseline_folder(&self, format: &str, key: &BaselineKey) -> PathBuf {
+        let name = digest(&[format, &key.commit, &key.script, &key.setup_command]);
         self.folder.join("baselines").join(name)
     }
 
     /// Every stored run under this key, whatever its targets.
-    pub fn baselines(&self, key: BaselineKey<'_>) -> impl Iterator<Item = Baseline> + use<> {
+    pub fn baselines(&self, key: &BaselineKey) -> impl Iterator<Item = Baseline> + use<> {
         read_all(self.baseline_folder(FORMAT, key))
     }
 
     /// The ids that failed in baselines of the first format.
-    pub fn failures_without_causes(&self, key: BaselineKey<'_>) -> HashSet<String> {
+    pub fn failures_without_causes(&self, key: &BaselineKey) -> HashSet<String> {
         let mut ids = HashSet::new();
         for baseline in
             read_all::<BaselineWithoutCauses>(self.baseline_folder(FORMAT_WITHOUT_CAUSES, key))
@@ -76,13 +83,13 @@ impl Store {
         ids
     }
 
-    pub fn forget_baselines(&self, key: BaselineKey<'_>) {
+    pub fn forget_baselines(&self, key: &BaselineKey) {
         for format in [FORMAT, FORMAT_WITHOUT_CAUSES] {
             let _ = fs::remove_dir_all(self.baseline_folder(format, key));
         }
     }
 
-    pub fn keep_baseline(&self, key: BaselineKey<'_>, baseline: &Baseline) -> std::io::Result<()> {
+    pub fn keep_baseline(&self, key: &BaselineKey, baseline: &Baseline) -> std::io::Result<()> {
         let file = self
             .baseline_folder(FORMAT, key)
             .join(digest(&baseline.targets) + ".json");

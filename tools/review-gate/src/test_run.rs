@@ -24,12 +24,14 @@ pub struct TestRun {
     pub observed: Observed,
 }
 
-/// What a run reports only when it is asked to collect or to record.
+/// What a run reports only when it is asked to probe, to collect or to record.
 #[derive(Debug, Default)]
 pub struct Observed {
     pub collected: Vec<Target>,
     pub traces: Vec<Trace>,
     pub processes: Vec<Process>,
+    /// A probe finds one of these for each pytest that the command starts.
+    pub environments: BTreeSet<Vec<String>>,
 }
 
 /// How the runner's process ended. The names are Spec Kitty's.
@@ -59,6 +61,22 @@ pub struct Test {
     /// A test can fail in several subtests, and again in its teardown.
     pub failures: Vec<Failure>,
     pub seconds: f64,
+    /// The file as pytest would take it on its command line, wherever the command starts it.
+    #[serde(default, skip_serializing)]
+    pub file_argument: String,
+    /// Only the plugin tells this.
+    #[serde(default, skip_serializing)]
+    pub skip: Option<Skip>,
+}
+
+/// How a test came to be skipped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Skip {
+    FailedImport,
+    /// It is marked `xfail`, which pytest reports as a skip.
+    ExpectedFailure,
+    Other,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +92,9 @@ pub struct Failure {
     /// The source line of the test at which it failed, and that line's number.
     pub statement: String,
     pub line: Option<usize>,
+    /// The traceback and the captured output. They can hold secrets, so they are shown and not stored.
+    #[serde(skip_serializing)]
+    pub details: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -95,6 +116,12 @@ pub struct Usage {
     pub prefix: String,
     /// The interpreter and each installed package, with their versions.
     pub environment: Vec<String>,
+    /// The real path of the folder in which pytest started.
+    #[serde(default, skip_serializing)]
+    pub started_in: String,
+    /// The file from which pytest took its settings, as a path from the root.
+    #[serde(default, skip_serializing)]
+    pub settings_file: Option<String>,
     /// Files of the project that were loaded from somewhere else than the checkout under test.
     pub foreign_modules: BTreeSet<String>,
     /// The folders of installed copies of the project, in whose place the checkout's code ran.
@@ -113,6 +140,13 @@ impl Usage {
         if self.environment.is_empty() {
             self.prefix = other.prefix;
             self.environment = other.environment;
+            self.started_in = other.started_in;
+            self.settings_file = other.settings_file;
+        } else if self.environment != other.environment {
+            // The command runs several environments, and a change of any of them must show.
+            let mut more = other.environment;
+            more.retain(|entry| !self.environment.contains(entry));
+            self.environment.extend(more);
         }
         self.foreign_modules.extend(other.foreign_modules);
         self.passed_over_copies.extend(other.passed_over_copies);
@@ -123,6 +157,25 @@ impl Usage {
 }
 
 impl Test {
+    /// A test that has passed, of which nothing more is known yet.
+    pub fn named(id: String) -> Self {
+        Self {
+            id,
+            file: String::new(),
+            name: String::new(),
+            status: Status::Passed,
+            failures: Vec::new(),
+            seconds: 0.0,
+            file_argument: String::new(),
+            skip: None,
+        }
+    }
+
+    /// Whether this stands for a file or folder that was skipped whole or did not load.
+    pub fn is_whole_path(&self) -> bool {
+        self.name.is_empty()
+    }
+
     pub fn has_failed(&self) -> bool {
         self.status.is_failure()
     }
@@ -139,21 +192,15 @@ impl Test {
             .map_or(&self.name, |(function, _)| function)
     }
 
-    /// This test's function, as a map knows it.
-    pub fn in_map(&self) -> Target {
-        Target {
+    /// This test's function, as a map knows it. It is `None` under another runner than pytest.
+    pub fn target(&self) -> Option<Target> {
+        if self.file.is_empty() {
+            return None;
+        }
+        Some(Target {
             file: self.file.clone(),
             name: self.function().to_owned(),
-        }
-    }
-
-    /// The argument with which pytest runs this test's function, or `None` under another runner.
-    pub fn target(&self) -> Option<String> {
-        match (self.file.as_str(), self.function()) {
-            ("", _) => None,
-            (file, "") => Some(file.to_owned()),
-            (file, function) => Some(format!("{file}::{function}")),
-        }
+        })
     }
 }
 

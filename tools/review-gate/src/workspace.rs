@@ -1,300 +1,294 @@
-//! What the commands start from: the change, the settings and the scope.
+//! What every command starts from: the checkout, the change, the settings and the working folder.
+//!
+//! This only gathers. `plan` decides what follows from it.
 
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use gw_changes::{ChangeSet, Head, Range, Repo, Worktree};
-use gw_cli::output;
-use gw_impact::TimedTest;
-use gw_project::Project;
+use gw_project::{Project, RepoPath};
 
-use crate::args::ScopeArgs;
-use crate::maps::{self, Describer};
+use crate::args::{CommandArgs, ScopeArgs};
+use crate::changed::{ChangedFile, TestFiles};
+use crate::plan::{PinnedScope, WholeSuite};
+use crate::pytest_options;
 use crate::runner::{Runner, TestCommand};
-use crate::scope::{self, ChangedFile, Chooser, Question, Recorded, Scope, TestFiles};
 use crate::scope_source::Source;
 use crate::settings::Settings;
+use crate::spec_kitty;
 use crate::store::Store;
-use crate::targets;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+use crate::whole_paths;
+use crate::working_folder::{Instructions, WorkingFolder};
 
 pub struct Workspace {
     /// The user's checkout.
     pub root: PathBuf,
+    /// This is `None` for a list of paths outside any repository.
+    repo: Option<Repo>,
+    store: Option<Store>,
     pub change: ChangeSet,
+    pub head: Head,
     pub changed: Vec<ChangedFile>,
     pub settings: Settings,
-    pub scope: Scope,
-    /// What the test maps say, if they were asked.
-    pub recorded: Option<Recorded>,
-    /// The arguments that run the whole suite.
-    pub whole_suite: Vec<String>,
-    /// This is `None` for a list of paths outside any repository.
-    git_directory: Option<PathBuf>,
+    pub test_files: TestFiles,
+    pub folder: WorkingFolder,
+    pub whole_suite: WholeSuite,
+    /// The `addopts` of pytest's settings in the working folder.
+    addopts: Vec<String>,
+    /// The scope that the user wrote, if that is the one that applies.
+    pub pinned: Option<PinnedScope>,
+    files: OnceLock<Vec<String>>,
 }
 
-/// What the selected tests must be enough for.
-#[derive(Clone, Copy)]
-pub enum Goal {
-    FindFailures,
-    AlsoMeasureCoverage,
-}
-
-/// What running tests takes, besides a workspace.
-pub struct Equipment {
-    pub repo: Repo,
-    pub runner: Runner,
-    /// The runner's identity, under which the base's results are stored.
-    pub identity: String,
-    pub store: Store,
+/// What only some commands can be told about running.
+#[derive(Default)]
+pub struct RunnerFlags<'a> {
+    pub setup_command: Option<&'a String>,
+    pub timeout: Option<NonZeroU64>,
 }
 
 impl Workspace {
-    /// `outputs` are the files that the command will write, which are no change to the tests.
-    pub fn load(args: &ScopeArgs, outputs: &[PathBuf]) -> Result<Self> {
-        Self::load_for(Goal::FindFailures, args, outputs)
+    pub fn of_change(args: &ScopeArgs) -> Result<Self> {
+        let (root, change) = args.change.load_up_to_checkout()?;
+        let (repo, head) = match &change {
+            ChangeSet::Compared { repo, range, .. } => (Some(repo.clone()), range.head.clone()),
+            ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => {
+                let repo = Repo::discover().ok();
+                let named = repo.as_ref().zip(args.change.range.head.as_ref());
+                let commit = named.and_then(|(repo, revision)| repo.commit(revision));
+                (repo, commit.map_or(Head::WorkingTree, Head::Commit))
+            }
+        };
+        let mut workspace = Self::new(root, repo, change, head, &args.command)?;
+        workspace.pinned = pinned_scope(args, &workspace.settings)?;
+        workspace.read_project(&args.command)?;
+        Ok(workspace)
     }
 
-    pub fn load_for(goal: Goal, args: &ScopeArgs, outputs: &[PathBuf]) -> Result<Self> {
-        let (root, change) = args.change.load()?;
+    /// This is for the commands that compare the checkout with no base.
+    pub fn of_checkout(command: &CommandArgs) -> Result<Self> {
+        let repo = Repo::discover()?;
+        let (root, no_change) = (repo.root().to_owned(), ChangeSet::Listed(Vec::new()));
+        let mut workspace = Self::new(root, Some(repo), no_change, Head::WorkingTree, command)?;
+        workspace.read_project(command)?;
+        Ok(workspace)
+    }
+
+    fn new(
+        root: PathBuf,
+        repo: Option<Repo>,
+        change: ChangeSet,
+        head: Head,
+        command: &CommandArgs,
+    ) -> Result<Self> {
         let settings = Settings::load(&root)?;
-        let command = args
-            .command
-            .test_command
-            .as_ref()
-            .or(settings.test_command.as_ref());
-        let runs_pytest = command.is_none_or(|command| command.contains("pytest"));
-        let test_files = TestFiles::new(settings.test_files.as_deref(), runs_pytest)?;
-
-        let project = Project::after(&change, &root)?;
-        let changed = scope::changed_files(&change, &project, &test_files);
-        let chooser = Chooser {
-            args,
-            root: &root,
-            settings: &settings,
-            change: &change,
-            changed: &changed,
-            project: &project,
-            test_files: &test_files,
-        };
-        let repo = repo_of(&change).ok();
+        let template = command.test_command.as_ref();
+        let template = template.or(settings.test_command.as_ref());
+        let runs_pytest = template.is_none_or(|template| template.contains("pytest"));
         let git_directory = repo.as_ref().map(Repo::common_directory).transpose()?;
-        let mut map_paths = args.maps.paths.clone();
-        if map_paths.is_empty() {
-            map_paths.extend(git_directory.as_deref().map(maps::default_path));
-        }
-        let has_map = !args.maps.paths.is_empty() || map_paths.iter().any(|path| path.exists());
-        let source = chooser.source(has_map && repo.is_some())?;
-
-        let mut recorded = None;
-        if let (Some(repo), Some(Source::Recorded)) = (&repo, source) {
-            let test_command = TestCommand::named_or_pytest(command, &root)?
-                .with_arguments(&args.command.pytest_arguments)?;
-            let mut runner = Runner::new(test_command, None, checkouts(repo), DEFAULT_TIMEOUT)?;
-            runner.selects_from = Some(Vec::new());
-            let named_head = args
-                .change
-                .range
-                .head
-                .as_ref()
-                .and_then(|head| repo.commit(head));
-            let question = Question {
-                paths: &map_paths,
-                repo,
-                head: &head_of(&change)
-                    .or(named_head.map(Head::Commit))
-                    .unwrap_or(Head::WorkingTree),
-                describer: &Describer::new(
-                    repo,
-                    &project,
-                    &settings,
-                    &[&map_paths, outputs].concat(),
-                )?,
-                runner: &runner,
-                setup: maps::setup_without_environment(
-                    &settings,
-                    command,
-                    &args.command.pytest_arguments,
-                ),
-                assumed_changes: match &change {
-                    ChangeSet::Listed(paths) => paths.iter().map(ToString::to_string).collect(),
-                    _ => Vec::new(),
-                },
-                scored: match goal {
-                    Goal::FindFailures => Vec::new(),
-                    Goal::AlsoMeasureCoverage => maps::scored_modules(&change),
-                },
-            };
-            recorded = Some(question.ask()?);
-        }
-        let scope = chooser.choose(source, recorded.as_ref())?;
-        if scope.source == Source::Recorded {
-            for complaint in recorded.iter().flat_map(|recorded| &recorded.complaints) {
-                output::warning(complaint);
-            }
-        }
-        let whole_suite = project.whole_suite();
-        drop(project);
         Ok(Self {
+            test_files: TestFiles::new(settings.test_files.as_deref(), runs_pytest)?,
+            store: git_directory.as_deref().map(Store::new),
             root,
+            repo,
             change,
-            changed,
+            head,
             settings,
-            scope,
-            recorded,
-            whole_suite,
-            git_directory,
+            changed: Vec::new(),
+            folder: WorkingFolder::default(),
+            whole_suite: WholeSuite::default(),
+            addopts: Vec::new(),
+            pinned: None,
+            files: OnceLock::new(),
         })
     }
 
-    /// A list of paths works outside a repository, where nothing is stored.
-    fn store(&self) -> Option<Store> {
-        self.git_directory.as_deref().map(Store::new)
+    /// Fills in what depends on the project's own files and settings.
+    fn read_project(&mut self, command: &CommandArgs) -> Result<()> {
+        let project = self.project()?;
+        let here = self.current_folder();
+        let folder = WorkingFolder::find(
+            &self.settings,
+            self.instructions(command),
+            &project,
+            RepoPath::new(&here),
+            || self.files(),
+        )?;
+        let changed = ChangedFile::all_of(&self.change, &project, &self.test_files);
+        let whole_suite = whole_suite(&project, folder.path(), &command.pytest_arguments);
+        let addopts = project.pytest_addopts(folder.path());
+        drop(project);
+        (self.folder, self.changed) = (folder, changed);
+        (self.whole_suite, self.addopts) = (whole_suite, addopts);
+        Ok(())
     }
 
-    /// How many seconds the scope takes, to a tenth, if that is known.
-    pub fn estimate(&self) -> Option<f64> {
-        match &self.scope.selected {
-            Some(_) if self.known_tests().is_empty() => None,
-            Some(selected) => Some((selected.seconds_selected * 10.0).round() / 10.0),
-            None => self.store()?.estimate(&self.scope.targets),
+    fn instructions(&self, command: &CommandArgs) -> Instructions {
+        match (
+            &self.pinned,
+            &command.test_command,
+            &self.settings.test_command,
+        ) {
+            (Some(_), _, _) | (None, None, Some(_)) => Instructions::InFiles,
+            (None, Some(_), _) => Instructions::CommandOnCommandLine,
+            (None, None, None) => Instructions::None,
         }
+    }
+
+    /// The head's files and their roles.
+    pub fn project(&self) -> Result<Project<'_>> {
+        match &self.repo {
+            Some(repo) => Project::at(repo, &self.head),
+            None => Project::on_disk(&self.root),
+        }
+    }
+
+    /// The files that git tracks at the head, and those that the change adds.
+    pub fn files(&self) -> Result<&[String]> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
+        }
+        let mut files = Vec::new();
+        if let Some(repo) = &self.repo {
+            files = repo.tracked_files(&self.head)?;
+            match (&self.change, &self.head) {
+                (_, Head::Commit(_)) => {}
+                (ChangeSet::Compared { changes, .. }, Head::WorkingTree) => {
+                    let added = changes.iter().filter(|change| change.base.is_none());
+                    files.extend(added.map(|change| change.path.clone()));
+                }
+                (_, Head::WorkingTree) => files.extend(repo.untracked_files()?),
+            }
+        }
+        let files = files.iter().map(ToString::to_string).collect();
+        Ok(self.files.get_or_init(|| files))
+    }
+
+    /// Where the user stands, as a path from the root.
+    pub fn current_folder(&self) -> String {
+        let folder = self.repo.as_ref().map(Repo::current_folder);
+        folder.unwrap_or_default()
+    }
+
+    pub fn repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().context(NO_REPOSITORY)
+    }
+
+    pub fn store(&self) -> Result<&Store> {
+        self.store.as_ref().context(NO_REPOSITORY)
     }
 
     /// The error says why there is no base to compare with.
     pub fn range(&self) -> Result<&Range> {
         match &self.change {
             ChangeSet::Compared { range, .. } => Ok(range),
-            ChangeSet::Listed(_) => {
-                anyhow::bail!("a list of paths has no base; pass --base REV instead")
-            }
+            ChangeSet::Listed(_) => bail!("a list of paths has no base; pass --base REV instead"),
             ChangeSet::Unresolved(why) => Err(why.clone().into()),
         }
     }
 
-    pub fn head(&self) -> Head {
-        head_of(&self.change).unwrap_or(Head::WorkingTree)
-    }
-
-    pub fn repo(&self) -> Result<Repo> {
-        repo_of(&self.change)
-    }
-
-    /// The last two are from the command line, and outrank the config.
-    pub fn equipment(
-        &self,
-        args: &ScopeArgs,
-        setup_command: Option<&String>,
-        timeout: Option<NonZeroU64>,
-    ) -> Result<Equipment> {
-        let repo = self.repo()?;
-        let setup_command = setup_command
-            .or(self.settings.setup_command.as_ref())
-            .cloned();
-        let timeout = timeout
-            .or(self.settings.timeout)
-            .map_or(DEFAULT_TIMEOUT, |seconds| {
-                Duration::from_secs(seconds.get())
-            });
-        let command = self
-            .test_command(args)?
-            .with_arguments(&args.command.pytest_arguments)?;
-        let mut runner = Runner::new(command, setup_command, checkouts(&repo), timeout)?;
-        let is_sharded = args.maps.shard.is_some();
-        if self.scope.source == Source::Recorded
-            || (is_sharded && self.scope.targets == self.whole_suite)
-        {
-            runner.selects_from = Some(Vec::new());
-        } else if is_sharded {
-            runner.selects_from = Some(self.scope.targets.clone());
+    /// The maps that `--map` names, or else the usual one.
+    pub fn map_paths(&self, named: &[PathBuf]) -> Vec<PathBuf> {
+        if named.is_empty() {
+            return self.store.iter().map(Store::usual_map).collect();
         }
-        let store = match self.store() {
-            Some(store) => store,
-            None => Store::new(&repo.common_directory()?),
+        named.to_vec()
+    }
+
+    pub fn runner(&self, args: &CommandArgs, flags: &RunnerFlags<'_>) -> Result<Runner> {
+        let folder = self.root.join(self.folder.path().as_str());
+        // A configured command that takes no targets would ignore a pinned scope.
+        let fits = |command: &&String| command.contains("{targets}") || self.pinned.is_none();
+        let configured = self.settings.test_command.as_ref().filter(fits);
+        let command = match (&args.test_command, configured) {
+            (Some(given), _) => TestCommand::from_command_line(given, &folder)?,
+            (None, Some(configured)) => TestCommand::new(configured)?,
+            (None, None) => TestCommand::pytest(&self.root, self.folder.path())?,
         };
-        runner.bytecode_cache = store.bytecode_folder();
-        Ok(Equipment {
-            identity: runner.identity(),
-            runner,
-            store,
-            repo,
+        let setup_command = flags.setup_command.or(self.settings.setup_command.as_ref());
+        Ok(Runner {
+            command: command.with_arguments(&args.pytest_arguments, &folder)?,
+            setup_command: setup_command.cloned(),
+            folder: self.folder.clone(),
+            timeout: flags.timeout.map(|it| Duration::from_secs(it.get())),
+            bytecode_cache: self.store.as_ref().and_then(Store::bytecode_folder),
+            checkouts: self.repo.as_ref().map(checkouts).unwrap_or_default(),
         })
     }
 
-    /// Widens the scope to the whole suite for an audit, and returns the targets that it had.
-    pub fn widen_for_audit(&mut self) -> Vec<String> {
-        let audited = self.unsharded_targets();
-        let mut targets = self.whole_suite.clone();
-        // Routing can name tests outside pytest's `testpaths`.
-        if !self.scope.is_pinned() && self.scope.selected.is_none() {
-            targets::extend(&mut targets, &self.scope.targets);
-        }
-        self.scope = Scope {
-            targets,
-            whole_because: Some("this is an audit".into()),
-            ..Scope::empty(Source::Whole)
+    /// Whether the user expects a JUnit report of their own from pytest.
+    pub fn asks_for_junit(&self, runner: &Runner) -> bool {
+        pytest_options::asks_for_junit(&[&self.addopts, runner.command.words()].concat())
+    }
+}
+
+const NO_REPOSITORY: &str = "run this inside a git repository, or name one with -C";
+
+fn whole_suite(
+    project: &Project<'_>,
+    folder: RepoPath<'_>,
+    pytest_arguments: &[String],
+) -> WholeSuite {
+    let operands = pytest_options::operands(pytest_arguments);
+    let named: Vec<String> = operands.iter().map(|word| folder.join(word)).collect();
+    let exists = |target: &String| project.tree().has(whole_paths::path_of(target));
+    if named.is_empty() || !named.iter().all(exists) {
+        return WholeSuite {
+            paths: project.whole_suite(folder),
+            is_bounded: false,
         };
-        audited
     }
+    let paths = named.iter().map(|path| RepoPath::new(path).to_string());
+    WholeSuite {
+        paths: paths.collect(),
+        is_bounded: true,
+    }
+}
 
-    /// What all the shards together would run.
-    fn unsharded_targets(&self) -> Vec<String> {
-        match self.recorded.as_ref().map(Recorded::targets) {
-            Some(Ok(targets)) => targets
-                .iter()
-                .map(|(target, _)| target.to_string())
-                .collect(),
-            _ if self.scope.source == Source::Whole => vec![".".into()],
-            _ => self.scope.targets.clone(),
+/// The work package outranks the config, and a source that the user asks for outranks both.
+fn pinned_scope(args: &ScopeArgs, settings: &Settings) -> Result<Option<PinnedScope>> {
+    let of_work_package = || match &args.wp {
+        Some(file) => spec_kitty::work_package_scope(file),
+        None => Ok(None),
+    };
+    let (source, words) = match args.scope_source.or(settings.scope_source) {
+        Some(Source::Frontmatter) => {
+            let advice =
+                "the scope source is `frontmatter`; pass a --wp that sets `pre_review_test_scope`";
+            (Source::Frontmatter, of_work_package()?.context(advice)?)
         }
-    }
-
-    /// Every test that the maps know.
-    fn known_tests(&self) -> &[TimedTest] {
-        self.recorded
-            .as_ref()
-            .map_or(&[], |recorded| &recorded.known)
-    }
-
-    fn test_command(&self, args: &ScopeArgs) -> Result<TestCommand> {
-        // A configured command that takes no targets would ignore a pinned scope.
-        let fits = |command: &&String| command.contains("{targets}") || !self.scope.is_pinned();
-        let configured = self.settings.test_command.as_ref().filter(fits);
-        TestCommand::named_or_pytest(
-            args.command.test_command.as_ref().or(configured),
-            &self.root,
-        )
-    }
-}
-
-fn repo_of(change: &ChangeSet) -> Result<Repo> {
-    match change {
-        ChangeSet::Compared { repo, .. } => Ok(repo.clone()),
-        ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => Repo::discover(),
-    }
-}
-
-fn head_of(change: &ChangeSet) -> Option<Head> {
-    match change {
-        ChangeSet::Compared { range, .. } => Some(range.head.clone()),
-        ChangeSet::Listed(_) | ChangeSet::Unresolved(_) => None,
-    }
+        Some(Source::Config) => {
+            let advice = "the scope source is `config`; set `test_scope` there";
+            (Source::Config, settings.test_scope.clone().context(advice)?)
+        }
+        Some(Source::Recorded | Source::Derived | Source::Whole) => return Ok(None),
+        None => match (of_work_package()?, &settings.test_scope) {
+            (Some(words), _) => (Source::Frontmatter, words),
+            (None, Some(words)) => (Source::Config, words.clone()),
+            (None, None) => return Ok(None),
+        },
+    };
+    Ok(Some(PinnedScope {
+        source,
+        words: words.0,
+    }))
 }
 
 /// The real paths of the repository's checkouts, which the plugin compares. This also clears away
 /// any checkout that a killed run has left.
-pub fn checkouts(repo: &Repo) -> Vec<PathBuf> {
+fn checkouts(repo: &Repo) -> Vec<PathBuf> {
     let mut checkouts = vec![repo.root().to_owned()];
     // Only the main checkout has a folder of this name, and it lists any others.
     let git = repo.root().join(".git");
     if !git.is_dir() || git.join("worktrees").exists() {
         checkouts.extend(Worktree::clear_abandoned(repo));
     }
-    checkouts
+    let real = checkouts
         .iter()
-        .filter_map(|path| path.canonicalize().ok())
-        .collect()
+        .map(PathBuf::as_path)
+        .map(Path::canonicalize);
+    real.flatten().collect()
 }

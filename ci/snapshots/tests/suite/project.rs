@@ -19,6 +19,7 @@ fn a_correction_reaches_every_program() {
         "../report.lcov",
         "SF:shop/__init__.py\nDA:1,1\nend_of_record\n",
     );
+    project.write("../WP01.md", "---\npre_review_test_scope: shop\n---\n");
     project.write(".gitignore", ".gatewright.yml\n");
     project.write("modules.yml", REGISTRY);
     project.write("shop/__init__.py", "RATE = 1\n");
@@ -31,7 +32,7 @@ fn a_correction_reaches_every_program() {
         "prose-scan",
         "coverage-diff ../report.lcov",
         "echo prompts/system.md | ci-lanes select --registry modules.yml --paths-from -",
-        "echo smoke/login.py | review-gate scope --scope-source mirror --paths-from -",
+        "echo smoke/login.py | review-gate scope --wp ../WP01.md --paths-from -",
     ];
     let correct = ["cp ../config.yml .gatewright.yml"];
     let mistype = ["echo 'project: {tests: [smoke]}' >.gatewright.yml; prose-scan"];

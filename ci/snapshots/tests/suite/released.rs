@@ -1,4 +1,4 @@
-//! What version 1 stored still opens. `testdata/released` holds files that its programs wrote.
+//! What each release stored still opens. `testdata/released` holds files that its programs wrote.
 
 use gw_testkit::{data, read};
 
@@ -50,10 +50,7 @@ fn a_baseline_opens_and_excuses_nothing_by_itself() {
     project.copy_in(&data("testdata/released/review-gate"), ".git/gatewright");
     let command = r#"--test-command=sh "$RUNNER" {output_file} {targets}"#;
     let answer = project
-        .run(
-            "review-gate",
-            &["run", "--json", "--scope-source=mirror", command],
-        )
+        .run("review-gate", &["run", "--json", command])
         .json();
     assert_eq!(answer["new_failure_nodeids"][0], "tests.test_a.flake");
     assert_eq!(answer["pre_existing"][0], "tests.test_a.old");
@@ -70,6 +67,49 @@ fn a_baseline_opens_and_excuses_nothing_by_itself() {
     for key in old_record.as_object().unwrap().keys() {
         assert!(answer.get(key).is_some(), "the record has lost {key}");
     }
+}
+
+#[test]
+fn a_baseline_with_causes_spares_the_base_its_run() {
+    let mut project = repository();
+    project.set("RUNNER", data("testdata/review-gate/runner.sh"));
+    project.write("src/a.py", "good\n");
+    project.write("tests/test_a.py", "fine true\nbreaks grep good src/a.py\n");
+    project.commit();
+    project.write("src/a.py", "bad\n");
+    let baselines = data("testdata/released/review-gate-5808a40/baselines");
+    project.copy_in(&baselines, ".git/gatewright/baselines");
+    let command = r#"--test-command=sh "$RUNNER" {output_file} {targets}"#;
+    let answer = project
+        .run("review-gate", &["run", "--json", command])
+        .json();
+    assert_eq!(answer["new_failure_nodeids"][0], "tests.test_a.breaks");
+    assert_eq!(project.read("../home/runs").lines().count(), 2);
+}
+
+/// The map was recorded with `-m "not slow"`, which it holds in the clear.
+#[test]
+fn a_test_map_opens_and_knows_its_command() {
+    let project = repository();
+    project.commit();
+    let map = data("testdata/released/review-gate-5808a40/test-map");
+    let map = format!("--map={}", map.display());
+    project.run("review-gate", &["balance", &map]).exits(0);
+    assert!(
+        project
+            .read(".gatewright-times.json")
+            .contains("test_maths.py")
+    );
+
+    // This stands in for Python, and reports an environment that no map has.
+    let python = r#"#!/bin/sh
+echo '{"event": "environment", "environment": ["other"]}' > "${PYTHONPATH%%:*}/events/probe"
+"#;
+    project.write(".venv/bin/python", python);
+    project.shell("chmod +x .venv/bin/python");
+    let scope = |marker| project.run("review-gate", &["scope", &map, "--", "-m", marker]);
+    scope("not slow").says("is from another environment");
+    scope("slow").says("was recorded with other options");
 }
 
 #[test]

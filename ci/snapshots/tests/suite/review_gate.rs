@@ -26,7 +26,9 @@ fn project() -> Sandbox {
 fn help() {
     assert_help(
         "review-gate",
-        &["run", "scope", "record", "history", "baseline", "results"],
+        &[
+            "run", "scope", "record", "history", "balance", "baseline", "results",
+        ],
     );
 }
 
@@ -35,7 +37,6 @@ fn answers() {
     let commands = [
         "review-gate scope",
         "review-gate scope --json --github",
-        "review-gate scope --scope-source mirror",
         "review-gate baseline",
         "review-gate run",
         "review-gate run --block --json",
@@ -58,14 +59,18 @@ fn errors() {
         "git init -q ../empty; review-gate -C ../empty scope",
         "review-gate run --test-command 'sh -c \"pytest {targets}\"'",
         "review-gate scope --scope-source config",
+        "review-gate scope --scope-source mirror",
         "review-gate run --timeout 0",
         "review-gate scope --map absent",
         "review-gate scope --shard 3/2",
         "review-gate record",
+        "review-gate record --map src/a.py",
         "review-gate history",
         "review-gate results absent.xml",
         "review-gate scpoe",
         "review-gate run --blokc",
+        "echo 'review-gate: {scope_source: mirror}' >.gatewright.yml; review-gate run",
+        "echo 'review-gate: {working_directory: nowhere}' >.gatewright.yml; review-gate run",
         "echo 'review-gate: {blok: true}' >.gatewright.yml; review-gate run",
     ];
     assert_transcript("review-gate.errors", &project(), &commands);

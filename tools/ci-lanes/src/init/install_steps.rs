@@ -1,23 +1,23 @@
 //! The shell commands that install a project and its test tools.
 
 use anyhow::{Result, ensure};
-use gw_project::{Installation, Installer, Part, TestDependencies};
+use gw_project::{Component, Installation, Installer, TestDependencies};
 
 const PIP_INSTALL: &str = "python -m pip install";
 
-/// Older versions cannot write the JSON report that `review-gate run --coverage` asks for.
+/// `review-gate run --coverage` is tested from this version on.
 const PYTEST_COV: &str = "pytest-cov>=4.1";
 
 /// `gatewright` is the requirement that installs these programs.
 pub fn commands(installation: &Installation, gatewright: &str) -> Result<Vec<String>> {
     let (mut commands, install) = match installation.installer {
-        Installer::Pip => (with_pip(&installation.parts)?, PIP_INSTALL),
-        Installer::Uv => (with_uv(&installation.parts)?, "uv pip install"),
-        Installer::Poetry => (with_poetry(&installation.parts)?, PIP_INSTALL),
+        Installer::Pip => (with_pip(&installation.components)?, PIP_INSTALL),
+        Installer::Uv => (with_uv(&installation.components)?, "uv pip install"),
+        Installer::Poetry => (with_poetry(&installation.components)?, PIP_INSTALL),
     };
     let mut last = vec!["pytest", PYTEST_COV, gatewright];
-    for part in &installation.parts {
-        match &part.test_dependencies {
+    for component in &installation.components {
+        match &component.test_dependencies {
             Some(TestDependencies::File(file)) => {
                 commands.push(format!("{install} --requirement {}", quote(file)?));
             }
@@ -37,29 +37,33 @@ pub fn commands(installation: &Installation, gatewright: &str) -> Result<Vec<Str
     Ok(commands)
 }
 
-fn with_pip(parts: &[Part]) -> Result<Vec<String>> {
+fn with_pip(components: &[Component]) -> Result<Vec<String>> {
     let mut commands = Vec::new();
     // One command takes all the packages, so that each finds the others here and not on the index.
     let mut arguments = Vec::new();
-    for part in parts {
-        let folder = relative(&part.folder);
+    for component in components {
+        let folder = relative(&component.folder);
         let mut package = folder.clone();
-        match &part.test_dependencies {
+        match &component.test_dependencies {
             Some(TestDependencies::Extra(name)) => package += &format!("[{name}]"),
             Some(TestDependencies::Group(name)) => {
                 let group = format!("{folder}/pyproject.toml:{name}");
-                let group = if part.folder.is_empty() { name } else { &group };
+                let group = if component.folder.is_empty() {
+                    name
+                } else {
+                    &group
+                };
                 arguments.push(format!("--group {}", quote(group)?));
             }
             _ => {}
         }
-        if part.is_package {
+        if component.is_package {
             arguments.push(format!("--editable {}", quote(&package)?));
         }
         let file = format!("{folder}/requirements.txt");
         let file = file.trim_start_matches("./");
-        let is_for_tests = part.test_dependencies == Some(TestDependencies::File(file.into()));
-        if part.has_requirements_txt && !is_for_tests {
+        let is_for_tests = component.test_dependencies == Some(TestDependencies::File(file.into()));
+        if component.has_requirements_txt && !is_for_tests {
             commands.push(format!("{PIP_INSTALL} --requirement {}", quote(file)?));
         }
     }
@@ -72,13 +76,13 @@ fn with_pip(parts: &[Part]) -> Result<Vec<String>> {
     Ok(commands)
 }
 
-fn with_uv(parts: &[Part]) -> Result<Vec<String>> {
+fn with_uv(components: &[Component]) -> Result<Vec<String>> {
     let mut flags = vec!["--locked".to_owned()];
-    if parts.len() > 1 {
+    if components.len() > 1 {
         flags.push("--all-packages".into());
     }
-    for part in parts {
-        let flag = match &part.test_dependencies {
+    for component in components {
+        let flag = match &component.test_dependencies {
             Some(TestDependencies::Group(name)) => format!("--group {}", quote(name)?),
             Some(TestDependencies::Extra(name)) => format!("--extra {}", quote(name)?),
             _ => continue,
@@ -90,9 +94,12 @@ fn with_uv(parts: &[Part]) -> Result<Vec<String>> {
     Ok(vec![format!("uv sync {}", flags.join(" "))])
 }
 
-/// Poetry installs into the active environment, and the root's lock file holds the other parts.
-fn with_poetry(parts: &[Part]) -> Result<Vec<String>> {
-    let flags = match parts.first().and_then(|it| it.test_dependencies.as_ref()) {
+/// Poetry installs into the active environment, and the root's lock file holds the other components.
+fn with_poetry(components: &[Component]) -> Result<Vec<String>> {
+    let flags = match components
+        .first()
+        .and_then(|it| it.test_dependencies.as_ref())
+    {
         Some(TestDependencies::Group(name) | TestDependencies::PoetryGroup(name)) => {
             format!(" --with {}", quote(name)?)
         }

@@ -5,7 +5,7 @@ use bstr::BString;
 
 use crate::change::Change;
 use crate::path_list;
-use crate::range::{Range, Unresolved};
+use crate::range::{Head, Range, Unresolved};
 use crate::repo::Repo;
 use crate::revisions::Revisions;
 
@@ -36,7 +36,22 @@ impl ChangeSet {
 
     /// Asks git what changed between the two revisions.
     pub fn between(repo: Repo, revisions: &Revisions) -> Result<Self> {
-        match revisions.resolve(&repo)? {
+        let range = revisions.resolve(&repo)?;
+        Self::of(repo, range)
+    }
+
+    /// The same, but the head is the working tree unless the user names one. An event's range ends at
+    /// its commit, which lacks whatever earlier steps of the job did to the checkout.
+    pub fn up_to_checkout(repo: Repo, revisions: &Revisions) -> Result<Self> {
+        let mut range = revisions.resolve(&repo)?;
+        if let (Ok(range), None) = (&mut range, &revisions.head) {
+            range.head = Head::WorkingTree;
+        }
+        Self::of(repo, range)
+    }
+
+    fn of(repo: Repo, range: Result<Range, Unresolved>) -> Result<Self> {
+        match range {
             Ok(range) => Ok(Self::Compared {
                 changes: range.changes(&repo)?,
                 repo,

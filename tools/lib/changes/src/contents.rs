@@ -11,9 +11,39 @@ use crate::range::Head;
 use crate::repo::Repo;
 use crate::working_tree::{mode_on_disk, quoted_line};
 
-/// Each file's mode and object id, such as `100644 e69de29…`. It is `None` for a submodule that
-/// differs from its commit.
-pub type Contents = BTreeMap<BString, Option<String>>;
+pub type Contents = BTreeMap<BString, Stored>;
+
+/// What git has, or would store, at one path.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    /// The mode and the object id, such as `100644 e69de29…`. It is `None` for a submodule that
+    /// differs from its commit.
+    pub id: Option<String>,
+    /// This is false for what a sparse checkout leaves out, and for an empty submodule.
+    pub is_checked_out: bool,
+}
+
+const SYMLINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
+
+impl Stored {
+    fn new(mode: &str, id: impl std::fmt::Display) -> Self {
+        Self {
+            id: Some(format!("{mode} {id}")),
+            is_checked_out: true,
+        }
+    }
+
+    pub fn is_symlink(&self) -> bool {
+        let id = self.id.as_deref();
+        id.is_some_and(|id| id.starts_with(SYMLINK_MODE))
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        let id = self.id.as_deref();
+        id.is_none_or(|id| id.starts_with(SUBMODULE_MODE))
+    }
+}
 
 impl Repo {
     /// For the working tree, this takes in the untracked files and leaves out the ignored ones.
@@ -24,10 +54,17 @@ impl Repo {
         let mut contents = Contents::new();
         for entry in self.fields(&["ls-tree", "-r", "-z", id])? {
             if let Some(([mode, _kind, id], path)) = split_entry(&entry) {
-                contents.insert(path.into(), Some(format!("{mode} {id}")));
+                let mut stored = Stored::new(mode, id);
+                // A fresh checkout gets only the submodules that the user's own has.
+                stored.is_checked_out = !self.is_empty_submodule(path, &stored);
+                contents.insert(path.into(), stored);
             }
         }
         Ok(contents)
+    }
+
+    fn is_empty_submodule(&self, path: &BStr, stored: &Stored) -> bool {
+        stored.is_submodule() && !self.on_disk(path).join(".git").exists()
     }
 
     fn contents_on_disk(&self) -> Result<Contents> {
@@ -50,11 +87,17 @@ impl Repo {
             let Some(([tag, mode, id, _stage], path)) = split_entry(&entry) else {
                 continue;
             };
-            contents.insert(path.into(), Some(format!("{mode} {id}")));
+            let mut stored = Stored::new(mode, id);
+            stored.is_checked_out = !self.is_empty_submodule(path, &stored);
             // Any other tag than `H` marks a file whose edits git has been told to overlook.
-            if tag != "H" && self.on_disk(path).is_file() {
-                to_hash.push(path.into());
+            if tag != "H" {
+                match self.on_disk(path).symlink_metadata() {
+                    Ok(metadata) if metadata.is_dir() => {}
+                    Ok(_) => to_hash.push(path.into()),
+                    Err(_) => stored.is_checked_out = false,
+                }
             }
+            contents.insert(path.into(), stored);
         }
         self.hash_into(&mut contents, &to_hash)?;
         Ok(contents)
@@ -72,7 +115,11 @@ impl Repo {
                 Mode::File => files.push((path, "100644")),
                 Mode::Executable => files.push((path, "100755")),
                 Mode::Submodule => {
-                    contents.insert(path.into(), None);
+                    let differing = Stored {
+                        id: None,
+                        is_checked_out: true,
+                    };
+                    contents.insert(path.into(), differing);
                 }
                 Mode::Symlink => {
                     let target = std::fs::read_link(self.on_disk(path))?;
@@ -80,7 +127,7 @@ impl Repo {
                         ["hash-object", "--stdin"],
                         &Vec::from_path_lossy(&target),
                     )?;
-                    contents.insert(path.into(), Some(format!("120000 {}", id.trim().as_bstr())));
+                    contents.insert(path.into(), Stored::new(SYMLINK_MODE, id.trim().as_bstr()));
                 }
             }
         }
@@ -93,7 +140,7 @@ impl Repo {
             .collect();
         let ids = self.run_with_input(["hash-object", "--stdin-paths"], &list)?;
         for ((path, mode), id) in files.into_iter().zip(ids.lines()) {
-            contents.insert(path.into(), Some(format!("{mode} {}", id.as_bstr())));
+            contents.insert(path.into(), Stored::new(mode, id.as_bstr()));
         }
         Ok(())
     }

@@ -49,7 +49,7 @@ impl Event {
                 .ok_or_else(|| self.wrong_checkout()),
             "merge_group" => {
                 self.check_head(repo, head, "/merge_group/head_sha")?;
-                Ok(self.required_field("/merge_group/base_sha")?.to_owned())
+                self.merge_queue_base(repo, head)
             }
             "push" => {
                 self.check_head(repo, head, "/after")?;
@@ -59,6 +59,14 @@ impl Event {
                 "the event {other:?} has no range; pass --base REV"
             ))),
         }
+    }
+
+    /// The payload's `base_sha` is the entry ahead in the queue. That entry can land on the strength
+    /// of this one's checks, so the base is the commit where the queue left the target branch.
+    fn merge_queue_base(&self, repo: &Repo, head: &str) -> Result<String, Unresolved> {
+        let target = self.required_field("/merge_group/base_ref")?;
+        let name = target.strip_prefix("refs/heads/").unwrap_or(target);
+        base::merge_base(repo, &base::branch(repo, name)?, head)
     }
 
     /// Nothing says that a branch's previous tip passed, so a push is compared with that tip only

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use bstr::{BStr, BString, ByteSlice};
-use tempfile::TempDir;
+use gw_files::scratch::{self, TempDir};
 
 use crate::repo::Repo;
 
@@ -28,7 +28,7 @@ impl PostdatedIndex {
     pub fn of(repo: &Repo) -> Result<Self> {
         let index = repo.index_file()?;
         let written = index.metadata()?.modified()?;
-        let folder = tempfile::tempdir()?;
+        let folder = scratch::folder("gatewright-index-")?;
         let copy = folder.path().join("index");
         fs::copy(index, &copy)?;
         let file = File::options().write(true).open(&copy)?;

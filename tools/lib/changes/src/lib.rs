@@ -19,6 +19,7 @@ mod hidden_edits;
 mod history;
 pub mod hunks;
 mod inventory;
+mod lfs;
 mod objects;
 mod patch;
 mod path_list;
@@ -31,6 +32,7 @@ mod worktree;
 
 pub use change::{Change, Content, Entry, Mode};
 pub use change_set::ChangeSet;
+pub use contents::{Contents, Stored};
 pub use disk_scan::DiskScan;
 pub use history::Commit;
 pub use objects::{FolderEntry, ObjectId, Objects, ReadError};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::hidden_edits::{self, Listing};
 use crate::range::{Head, Range};
@@ -27,8 +27,7 @@ impl Range {
     /// Returns the patch, with the Python files first. For the working tree it includes untracked
     /// files.
     pub fn patch(&self, repo: &Repo) -> Result<Vec<u8>> {
-        let scratch =
-            tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch = gw_files::scratch::folder("gatewright-index-")?;
         let repo = match self.head {
             Head::Commit(_) => repo.clone(),
             Head::WorkingTree => with_untracked_files(repo, scratch.path())?,

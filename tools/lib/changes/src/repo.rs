@@ -173,6 +173,8 @@ impl Repo {
             // A partial clone would fetch a missing object on demand, and Gatewright never uses the
             // network.
             .env("GIT_ALLOW_PROTOCOL", "file")
+            // Git LFS would download each of its files in a checkout, by a protocol of its own.
+            .env("GIT_LFS_SKIP_SMUDGE", "1")
             .stdin(Stdio::null());
         if self.is_foreign {
             for name in HOOK_VARIABLES {

@@ -29,6 +29,11 @@ impl Revisions {
         Ok(self.range_to(repo, head))
     }
 
+    /// Whether the base is that of a GitHub Actions event.
+    pub fn follows_event(&self) -> bool {
+        self.base.is_none() && event::in_github_actions()
+    }
+
     fn find_head(&self, repo: &Repo) -> Result<Head> {
         let Some(revision) = &self.head else {
             return Ok(Head::WorkingTree);

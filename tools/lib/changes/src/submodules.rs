@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
+use crate::lfs;
 use crate::repo::Repo;
 
 /// Checks out each submodule of `commit` below `checkout`, from the copy that `source` has on disk.
@@ -53,5 +54,6 @@ fn clone_at(source: &Repo, commit: &str, folder: &Path) -> Result<()> {
         commit,
     ];
     Repo::foreign(folder.to_owned()).run(checkout)?;
+    lfs::fill(source, folder);
     Ok(())
 }

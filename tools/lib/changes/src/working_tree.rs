@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bstr::{BStr, BString, ByteSlice};
 
 use crate::change::{Change, Content, Entry, Mode, RAW_DIFF};
@@ -49,8 +49,7 @@ fn tracked_changes_and_untracked_files(
     } = scan.wait()?;
     let mut changes = changes?;
     if !listing.hidden.is_empty() {
-        let scratch =
-            tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let scratch = gw_files::scratch::folder("gatewright-index-")?;
         changes = diff_index(
             &hidden_edits::reveal(repo, &listing.hidden, scratch.path())?,
             base,

@@ -6,13 +6,13 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use tempfile::TempDir;
+use gw_files::scratch::{self, TempDir};
 
 use crate::change::nul_separated;
 use crate::repo::Repo;
-use crate::submodules;
+use crate::{lfs, submodules};
 
 // Each temporary folder has a name that starts with the prefix, and holds the other two.
 const FOLDER_PREFIX: &str = "gatewright-worktree-";
@@ -31,10 +31,7 @@ pub struct Worktree {
 impl Worktree {
     /// Checks out the commit with its submodules.
     pub fn new(repo: &Repo, commit: &str) -> Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix(FOLDER_PREFIX)
-            .tempdir()
-            .context("cannot make a temporary folder; check TMPDIR")?;
+        let folder = scratch::folder(FOLDER_PREFIX)?;
         let lock = File::create(folder.path().join(LOCK_FILE))?;
         lock.lock()?;
         // The value is made before git runs, so that a failed checkout is cleaned up too.
@@ -55,8 +52,12 @@ impl Worktree {
             .output()?;
         if !output.status.success() {
             let complaint = output.stderr.trim().as_bstr();
-            bail!("cannot check out {commit:.10}; fetch it: {complaint}");
+            bail!(
+                "cannot check out {commit:.10}; fetch it, and in a partial clone its files too, \
+                 with `git diff {commit:.10} >/dev/null`: {complaint}"
+            );
         }
+        lfs::fill(repo, &worktree.path);
         submodules::fill(repo, commit, &worktree.path)?;
         Ok(worktree)
     }

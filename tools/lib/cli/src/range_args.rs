@@ -52,12 +52,24 @@ pub struct ChangeArgs {
 impl ChangeArgs {
     /// Returns the folder that paths and the config are relative to, and the change.
     pub fn load(&self) -> Result<(PathBuf, ChangeSet)> {
+        self.load_with(ChangeSet::between)
+    }
+
+    /// The same for a program that runs the files, and so must take them as they are on disk.
+    pub fn load_up_to_checkout(&self) -> Result<(PathBuf, ChangeSet)> {
+        self.load_with(ChangeSet::up_to_checkout)
+    }
+
+    fn load_with(
+        &self,
+        compare: fn(Repo, &Revisions) -> Result<ChangeSet>,
+    ) -> Result<(PathBuf, ChangeSet)> {
         if let Some(file) = &self.paths_from {
             let list = gw_files::input::file_or_stdin(file, "--paths-from")?;
             return Ok((Repo::root_or_here(), ChangeSet::from_list(&list, self.nul)?));
         }
         let repo = Repo::discover()?;
         let root = repo.root().to_owned();
-        Ok((root, ChangeSet::between(repo, &self.range.revisions())?))
+        Ok((root, compare(repo, &self.range.revisions())?))
     }
 }

@@ -5,4 +5,5 @@ pub mod config;
 pub mod globs;
 pub mod input;
 pub mod journal;
+pub mod scratch;
 pub mod yaml;

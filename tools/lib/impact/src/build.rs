@@ -27,7 +27,7 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
     if let Some(earlier) = &inputs.earlier {
         carried::add(&mut graph, &mut table, earlier)?;
     }
-    derived::add(&mut graph, &mut table, inputs.keepers);
+    derived::add(&mut graph, &mut table, inputs.memoizers);
 
     let mut outlines = Packed::default();
     for module in &table.parsed {

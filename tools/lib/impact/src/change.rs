@@ -10,7 +10,7 @@ pub struct Change {
     pub path: String,
     pub before: Version,
     pub after: Version,
-    pub standing: Standing,
+    pub kind: FileKind,
     /// Whether its name and folder are such that pytest would collect it.
     pub may_hold_tests: bool,
     /// The folders that come or go with this file.
@@ -38,13 +38,29 @@ pub enum Version {
 
 /// What a changed file means besides its effect on those who were seen to use it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum FileKind {
     /// It says what is installed or how the tests run, so everything may differ.
     BuildInput,
+    /// It is a submodule or a link to a folder, so git does not list the files that it brings.
+    LinkedFolder,
     /// It is a document, or the config's `inert` names it. It matters to its readers alone.
     Inert,
     /// If nothing was seen to use it, something unseen may.
     Other,
+}
+
+impl Change {
+    /// A change of which nothing more is said yet.
+    pub fn new(path: String, before: Version, after: Version) -> Self {
+        Self {
+            path,
+            before,
+            after,
+            kind: FileKind::Other,
+            may_hold_tests: false,
+            folders: Vec::new(),
+        }
+    }
 }
 
 impl Version {
@@ -119,10 +135,10 @@ impl TestMap {
                 Version::Opaque
             },
             // What the tests write matters to none but its readers.
-            standing: if origin == Some(Origin::Unwatched) {
-                Standing::Inert
+            kind: if origin == Some(Origin::Unwatched) {
+                FileKind::Inert
             } else {
-                Standing::Other
+                FileKind::Other
             },
             may_hold_tests: false,
             folders,

@@ -3,7 +3,7 @@
 
 use gw_python::Kind;
 
-use crate::map::Part;
+use crate::map::PytestRole;
 use crate::node::{FileId, Node, Unnamed};
 use crate::outline::Item;
 
@@ -37,23 +37,23 @@ pub fn of_item(file: FileId, item: &Item) -> Vec<Node> {
     nodes
 }
 
-pub fn of_name(file: FileId, part: Part, name: &str) -> Vec<Node> {
+pub fn of_name(file: FileId, pytest_role: PytestRole, name: &str) -> Vec<Node> {
     let mut nodes = vec![Node::Module(file)];
-    nodes.extend(in_pytest(file, part, name));
+    nodes.extend(in_pytest(file, pytest_role, name));
     nodes
 }
 
 /// What depends on this name because pytest looks for it.
-pub fn in_pytest(file: FileId, part: Part, name: &str) -> Option<Node> {
+pub fn in_pytest(file: FileId, pytest_role: PytestRole, name: &str) -> Option<Node> {
     let is_hook = name.starts_with("pytest_") || name.starts_with("collect_ignore");
-    match part {
-        Part::Plugin if is_hook => Some(Node::Session),
-        Part::Collected if name == "pytest_plugins" => Some(Node::Session),
+    match pytest_role {
+        PytestRole::Plugin if is_hook => Some(Node::Session),
+        PytestRole::Collected if name == "pytest_plugins" => Some(Node::Session),
         // A package's `__init__.py` can have these too, and every test in the package loads it.
-        _ if part != Part::Plugin && SPECIAL_IN_TEST_MODULES.contains(&name) => {
+        _ if pytest_role != PytestRole::Plugin && SPECIAL_IN_TEST_MODULES.contains(&name) => {
             Some(Node::Load(file))
         }
-        Part::Collected if is_hook => Some(Node::Load(file)),
+        PytestRole::Collected if is_hook => Some(Node::Load(file)),
         _ => None,
     }
 }

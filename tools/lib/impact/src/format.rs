@@ -6,7 +6,13 @@ use crate::packed;
 use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};
 
 const NAME: &str = "gatewright test map ";
+
 impl TestMap {
+    /// Whether a file that starts with these bytes is a map of any version, whole or cut short.
+    pub fn may_start_with(start: &[u8]) -> bool {
+        start.iter().zip(NAME.as_bytes()).all(|(a, b)| a == b)
+    }
+
     pub fn to_bytes(&self) -> Result<Vec<u8>, Unusable> {
         let bytes = seal(&packed::encode(self));
         if bytes.len() > MAX_MAP_BYTES {
@@ -32,7 +38,8 @@ impl TestMap {
 
     /// Reads what follows the checksum. A fuzzer starts here, since it cannot guess checksums.
     pub fn from_body(body: &[u8]) -> Result<Self, Unusable> {
-        let map: Self = postcard::from_bytes(body).map_err(|_| Unusable::Damaged)?;
+        let mut map: Self = postcard::from_bytes(body).map_err(|_| Unusable::Damaged)?;
+        map.setup.command.migrate();
         let of_tests = map.tests.iter().map(|test| &test.file);
         let loaded = map.files.iter().flat_map(|file| &file.loads);
         let mut ids = of_tests.chain(loaded).chain(&map.session_loads);

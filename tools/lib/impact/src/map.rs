@@ -39,7 +39,7 @@ pub(crate) struct File {
     pub path: String,
     pub content: Content,
     pub origin: Origin,
-    pub part: Part,
+    pub pytest_role: PytestRole,
     /// The modules that load whenever this one does, with nothing to catch their errors.
     pub loads: Vec<FileId>,
 }
@@ -66,7 +66,7 @@ pub enum Origin {
 
 /// What a file is to pytest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Part {
+pub(crate) enum PytestRole {
     Collected,
     /// It is a `conftest.py` or a plugin, among whose names pytest finds hooks and fixtures.
     Plugin,

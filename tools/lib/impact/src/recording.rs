@@ -34,7 +34,7 @@ pub enum Actor {
     /// A line of a module, as the module loads.
     Load(Line),
     /// A function that keeps results, by its first line.
-    Keeper(Line),
+    Memoizer(Line),
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,56 +1,58 @@
 //! Follows a change through the map to the tests.
 //!
 //! `seeds` finds the nodes that the change itself makes different, with `module_seeds` for Python.
-//! `walk` follows the edges. `witnesses` makes sure that something loads each affected module.
+//! `walk` follows the edges. `load_checks` makes sure that something loads each affected module.
 
+mod load_checks;
 mod model;
 mod module_seeds;
 mod seeds;
 mod walk;
-mod witnesses;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use crate::change::{Change, ScoredModule};
-use crate::map::{Content, Part, TestMap, has_tests_in_class};
+use crate::map::{Content, PytestRole, TestMap, has_tests_in_class};
 use crate::node::{FileId, Node};
-use crate::targets::{NOT_RECORDED, State, Target, Targets};
+use crate::reason::{Cause, ReachesAll, Reason};
+use crate::shard::Split;
+use crate::targets::{State, Target, Targets};
 use crate::unusable::Unusable;
 use model::Seeds;
 pub use model::Selection;
 pub use walk::Reach;
 
-impl TestMap {
-    pub fn select(&self, changes: &[Change]) -> Result<Selection, Unusable> {
-        self.select_for_coverage(changes, &[])
-    }
+/// What a selection must allow for, besides the change.
+#[derive(Default, Clone, Copy)]
+pub struct Needs<'a> {
+    /// Every test that can run a line of these modules is selected too.
+    pub scored: &'a [ScoredModule],
+    /// If this is set, the load checks are taken from its files. The targets are not narrowed.
+    pub split: Option<&'a Split>,
+}
 
-    /// Also selects every test that can run a line of `scored`.
-    pub fn select_for_coverage(
-        &self,
-        changes: &[Change],
-        scored: &[ScoredModule],
-    ) -> Result<Selection, Unusable> {
+impl TestMap {
+    pub fn select(&self, changes: &[Change], needs: Needs<'_>) -> Result<Selection, Unusable> {
         let mut seeds = Seeds::of(self, changes)?;
-        for module in scored {
+        for module in needs.scored {
             seeds.add_scored(self, module)?;
         }
         let mut selection = Selection {
             whole_because: seeds.whole_because.take(),
             targets: std::mem::take(&mut seeds.targets),
-            witnesses: Targets::default(),
+            load_checks: Targets::default(),
             gone: std::mem::take(&mut seeds.gone),
             to_load: BTreeSet::new(),
             reach: Reach::new(self),
         };
         let mut to_load = seeds.to_load;
-        selection.follow(self, seeds.nodes, &mut to_load)?;
-        selection.follow(self, seeds::unobserved(self)?, &mut BTreeSet::new())?;
-        selection.add_tests_without_a_record(self);
+        selection.follow(self, seeds.nodes, Reason::Reached, &mut to_load)?;
+        let unobserved = seeds::unobserved(self)?;
+        selection.follow(self, unobserved, Reason::Unobserved, &mut BTreeSet::new())?;
+        selection.add_tests_that_never_passed(self);
 
         // A module that no test file is sure to load needs all the tests that load it later.
-        let mut unloaded = witnesses::add(self, &mut selection, &to_load);
+        let mut unloaded = load_checks::add(self, &mut selection, &to_load, needs.split);
         while !unloaded.is_empty() && selection.whole_because.is_none() {
             let mut nodes = Vec::new();
             for file in unloaded {
@@ -58,8 +60,8 @@ impl TestMap {
                 nodes.push((Node::Load(file), reason.into()));
             }
             let before = to_load.clone();
-            selection.follow(self, nodes, &mut to_load)?;
-            unloaded = witnesses::add(self, &mut selection, &(&to_load - &before));
+            selection.follow(self, nodes, Reason::Reached, &mut to_load)?;
+            unloaded = load_checks::add(self, &mut selection, &(&to_load - &before), needs.split);
         }
         for file in to_load {
             selection.to_load.insert(self.file(file)?.path.clone());
@@ -72,11 +74,12 @@ impl Selection {
     fn follow(
         &mut self,
         map: &TestMap,
-        seeds: Vec<(Node, Arc<str>)>,
+        seeds: Vec<(Node, Cause)>,
+        reason_of: fn(Cause) -> Reason,
         to_load: &mut BTreeSet<FileId>,
     ) -> Result<(), Unusable> {
         for id in self.reach.spread(map, seeds)? {
-            let reason = self.reach.reason(id);
+            let cause = self.reach.reason(id);
             let target = match map.graph.node(id)? {
                 Node::Test(index) => {
                     map.target_of(map.tests.get(index as usize).ok_or(Unusable::Damaged)?)
@@ -85,7 +88,7 @@ impl Selection {
                     Target::whole(&map.file(file)?.path)
                 }
                 // A test class that differs may have tests that the map lacks.
-                Node::Name(file, name) if map.file(file)?.part == Part::Collected => {
+                Node::Name(file, name) if map.file(file)?.pytest_role == PytestRole::Collected => {
                     if !has_tests_in_class(map.tests_of(file), &name) {
                         continue;
                     }
@@ -99,30 +102,28 @@ impl Selection {
                     continue;
                 }
                 Node::Session => {
-                    self.whole_because
-                        .get_or_insert(format!("{reason}, which the whole session depends on"));
+                    self.whole_because.get_or_insert(ReachesAll::Session(cause));
                     continue;
                 }
                 _ => continue,
             };
             if !self.gone.holds(&target) {
-                self.targets.add(target, &reason);
+                self.targets.add(target, &reason_of(cause));
             }
         }
         Ok(())
     }
 
-    fn add_tests_without_a_record(&mut self, map: &TestMap) {
+    fn add_tests_that_never_passed(&mut self, map: &TestMap) {
         for (state, reason) in [
-            (State::Failed, "it failed when it was recorded"),
-            (State::Skipped, "it was skipped when it was recorded"),
-            (State::NotRecorded, NOT_RECORDED),
+            (State::Failed, Reason::FailedWhenRecorded),
+            (State::Skipped, Reason::SkippedWhenRecorded),
+            (State::NotRecorded, Reason::NotRecorded),
         ] {
-            let reason = reason.into();
             for test in map.tests.iter().filter(|test| test.state == state) {
                 let mut target = map.target_of(test);
                 // Another shard collected this file, so this map cannot tell which tests it gains.
-                if map.files[test.file.index()].part != Part::Collected {
+                if map.files[test.file.index()].pytest_role != PytestRole::Collected {
                     target.name.clear();
                 }
                 if !self.gone.holds(&target) {

@@ -1,12 +1,14 @@
-//! Splits targets over the machines of a CI matrix, so that each gets about the same time.
+//! Splits the test files over the machines of a CI matrix.
 //!
-//! Every machine computes the split by itself, so the same input must always give the same split.
+//! Each machine works the split out by itself, and they may differ in their maps, their packages and
+//! even the tests that they collect. So a file's shard depends on nothing but its path and the commit.
+//! A file is never split, because its tests share fixtures and may rely on each other.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::str::FromStr;
 
-use crate::targets::{State, Target, Targets, TimedTest};
+use gw_python::Fingerprint;
 
 const MAX_SHARDS: usize = 1000;
 
@@ -37,82 +39,45 @@ impl FromStr for Shard {
     }
 }
 
-/// Targets that stay on one machine.
-#[derive(Default)]
-struct Piece {
-    targets: Vec<Target>,
-    microseconds: u64,
+/// The seconds that each test file takes. All machines must have the same, so they come from a file
+/// of the commit.
+pub type FileTimes = BTreeMap<String, f64>;
+
+/// The test files that one machine answers for.
+#[derive(Debug, Clone)]
+pub struct Split {
+    shard: Shard,
+    /// The shard of each file whose time is known.
+    placed: HashMap<String, usize>,
 }
 
-impl Shard {
-    /// `known` gives the times, and is sorted by target. A target with none takes the mean time.
-    pub fn of(self, targets: &Targets, known: &[TimedTest]) -> Targets {
-        let mut pieces = self.pieces(targets, known);
-        pieces.sort_by_key(|piece| Reverse(piece.microseconds));
-        let mut loads: BinaryHeap<_> = (1..=self.count)
-            .map(|number| Reverse((0, number)))
-            .collect();
-        let mut own = Targets::default();
-        // The longest piece goes first, each to the shard that has the least so far.
-        for piece in pieces {
-            let Some(Reverse((load, number))) = loads.pop() else {
-                break;
-            };
-            loads.push(Reverse((load + piece.microseconds, number)));
-            for target in piece.targets.into_iter().filter(|_| number == self.number) {
-                if let Some(reason) = targets.reason_for(&target) {
-                    own.add(target, reason);
-                }
+impl Split {
+    pub fn new(shard: Shard, times: &FileTimes) -> Self {
+        // Whole numbers add up alike on every machine.
+        let in_microseconds = |(file, seconds)| (file, 1 + u128::from((seconds * 1e6) as u64));
+        let times = times.iter().map(|(file, seconds)| (file, *seconds));
+        let mut files: Vec<(&String, u128)> = times.map(in_microseconds).collect();
+        files.sort_by_key(|(_, microseconds)| Reverse(*microseconds));
+
+        let mut loads: BinaryHeap<_> = (1..=shard.count).map(|it| Reverse((0, it))).collect();
+        let mut placed = HashMap::new();
+        // The longest file goes first, each to the shard that has the least so far.
+        for (file, microseconds) in files {
+            if let Some(Reverse((load, number))) = loads.pop() {
+                placed.insert(file.clone(), number);
+                loads.push(Reverse((load + microseconds, number)));
             }
         }
-        own
+        Self { shard, placed }
     }
 
-    /// A file's tests share its imports and fixtures, so only a long file is split.
-    fn pieces(self, targets: &Targets, known: &[TimedTest]) -> Vec<Piece> {
-        let timed: Vec<&TimedTest> = known
-            .iter()
-            .filter(|test| test.state != State::NotRecorded)
-            .collect();
-        let mean = timed.iter().map(|test| test.seconds).sum::<f64>() / timed.len().max(1) as f64;
-        let mut by_file: BTreeMap<String, Vec<Piece>> = BTreeMap::new();
-        let mut total = 0;
-        for (target, _) in targets.iter() {
-            let first = timed.partition_point(|test| test.target < target);
-            let nearby = timed[first..].iter().take_while(|test| {
-                test.target.file == target.file && test.target.name.starts_with(&target.name)
-            });
-            let held = nearby.filter(|test| target.holds(&test.target));
-            let seconds = held
-                .map(|test| test.seconds)
-                .reduce(|sum, next| sum + next)
-                .unwrap_or(mean);
-            let microseconds = 1 + u64::from((seconds * 1e6) as u32);
-            total += microseconds;
-            by_file.entry(target.file.clone()).or_default().push(Piece {
-                targets: vec![target],
-                microseconds,
-            });
-        }
-
-        let longest_whole_file = total / self.count as u64 / 4;
-        let mut pieces = Vec::new();
-        for of_file in by_file.into_values() {
-            let microseconds = of_file.iter().map(|piece| piece.microseconds).sum();
-            if microseconds > longest_whole_file {
-                pieces.extend(of_file);
-            } else {
-                let targets = of_file
-                    .into_iter()
-                    .flat_map(|piece| piece.targets)
-                    .collect();
-                pieces.push(Piece {
-                    targets,
-                    microseconds,
-                });
-            }
-        }
-        pieces
+    /// A file with no known time goes by a hash of its path.
+    pub fn owns(&self, file: &str) -> bool {
+        let number = self.placed.get(file).copied().unwrap_or_else(|| {
+            let hash = Fingerprint::of(file.as_bytes()).as_number();
+            1 + (hash % self.shard.count as u64) as usize
+        });
+        number == self.shard.number
     }
 }
 
@@ -120,38 +85,40 @@ impl Shard {
 mod tests {
     use super::*;
 
+    fn files() -> Vec<String> {
+        (0..300).map(|it| format!("tests/test_{it}.py")).collect()
+    }
+
+    fn three_splits(times: &FileTimes) -> [Split; 3] {
+        [1, 2, 3].map(|number| Split::new(Shard { number, count: 3 }, times))
+    }
+
     #[test]
-    fn each_test_lands_in_one_shard_and_the_times_are_even() {
-        let mut known = Vec::new();
-        let mut all = Targets::default();
-        for number in 0..200 {
-            // One file has half of the tests.
-            let file = if number < 100 { 0 } else { number / 5 };
-            let target = Target::parse(&format!("t{file:03}.py::test_{number:03}"));
-            all.add(target.clone(), &"".into());
-            let seconds = f64::from(1 + number % 7);
-            known.push(TimedTest {
-                target,
-                cases: 1,
-                seconds,
-                state: State::Passed,
-            });
+    fn each_file_has_one_owner_whichever_times_are_known() {
+        for known in [0, 100, 300] {
+            let odd_times = [0.0, -1.0, f64::MAX, f64::NAN, 2.5].into_iter().cycle();
+            let splits = three_splits(&files().into_iter().take(known).zip(odd_times).collect());
+            for file in files() {
+                assert_eq!(splits.iter().filter(|it| it.owns(&file)).count(), 1);
+            }
         }
-        let shards = [1, 2, 3].map(|number| Shard { number, count: 3 }.of(&all, &known));
-        for test in &known {
-            assert_eq!(
-                shards
-                    .iter()
-                    .filter(|shard| shard.holds(&test.target))
-                    .count(),
-                1
-            );
+    }
+
+    #[test]
+    fn known_times_are_shared_evenly() {
+        let times: FileTimes = files().into_iter().zip((1..).map(f64::from)).collect();
+        let third = times.values().sum::<f64>() / 3.0;
+        for split in three_splits(&times) {
+            let own = times.iter().filter(|(file, _)| split.owns(file));
+            assert!((own.map(|(_, seconds)| seconds).sum::<f64>() - third).abs() < 2.0);
         }
-        let total: f64 = known.iter().map(|test| test.seconds).sum();
-        for shard in &shards {
-            let own = known.iter().filter(|test| shard.holds(&test.target));
-            assert!((own.map(|test| test.seconds).sum::<f64>() - total / 3.0).abs() < 2.0);
-        }
+    }
+
+    /// Machines of one matrix may run different releases, so the hash must never change.
+    #[test]
+    fn the_hash_spreads_files_and_stays_as_it_is() {
+        let owned = |split: Split| files().iter().filter(|file| split.owns(file)).count();
+        assert_eq!(three_splits(&FileTimes::new()).map(owned), [102, 104, 94]);
     }
 
     #[test]

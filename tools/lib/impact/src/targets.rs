@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub const NOT_RECORDED: &str = "no map has recorded it";
+use crate::reason::Reason;
 
 /// A file or folder, or a class or function in a file. A function stands for all its parameters.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -35,9 +34,9 @@ pub struct TimedTest {
     pub state: State,
 }
 
-/// The reasons by name, for each file. Many targets share one reason.
+/// The reasons by name, for each file.
 #[derive(Debug, Clone, Default)]
-pub struct Targets(BTreeMap<String, BTreeMap<String, Arc<str>>>);
+pub struct Targets(BTreeMap<String, BTreeMap<String, Reason>>);
 
 impl Target {
     pub fn whole(file: &str) -> Self {
@@ -79,8 +78,16 @@ fn holders(name: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Targets {
+    pub fn all_for(targets: impl IntoIterator<Item = Target>, reason: &Reason) -> Self {
+        let mut all = Self::default();
+        for target in targets {
+            all.add(target, reason);
+        }
+        all
+    }
+
     /// A target that is there already keeps its first reason.
-    pub fn add(&mut self, target: Target, reason: &Arc<str>) {
+    pub fn add(&mut self, target: Target, reason: &Reason) {
         let names = self.0.entry(target.file).or_default();
         names.entry(target.name).or_insert_with(|| reason.clone());
     }
@@ -93,8 +100,12 @@ impl Targets {
         self.0.keys().map(String::as_str)
     }
 
+    pub fn retain_files(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
+        self.0.retain(|file, _| is_kept(file));
+    }
+
     /// The reason of the target that runs `target`, if any does.
-    pub fn reason_for(&self, target: &Target) -> Option<&Arc<str>> {
+    pub fn reason_for(&self, target: &Target) -> Option<&Reason> {
         let names = self.0.get(&target.file)?;
         holders(&target.name).find_map(|name| names.get(name))
     }
@@ -104,7 +115,7 @@ impl Targets {
     }
 
     /// Lists the targets in order, without those that another one runs.
-    pub fn iter(&self) -> impl Iterator<Item = (Target, &Arc<str>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Target, &Reason)> {
         self.0.iter().flat_map(|(file, names)| {
             let is_outermost =
                 |name: &str| holders(name).find(|holder| names.contains_key(*holder)) == Some(name);
@@ -135,7 +146,7 @@ impl Targets {
                 // A shard's own reason says more than that another shard did not record the test.
                 let other_reason = other
                     .reason_for(&target)
-                    .filter(|_| **reason == *NOT_RECORDED);
+                    .filter(|_| *reason == Reason::NotRecorded);
                 both.add(target, other_reason.unwrap_or(reason));
             }
         }
@@ -159,11 +170,7 @@ mod tests {
     use super::*;
 
     fn targets(node_ids: &str) -> Targets {
-        let mut targets = Targets::default();
-        for node_id in node_ids.split(' ') {
-            targets.add(Target::parse(node_id), &"".into());
-        }
-        targets
+        Targets::all_for(node_ids.split(' ').map(Target::parse), &Reason::InShard)
     }
 
     fn listed(targets: &Targets) -> Vec<String> {

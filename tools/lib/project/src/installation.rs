@@ -29,7 +29,7 @@ pub struct Installation {
     /// A version such as `3.12`. It is `None` if the project allows none that can record.
     pub python: Option<String>,
     /// The root comes first, whether or not it is a package.
-    pub parts: Vec<Part>,
+    pub components: Vec<Component>,
     /// The outermost folders that hold tests.
     pub test_folders: Vec<String>,
     pub has_submodules: bool,
@@ -37,7 +37,7 @@ pub struct Installation {
 
 /// The root, or a folder below it that is a Python project of its own.
 #[derive(Debug)]
-pub struct Part {
+pub struct Component {
     /// This is empty for the root.
     pub folder: String,
     /// Whether an installer can build it. An application often only lists requirements.
@@ -69,18 +69,20 @@ impl Installation {
             .iter()
             .filter_map(|top| allowed_pythons(&SettingsFiles::new(tree, RepoPath::new(top))))
             .collect();
-        let parts = tops.iter().map(|top| Part::at(RepoPath::new(top), tree));
+        let components = tops
+            .iter()
+            .map(|top| Component::at(RepoPath::new(top), tree));
         Self {
             installer: installer(tree, &root),
             python: python_version::choose(pinned.as_deref(), &allowed),
-            parts: parts.collect(),
+            components: components.collect(),
             test_folders: outermost(&test_folders),
             has_submodules: tree.has_file(RepoPath::new(".gitmodules")),
         }
     }
 }
 
-impl Part {
+impl Component {
     fn at(folder: RepoPath<'_>, tree: &Tree<'_>) -> Self {
         let files = SettingsFiles::new(tree, folder);
         let has = |name: &str| tree.has_file(RepoPath::new(&folder.join(name)));

@@ -14,11 +14,12 @@ mod pins;
 mod project;
 mod role;
 mod settings;
+mod subproject;
 mod tree;
 
 pub use corrections::ProjectSection;
 pub use import_roots::ImportRoots;
-pub use installation::{Installation, Installer, Part, TestDependencies};
+pub use installation::{Component, Installation, Installer, TestDependencies};
 pub use names::{is_document_name, is_javascript};
 pub use path::RepoPath;
 pub use pins::changes_packages;

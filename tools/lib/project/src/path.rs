@@ -84,6 +84,19 @@ impl<'a> RepoPath<'a> {
         }
     }
 
+    /// The relative path that leads from this folder to `other`, with `..` where it must.
+    pub fn way_to(self, other: RepoPath<'_>) -> String {
+        let mut shared = self;
+        let mut steps = Vec::new();
+        while !other.is_within(shared) {
+            shared = shared.parent();
+            steps.push("..");
+        }
+        let below = other.relative_to(shared).filter(|rest| !rest.is_root());
+        steps.extend(below.map(RepoPath::as_str));
+        RepoPath(&steps.join("/")).to_string()
+    }
+
     /// Follows `relative` from this folder, resolving its `.` and `..` parts.
     pub fn join(self, relative: &str) -> String {
         let mut parts: Vec<&str> = Vec::new();
@@ -118,6 +131,18 @@ mod tests {
         }
         for folder in ["sr", "src/shop/cart", "shop"] {
             assert!(!path.is_within(RepoPath::new(folder)), "{folder}");
+        }
+    }
+
+    #[test]
+    fn the_way_between_two_paths_goes_up_only_as_far_as_it_must() {
+        for (from, to, way) in [
+            ("", "a/b", "a/b"),
+            ("a", "a", "."),
+            ("a/b", "", "../.."),
+            ("a/b", "a/bc/d.py", "../bc/d.py"),
+        ] {
+            assert_eq!(RepoPath::new(from).way_to(RepoPath::new(to)), way);
         }
     }
 

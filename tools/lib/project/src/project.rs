@@ -12,6 +12,7 @@ use crate::corrections::Corrections;
 use crate::location::Location;
 use crate::path::RepoPath;
 use crate::role::{Basis, Classification, Role};
+use crate::settings::pytest::PytestSettings;
 use crate::settings::{self, FolderSettings};
 use crate::tree::{Folder, Tree, lock};
 
@@ -107,18 +108,43 @@ impl<'r> Project<'r> {
         settings::has_settings(self.tree.root())
     }
 
-    /// The arguments with which pytest, at the root, runs the whole suite: its `testpaths`, or
-    /// else `.`.
-    pub fn whole_suite(&self) -> Vec<String> {
-        let settings = self.settings(RepoPath::ROOT, self.tree.root());
-        let mut arguments = Vec::new();
-        if let Some(pytest) = &settings.pytest {
-            arguments = pytest.default_arguments(&self.tree);
+    /// Whether pytest finds settings in this very folder.
+    pub fn has_pytest_settings(&self, folder: RepoPath<'_>) -> bool {
+        self.read_pytest_settings(folder, |pytest| pytest.is_from_a_file)
+            .unwrap_or(false)
+    }
+
+    /// Whether the folder has the `pyproject.toml`, `setup.cfg` or `setup.py` of a project.
+    pub fn is_project_top(&self, folder: RepoPath<'_>) -> bool {
+        let listing = self.tree.folder(folder);
+        listing.is_some_and(settings::is_project_top)
+    }
+
+    /// The `addopts` of pytest's settings in `folder`.
+    pub fn pytest_addopts(&self, folder: RepoPath<'_>) -> Vec<String> {
+        self.read_pytest_settings(folder, |pytest| pytest.addopts.clone())
+            .unwrap_or_default()
+    }
+
+    /// The paths in which pytest, started in `folder`, looks for tests: its `testpaths`, or else
+    /// that folder. They are paths from the root.
+    pub fn whole_suite(&self, folder: RepoPath<'_>) -> Vec<String> {
+        let mut paths = self
+            .read_pytest_settings(folder, |pytest| pytest.default_arguments(&self.tree))
+            .unwrap_or_default();
+        if paths.is_empty() {
+            paths.push(folder.to_string());
         }
-        if arguments.is_empty() {
-            arguments.push(RepoPath::ROOT.to_string());
-        }
-        arguments
+        paths
+    }
+
+    fn read_pytest_settings<T>(
+        &self,
+        folder: RepoPath<'_>,
+        read: impl FnOnce(&PytestSettings) -> T,
+    ) -> Option<T> {
+        let settings = self.settings(folder, self.tree.folder(folder)?);
+        settings.pytest.as_ref().map(read)
     }
 
     fn settings(&self, folder: RepoPath<'_>, listing: &Folder) -> Arc<FolderSettings> {

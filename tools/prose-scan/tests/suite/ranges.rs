@@ -113,6 +113,7 @@ fn a_branch_that_ends_in_a_merge_is_not_the_pull_requests_merge() {
 fn pushes_and_merge_groups_use_their_payload_and_other_events_have_no_range() {
     let (mut repo, main, topic) = diverged();
     let head = merge(&repo);
+    repo.git(&["update-ref", "refs/remotes/origin/target", &main]);
     for (event, payload, reason) in [
         ("push", json!({"before": main, "after": head}), "prose_only"),
         ("push", json!({"before": topic, "after": head}), "no_base"),
@@ -128,8 +129,13 @@ fn pushes_and_merge_groups_use_their_payload_and_other_events_have_no_range() {
         ),
         (
             "merge_group",
-            json!({"merge_group": {"base_sha": main, "head_sha": head}}),
+            json!({"merge_group": {"base_ref": "refs/heads/target", "base_sha": topic, "head_sha": head}}),
             "prose_only",
+        ),
+        (
+            "merge_group",
+            json!({"merge_group": {"base_ref": "refs/heads/unfetched", "base_sha": main, "head_sha": head}}),
+            "unresolved_base",
         ),
         ("merge_group", json!({}), "unresolved_base"),
         (

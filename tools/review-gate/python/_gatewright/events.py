@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from json import JSONEncoder
 
 from _gatewright import request
@@ -12,9 +13,10 @@ _to_json = JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 class Events:
     def __init__(self) -> None:
-        folder = os.path.join(request.FOLDER, "events")
+        # The names sort by time, so that the sessions of one command are read in the same order on both sides.
+        name = f"{time.time_ns():020}-{os.getpid()}-{os.urandom(4).hex()}"
         # The file is opened before any test can patch `open`, and is unbuffered because a test can end the process.
-        self._file = open(os.path.join(folder, f"{os.getpid()}-{os.urandom(4).hex()}"), "wb", buffering=0)  # noqa: SIM115
+        self._file = open(os.path.join(request.FOLDER, "events", name), "wb", buffering=0)  # noqa: SIM115
 
     def write(self, event: str, **fields: object) -> None:
         # A lone surrogate, as in the name of a file that is not UTF-8, is not valid in JSON.

@@ -1,4 +1,4 @@
-"""Describes a failure by its cause, so that review-gate can tell whether the base has the same one."""
+"""Describes a failure or a skip: by its cause for the comparison with the base, and in full for the user."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import pytest
 
 MAX_MESSAGE_LENGTH = 2000
+# A traceback, and each kind of captured output, is cut to this many lines from its two ends.
+MAX_LINES = 400
 
 
 def of_test(report: pytest.TestReport, error: BaseException | None, test_file: str) -> dict[str, Any]:
@@ -39,6 +41,33 @@ def of_collection(report: pytest.CollectReport) -> dict[str, Any]:
     return {"kind": "", "message": _first_line(marked[-1] if marked else "\n".join(lines)), "statement": ""}
 
 
+def details(report: pytest.TestReport | pytest.CollectReport, config: pytest.Config) -> str:
+    """The traceback and the captured output, as pytest's own summary has them."""
+    shown = getattr(config.option, "showcapture", "all")
+    parts = [_shortened(report.longreprtext)]
+    for title, text in report.sections:
+        if shown == "all" or (shown != "no" and shown in title):
+            parts.append(f"--- {title} ---\n{_shortened(text)}")
+    return "\n".join(parts)
+
+
+def _shortened(text: str) -> str:
+    lines = text.splitlines()
+    if len(lines) > MAX_LINES:
+        half = MAX_LINES // 2
+        lines[half:-half] = [f"[{len(lines) - MAX_LINES} lines are left out]"]
+    return "\n".join(lines)
+
+
+def kind_of_skip(report: pytest.TestReport | pytest.CollectReport, error: BaseException | None) -> str:
+    """`error` is the exception by which pytest skipped. The answers are those of `Skip` in `test_run.rs`."""
+    if error is not None:
+        functions = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
+        if "importorskip" in functions or isinstance(error.__context__, ImportError):
+            return "failed_import"
+    return "expected_failure" if hasattr(report, "wasxfail") else "other"
+
+
 def _first_doctest_failure(error: BaseException) -> Any:
     """pytest raises a doctest's failure itself, or a wrapper around several."""
     if type(error).__name__ == "MultipleDoctestFailures":
@@ -57,4 +86,8 @@ def _message(report: pytest.TestReport, error: BaseException | None) -> str:
 
 
 def _first_line(text: str) -> str:
-    return text.strip().partition("\n")[0][:MAX_MESSAGE_LENGTH]
+    line = text.strip().partition("\n")[0]
+    if len(line) <= MAX_MESSAGE_LENGTH:
+        return line
+    # Half of a secret would get past a CI's mask, so no word is cut.
+    return line[:MAX_MESSAGE_LENGTH].rpartition(" ")[0]

@@ -17,14 +17,10 @@ from _gatewright import failures, places, request
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Sequence
+    from pathlib import Path
     from typing import Any
 
     from _gatewright.events import Events
-
-
-def path_of(node: Any) -> str:
-    """Before pytest 7, a node has only `fspath`."""
-    return str(getattr(node, "path", None) or node.fspath)
 
 
 def name_in_file(item: pytest.Item) -> str:
@@ -45,22 +41,36 @@ def _shown_path(path: str) -> str:
     return path if inside is None else inside
 
 
+@functools.lru_cache(maxsize=None)
+def _place(path: Path, started_in: Path) -> dict[str, str]:
+    """A node id starts at pytest's rootdir, so tests of two packages can share one. Their files tell them apart."""
+    argument = os.path.relpath(path, started_in) if path.drive == started_in.drive else str(path)
+    return {"file": _shown_path(str(path)), "file_argument": argument}
+
+
 class Describer:
+    def __init__(self, config: pytest.Config) -> None:
+        self._started_in = config.invocation_params.dir
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         report = (yield).get_result()
+        error = call.excinfo.value if call.excinfo else None
         if report.when == "setup":
-            # A node id starts at pytest's rootdir, so tests of two packages can share one. Their files tell them apart.
-            report.gatewright_test = {"file": _shown_path(path_of(item)), "name": name_in_file(item)}
+            report.gatewright_test = {**_place(item.path, self._started_in), "name": name_in_file(item)}
         if report.failed:
-            error = call.excinfo.value if call.excinfo else None
-            report.gatewright_failure = failures.of_test(report, error, path_of(item))
+            report.gatewright_failure = failures.of_test(report, error, str(item.path))
+        elif report.skipped:
+            report.gatewright_skip = failures.kind_of_skip(report, error)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if not report.passed:
-            report.gatewright_test = {"file": _shown_path(path_of(collector)), "name": ""}
+            report.gatewright_test = {**_place(collector.path, self._started_in), "name": ""}
+        if report.skipped:
+            excinfo = getattr(getattr(report, "call", None), "excinfo", None)
+            report.gatewright_skip = failures.kind_of_skip(report, excinfo.value if excinfo else None)
 
 
 class Reporter:
@@ -77,7 +87,7 @@ class Reporter:
             self._expect([item.nodeid for item in session.items])
             return
         for item in session.items:
-            self._events.write("collected", file=_shown_path(path_of(item)), name=function_of(item))
+            self._events.write("collected", file=_shown_path(str(item.path)), name=function_of(item))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
@@ -95,7 +105,10 @@ class Reporter:
         test = self._new_test(report)
         test["status"] = "failed_to_load" if report.failed else "skipped"
         if report.failed:
-            test["failures"].append({"phase": "collect", **failures.of_collection(report)})
+            details = failures.details(report, self._config)
+            test["failures"].append({"phase": "collect", "details": details, **failures.of_collection(report)})
+        else:
+            test["skip"] = getattr(report, "gatewright_skip", "other")
         self._events.write("test", **test)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -105,19 +118,21 @@ class Reporter:
             self._running[key] = self._new_test(report)
             self._events.write("running", **self._running[key])
         test = self._running[key]
-        _add_report(test, report)
+        _add_report(test, report, self._config)
         # pytest-xdist reports a test whose worker died in a phase of its own, with no teardown to follow.
         is_last = report.when not in ("setup", "call")
         if is_last and test["status"] is not None:
             self._waiting[report.nodeid] -= 1
             self._events.write("test", **self._running.pop(key))
+        elif report.failed and not _subtest_of(report):
+            # The run may be stopped during the teardown, and the failure must not be lost with it.
+            self._events.write("failing", **test)
 
     def _new_test(self, report: pytest.TestReport | pytest.CollectReport) -> dict[str, Any]:
         path, _, name = report.nodeid.partition("::")
         known = getattr(report, "gatewright_test", None)
         if known is None:
-            root = getattr(self._config, "rootpath", None) or self._config.invocation_params.dir
-            known = {"file": _shown_path(os.path.join(str(root), path)), "name": name}
+            known = {**_place(self._config.rootpath / path, self._config.invocation_params.dir), "name": name}
         prefix = getattr(self._config.option, "junitprefix", None)
         return {"id": _junit_id(report.nodeid, prefix), **known, "status": None, "failures": [], "seconds": 0.0}
 
@@ -135,7 +150,7 @@ class Reporter:
         self._events.write("finished", cut_short=cut_short or None)
 
 
-def _add_report(test: dict[str, Any], report: pytest.TestReport) -> None:
+def _add_report(test: dict[str, Any], report: pytest.TestReport, config: pytest.Config) -> None:
     subtest = _subtest_of(report)
     if not subtest:
         test["seconds"] += report.duration
@@ -148,12 +163,13 @@ def _add_report(test: dict[str, Any], report: pytest.TestReport) -> None:
         if failure is not None or not test["failures"]:
             failure = failure or failures.of_test(report, None, "")
             phase = report.when if report.when in ("setup", "call", "teardown") else "crash"
-            test["failures"].append({"phase": phase, "subtest": subtest, **failure})
+            details = failures.details(report, config)
+            test["failures"].append({"phase": phase, "subtest": subtest, "details": details, **failure})
         test["status"] = "failed"
     elif subtest or test["status"] is not None:
         return
     elif report.skipped:
-        test["status"] = "skipped"
+        test.update(status="skipped", skip=getattr(report, "gatewright_skip", "other"))
     elif report.when == "call":
         test["status"] = "flaky" if test.get("retried") else "passed"
 

@@ -10,9 +10,17 @@ import sys
 
 import pytest
 
-from _gatewright import bytecode, distributions, own_code, request, usage
+from _gatewright import bytecode, distributions, own_code, reports, request, usage
 from _gatewright.events import Events
 from _gatewright.outcomes import Describer, Reporter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator
+    from typing import Any
+
+if not hasattr(pytest, "version_tuple"):
+    raise pytest.UsageError("review-gate needs pytest 7 or later; upgrade pytest")
 
 # pytest imports this before any other plugin or conftest.py, so these two see all of the project's imports.
 own_code.install()
@@ -50,31 +58,33 @@ class Process:
         elif request.ADDED_OPTIONS in options:
             os.environ["PYTEST_ADDOPTS"] = options.replace(request.ADDED_OPTIONS, "")
 
-    def pytest_sessionfinish(self) -> None:
-        usage.report(self._events, self._environment)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        usage.report(self._events, self._environment, session.config)
+        reports.write_coverage(session.config)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    reports.before_coverage_starts(early_config.known_args_namespace)
+    yield
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     # An old failure must not end the run before it reaches a new one.
     config.option.maxfail = 0
-    if request.SKIPS_JUNIT:
-        config.option.xmlpath = None
+    reports.configure(config)
     events = Events()
     config.add_cleanup(events.close)
     config.add_cleanup(bytecode.keep)
     config.pluginmanager.register(Process(events))
-    config.pluginmanager.register(Describer())
+    config.pluginmanager.register(Describer(config))
     if request.PURPOSE == "record":
         config.pluginmanager.register(hooks.Recorder(events))
     if request.SELECT:
         from _gatewright import selection
 
-        config.pluginmanager.register(selection.plugin())
-    # pytest-cov's threshold is meant for a run of the whole suite.
-    coverage = config.pluginmanager.getplugin("_cov")
-    if coverage is not None and (request.SELECT or request.PURPOSE != "test"):
-        coverage.options.cov_fail_under = 0
+        config.pluginmanager.register(selection.Selection())
     if not hasattr(config, "workerinput"):
         events.write("started")
         config.pluginmanager.register(Reporter(config, events))

@@ -32,7 +32,12 @@ OWN_NAMES = frozenset(_ENTRIES.get("own_name", []))
 # What review-gate appended to PYTEST_ADDOPTS.
 ADDED_OPTIONS = _ENTRIES["added_options"][0]
 WATCH_FILES = "watch_files" in _ENTRIES
-SKIPS_JUNIT = "skips_junit" in _ENTRIES
+# Only the first run of the head may write the user's own reports, or a second try would replace them.
+WRITES_REPORTS = "writes_reports" in _ENTRIES
+# Where review-gate expects the JUnit XML of a command that writes one.
+JUNIT_FILE = _ENTRIES["junit_file"][0]
+# This is empty unless review-gate measures coverage. Each entry is one `--cov` option that it has added.
+COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
 # Whether the file `selection` lists the tests to run.
 SELECT = "select" in _ENTRIES
 # This is one of `test`, `record`, `collect` and `probe`.

@@ -11,11 +11,12 @@ import os
 import pytest
 
 from _gatewright import places, request
-from _gatewright.outcomes import function_of, path_of
+from _gatewright.outcomes import function_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
+    from pathlib import Path
     from typing import Any
 
 
@@ -23,8 +24,6 @@ class Selection:
     def __init__(self) -> None:
         self._whole_paths: set[str] = set()
         self._names_by_file: dict[str, set[str]] = {}
-        # These are the targets' files and all the folders above them.
-        self._needed_paths = {""}
         with open(os.path.join(request.FOLDER, "selection"), "rb") as file:
             for target in os.fsdecode(file.read()).split("\0")[:-1]:
                 self._add(target)
@@ -35,21 +34,22 @@ class Selection:
             self._names_by_file.setdefault(path, set()).add(name)
         else:
             self._whole_paths.add("" if path == "." else path.rstrip("/"))
-        self._needed_paths.update(_with_parents(path, "/"))
 
     def _runs_whole(self, path: str) -> bool:
         return "" in self._whole_paths or not self._whole_paths.isdisjoint(_with_parents(path, "/"))
 
-    def ignores(self, full_path: str) -> bool | None:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """None leaves the decision to the project's own settings."""
-        path = places.from_root(full_path)
+        path = places.from_root(str(collection_path))
         # pytest 7 collects a package through its `__init__.py`.
-        if path is None or path in self._needed_paths or self._runs_whole(path) or path.endswith("__init__.py"):
+        if path is None or path in self._names_by_file or self._runs_whole(path) or path.endswith("__init__.py"):
             return None
-        return True
+        # Any folder may hold a link that leads to a selected file, so only files are left out.
+        return None if collection_path.is_dir() else True
 
     def _holds(self, item: pytest.Item) -> bool:
-        path = places.from_root(path_of(item))
+        path = places.from_root(str(item.path))
         if path is None or self._runs_whole(path):
             return True
         return not self._names_by_file.get(path, set()).isdisjoint(_with_parents(function_of(item), "::"))
@@ -71,14 +71,3 @@ class Selection:
 def _with_parents(name: str, separator: str) -> list[str]:
     parts = name.split(separator)
     return [separator.join(parts[:end]) for end in range(1, len(parts) + 1)]
-
-
-class SelectionForPytest7(Selection):
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: os.PathLike[str]) -> bool | None:
-        return self.ignores(os.fspath(collection_path))
-
-
-def plugin() -> Selection:
-    """Before pytest 7 the hook has other parameters, so there every file is collected before tests are left out."""
-    return SelectionForPytest7() if hasattr(pytest, "version_tuple") else Selection()

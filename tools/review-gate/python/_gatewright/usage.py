@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    import pytest
+
     from _gatewright.events import Events
 
 _opened: set[str] = set()
@@ -31,12 +33,14 @@ def _note_opened_file(event: str, arguments: tuple[Any, ...]) -> None:
             return
 
 
-def report(events: Events, environment: list[str]) -> None:
+def report(events: Events, environment: list[str], config: pytest.Config) -> None:
     modules = own_code.loaded_modules()
     events.write(
         "usage",
         prefix=sys.prefix,
         environment=environment,
+        started_in=os.path.realpath(config.invocation_params.dir),
+        settings_file=places.from_root(str(config.inipath)) if config.inipath else None,
         foreign_modules=own_code.foreign_modules(modules),
         passed_over_copies=own_code.passed_over_copies(),
         files_only_in_copies=own_code.files_only_in_copies(modules),

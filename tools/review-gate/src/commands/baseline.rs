@@ -1,39 +1,41 @@
-//! `baseline`: runs the scope at the base now, and stores the result for `run`.
+//! `baseline`: runs the plan at the base now, and stores the result for `run`.
 
 use anyhow::{Result, ensure};
 use gw_cli::{Common, Outcome};
 
 use crate::args::TestArgs;
 use crate::commands::results::Tally;
-use crate::commands::shard;
-use crate::sides::Base;
-use crate::workspace::Workspace;
+use crate::gather::{self, Wishes};
+use crate::runner;
+use crate::sides::{Base, HeadSide};
+use crate::workspace::{RunnerFlags, Workspace};
 
 pub fn run(args: &TestArgs, common: &Common) -> Result<Outcome> {
-    let mut workspace = Workspace::load(&args.scope, &[])?;
-    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), args.timeout)?;
-    shard::narrow(&mut workspace, &args.scope, &equipment)?;
-    let mut base = Base::new(&equipment, &workspace.range()?.base)?;
+    let workspace = Workspace::of_change(&args.scope)?;
+    let flags = RunnerFlags {
+        setup_command: args.setup_command.as_ref(),
+        timeout: args.timeout.or(workspace.settings.timeout),
+    };
+    let runner = workspace.runner(&args.scope.command, &flags)?;
+    let head = HeadSide::new(&workspace, &runner);
+    let planned =
+        gather::plan_for_change(&workspace, &runner, &head, &args.scope, &Wishes::default())?;
+    let tests = planned.plan.tests();
+
+    let mut base = Base::new(&workspace, &runner)?;
     if args.refresh {
-        equipment.store.forget_baselines(base.key);
+        base.forget_stored(tests);
     }
-    let targets = &workspace.scope.targets;
-    if base.own_targets(targets).is_none() {
-        Tally::of(
-            std::iter::empty(),
-            Some("the base has no test in the scope".into()),
-        )
-        .print(common)?;
+    if base.own_part(tests).is_empty() {
+        let why = "the base has no test in the scope".to_owned();
+        Tally::of(std::iter::empty(), Some(why)).print(common)?;
         return Ok(Outcome::Pass);
     }
-    let run = match base.stored(targets, None) {
+    let run = match base.stored(tests, None) {
         Some(stored) => stored,
-        None => base.run_with_all_ignored_files(targets)?,
+        None => base.run_with_all_ignored_files(tests)?,
     };
-    ensure!(
-        !equipment.runner.was_interrupted(),
-        "interrupted; run it again"
-    );
+    ensure!(!runner::was_interrupted(), "interrupted; run it again");
     let tests = run.tests.iter().map(|test| (test.id.as_str(), test.status));
     Tally::of(tests, run.why_incomplete()).print(common)?;
     Ok(Outcome::pass_if(run.why_incomplete().is_none()))

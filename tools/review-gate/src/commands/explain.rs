@@ -3,14 +3,14 @@
 use anyhow::{Result, anyhow};
 use gw_cli::output::{self, printable};
 use gw_cli::{Common, style};
-use gw_impact::Target;
+use gw_impact::{Reason, Target};
 use gw_project::RepoPath;
 use serde::Serialize;
 
+use crate::gather::Planned;
+use crate::plan::Basis;
 use crate::render;
-use crate::scope_source::Source;
-use crate::targets::WholePaths;
-use crate::workspace::Workspace;
+use crate::tests_to_run::Membership;
 
 #[derive(Serialize)]
 struct Explanation {
@@ -21,13 +21,10 @@ struct Explanation {
     chain: Vec<String>,
 }
 
-pub fn run(node_id: &str, workspace: &Workspace, common: &Common) -> Result<()> {
+pub fn run(node_id: &str, planned: &Planned, common: &Common) -> Result<()> {
     let mut wanted = Target::parse(node_id);
     wanted.file = RepoPath::new(&wanted.file).as_str().to_owned();
-    let known = workspace
-        .recorded
-        .iter()
-        .flat_map(|recorded| &recorded.known);
+    let known = planned.findings.known.iter();
     let mut tests: Vec<Target> = known
         .map(|test| &test.target)
         .filter(|test| wanted.holds(test))
@@ -38,9 +35,10 @@ pub fn run(node_id: &str, workspace: &Workspace, common: &Common) -> Result<()> 
         tests.push(wanted);
     }
     let mut explanations = Vec::new();
+    let members = Membership::of(planned.plan.tests());
     for test in &tests {
-        let explanation = explain(test, workspace)?;
-        if !is_known && !explanation.runs && workspace.scope.source == Source::Recorded {
+        let explanation = explain(test, members.has_target(test), planned)?;
+        if !is_known && !explanation.runs && *planned.plan.basis() == Basis::Maps {
             anyhow::bail!(
                 "the map has no test {node_id}; give a node id as `python -m pytest --collect-only -q` prints it, with its path from the repository's root"
             );
@@ -58,41 +56,32 @@ pub fn run(node_id: &str, workspace: &Workspace, common: &Common) -> Result<()> 
     )
 }
 
-fn explain(test: &Target, workspace: &Workspace) -> Result<Explanation> {
-    let scope = &workspace.scope;
+fn explain(test: &Target, runs: bool, planned: &Planned) -> Result<Explanation> {
+    let plan = &planned.plan;
     let mut chain = Vec::new();
-    for (map, selection) in workspace
-        .recorded
-        .iter()
-        .flat_map(|recorded| &recorded.usable)
-    {
+    for (map, selection) in &planned.findings.fitting {
         if chain.is_empty() {
             chain = map
                 .chain_to(test, &selection.reach)
                 .map_err(|why| anyhow!("a test map {why}; record it again"))?;
         }
     }
-    let named = scope
-        .targets
-        .iter()
-        .find(|target| Target::parse(target).holds(test));
-    let runs = named.is_some() || WholePaths::of(&scope.targets).holds(&test.file);
-    let in_selection = workspace
-        .recorded
-        .as_ref()
-        .and_then(|recorded| recorded.targets().ok());
-    let reason = match (
-        in_selection
-            .as_ref()
-            .map(|targets| targets.reason_for(test)),
-        runs,
-    ) {
-        (Some(Some(reason)), true) => chain.first().cloned().unwrap_or_else(|| reason.to_string()),
-        (Some(Some(_)), false) => "it is in another shard".into(),
-        (Some(None), _) => {
-            "it passed when it was recorded, and nothing that it used has changed since".into()
-        }
-        (None, _) => format!("the scope is {}", render::scope_summary(scope, None)),
+    let reason = match plan
+        .tests()
+        .picked()
+        .filter(|_| *plan.basis() == Basis::Maps)
+    {
+        _ if !runs && plan.is_of_another_shard(&test.file) => "it is in another shard".into(),
+        Some(picked) => match picked.reason_for(test) {
+            Some(reason) => chain
+                .first()
+                .cloned()
+                .unwrap_or_else(|| own_reason(test, reason, planned)),
+            None => {
+                "it passed when it was recorded, and nothing that it used has changed since".into()
+            }
+        },
+        None => format!("the scope is {}", render::plan::summary(plan, None)),
     };
     Ok(Explanation {
         test: test.to_string(),
@@ -100,6 +89,12 @@ fn explain(test: &Target, workspace: &Workspace) -> Result<Explanation> {
         reason,
         chain: chain.into_iter().skip(1).collect(),
     })
+}
+
+/// The plan names a file in place of its tests if all of them run, and gives it the first one's reason.
+fn own_reason(test: &Target, of_plan: &Reason, planned: &Planned) -> String {
+    let selected = planned.findings.selected().unwrap_or_default();
+    selected.reason_for(test).unwrap_or(of_plan).to_string()
 }
 
 impl Explanation {

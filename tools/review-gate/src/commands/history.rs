@@ -1,19 +1,19 @@
 //! `history`: estimates what share of the suite's time each past commit would have cost.
 
 use anyhow::{Result, anyhow};
-use gw_changes::{Entry, Head, Objects, Repo};
+use gw_changes::{Entry, Objects};
 use gw_cli::output::{self, count, printable};
 use gw_cli::{Common, Outcome, github, style};
-use gw_impact::{Change, Standing, TestMap, Version};
-use gw_project::Project;
+use gw_impact::{Change, Needs, TestMap, Version};
 use gw_python::limits::MAX_SOURCE_BYTES;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::args::HistoryArgs;
-use crate::maps::{self, Describer, MapFile};
-use crate::scope::Recorded;
-use crate::settings::Settings;
+use crate::args::{CommandArgs, HistoryArgs};
+use crate::maps::{self, Describer, Listed};
+use crate::plan::{self, Facts, Grounds, Plan};
+use crate::sides::HeadSide;
+use crate::workspace::{RunnerFlags, Workspace};
 
 #[derive(Serialize)]
 struct History {
@@ -34,46 +34,46 @@ struct PastCommit {
 }
 
 pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
-    let repo = Repo::discover()?;
-    let project = Project::at(&repo, &Head::WorkingTree)?;
-    let describer = Describer::new(&repo, &project, &Settings::load(repo.root())?, &[])?;
-    let mut recorded = read_maps(args, &repo)?;
-    let suite_seconds: f64 = recorded.known.iter().map(|test| test.seconds).sum();
+    let workspace = Workspace::of_checkout(&CommandArgs::default())?;
+    let (repo, project) = (workspace.repo()?, workspace.project()?);
+    let listed = Listed::at(repo, &workspace.head)?;
+    let describer = Describer::new(&workspace, &project, &listed, &[])?;
+    let runner = workspace.runner(&CommandArgs::default(), &RunnerFlags::default())?;
+    let head = HeadSide::new(&workspace, &runner);
+    let mut findings = maps::of_any_environment(&workspace.map_paths(&args.maps))?;
+    let suite_seconds: f64 = findings.known.iter().map(|test| test.seconds).sum();
 
     let mut commits = repo.history(&args.revisions, args.count)?;
     // With no parent there is nothing to compare a commit with.
     commits.retain(|commit| commit.parent.is_some());
     let progress = ProgressBar::new(commits.len() as u64);
-    let mut objects = Objects::new(&repo);
+    let mut objects = Objects::new(repo);
     let mut rows = Vec::new();
     for (commit, files) in progress.wrap_iter(commits.iter().zip(repo.changes_of(&commits)?)) {
-        for (map, selection) in &mut recorded.usable {
+        for (map, selection) in &mut findings.fitting {
             let mut changes: Vec<Change> = files
                 .iter()
                 .map(|file| change_of(file, map, &mut objects))
                 .collect();
             describer.classify(map, &mut changes);
             *selection = map
-                .select(&changes)
+                .select(&changes, Needs::default())
                 .map_err(|why| anyhow!("a test map {why}; record it again"))?;
         }
-        let targets = recorded.targets();
-        let selected = recorded.known.iter().filter(|test| {
-            targets
-                .as_ref()
-                .ok()
-                .is_none_or(|targets| targets.holds(&test.target))
-        });
-        let seconds = selected.fold(0.0, |sum, test| sum + test.seconds);
+        let facts = Facts {
+            grounds: Grounds::Maps(&findings),
+            changed: &[],
+            whole_suite: &workspace.whole_suite,
+            takes_targets: true,
+            is_audit: false,
+            split: None,
+        };
+        let plan = plan::make(&facts, &head)?;
         rows.push(PastCommit {
             commit: commit.id.clone(),
             subject: commit.subject.clone(),
-            share: if suite_seconds > 0.0 {
-                seconds / suite_seconds
-            } else {
-                1.0
-            },
-            whole_because: targets.err(),
+            share: share_of(&plan, suite_seconds),
+            whole_because: plan.basis().why_whole().map(ToString::to_string),
         });
     }
     progress.finish_and_clear();
@@ -93,28 +93,11 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
     Ok(Outcome::Pass)
 }
 
-/// No test runs here, so a map from any environment serves.
-fn read_maps(args: &HistoryArgs, repo: &Repo) -> Result<Recorded> {
-    let mut paths = args.maps.clone();
-    if paths.is_empty() {
-        paths.push(maps::default_path(&repo.common_directory()?));
+fn share_of(plan: &Plan, suite_seconds: f64) -> f64 {
+    match plan.shares() {
+        Some(shares) if suite_seconds > 0.0 => shares.planned.seconds / suite_seconds,
+        _ => 1.0,
     }
-    let mut usable = Vec::new();
-    for path in &paths {
-        let file = MapFile::read(path);
-        let failure =
-            |why: String| anyhow!("{}; run `review-gate record` first", file.complaint(why));
-        let map = file.map.as_ref().map_err(|why| failure(why.clone()))?;
-        let selection = map.select(&[]).map_err(|why| failure(why.to_string()))?;
-        usable.extend(file.map.ok().map(|map| (map, selection)));
-    }
-    let known = maps::known_tests(usable.iter().map(|(map, _)| map));
-    Ok(Recorded {
-        usable,
-        complaints: Vec::new(),
-        unfit: Vec::new(),
-        known,
-    })
 }
 
 fn change_of(file: &gw_changes::Change, map: &TestMap, objects: &mut Objects<'_>) -> Change {
@@ -129,14 +112,7 @@ fn change_of(file: &gw_changes::Change, map: &TestMap, objects: &mut Objects<'_>
         ),
         Some(_) => Version::Opaque,
     };
-    Change {
-        before: version(&file.base),
-        after: version(&file.head),
-        path,
-        standing: Standing::Other,
-        may_hold_tests: false,
-        folders: Vec::new(),
-    }
+    Change::new(path, version(&file.base), version(&file.head))
 }
 
 impl History {

@@ -1,6 +1,5 @@
-//! `run`: tests the change, records the verdict, and blocks if the policy says so.
+//! `run`: tests the change, logs the verdict, and blocks if the policy says so.
 
-use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -10,57 +9,68 @@ use gw_files::journal;
 use gw_project::Role;
 
 use crate::args::{PolicyArgs, TestArgs};
-use crate::commands::{plans, shard};
 use crate::coverage::Coverage;
-use crate::decide::selected::Audit;
+use crate::decide::audit::Audit;
+use crate::decide::gate;
 use crate::decide::verdict::{Blocking, Decision, Report, Verdict};
-use crate::record::Record;
-use crate::scope_source::Source;
+use crate::evidence::Evidence;
+use crate::gather::{self, Planned, Wishes};
+use crate::plan::Plan;
+use crate::runner::Runner;
 use crate::sides::{Base, HeadSide, Sides, Tested};
 use crate::test_run::RunState;
-use crate::workspace::{Equipment, Goal, Workspace};
+use crate::workspace::{RunnerFlags, Workspace};
 use crate::{render, runner, spec_kitty};
 
 pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outcome> {
-    let goal = match policy.coverage {
-        Some(_) => Goal::AlsoMeasureCoverage,
-        None => Goal::FindFailures,
+    let workspace = Workspace::of_change(&args.scope)?;
+    let usual_log = workspace.store()?.usual_evidence_log();
+    // The config's limit is meant for a change's tests, and an audit runs all of them.
+    let configured_timeout = workspace.settings.timeout.filter(|_| !policy.audit);
+    let flags = RunnerFlags {
+        setup_command: args.setup_command.as_ref(),
+        timeout: args.timeout.or(configured_timeout),
     };
-    let outputs = [policy.evidence.as_slice(), policy.coverage.as_slice()].concat();
-    let mut workspace = Workspace::load_for(goal, &args.scope, &outputs)?;
-    let mut timeout = args.timeout;
-    let mut audited = None;
-    if policy.audit {
-        audited = Some(workspace.widen_for_audit());
-        timeout = timeout.or(Some(NonZeroU64::MAX));
+    let runner = workspace.runner(&args.scope.command, &flags)?;
+    let wishes = Wishes {
+        is_audit: policy.audit,
+        measures_coverage: policy.coverage.is_some(),
+        is_skipped: why_skipped(policy).is_some(),
+        outputs: [policy.evidence.as_slice(), policy.coverage.as_slice()].concat(),
+    };
+    let mut head = HeadSide::new(&workspace, &runner);
+    let planned = gather::plan_for_change(&workspace, &runner, &head, &args.scope, &wishes)?;
+    let plan = &planned.plan;
+    if let Some(report) = &policy.coverage {
+        let (project, folder) = (workspace.project()?, workspace.folder.path());
+        head.coverage = Some(Coverage::start(
+            report,
+            workspace.repo()?,
+            &project,
+            folder,
+        )?);
     }
-    let equipment = workspace.equipment(&args.scope, args.setup_command.as_ref(), timeout)?;
-    let coverage = policy
-        .coverage
-        .as_ref()
-        .map(|report| Coverage::start(report, &equipment.repo, &workspace.head()))
-        .transpose()?;
-    if why_skipped(policy).is_none() {
-        shard::narrow(&mut workspace, &args.scope, &equipment)?;
-    }
+
     let (tested, mut report) = match why_skipped(policy) {
         Some(why) => (
-            Tested::of(&workspace, &equipment.repo)?,
+            Tested::of(&workspace)?,
             Report::without_run(Verdict::Skipped, why),
         ),
-        None => examine(&workspace, &equipment, coverage.as_ref(), args, policy)?,
+        None => examine(&workspace, &runner, head, &planned, args, policy)?,
     };
-    if equipment.runner.was_interrupted() {
+    if runner::was_interrupted() {
         report = Report::without_run(Verdict::Incomplete, "the run was interrupted");
         report.state = RunState::Cancelled;
     }
 
-    let blocking = blocking(&workspace, policy);
-    let audit = audited.map(|targets| Audit::of(&report, &targets));
+    let blocking = blocking(&workspace, plan, policy);
+    let audit = plan
+        .audited()
+        .map(|audited| Audit::of(audited, &report.blame.new));
     let has_failed_audit = audit
         .as_ref()
         .is_some_and(|audit| !audit.left_out.is_empty() || report.verdict.is_undecided());
-    let record = Record {
+    let evidence = Evidence {
         decision: Decision::of(
             blocking.blocks(report.verdict) || has_failed_audit,
             policy.force,
@@ -69,24 +79,23 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
         report,
         blocking,
         is_forced: policy.force,
-        scope: &workspace.scope,
+        plan,
         base_commit: workspace.range().ok().map(|range| range.base.as_str()),
         tested,
-        command: &equipment.runner.command,
-        change_to_root: change_to_root(&equipment),
+        runner: &runner,
+        current_folder: workspace.current_folder(),
     };
-    let default_log = equipment.store.folder.join("review-gate.jsonl");
     publish(
-        &record,
-        policy.evidence.clone().unwrap_or(default_log),
+        &evidence,
+        policy.evidence.clone().unwrap_or(usual_log),
         common,
     )?;
     // Whatever follows `review-gate run &&` must not go ahead after Ctrl-C.
     ensure!(
-        !equipment.runner.was_interrupted(),
+        !runner::was_interrupted(),
         "interrupted; run it again, or pass --skip"
     );
-    Ok(Outcome::pass_if(record.decision != Decision::Block))
+    Ok(Outcome::pass_if(evidence.decision != Decision::Block))
 }
 
 fn why_skipped(policy: &PolicyArgs) -> Option<&'static str> {
@@ -99,7 +108,7 @@ fn why_skipped(policy: &PolicyArgs) -> Option<&'static str> {
     None
 }
 
-fn blocking(workspace: &Workspace, policy: &PolicyArgs) -> Blocking {
+fn blocking(workspace: &Workspace, plan: &Plan, policy: &PolicyArgs) -> Blocking {
     let settings = &workspace.settings;
     if policy.strict || settings.strict {
         // A test may read a document, so the suite runs. But where the user has not said which
@@ -107,7 +116,7 @@ fn blocking(workspace: &Workspace, policy: &PolicyArgs) -> Blocking {
         let changed = &workspace.changed;
         let only_documents =
             !changed.is_empty() && changed.iter().all(|file| file.role == Role::Document);
-        if only_documents && workspace.scope.source == Source::Whole {
+        if only_documents && plan.basis().why_whole().is_some() {
             return Blocking::OnNewFailures;
         }
         return Blocking::Strict;
@@ -118,56 +127,56 @@ fn blocking(workspace: &Workspace, policy: &PolicyArgs) -> Blocking {
     Blocking::Never
 }
 
-fn change_to_root(equipment: &Equipment) -> String {
-    let depth = equipment.repo.current_folder().matches('/').count();
-    if depth == 0 {
-        return String::new();
-    }
-    format!("cd {} && ", runner::quote(&vec![".."; depth].join("/")))
-}
-
 fn examine(
     workspace: &Workspace,
-    equipment: &Equipment,
-    coverage: Option<&Coverage>,
+    runner: &Runner,
+    head: HeadSide<'_>,
+    planned: &Planned,
     args: &TestArgs,
     policy: &PolicyArgs,
 ) -> Result<(Tested, Report)> {
+    let plan = &planned.plan;
     // Both wait for git, and both must see the files before any test can change them.
-    let (tested, head) = std::thread::scope(|scope| {
-        let tested = scope.spawn(|| Tested::of(workspace, &equipment.repo));
-        let head = HeadSide::prepare(workspace, equipment);
+    let (tested, prepared) = std::thread::scope(|scope| {
+        let tested = scope.spawn(|| Tested::of(workspace));
+        let prepared = head.prepare();
+        let tested = tested.join();
         (
-            tested
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            head,
+            tested.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            prepared,
         )
     });
-    let (tested, mut head) = (tested?, head?);
-    head.coverage = coverage;
-    if let Err(error) = head.set_up() {
-        return Ok((
-            tested,
-            Report::without_run(Verdict::Incomplete, format!("{error:#}")),
-        ));
+    let tested = tested?;
+    if let Err(error) = prepared {
+        let report = Report::without_run(Verdict::Incomplete, format!("{error:#}"));
+        return Ok((tested, report));
     }
-    let base = workspace
-        .range()
-        .and_then(|range| Base::new(equipment, &range.base));
-    if let Ok(base) = &base
-        && args.refresh
-    {
-        equipment.store.forget_baselines(base.key);
+    let base = Base::new(workspace, runner);
+    if let (Ok(base), true) = (&base, args.refresh) {
+        base.forget_stored(plan.tests());
+    }
+    let mut edited_by_ci = Vec::new();
+    if args.scope.change.range.revisions().follows_event() {
+        edited_by_ci = tested.apart_from_commits(workspace)?;
     }
     let mut sides = Sides {
         workspace,
-        equipment,
+        runner,
+        findings: &planned.findings,
+        edited_by_ci,
         head,
         base,
         spec_kitty_baseline: spec_kitty_baseline(args, policy),
     };
-    let mut report = plans::run(&mut sides)?;
+
+    if plan.tests().is_empty() {
+        sides.head.write_empty_reports()?;
+    } else if runner.command.takes_targets || plan.tests().picked().is_some() {
+        output::aside(&render::plan::summary(plan, planned.estimate(workspace)));
+    } else {
+        output::aside("the test command has no {targets}, so all of it runs");
+    }
+    let mut report = gate::decide(&mut sides, plan)?;
 
     for copy in sides
         .head
@@ -201,26 +210,27 @@ fn spec_kitty_baseline(args: &TestArgs, policy: &PolicyArgs) -> Option<PathBuf> 
     usual.exists().then_some(usual)
 }
 
-/// Appends the record to the log, and prints it. A log that cannot be written is reported last, so
+/// Appends the evidence to the log, and prints it. A log that cannot be written is reported last, so
 /// that the verdict is not lost with it.
-fn publish(record: &Record<'_>, log: PathBuf, common: &Common) -> Result<()> {
-    let mut document = record.json();
+fn publish(evidence: &Evidence<'_>, log: PathBuf, common: &Common) -> Result<()> {
+    let mut document = evidence.json();
     document["at"] = jiff::Timestamp::now().to_string().into();
     let line = output::json_line(&document)?;
     let folder_made = log.parent().map_or(Ok(()), std::fs::create_dir_all);
     let appended = folder_made.and_then(|()| journal::append(&log, &line));
 
-    for warning in &record.report.warnings {
+    for warning in &evidence.report.warnings {
         output::warning(warning);
     }
+    render::failures::show(&render::verdict::diagnosis(evidence), common)?;
     if common.json {
         output::bytes(line.as_bytes())?;
     } else {
-        output::text(&render::record(record))?;
+        output::text(&render::verdict::text(evidence))?;
     }
-    let is_unenforced = record.blocking != Blocking::Never
-        && record.decision == Decision::Pass
-        && record.report.verdict.is_undecided();
+    let is_unenforced = evidence.blocking != Blocking::Never
+        && evidence.decision == Decision::Pass
+        && evidence.report.verdict.is_undecided();
     if is_unenforced {
         output::warning(
             "BLOCKING IS ON BUT COULD NOT BE ENFORCED: there is no verdict, so this change is \
@@ -228,7 +238,7 @@ fn publish(record: &Record<'_>, log: PathBuf, common: &Common) -> Result<()> {
         );
     }
     if common.github {
-        render::github::publish(record, common.json)?;
+        render::github::publish(evidence, common.json)?;
     }
     appended.with_context(|| {
         format!(

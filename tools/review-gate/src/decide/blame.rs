@@ -1,17 +1,15 @@
 //! Asks the base about the head's failures, and sorts them into new, old and unverified ones.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
-use gw_junit::Status;
 use gw_project::RepoPath;
 
 use crate::decide::cause::{self, Cause};
-use crate::decide::confirm::{self, Broken, HeadResult};
+use crate::decide::confirm::{Broken, HeadResult};
 use crate::decide::pairing;
-pub use crate::decide::pairing::OneSidedFiles;
 use crate::decide::runs::Runs;
-use crate::test_run::{Test, TestRun};
+use crate::plan::TestEdits;
+use crate::test_run::{RunState, Test, TestRun};
+use crate::tests_to_run::TestsToRun;
 
 /// Each test holds only those of its failures that put it in its list.
 #[derive(Debug, Default)]
@@ -26,11 +24,10 @@ pub struct Blame {
 /// What the base was asked, and about what.
 pub struct Question<'a> {
     pub head: &'a HeadResult,
-    /// The head's targets, and the test files that the change deletes. The base runs them all,
+    /// The head's tests, and the test files that the change deletes. The base runs them all,
     /// because a test can fail for no other reason than that fewer tests ran before it.
-    pub targets: &'a [String],
-    pub one_sided: &'a OneSidedFiles,
-    pub deletes_tests: bool,
+    pub tests: &'a TestsToRun,
+    pub edits: &'a TestEdits,
 }
 
 /// What one run of the base says about one broken test.
@@ -45,7 +42,7 @@ enum Testimony<'a> {
     Silent(String),
 }
 
-/// The blame, and the base's last run of all the targets.
+/// The blame, and the base's last run of all the tests.
 pub struct Answer {
     pub blame: Blame,
     pub base_run: TestRun,
@@ -60,7 +57,7 @@ pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer>
     let first_is_fresh = stored.is_none();
     let first = match stored {
         Some(stored) => stored,
-        None => runs.base(question.targets)?,
+        None => first_run_of_base(runs, question)?,
     };
     let testimonies = question.testimonies(&first);
     let excusing: Vec<&Test> = testimonies.iter().filter_map(Testimony::excuse).collect();
@@ -80,7 +77,7 @@ pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer>
     }
 
     // The quick way to a second sighting is to run only the tests that failed.
-    if let Some(failed_tests) = confirm::narrowed(excusing.iter().copied(), question.targets) {
+    if let Some(failed_tests) = question.tests.only_these(excusing.iter().copied()) {
         let again = runs.base(&failed_tests)?;
         if repeats_every_excuse(&testimonies, &question.testimonies(&again)) {
             return Ok(Answer {
@@ -90,8 +87,8 @@ pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer>
         }
     }
 
-    // A failure may need the tests before it, so the last word goes to a run of all the targets.
-    let second = runs.base(question.targets)?;
+    // A failure may need the tests before it, so the last word goes to a run of all the tests.
+    let second = runs.base(question.tests)?;
     let mut confirmed = Vec::new();
     for (earlier, later) in testimonies.into_iter().zip(question.testimonies(&second)) {
         match earlier {
@@ -105,10 +102,40 @@ pub fn ask_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<Answer>
     })
 }
 
+/// If the time runs out before the base gets to a broken test, that test runs alone. A pass then
+/// blames the change. A failure excuses nothing, since it may come from running alone.
+fn first_run_of_base(runs: &mut impl Runs, question: &Question<'_>) -> Result<TestRun> {
+    let mut run = runs.base(question.tests)?;
+    if run.state != RunState::TimedOut {
+        return Ok(run);
+    }
+    let head = question.head;
+    let mut not_reached = Vec::new();
+    for (broken, testimony) in head.broken.iter().zip(question.testimonies(&run)) {
+        if matches!(testimony, Testimony::Silent(_)) {
+            not_reached.push(&head.run.tests[broken.index]);
+        }
+    }
+    let Some(tests) = question.tests.only_these(not_reached.into_iter()) else {
+        return Ok(run);
+    };
+    if tests.is_empty() {
+        return Ok(run);
+    }
+    let alone = runs.base(&tests)?;
+    // If none fails alone, then any that is still missing does not exist at the base.
+    if alone.why_broken_off().is_none() && alone.failed_tests().next().is_none() {
+        run.cut_short = None;
+    }
+    run.tests
+        .extend(alone.tests.into_iter().filter(|test| !test.has_failed()));
+    Ok(run)
+}
+
 /// A stored run of the base is set aside if a broken test failed there for another cause, or was
 /// not reached. That run may have lacked a generated file which the head has since shown it needs.
 fn usable_stored_run(runs: &mut impl Runs, question: &Question<'_>) -> Option<TestRun> {
-    let stored = runs.stored_base(question.targets)?;
+    let stored = runs.stored_base(question.tests)?;
     let testimonies = question.testimonies(&stored);
     if testimonies.iter().any(Testimony::is_doubtful) {
         return None;
@@ -146,7 +173,7 @@ impl<'a> Question<'a> {
     where
         'a: 'r,
     {
-        let partners = pairing::partners(&self.head.run.tests, &base.tests, self.one_sided);
+        let partners = pairing::partners(&self.head.run.tests, &base.tests, Some(self.edits));
         let unloaded: Vec<&Test> = base.unloaded_files().collect();
         let mut testimonies = Vec::new();
         for Broken { index, causes } in &self.head.broken {
@@ -173,10 +200,9 @@ impl<'a> Question<'a> {
         base: &TestRun,
         unloaded: &[&Test],
     ) -> Testimony<'r> {
-        // This test is the head's, so a file that only one side has is an added one.
-        let is_in_new_file = self.one_sided.0.contains(&test.file);
+        let is_in_new_file = self.edits.added.contains(&test.file);
         // A new file can hold an old test only if the change also deletes the file that it came from.
-        let may_have_moved = is_in_new_file && self.deletes_tests;
+        let may_have_moved = is_in_new_file && !self.edits.deleted.is_empty();
         if is_in_new_file && !may_have_moved {
             return Testimony::NoFailure;
         }
@@ -240,34 +266,4 @@ fn may_hold(unloaded: &Test, test: &Test) -> bool {
         .iter()
         .any(|failure| failure.message == "collection failure");
     !is_from_pytest || test.id.starts_with(&format!("{}.", unloaded.id))
-}
-
-/// A test that the base runs and the head does not.
-#[derive(Debug)]
-pub struct Removed {
-    pub id: String,
-    /// Whether the head still has the test and skips it.
-    pub is_skipped: bool,
-}
-
-pub fn removed_tests(base: &TestRun, head: &TestRun, one_sided: &OneSidedFiles) -> Vec<Removed> {
-    let skipped = head
-        .tests
-        .iter()
-        .filter(|test| test.status == Status::Skipped);
-    let skipped_ids: HashSet<&str> = skipped.map(|test| test.id.as_str()).collect();
-    let partners = pairing::partners(&base.tests, &head.tests, one_sided);
-    let mut removed = Vec::new();
-    for (test, partner) in base.tests.iter().zip(partners) {
-        if !test.was_executed() || partner.is_some_and(Test::was_executed) {
-            continue;
-        }
-        // A module that is skipped whole has one entry, whose id begins the ids of its tests.
-        let mut modules = test.id.match_indices('.').map(|(dot, _)| &test.id[..dot]);
-        removed.push(Removed {
-            id: test.id.clone(),
-            is_skipped: partner.is_some() || modules.any(|module| skipped_ids.contains(module)),
-        });
-    }
-    removed
 }

@@ -6,13 +6,10 @@ use anyhow::Result;
 use gw_junit::Status;
 
 use crate::decide::cause::Cause;
-use crate::decide::pairing::{self, OneSidedFiles};
+use crate::decide::pairing;
 use crate::decide::runs::Runs;
-use crate::targets;
-use crate::test_run::{Test, TestRun};
-
-/// With more failed tests than this, their names could overflow a command line.
-const MAX_NAMED_TESTS: usize = 500;
+use crate::test_run::{RunState, TestRun};
+use crate::tests_to_run::TestsToRun;
 
 /// A test that fails at the head, and is not flaky.
 #[derive(Debug, Clone)]
@@ -22,9 +19,9 @@ pub struct Broken {
     pub causes: Vec<Cause>,
 }
 
-/// What the head does with the targets.
+/// What the head does with the tests.
 pub struct HeadResult {
-    /// The last run of all the targets.
+    /// The last run of all the tests.
     pub run: TestRun,
     pub broken: Vec<Broken>,
     /// The ids of the tests that both passed and failed.
@@ -33,14 +30,14 @@ pub struct HeadResult {
     pub fail_alone: bool,
 }
 
-pub fn run_head(runs: &mut impl Runs, targets: &[String]) -> Result<HeadResult> {
-    let first = runs.head(targets)?;
+pub fn run_head(runs: &mut impl Runs, tests: &TestsToRun) -> Result<HeadResult> {
+    let first = runs.head(tests)?;
     if first.failed_tests().next().is_none() {
         return Ok(HeadResult::new(first, Vec::new(), BTreeSet::new()));
     }
     // The failed tests alone are quick to run. If one of them passes so, it may be flaky or it may
     // depend on the tests before it, and only the same run again tells which.
-    if let Some(failed) = narrowed(first.failed_tests(), targets) {
+    if let Some(failed) = tests.only_these(first.failed_tests()) {
         let again = runs.head_again(&failed)?;
         if let Some(broken) = all_repeated(&first, &again) {
             let result = HeadResult::new(first, broken, BTreeSet::new());
@@ -50,8 +47,9 @@ pub fn run_head(runs: &mut impl Runs, targets: &[String]) -> Result<HeadResult> 
             });
         }
     }
-    let mut second = runs.head_again(targets)?;
-    if second.tests.is_empty() {
+    let mut second = runs.head_again(tests)?;
+    // A failure stands if the time ran out before the test could run again.
+    if second.tests.is_empty() && second.state != RunState::TimedOut {
         let why = second.why_incomplete().unwrap_or_default();
         second.cut_short = Some(format!("failures could not be confirmed: {why}"));
         return Ok(HeadResult::new(second, Vec::new(), BTreeSet::new()));
@@ -73,26 +71,9 @@ impl HeadResult {
     }
 }
 
-/// The targets that run just these tests. Returns `None` where the runner cannot be asked for that.
-pub fn narrowed<'a>(
-    tests: impl Iterator<Item = &'a Test>,
-    targets: &[String],
-) -> Option<Vec<String>> {
-    // The options of a pinned scope belong with its targets, and a command with no targets has no
-    // way to run fewer tests.
-    if targets.is_empty() || targets::has_options(targets) {
-        return None;
-    }
-    let named: BTreeSet<String> = tests.map(Test::target).collect::<Option<_>>()?;
-    if named.len() > MAX_NAMED_TESTS {
-        return None;
-    }
-    Some(named.into_iter().collect())
-}
-
 /// Returns the failures of `first` if `again` repeats every one of them.
 fn all_repeated(first: &TestRun, again: &TestRun) -> Option<Vec<Broken>> {
-    let partners = pairing::partners(&first.tests, &again.tests, &OneSidedFiles::default());
+    let partners = pairing::partners(&first.tests, &again.tests, None);
     let mut broken = Vec::new();
     for (index, test) in first.tests.iter().enumerate() {
         if !test.has_failed() {
@@ -107,12 +88,11 @@ fn all_repeated(first: &TestRun, again: &TestRun) -> Option<Vec<Broken>> {
     Some(broken)
 }
 
-/// Compares two runs of the same targets.
+/// Compares two runs of the same tests.
 fn compare(first: TestRun, mut second: TestRun) -> HeadResult {
-    let no_moves = OneSidedFiles::default();
     let mut flaky = BTreeSet::new();
     let mut not_reached = Vec::new();
-    let in_second = pairing::partners(&first.tests, &second.tests, &no_moves);
+    let in_second = pairing::partners(&first.tests, &second.tests, None);
     for (test, partner) in first.tests.iter().zip(in_second) {
         if !test.has_failed() {
             continue;
@@ -129,7 +109,7 @@ fn compare(first: TestRun, mut second: TestRun) -> HeadResult {
     }
 
     let mut broken = Vec::new();
-    let in_first = pairing::partners(&second.tests, &first.tests, &no_moves);
+    let in_first = pairing::partners(&second.tests, &first.tests, None);
     for (index, (test, partner)) in second.tests.iter().zip(in_first).enumerate() {
         if !test.has_failed() {
             continue;

@@ -1,4 +1,4 @@
-//! Whether the base is a fair witness: whether a failure there is one of the base's own.
+//! Whether the comparison is fair: whether a failure at the base is one of the base's own.
 //!
 //! The base runs in a fresh checkout, but with the head's packages and with the generated files
 //! that it borrows from the head. A failure that comes from those is the change's.

@@ -1,14 +1,11 @@
 //! Finds the same test in two runs, even if its file has moved or its parameter id is random.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use gw_project::RepoPath;
 
+use crate::plan::TestEdits;
 use crate::test_run::Test;
-
-/// The files that only one of the two runs has, because the change adds or deletes them.
-#[derive(Debug, Default)]
-pub struct OneSidedFiles(pub HashSet<String>);
 
 /// What two tests must share to count as one.
 #[derive(Clone, Copy)]
@@ -41,8 +38,9 @@ struct Key<'a> {
 
 impl Likeness {
     /// Returns `None` for a test to which this likeness does not apply.
-    fn key<'a>(self, test: &'a Test, one_sided: &OneSidedFiles) -> Option<Key<'a>> {
-        let may_have_moved = one_sided.0.contains(&test.file);
+    fn key<'a>(self, test: &'a Test, edits: Option<&TestEdits>) -> Option<Key<'a>> {
+        let may_have_moved = edits
+            .is_some_and(|it| it.added.contains(&test.file) || it.deleted.contains(&test.file));
         let has_parameter = test.function() != test.name;
         let (place, name) = match self {
             Self::Exact => (test.file.as_str(), test.name.as_str()),
@@ -61,11 +59,11 @@ impl Likeness {
 }
 
 /// Gives each of `tests` its partner among `others`, if it has one. No test has two partners, and
-/// tests that are alike are paired in their order.
+/// tests that are alike are paired in their order. `edits` is `None` for two runs of the same side.
 pub fn partners<'o>(
     tests: &[Test],
     others: &'o [Test],
-    one_sided: &OneSidedFiles,
+    edits: Option<&TestEdits>,
 ) -> Vec<Option<&'o Test>> {
     let mut partners = vec![None; tests.len()];
     let mut is_taken = vec![false; others.len()];
@@ -73,14 +71,14 @@ pub fn partners<'o>(
         let mut free = HashMap::<Key<'_>, VecDeque<usize>>::new();
         for (index, other) in others.iter().enumerate() {
             if !is_taken[index]
-                && let Some(key) = likeness.key(other, one_sided)
+                && let Some(key) = likeness.key(other, edits)
             {
                 free.entry(key).or_default().push_back(index);
             }
         }
         for (test, partner) in tests.iter().zip(&mut partners) {
             if partner.is_none()
-                && let Some(key) = likeness.key(test, one_sided)
+                && let Some(key) = likeness.key(test, edits)
                 && let Some(index) = free.get_mut(&key).and_then(VecDeque::pop_front)
             {
                 *partner = Some(&others[index]);

@@ -3,28 +3,32 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use gw_impact::Target;
 
 use crate::test_run::TestRun;
+use crate::tests_to_run::TestsToRun;
 
 pub trait Runs {
-    /// Runs the targets at the head.
-    fn head(&mut self, targets: &[String]) -> Result<TestRun>;
+    fn head(&mut self, tests: &TestsToRun) -> Result<TestRun>;
 
-    /// Runs targets at the head once more, to see whether a failure comes back.
-    fn head_again(&mut self, targets: &[String]) -> Result<TestRun>;
+    /// Runs tests at the head once more, to see whether a failure or a skip comes back.
+    fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun>;
 
-    /// Runs those of the targets that the base has, now.
-    fn base(&mut self, targets: &[String]) -> Result<TestRun>;
+    /// Runs those of the tests that the base has, now.
+    fn base(&mut self, tests: &TestsToRun) -> Result<TestRun>;
 
-    /// An earlier run at the base of just these targets, if one is stored.
-    fn stored_base(&mut self, targets: &[String]) -> Option<TestRun>;
+    /// An earlier run at the base of just these tests, if one is stored.
+    fn stored_base(&mut self, tests: &TestsToRun) -> Option<TestRun>;
 
-    /// The tests that an earlier run at the base had in these files, if a stored run holds them.
-    fn stored_base_holding(&mut self, files: &[String]) -> Option<TestRun>;
+    /// What these tests did in an earlier run at the base, if a stored run holds them.
+    fn stored_base_holding(&mut self, tests: &TestsToRun) -> Option<TestRun>;
 
     /// The ids that failed at the base by reports that do not say why, such as Spec Kitty's.
     fn reported_base_failures(&mut self) -> HashSet<String>;
 
     /// Says why a failure in this run of the base would prove nothing about the base itself.
     fn why_unfair(&mut self, base: &TestRun) -> Option<String>;
+
+    /// Those of the recorded `tests` that a commit between the map and the base has reached.
+    fn reached_before_the_base<'t>(&mut self, tests: &[&'t Target]) -> Result<Vec<&'t Target>>;
 }

@@ -3,13 +3,18 @@
 use std::collections::{HashSet, VecDeque};
 
 use anyhow::Result;
+use gw_impact::Target;
 use gw_junit::Status;
 
-use crate::decide::gate::{self, Plan};
+use crate::changed::ChangedFile;
+use crate::decide::gate;
 use crate::decide::runs::Runs;
-use crate::test_run::{Failure, Test, TestRun};
+use crate::plan::tests::{Collects, edited_test, facts, suite_in};
+use crate::test_run::{Failure, RunState, Skip, Test, TestRun, Usage};
+use crate::tests_to_run::TestsToRun;
 
-/// Each run is written as words: `a` passes, and `a=why` fails with that message.
+/// Each run is written as words: `a` passes, and `a=why` fails with that message. The messages
+/// `skip` and `import` skip it instead, and the word `...` ends a run by the time limit.
 #[derive(Default)]
 struct Script {
     head: VecDeque<&'static str>,
@@ -21,57 +26,72 @@ struct Script {
     asked: Vec<String>,
 }
 
-fn parse(run: &str) -> TestRun {
-    let mut tests = Vec::new();
-    for word in run.split_whitespace() {
+fn parse(words: &str) -> TestRun {
+    let mut run = TestRun {
+        usage: Some(Usage::default()),
+        ..TestRun::default()
+    };
+    for word in words.split_whitespace() {
+        if word == "..." {
+            run.state = RunState::TimedOut;
+            run.cut_short = Some("the time ran out".into());
+            break;
+        }
         let (name, message) = word.split_once('=').unwrap_or((word, ""));
         let mut test = Test {
-            id: name.into(),
             file: "t.py".into(),
             name: name.into(),
-            status: Status::Passed,
-            failures: Vec::new(),
-            seconds: 0.0,
+            ..Test::named(name.into())
         };
-        if !message.is_empty() {
-            test.status = Status::Failed;
-            test.failures.push(Failure {
-                message: message.replace('_', " "),
-                ..Failure::default()
-            });
+        match message {
+            "" => {}
+            "skip" => (test.status, test.skip) = (Status::Skipped, Some(Skip::Other)),
+            "import" => (test.status, test.skip) = (Status::Skipped, Some(Skip::FailedImport)),
+            _ => {
+                test.status = Status::Failed;
+                test.failures.push(Failure {
+                    message: message.replace('_', " "),
+                    ..Failure::default()
+                });
+            }
         }
-        tests.push(test);
+        run.tests.push(test);
     }
-    TestRun {
-        tests,
-        ..TestRun::default()
-    }
+    run
+}
+
+fn shown(tests: &TestsToRun) -> String {
+    tests.listing(&[".".into()]).join(" ")
 }
 
 impl Runs for Script {
-    fn head(&mut self, targets: &[String]) -> Result<TestRun> {
-        self.asked.push(format!("head {}", targets.join(" ")));
+    fn head(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.asked.push(format!("head {}", shown(tests)));
         Ok(parse(
             self.head.pop_front().expect("another run of the head"),
         ))
     }
 
-    fn head_again(&mut self, targets: &[String]) -> Result<TestRun> {
-        self.head(targets)
+    fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.head(tests)
     }
 
-    fn base(&mut self, targets: &[String]) -> Result<TestRun> {
-        self.asked.push(format!("base {}", targets.join(" ")));
+    fn base(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.asked.push(format!("base {}", shown(tests)));
         Ok(parse(
             self.base.pop_front().expect("another run of the base"),
         ))
     }
 
-    fn stored_base(&mut self, _: &[String]) -> Option<TestRun> {
+    fn reached_before_the_base<'t>(&mut self, _: &[&'t Target]) -> Result<Vec<&'t Target>> {
+        Ok(Vec::new())
+    }
+
+    fn stored_base(&mut self, _: &TestsToRun) -> Option<TestRun> {
         self.stored.map(parse)
     }
 
-    fn stored_base_holding(&mut self, _: &[String]) -> Option<TestRun> {
+    fn stored_base_holding(&mut self, _: &TestsToRun) -> Option<TestRun> {
         None
     }
 
@@ -93,11 +113,12 @@ fn script(head: &[&'static str], base: &[&'static str]) -> Script {
 }
 
 /// Gives the verdict, and the runs that it took.
-fn decide(mut script: Script) -> String {
-    let plan = Plan {
-        targets: vec![".".into()],
-        ..Plan::default()
-    };
+fn decide(script: Script) -> String {
+    decide_after(&[], script)
+}
+
+fn decide_after(changed: &[ChangedFile], mut script: Script) -> String {
+    let plan = crate::plan::make(&facts(&suite_in("."), changed), &Collects(Vec::new())).unwrap();
     let report = gate::decide(&mut script, &plan).unwrap();
     format!("{}: {}", report.verdict.name(), script.asked.join(", "))
 }
@@ -194,4 +215,37 @@ fn only_the_words_that_vary_at_the_head_are_left_out_of_a_message() {
     assert!(decide(script(&head, &["b=drew_5", "b=drew_8"])).starts_with("no_new_failures"));
     assert!(decide(script(&head, &["b=timed_out"])).starts_with("new_failures"));
     assert!(decide(script(&["b=drew_17", "b=drew_17"], &["b=drew_5"])).starts_with("new_failures"));
+}
+
+#[test]
+fn a_failure_from_before_the_time_limit_is_blamed() {
+    assert_eq!(
+        decide(script(&["a=x ...", "a=x"], &["a ..."])),
+        "new_failures: head ., head t.py::a, base ."
+    );
+    assert_eq!(
+        decide(script(&["a b=x ...", "b=x"], &["a ...", "b"])),
+        "new_failures: head ., head t.py::b, base ., base t.py::b"
+    );
+    assert!(decide(script(&["a b=x ...", "b=x"], &["a ...", "b=x"])).starts_with("unverified"));
+    assert!(decide(script(&["a ..."], &[])).starts_with("incomplete"));
+}
+
+#[test]
+fn a_test_that_turns_to_skipped_leaves_no_verdict_unless_its_file_asks_for_that() {
+    let runs = "head ., base t.py::b, head t.py::b";
+    assert_eq!(
+        decide(script(&["a b=skip", "b=skip"], &["b"])),
+        format!("incomplete: {runs}")
+    );
+    assert_eq!(
+        decide(script(&["a b=skip", "b"], &["b"])),
+        format!("no_new_failures: {runs}")
+    );
+    assert!(decide(script(&["a b=import"], &["b=import"])).starts_with("no_new_failures"));
+
+    let edited = [edited_test("t.py")];
+    assert!(decide_after(&edited, script(&["a b=skip"], &["a b"])).starts_with("no_new_failures"));
+    let broken_import = script(&["a b=import", "b=import"], &["a b"]);
+    assert!(decide_after(&edited, broken_import).starts_with("incomplete"));
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::decide::blame::{Blame, Removed};
+use crate::decide::account::Removed;
+use crate::decide::blame::Blame;
 use crate::test_run::RunState;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

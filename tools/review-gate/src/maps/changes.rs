@@ -1,18 +1,20 @@
 //! Says what each changed file is: its outline if it is a module, and what else may depend on it.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gw_changes::{Head, Objects, Repo, path_from_root};
 use gw_files::globs::{self, GlobSet};
-use gw_impact::{Change, Outline, Standing, TestMap, Version};
+use gw_impact::{Change, FileKind, Outline, TestMap, Version};
 use gw_project::{Project, RepoPath, Role};
 use gw_python::limits::MAX_SOURCE_BYTES;
 use gw_python::{Definitions, Source};
 use rayon::prelude::*;
 
 use crate::maps::contents::{Listed, content_on_disk};
-use crate::settings::Settings;
+use crate::shard_times;
+use crate::workspace::Workspace;
 
 /// Python and pytest leave these behind, in a repository that does not ignore them. A type stub is
 /// never run.
@@ -21,6 +23,11 @@ const ALWAYS_INERT: [&str; 3] = ["**/__pycache__/**", "**/.pytest_cache/**", "**
 pub struct Describer<'a, 'r> {
     repo: &'a Repo,
     project: &'a Project<'r>,
+    listed: &'a Listed,
+    /// The paths in which pytest looks for tests now.
+    whole_suite: &'a [String],
+    /// Where each link leads, if that is inside the repository.
+    link_targets: BTreeMap<&'a str, String>,
     inert: GlobSet,
     /// The files that this command reads or writes for itself, such as the maps.
     own_files: Vec<String>,
@@ -32,16 +39,28 @@ pub fn parse(bytes: &[u8]) -> Option<Definitions> {
 
 impl<'a, 'r> Describer<'a, 'r> {
     pub fn new(
-        repo: &'a Repo,
+        workspace: &'a Workspace,
         project: &'a Project<'r>,
-        settings: &Settings,
+        listed: &'a Listed,
         own_files: &[PathBuf],
     ) -> Result<Self> {
-        let mut patterns = settings.inert.clone();
+        let repo = workspace.repo()?;
+        let mut patterns = workspace.settings.inert.clone();
         patterns.extend(ALWAYS_INERT.map(String::from));
+        patterns.push(shard_times::FILE.into());
+        let mut link_targets = BTreeMap::new();
+        for link in &listed.symlinks {
+            let target = path_from_root(repo.root(), &repo.root().join(link));
+            if Path::new(&target).is_relative() && target != *link {
+                link_targets.insert(link.as_str(), target);
+            }
+        }
         Ok(Self {
             repo,
             project,
+            listed,
+            whole_suite: &workspace.whole_suite.paths,
+            link_targets,
             inert: globs::compile(&patterns)?,
             own_files: own_files
                 .iter()
@@ -50,9 +69,12 @@ impl<'a, 'r> Describer<'a, 'r> {
         })
     }
 
-    /// What differs between the map and `head`, whose files `listed` has.
-    pub fn changes_since(&self, map: &TestMap, head: &Head, listed: &Listed) -> Vec<Change> {
+    /// What differs between the map and `head`, whose files are the listed ones.
+    pub fn changes_since(&self, map: &TestMap, head: &Head) -> Vec<Change> {
+        let listed = &self.listed.contents;
         let mut changes = map.compare(listed, |path| content_on_disk(&self.repo.root().join(path)));
+        // A file that was not checked out then, and is not now, makes no difference.
+        changes.retain(|it| it.before.exists() || !self.listed.not_checked_out.contains(&it.path));
         let mut objects = Objects::new(self.repo);
         let mut sources = Vec::new();
         for change in changes
@@ -71,6 +93,36 @@ impl<'a, 'r> Describer<'a, 'r> {
             .into_par_iter()
             .for_each(|(change, bytes)| change.after = Self::version_of(bytes));
         self.classify(map, &mut changes);
+        let mut through_links = self.assumed_changes(map, self.links_to(&changes).into_iter());
+        through_links.retain(|link| link.may_hold_tests);
+        changes.append(&mut through_links);
+        changes
+    }
+
+    /// pytest knows a linked test file by the link's name, so that changes with its target.
+    fn links_to(&self, changes: &[Change]) -> Vec<String> {
+        let changed: HashSet<&String> = changes.iter().map(|change| &change.path).collect();
+        let links = self.link_targets.iter();
+        let affected = links.filter(|(_, target)| changed.contains(target));
+        affected.map(|(link, _)| (*link).to_owned()).collect()
+    }
+
+    /// These paths count as changed throughout, whatever is in them.
+    pub fn assumed_changes(
+        &self,
+        map: &TestMap,
+        paths: impl Iterator<Item = String>,
+    ) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for path in paths {
+            let after = if self.listed.contents.contains_key(&path) {
+                Version::Opaque
+            } else {
+                Version::Absent
+            };
+            changes.push(Change::new(path, Version::Opaque, after));
+        }
+        self.classify(map, &mut changes);
         changes
     }
 
@@ -84,29 +136,54 @@ impl<'a, 'r> Describer<'a, 'r> {
 
     pub fn classify(&self, map: &TestMap, changes: &mut [Change]) {
         let test_files = test_file_patterns(map);
-        // A glob in `testpaths` can match more folders now than it did.
-        let mut folders = self.project.whole_suite();
-        folders.extend(map.suite.folders.iter().cloned());
+        let folders = self.test_folders(map);
         for change in changes {
             let path = RepoPath::new(&change.path);
-            let is_in_suite = folders
-                .iter()
-                .any(|folder| path.is_within(RepoPath::new(folder)));
+            let is_in_suite = folders.iter().any(|folder| path.is_within(*folder));
             // A pattern that cannot be read may match anything.
             change.may_hold_tests = is_in_suite
                 && test_files
                     .as_ref()
                     .is_none_or(|globs| globs.is_match(&change.path));
             if self.inert.is_match(&change.path) || self.own_files.contains(&change.path) {
-                change.standing = Standing::Inert;
+                change.kind = FileKind::Inert;
+                continue;
+            }
+            if self.stands_for_folder(&change.path) {
+                change.kind = FileKind::LinkedFolder;
                 continue;
             }
             match self.project.role(path) {
-                Role::BuildInput | Role::Ci => change.standing = Standing::BuildInput,
-                Role::Document => change.standing = Standing::Inert,
+                Role::BuildInput | Role::Ci => change.kind = FileKind::BuildInput,
+                Role::Document => change.kind = FileKind::Inert,
                 _ => {}
             }
         }
+    }
+
+    fn stands_for_folder(&self, path: &str) -> bool {
+        self.listed.submodules.contains(path)
+            || (self.listed.symlinks.contains(path) && self.repo.root().join(path).is_dir())
+    }
+
+    /// The folders in which pytest looks for tests, and all those that links lead it to.
+    fn test_folders<'f>(&'f self, map: &'f TestMap) -> Vec<RepoPath<'f>> {
+        // A glob in `testpaths` can match more folders now than it did.
+        let named = self.whole_suite.iter().chain(&map.suite.folders);
+        let mut folders: Vec<RepoPath<'_>> = named.map(|folder| RepoPath::new(folder)).collect();
+        let mut next = 0;
+        while let Some(&folder) = folders.get(next) {
+            next += 1;
+            for (link, target) in &self.link_targets {
+                let target = RepoPath::new(target);
+                let is_reached = RepoPath::new(link).is_within(folder);
+                let is_new = || !folders.iter().any(|known| target.is_within(*known));
+                if is_reached && !self.listed.contents.contains_key(target.as_str()) && is_new() {
+                    folders.push(target);
+                }
+            }
+        }
+        folders
     }
 }
 

@@ -1,6 +1,6 @@
 //! The fingerprints of the repository's files, by which a map tells what has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::Path;
 
@@ -10,15 +10,48 @@ use gw_impact::Content;
 use gw_python::Fingerprint;
 use sha2::{Digest, Sha256};
 
-/// The content of each file that git lists.
-pub type Listed = BTreeMap<String, Content>;
+/// The files that git lists.
+#[derive(Default)]
+pub struct Listed {
+    pub contents: BTreeMap<String, Content>,
+    /// Those that a sparse checkout leaves out, and the submodules that are empty.
+    pub not_checked_out: BTreeSet<String>,
+    pub symlinks: BTreeSet<String>,
+    pub submodules: BTreeSet<String>,
+}
 
-pub fn listed(repo: &Repo, head: &Head) -> Result<Listed> {
-    let fingerprint = |id: String| Content::File(Fingerprint::of(id.as_bytes()));
-    let contents = repo.contents(head)?.into_iter();
-    Ok(contents
-        .map(|(path, id)| (path.to_string(), id.map_or(Content::Unsteady, fingerprint)))
-        .collect())
+impl Listed {
+    pub fn at(repo: &Repo, head: &Head) -> Result<Self> {
+        let mut listed = Self::default();
+        let mut contents = Vec::new();
+        for (path, stored) in repo.contents(head)? {
+            let path = path.to_string();
+            if !stored.is_checked_out {
+                listed.not_checked_out.insert(path.clone());
+            }
+            if stored.is_symlink() {
+                listed.symlinks.insert(path.clone());
+            } else if stored.is_submodule() {
+                listed.submodules.insert(path.clone());
+            }
+            let content = match stored.id {
+                Some(id) => Content::File(Fingerprint::of(id.as_bytes())),
+                None => Content::Unsteady,
+            };
+            contents.push((path, content));
+        }
+        listed.contents = contents.into_iter().collect();
+        Ok(listed)
+    }
+
+    /// A recording can vouch only for the files that were there. Any other is new once it appears.
+    pub fn on_disk(repo: &Repo) -> Result<Self> {
+        let mut listed = Self::at(repo, &Head::WorkingTree)?;
+        for path in std::mem::take(&mut listed.not_checked_out) {
+            listed.contents.remove(&path);
+        }
+        Ok(listed)
+    }
 }
 
 /// This is for a path that git does not list.

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 use gw_impact::{
-    Content, Keepers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult,
+    Content, Memoizers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult,
 };
 use gw_junit::Status;
 use gw_python::Definitions;
@@ -24,7 +24,7 @@ const MAX_TEMPLATE_BYTES: u64 = 1 << 20;
 /// The repository's files as they were when the recording began.
 pub struct Sources<'a> {
     root: &'a Path,
-    pub listed: Listed,
+    listed: &'a BTreeMap<String, Content>,
     modules: BTreeMap<String, Definitions>,
     read_at: SystemTime,
 }
@@ -44,7 +44,8 @@ fn parse_all<'p>(
 }
 
 impl<'a> Sources<'a> {
-    pub fn read(root: &'a Path, listed: Listed) -> Self {
+    pub fn read(root: &'a Path, listed: &'a Listed) -> Self {
+        let listed = &listed.contents;
         let modules = parse_all(root, listed.keys().map(String::as_str));
         Self {
             root,
@@ -54,20 +55,20 @@ impl<'a> Sources<'a> {
         }
     }
 
-    pub fn keepers(&self) -> Keepers<'_> {
-        Keepers::among(self.modules.values())
+    pub fn memoizers(&self) -> Memoizers<'_> {
+        Memoizers::among(self.modules.values())
     }
 
-    /// Lists the keepers as `python/_gatewright/recorder/sources.py` reads them.
-    pub fn keepers_json(&self) -> Result<String> {
-        let keepers = self.keepers();
+    /// Lists the memoizers as `python/_gatewright/recorder/sources.py` reads them.
+    pub fn memoizers_json(&self) -> Result<String> {
+        let memoizers = self.memoizers();
         let mut by_path: BTreeMap<&str, Vec<[u32; 3]>> = BTreeMap::new();
         for (path, module) in &self.modules {
-            for keeper in keepers.of(module) {
+            for memoizer in memoizers.of(module) {
                 let lines = [
-                    *keeper.function.lines.start(),
-                    *keeper.lines.start(),
-                    *keeper.lines.end(),
+                    *memoizer.function.lines.start(),
+                    *memoizer.lines.start(),
+                    *memoizer.lines.end(),
                 ];
                 by_path.entry(path).or_default().push(lines);
             }
@@ -94,7 +95,8 @@ impl<'a> Sources<'a> {
         earlier: Option<&TestMap>,
     ) -> BTreeMap<String, SourceFile<'_>> {
         let mut files = BTreeMap::new();
-        for (path, before) in &self.listed {
+        let after = &after.contents;
+        for (path, before) in self.listed {
             // The tests may have used either version of a file that was edited as they ran.
             let content = if after.get(path) == Some(before) {
                 *before
@@ -190,13 +192,12 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         .collect();
     let mut results = Vec::new();
     for test in &run.tests {
-        if test.file.is_empty() || Path::new(&test.file).is_absolute() {
+        let Some(target) = test.target().filter(|it| Path::new(&it.file).is_relative()) else {
             bail!(
                 "{} is not a pytest test of this repository, so no change could be traced to it",
                 test.id
             );
-        }
-        let target = test.in_map();
+        };
         let state = match test.status {
             Status::Skipped => State::Skipped,
             // A flaky test's next run may fail, and take other paths.

@@ -3,24 +3,26 @@
 use anyhow::Result;
 use gw_cli::github::{self, Annotation, Level};
 
-use super::{explanation, job_summary, message};
+use super::failures::message;
+use super::job_summary;
+use super::verdict::explanation;
 use crate::decide::verdict::Decision;
-use crate::record::Record;
+use crate::evidence::Evidence;
 
-pub fn publish(record: &Record<'_>, stdout_holds_data: bool) -> Result<()> {
-    let is_blocked = record.decision == Decision::Block;
-    github::annotate(annotations(record), stdout_holds_data)?;
+pub fn publish(evidence: &Evidence<'_>, stdout_holds_data: bool) -> Result<()> {
+    let is_blocked = evidence.decision == Decision::Block;
+    github::annotate(annotations(evidence), stdout_holds_data)?;
     github::set_outputs([
-        ("outcome", record.report.verdict.name().to_owned()),
+        ("outcome", evidence.report.verdict.name().to_owned()),
         ("blocked", is_blocked.to_string()),
     ])?;
-    github::add_summary(&job_summary::of(record))
+    github::add_summary(&job_summary::of(evidence))
 }
 
-fn annotations(record: &Record<'_>) -> Vec<Annotation> {
-    let verdict = record.report.verdict;
+fn annotations(evidence: &Evidence<'_>) -> Vec<Annotation> {
+    let verdict = evidence.report.verdict;
     let annotation = |message: String| Annotation {
-        level: if record.decision == Decision::Block {
+        level: if evidence.decision == Decision::Block {
             Level::Error
         } else {
             Level::Warning
@@ -31,13 +33,13 @@ fn annotations(record: &Record<'_>) -> Vec<Annotation> {
         message,
     };
     let mut annotations = Vec::new();
-    for test in &record.report.blame.new {
+    for test in &evidence.report.blame.new {
         for failure in &test.failures {
             let text = format!(
                 "{}: {}\nTo repeat it: {}",
                 test.id,
                 message(failure),
-                record.rerun_command(test)
+                evidence.rerun_command(test)
             );
             let mut at_failure = annotation(text);
             if !test.file.is_empty() {
@@ -48,7 +50,7 @@ fn annotations(record: &Record<'_>) -> Vec<Annotation> {
         }
     }
     if verdict.is_undecided() {
-        annotations.push(annotation(explanation(record)));
+        annotations.push(annotation(explanation(evidence)));
     }
     annotations
 }

@@ -3,57 +3,59 @@
 use std::collections::BTreeMap;
 
 use gw_cli::github::{markdown, markdown_table};
+use gw_impact::Targets;
 
-use super::{explanation, rows, scope_summary};
-use crate::record::Record;
-use crate::scope::{Scope, Selected};
+use super::plan::summary;
+use super::verdict::{explanation, rows};
+use crate::evidence::Evidence;
+use crate::plan::{Plan, Shares};
 
 const SHOWN_REASONS: usize = 10;
 const SHOWN_TARGETS_OF_A_REASON: usize = 3;
 
-pub fn of(record: &Record<'_>) -> String {
-    let scope = record.scope;
+pub fn of(evidence: &Evidence<'_>) -> String {
+    let plan = evidence.plan;
     let mut sections = vec![
         format!(
             "### review-gate: {}",
-            record.report.verdict.name().replace('_', " ")
+            evidence.report.verdict.name().replace('_', " ")
         ),
-        markdown(&explanation(record)),
+        markdown(&explanation(evidence)),
     ];
-    let results = rows(record)
+    let results = rows(evidence)
         .into_iter()
         .map(|row| [row.kind.word().to_owned(), row.name, row.detail]);
     sections.push(markdown_table(["Result", "Name", "Detail"], results));
 
-    match &scope.selected {
-        Some(_) if record.report.ran_everything => {
-            let why = record.report.warnings.join("; ");
+    match plan.shares().zip(plan.tests().picked()) {
+        Some(_) if evidence.report.ran_everything => {
+            let why = evidence.report.warnings.join("; ");
             sections.push(format!("**Nothing was skipped:** {}.", markdown(&why)));
         }
-        Some(selected) if scope.whole_because.is_none() => {
-            sections.push(saving(selected));
-            sections.push(shares(selected, record.report.tests_run));
-            sections.push(reasons(selected));
+        Some((shares, picked)) if plan.basis().why_whole().is_none() => {
+            sections.push(saving(shares));
+            sections.push(table_of_shares(shares, evidence.report.tests_run));
+            sections.push(reasons(picked));
         }
-        _ => sections.push(why_no_saving(scope)),
+        _ => sections.push(why_no_saving(plan)),
     }
     sections.retain(|section| !section.is_empty());
     let sections: Vec<&str> = sections.iter().map(|text| text.trim_end()).collect();
     sections.join("\n\n")
 }
 
-fn why_no_saving(scope: &Scope) -> String {
-    let lead = match scope.whole_because {
+fn why_no_saving(plan: &Plan) -> String {
+    let lead = match plan.basis().why_whole() {
         Some(_) => "Nothing was skipped",
         None => "No test map was used",
     };
-    let summary = markdown(&scope_summary(scope, None));
+    let summary = markdown(&summary(plan, None));
     format!("**{lead}.** The scope is {summary}.")
 }
 
-fn saving(selected: &Selected) -> String {
-    let skipped = selected.skipped();
-    let total = selected.seconds_selected + selected.seconds_left_out;
+fn saving(shares: &Shares) -> String {
+    let skipped = shares.unreached;
+    let total = shares.planned.seconds + skipped.seconds;
     if skipped.tests == 0 || total <= 0.0 {
         return "**Nothing was skipped:** the change can reach every test.".into();
     }
@@ -65,14 +67,14 @@ fn saving(selected: &Selected) -> String {
     )
 }
 
-fn shares(selected: &Selected, tests_run: usize) -> String {
+fn table_of_shares(shares: &Shares, tests_run: usize) -> String {
     let row = |what: &str, tests: usize, seconds: f64| {
         [what.to_owned(), tests.to_string(), duration(seconds)]
     };
-    let (skipped, elsewhere) = (selected.skipped(), selected.in_other_shards);
-    let mut table = vec![row("Ran", tests_run, selected.seconds_selected)];
+    let (skipped, elsewhere) = (shares.unreached, shares.of_other_shards);
+    let mut table = vec![row("Ran", tests_run, shares.planned.seconds)];
     if elsewhere.tests > 0 {
-        let what = "Ran in other shards";
+        let what = "Left to other shards";
         table.push(row(what, elsewhere.tests, elsewhere.seconds));
     }
     let what = "Skipped, because the change cannot reach them";
@@ -81,16 +83,17 @@ fn shares(selected: &Selected, tests_run: usize) -> String {
 }
 
 /// The reasons with the most targets come first.
-fn reasons(selected: &Selected) -> String {
-    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (target, reason) in &selected.reasons {
-        by_reason.entry(reason).or_default().push(target);
+fn reasons(picked: &Targets) -> String {
+    let mut by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (target, reason) in picked.iter() {
+        let targets = by_reason.entry(reason.to_string()).or_default();
+        targets.push(target.to_string());
     }
     let mut by_reason = Vec::from_iter(by_reason);
     by_reason.sort_by_key(|(_, targets)| std::cmp::Reverse(targets.len()));
 
     let shown = by_reason.iter().take(SHOWN_REASONS);
-    let table = shown.map(|(reason, targets)| [(*reason).to_owned(), first_few(targets)]);
+    let table = shown.map(|(reason, targets)| [reason.clone(), first_few(targets)]);
     let mut text = markdown_table(["Why they ran", "Tests"], table);
     if by_reason.len() > SHOWN_REASONS {
         let more = by_reason.len() - SHOWN_REASONS;
@@ -99,7 +102,7 @@ fn reasons(selected: &Selected) -> String {
     text
 }
 
-fn first_few(targets: &[&str]) -> String {
+fn first_few(targets: &[String]) -> String {
     match targets.split_at_checked(SHOWN_TARGETS_OF_A_REASON) {
         Some((shown, others @ [_, ..])) => {
             format!("{} and {} more", shown.join(", "), others.len())

@@ -5,20 +5,30 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use gw_project::RepoPath;
+
+use crate::pytest_options;
+use crate::runner::private_values::PrivateValues;
 
 pub const OUTPUT_VARIABLE: &str = "GATEWRIGHT_OUTPUT_FILE";
 
 /// The cache goes elsewhere so that `--last-failed` in a project's options cannot narrow a run.
-const PYTEST: &str = "-m pytest -q --maxfail=0 --continue-on-collection-errors \
-                      -o cache_dir={output_file}.cache --junitxml={output_file} {targets}";
+const PYTEST: &str =
+    "-m pytest -q --maxfail=0 --continue-on-collection-errors -o cache_dir={output_file}.cache";
+const JUNIT_OPTION: &str = "--junitxml={output_file}";
 
 /// The flags with which jest, cargo-nextest and Bazel stop at the first failure.
 const FAIL_FAST_FLAGS: [&str; 3] = ["--bail", "--fail-fast", "--notest_keep_going"];
 
 pub struct TestCommand {
-    pub script: String,
-    /// The command as a person would type it, still with its placeholders.
-    template: String,
+    script: String,
+    /// The same, if it can be made to write JUnit XML to `{output_file}`.
+    script_with_junit: Option<String>,
+    /// The command as a person would type it, still with its placeholders, and without secrets.
+    shown: String,
+    /// The words of the user's command, of `PYTEST_ADDOPTS` and after `--`, in pytest's order.
+    words: Vec<String>,
+    pub private_values: PrivateValues,
     pub takes_targets: bool,
     pub may_fail_fast: bool,
     /// The interpreter, quoted for a shell, if the command is the default one.
@@ -26,28 +36,37 @@ pub struct TestCommand {
 }
 
 impl TestCommand {
-    pub fn named_or_pytest(template: Option<&String>, root: &Path) -> Result<Self> {
-        match template {
-            Some(template) => Self::new(template),
-            None => Self::pytest(root),
-        }
-    }
-
-    /// Runs pytest with the project's own interpreter.
-    fn pytest(root: &Path) -> Result<Self> {
-        let python = find_python(root);
-        let from_root = python.strip_prefix(root).unwrap_or(&python);
-        let quoted = python.display().to_string().replace('\'', r"'\''");
+    /// Runs pytest in `folder` with the project's own interpreter. The plugin reports all that
+    /// pytest's XML would, so `--junitxml` is left to the user.
+    pub fn pytest(root: &Path, folder: RepoPath<'_>) -> Result<Self> {
+        let python = find_python(root, &root.join(folder.as_str()));
+        let shown = match python.strip_prefix(root) {
+            Ok(inside) => folder.way_to(RepoPath::new(&inside.display().to_string())),
+            Err(_) => python.display().to_string(),
+        };
+        let python = format!("'{}'", python.display().to_string().replace('\'', r"'\''"));
+        let script = |options: &str| -> Result<String> {
+            Ok(format!("{python} {} \"$@\"", to_script(options)?))
+        };
         Ok(Self {
-            script: format!("'{quoted}' {}", to_script(PYTEST)?),
-            template: format!(
-                "{} -m pytest {{targets}}",
-                quote(&from_root.display().to_string())
-            ),
+            script: script(PYTEST)?,
+            script_with_junit: Some(script(&format!("{PYTEST} {JUNIT_OPTION}"))?),
+            shown: format!("{} -m pytest {{targets}}", quote(&shown)),
+            words: vec!["pytest".into()],
+            private_values: PrivateValues::default(),
             takes_targets: true,
             may_fail_fast: false,
-            python: Some(format!("'{quoted}'")),
+            python: Some(python),
         })
+    }
+
+    /// The shell may have put a secret into a command that `--test-command` gives.
+    pub fn from_command_line(template: &str, folder: &Path) -> Result<Self> {
+        let mut command = Self::new(template)?;
+        command.shown = command
+            .private_values
+            .hide_in_script(&command.shown, folder);
+        Ok(command)
     }
 
     pub fn new(template: &str) -> Result<Self> {
@@ -62,37 +81,61 @@ impl TestCommand {
         // cargo-nextest stops at a failure unless it is told not to.
         let may_fail_fast =
             FAIL_FAST_FLAGS.into_iter().any(has) || (has("nextest") && !has("--no-fail-fast"));
+        let script = to_script(&template)?;
         Ok(Self {
-            script: to_script(&template)?,
+            script_with_junit: template.contains("{output_file}").then(|| script.clone()),
+            script,
+            words: pytest_options::split(&template),
+            private_values: PrivateValues::default(),
             takes_targets: template.contains("{targets}"),
             may_fail_fast,
-            template,
+            shown: template,
             python: None,
         })
     }
 
-    /// Gives every run these arguments, in front of its targets.
-    pub fn with_arguments(mut self, arguments: &[String]) -> Result<Self> {
+    /// Gives every run these arguments, in front of its targets. `folder` is where it runs.
+    pub fn with_arguments(mut self, arguments: &[String], folder: &Path) -> Result<Self> {
+        let from_environment = pytest_options::from_environment();
+        self.private_values.hide_in_words(&from_environment, folder);
+        self.words.extend(from_environment);
         if arguments.is_empty() {
             return Ok(self);
         }
-        self.template = self.template.replace(
-            "{targets}",
-            &format!("{} {{targets}}", quote_all(arguments)),
-        );
         ensure!(
             self.takes_targets,
             "the test command has no place for pytest's arguments; add {{targets}} to it"
         );
-        self.script = self
-            .script
-            .replace("\"$@\"", &format!("{} \"$@\"", quote_all(arguments)));
+        self.words.extend_from_slice(arguments);
+        let shown = quote_all(&self.private_values.hide_in_words(arguments, folder));
+        self.shown = self
+            .shown
+            .replace("{targets}", &format!("{shown} {{targets}}"));
+        let with_targets = format!("{} \"$@\"", quote_all(arguments));
+        for script in [&mut self.script]
+            .into_iter()
+            .chain(&mut self.script_with_junit)
+        {
+            *script = script.replace("\"$@\"", &with_targets);
+        }
         Ok(self)
     }
 
-    /// Whether this is the default command, which runs pytest and nothing else.
-    pub fn is_default(&self) -> bool {
-        self.python.is_some()
+    pub fn script(&self) -> &str {
+        &self.script
+    }
+
+    pub fn script_with_junit(&self) -> Option<&str> {
+        self.script_with_junit.as_deref()
+    }
+
+    /// The script by which baselines are stored, so its spelling is part of their format.
+    pub fn identity(&self) -> &str {
+        self.script_with_junit().unwrap_or(&self.script)
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
     }
 
     /// The script that reports what is installed. Only running a command shows which Python it uses.
@@ -106,12 +149,12 @@ impl TestCommand {
     }
 
     pub fn mentions_pytest(&self) -> bool {
-        self.template.contains("pytest")
+        self.python.is_some() || self.script.contains("pytest")
     }
 
     /// The command that a person can paste into a shell to run these targets.
     pub fn for_a_person(&self, targets: &[String]) -> String {
-        let command = self.template.replace("{output_file}", "/tmp/junit.xml");
+        let command = self.shown.replace("{output_file}", "/tmp/junit.xml");
         command
             .replace("{targets}", &quote_all(targets))
             .trim()
@@ -130,12 +173,10 @@ pub fn quote_all(words: &[String]) -> String {
 }
 
 /// Prefers the active environment, then the usual ones in the checkout, and then PATH.
-fn find_python(root: &Path) -> PathBuf {
+fn find_python(root: &Path, folder: &Path) -> PathBuf {
     let active = env::var_os("VIRTUAL_ENV").map(PathBuf::from);
-    for environment in active
-        .into_iter()
-        .chain([root.join(".venv"), root.join("venv")])
-    {
+    let usual = [folder, root].map(|place| [place.join(".venv"), place.join("venv")]);
+    for environment in active.into_iter().chain(usual.into_iter().flatten()) {
         for program in ["bin/python", "Scripts/python.exe"] {
             if environment.join(program).exists() {
                 return environment.join(program);

@@ -20,11 +20,9 @@ enum Event {
     /// A session has begun. A pytest-xdist worker sends none of its own.
     Started,
     /// A test has been set up, so it is the one to name if the process dies.
-    Running {
-        id: String,
-        file: String,
-        name: String,
-    },
+    Running(Running),
+    /// A test has failed, and its teardown is yet to come.
+    Failing(Test),
     Test(Test),
     Usage(Usage),
     Finished {
@@ -40,8 +38,17 @@ enum Event {
     Recorded(Box<Process>),
 }
 
-/// Returns `None` if no pytest session began. `exit_code` is that of the whole test command.
-pub fn read(folder: &Path, exit_code: i32) -> Result<Option<TestRun>> {
+#[derive(Deserialize)]
+struct Running {
+    id: String,
+    file: String,
+    name: String,
+    file_argument: String,
+}
+
+/// Returns `None` if no pytest session began. `exit_code` is that of the whole test command, and is
+/// `None` if the gate stopped it.
+pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
     let mut files = Vec::new();
     for entry in
         fs::read_dir(folder).context("the tests removed a temporary folder; check TMPDIR")?
@@ -52,30 +59,38 @@ pub fn read(folder: &Path, exit_code: i32) -> Result<Option<TestRun>> {
     let mut run = TestRun::default();
     let mut any_session = false;
     for file in files {
-        any_session |= read_process(BufReader::new(File::open(file)?), &mut run);
+        let events = BufReader::new(File::open(file)?);
+        any_session |= read_process(events, exit_code.is_none(), &mut run);
     }
     if !any_session {
         return Ok(None);
     }
-    if run.cut_short.is_none() {
-        run.cut_short = why_exit_is_abnormal(exit_code, &run);
+    if let (None, Some(code)) = (&run.cut_short, exit_code) {
+        run.cut_short = why_exit_is_abnormal(code, &run);
     }
     Ok(Some(run))
 }
 
 /// Adds one process's events to `run`, and returns whether that process began a session.
-fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
+fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> bool {
     let mut has_started = false;
     let mut has_finished = false;
     let mut running = None;
+    let mut failing: Vec<Test> = Vec::new();
     let mut is_recording = false;
     // A process that was killed may leave half a line, and then it has not finished either.
     for line in events.lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
             Ok(Event::Started) => has_started = true,
-            Ok(Event::Running { id, file, name }) => running = Some(crashed(id, file, name)),
+            Ok(Event::Running(test)) => running = Some(test),
+            Ok(Event::Failing(test)) => {
+                running = None;
+                failing.retain(|earlier| earlier.id != test.id);
+                failing.push(test);
+            }
             Ok(Event::Test(test)) => {
                 running = None;
+                failing.retain(|earlier| earlier.id != test.id);
                 run.tests.push(test);
             }
             Ok(Event::Usage(usage)) => run.usage.get_or_insert_default().absorb(usage),
@@ -86,7 +101,7 @@ fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
             Ok(Event::Collected(test)) => run.observed.collected.push(test),
             Ok(Event::Environment { environment }) => {
                 (has_started, has_finished) = (true, true);
-                run.usage.get_or_insert_default().environment = environment;
+                run.observed.environments.insert(environment);
             }
             Ok(Event::Trace(trace)) => {
                 is_recording = true;
@@ -104,24 +119,27 @@ fn read_process(events: impl BufRead, run: &mut TestRun) -> bool {
     }
     if has_started && !has_finished {
         run.cut_short = Some("pytest died before the end of the run".into());
-        run.tests.extend(running);
+        // A test that was merely running when the gate stopped pytest has not failed.
+        run.tests
+            .extend(running.filter(|_| !was_stopped).map(crashed));
     }
+    run.tests.append(&mut failing);
     has_started
 }
 
-fn crashed(id: String, file: String, name: String) -> Test {
+fn crashed(test: Running) -> Test {
     let failure = Failure {
         phase: Phase::Crash,
         message: "the process died while this test ran".into(),
         ..Failure::default()
     };
     Test {
-        id,
-        file,
-        name,
+        file: test.file,
+        name: test.name,
+        file_argument: test.file_argument,
         status: Status::Failed,
         failures: vec![failure],
-        seconds: 0.0,
+        ..Test::named(test.id)
     }
 }
 

@@ -9,9 +9,11 @@ use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use gw_impact::Targets;
 use gw_project::ImportRoots;
 
-use crate::coverage::Coverage;
+use crate::runner::command::quote;
+use crate::runner::purpose::Purpose;
 
 /// Pairs each path below `python/` with that file's text.
 macro_rules! python_files {
@@ -30,6 +32,7 @@ const FILES: &[(&str, &str)] = &python_files![
     "_gatewright/places.py",
     "_gatewright/plugin.py",
     "_gatewright/probe.py",
+    "_gatewright/reports.py",
     "_gatewright/request.py",
     "_gatewright/selection.py",
     "_gatewright/usage.py",
@@ -54,39 +57,10 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
 const RECORDER: &str = "_gatewright/recorder";
 const MODULE: &str = "_gatewright.plugin";
 
-/// What a run of the test command is for.
-#[derive(Clone, Copy)]
-pub enum Purpose<'a> {
-    Test,
-    /// It also notes each file that the tests open, which slows them a little.
-    TestAndWatchFiles,
-    TestAndMeasure(&'a Coverage),
-    Record {
-        /// The JSON that `python/_gatewright/recorder/sources.py` reads.
-        keepers: &'a str,
-        /// Where to leave a copy of the JUnit XML.
-        junit_copy: Option<&'a Path>,
-    },
-    /// It lists the tests, and runs none.
-    Collect,
-    /// It reports what is installed, and stops.
-    Probe,
-}
-
-impl<'a> Purpose<'a> {
-    pub fn is_testing(self) -> bool {
-        matches!(
-            self,
-            Self::Test | Self::TestAndWatchFiles | Self::TestAndMeasure(_)
-        )
-    }
-
-    pub fn junit_copy(self) -> Option<&'a Path> {
-        match self {
-            Self::Record { junit_copy, .. } => junit_copy,
-            _ => None,
-        }
-    }
+/// Where the plugin leaves what it reports.
+pub struct Outputs {
+    pub events: PathBuf,
+    pub coverage: PathBuf,
 }
 
 /// What the plugin is told. `python/_gatewright/request.py` reads it.
@@ -96,10 +70,10 @@ pub struct Request<'a> {
     pub import_roots: &'a ImportRoots,
     pub purpose: Purpose<'a>,
     /// If this is set, the plugin leaves out every test but these.
-    pub selection: Option<&'a [String]>,
+    pub selection: Option<&'a Targets>,
     pub load_into_pytest: bool,
-    /// Whether the plugin switches pytest's JUnit XML off.
-    pub skips_junit: bool,
+    /// What `{output_file}` stands for.
+    pub junit_file: &'a Path,
     /// A folder in which Python may keep the plugin's bytecode between runs.
     pub bytecode_cache: Option<&'a Path>,
 }
@@ -107,8 +81,8 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// Writes the plugin below `scratch`, and sets the variables that make Python and pytest load
     /// it. They reach pytest through any wrapper, such as `make` or `uv run`, and mean nothing to
-    /// other runners. Returns the folder in which the plugin leaves its events.
-    pub fn attach_to(&self, command: &mut Command, scratch: &Path) -> Result<PathBuf> {
+    /// other runners.
+    pub fn attach_to(&self, command: &mut Command, scratch: &Path) -> Result<Outputs> {
         let mut added_options = String::from(" --maxfail=0");
         if self.load_into_pytest {
             added_options += &format!(" -p {MODULE}");
@@ -116,10 +90,14 @@ impl Request<'_> {
         if matches!(self.purpose, Purpose::Collect) {
             added_options += " --collect-only";
         }
-        if let Purpose::TestAndMeasure(coverage) = self.purpose {
-            added_options += &coverage.pytest_options();
-            // The project's own data file is left as it is.
-            command.env("COVERAGE_FILE", scratch.join("coverage"));
+        if let Purpose::Test(Some(coverage)) = self.purpose {
+            for option in coverage.pytest_options(self.checkout) {
+                added_options += &format!(" {}", quote(&option));
+            }
+        }
+        if !self.purpose.writes_reports() {
+            // coverage.py erases its data file as it starts.
+            command.env("COVERAGE_FILE", scratch.join("coverage-data"));
         }
         let folder = scratch.join("python");
         self.write(&folder, &added_options)
@@ -134,24 +112,27 @@ impl Request<'_> {
         command
             .env("PYTEST_ADDOPTS", options)
             .env("PYTHONPATH", env::join_paths(python_path)?);
-        Ok(folder.join("events"))
+        Ok(Outputs {
+            events: folder.join("events"),
+            coverage: folder.join("coverage.json"),
+        })
     }
 
     fn write(&self, folder: &Path, added_options: &str) -> std::io::Result<()> {
         fs::create_dir_all(folder.join("_gatewright"))?;
         fs::create_dir(folder.join("events"))?;
         write_sources(folder, FILES)?;
-        if let Purpose::Record { keepers, .. } = self.purpose {
+        if let Purpose::Record { memoizers, .. } = self.purpose {
             fs::create_dir(folder.join(RECORDER))?;
             write_sources(folder, RECORDER_FILES)?;
-            fs::write(folder.join("keepers.json"), keepers)?;
+            fs::write(folder.join("memoizers.json"), memoizers)?;
         }
         if let Some(cache) = self.bytecode_cache {
             // Without the cache the plugin is only compiled again.
             let _ = link_bytecode(folder, cache);
         }
         if let Some(targets) = self.selection {
-            let list: String = targets.iter().flat_map(|target| [target, "\0"]).collect();
+            let list: String = targets.iter().map(|(it, _)| format!("{it}\0")).collect();
             fs::write(folder.join("selection"), list)?;
         }
         fs::write(
@@ -180,17 +161,23 @@ impl Request<'_> {
         for name in &self.import_roots.own_names {
             add("own_name", name);
         }
-        if matches!(self.purpose, Purpose::TestAndWatchFiles) {
+        if matches!(self.purpose, Purpose::Confirm) {
             add("watch_files", &"");
         }
-        if self.skips_junit {
-            add("skips_junit", &"");
+        add("junit_file", &self.junit_file);
+        if self.purpose.writes_reports() {
+            add("writes_reports", &"");
+        }
+        if let Purpose::Test(Some(coverage)) = self.purpose {
+            for option in coverage.source_options(self.checkout) {
+                add("coverage_source", &option);
+            }
         }
         if self.selection.is_some() {
             add("select", &"");
         }
         let purpose = match self.purpose {
-            Purpose::Test | Purpose::TestAndWatchFiles | Purpose::TestAndMeasure(_) => "test",
+            Purpose::Test(_) | Purpose::Confirm | Purpose::TestBase => "test",
             Purpose::Record { .. } => "record",
             Purpose::Collect => "collect",
             Purpose::Probe => "probe",

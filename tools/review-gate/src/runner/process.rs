@@ -5,18 +5,22 @@ use std::io::Read;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use gw_cli::output::{aside, printable};
+use gw_cli::output::{aside, clipped, printable};
 use gw_cli::style;
 use indicatif::ProgressBar;
 
+use crate::runner::group::{self, ProcessGroup};
+use crate::runner::private_values::PrivateValues;
+
 const KEPT_BYTES: usize = 64 << 10;
-const TICK: Duration = Duration::from_millis(100);
-/// How long a process may take to end by itself once it is asked to.
-const GRACE: Duration = Duration::from_secs(3);
+const TICK: Duration = Duration::from_millis(50);
+/// How long fixtures may take to tear down, after Ctrl-C and after the time limit.
+const GRACE_AFTER_INTERRUPT: Duration = Duration::from_secs(60);
+const GRACE_AFTER_TIMEOUT: Duration = Duration::from_secs(10);
 /// Without a terminal, progress is one line this often.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
@@ -33,32 +37,44 @@ pub struct Finished {
     pub output: String,
 }
 
-/// Every supervisor of the process goes by this one flag.
+/// This is set by the first signal, and stays so.
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// This is set by every signal, and cleared to notice the next one.
+static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-pub struct Supervisor {
-    timeout: Duration,
+pub fn was_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Until a child has been started, a signal can simply end the program.
+fn catch_signals() {
+    static CAUGHT: Once = Once::new();
+    CAUGHT.call_once(|| {
+        for signal in group::SIGNALS {
+            for flag in [&INTERRUPTED, &SIGNALLED] {
+                // This fails only for a signal that cannot be caught, which none of these is.
+                let _ = signal_hook::flag::register(*signal, Arc::clone(flag));
+            }
+        }
+    });
+}
+
+pub struct Supervision<'a> {
+    /// What the progress line calls the command.
+    pub label: &'a str,
+    pub timeout: Option<Duration>,
+    pub private_values: &'a PrivateValues,
 }
 
 /// The last bytes of a process's output, shared with the thread that reads it.
 #[derive(Clone, Default)]
 struct Tail(Arc<Mutex<VecDeque<u8>>>);
 
-impl Supervisor {
-    pub fn new(timeout: Duration) -> Result<Self> {
-        for signal in platform::SIGNALS {
-            signal_hook::flag::register(*signal, INTERRUPTED.clone())?;
-        }
-        Ok(Self { timeout })
-    }
-
-    pub fn was_interrupted(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
-    }
-
-    /// Runs the command to its end, showing `label` and its progress meanwhile.
-    pub fn run(&self, label: &str, mut command: Command) -> Result<Finished> {
-        if self.was_interrupted() {
+impl Supervision<'_> {
+    /// Runs the command to its end, showing its progress and calling `look` every so often.
+    pub fn run(&self, mut command: Command, look: impl FnMut()) -> Result<Finished> {
+        catch_signals();
+        if was_interrupted() {
             return Ok(Finished {
                 ending: Ending::Interrupted,
                 output: String::new(),
@@ -69,69 +85,99 @@ impl Supervisor {
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer);
-        platform::in_own_group(&mut command);
-        let mut child = command
-            .spawn()
+        // This takes the command, which holds the pipe's writing end, so that the reader can finish.
+        let (group, mut child) = ProcessGroup::start(command)
             .context("cannot start `sh`; put it on PATH, or run fewer targets")?;
-        // The command holds the pipe's writing end, which must close for the reader to finish.
-        drop(command);
 
-        let group = child.id();
         let tail = Tail::default();
         let filled_tail = tail.clone();
         let drained = in_background(move || filled_tail.fill_from(pipe));
         let exited = in_background(move || child.wait());
-        let ending = self.watch(label, &exited, &tail);
+        let ending = self.watch(&exited, &tail, look);
         if !matches!(ending, Ending::Exited(_)) {
-            platform::ask_to_stop(group);
-            let _ = exited.recv_timeout(GRACE);
+            let_tear_down(&group, &ending, &exited, &drained);
         }
-        platform::kill(group);
+        drop(group);
         // A daemon that left the group may hold the pipe open for ever.
-        let _ = drained.recv_timeout(TICK);
+        let _ = drained.recv_timeout(2 * TICK);
         Ok(Finished {
             ending,
-            output: tail.text(),
+            output: self.text_of(&tail),
         })
     }
 
     fn watch(
         &self,
-        label: &str,
         exited: &Receiver<std::io::Result<ExitStatus>>,
         tail: &Tail,
+        mut look: impl FnMut(),
     ) -> Ending {
-        if !label.is_empty() {
-            aside(&style::faint(format!("{label}...")));
+        if !self.label.is_empty() {
+            aside(&style::faint(format!("{}...", self.label)));
         }
         let started = Instant::now();
         let spinner = ProgressBar::new_spinner();
         let mut next_heartbeat = HEARTBEAT;
         let ending = loop {
             if let Ok(status) = exited.recv_timeout(TICK) {
-                break Ending::Exited(status.map_or(-1, platform::code));
-            } else if self.was_interrupted() {
+                break Ending::Exited(status.map_or(-1, group::exit_code));
+            } else if was_interrupted() {
                 break Ending::Interrupted;
-            } else if started.elapsed() >= self.timeout {
-                break Ending::TimedOut(self.timeout);
+            } else if let Some(limit) = self.timeout.filter(|it| started.elapsed() >= *it) {
+                break Ending::TimedOut(limit);
             }
+            look();
             if !spinner.is_hidden() {
-                spinner.set_message(progress(started, tail));
+                spinner.set_message(self.progress(started, tail));
             } else if started.elapsed() >= next_heartbeat {
-                aside(&progress(started, tail));
+                aside(&self.progress(started, tail));
                 next_heartbeat += HEARTBEAT;
             }
         };
         spinner.finish_and_clear();
         ending
     }
+
+    /// The time so far, and the last line of the output.
+    fn progress(&self, started: Instant, tail: &Tail) -> String {
+        let output = self.text_of(tail);
+        let last_line = printable(output.lines().last().unwrap_or_default());
+        format!(
+            "{} s  {}",
+            started.elapsed().as_secs(),
+            clipped(&last_line, 80)
+        )
+    }
+
+    fn text_of(&self, tail: &Tail) -> String {
+        let mut text = tail.text();
+        self.private_values.scrub(&mut text);
+        text
+    }
 }
 
-/// The time so far, and the last line of the output.
-fn progress(started: Instant, tail: &Tail) -> String {
-    let output = tail.text();
-    let last_line = printable(output.lines().last().unwrap_or_default());
-    format!("{} s  {last_line:.70}", started.elapsed().as_secs())
+/// Stops the tests as Ctrl-C stops plain pytest, and waits for them. Another signal ends the wait.
+///
+/// A wrapper script may die at once while pytest tears down, so the output must have ended too.
+fn let_tear_down<T>(
+    group: &ProcessGroup,
+    ending: &Ending,
+    exited: &Receiver<T>,
+    drained: &Receiver<()>,
+) {
+    let grace = match ending {
+        Ending::Interrupted => {
+            aside("waiting for the tests to tear down; Ctrl-C again kills them");
+            GRACE_AFTER_INTERRUPT
+        }
+        _ => GRACE_AFTER_TIMEOUT,
+    };
+    SIGNALLED.store(false, Ordering::Relaxed);
+    group.interrupt();
+    let deadline = Instant::now() + grace;
+    let may_wait = || Instant::now() < deadline && !SIGNALLED.load(Ordering::Relaxed);
+    while may_wait() && exited.recv_timeout(TICK).is_err() {}
+    while may_wait() && drained.recv_timeout(TICK).is_err() {}
 }
 
 fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
@@ -153,61 +199,12 @@ impl Tail {
 
     fn text(&self) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        String::from_utf8_lossy(kept.make_contiguous()).into_owned()
-    }
-}
-
-#[cfg(unix)]
-mod platform {
-    use std::os::unix::process::{CommandExt, ExitStatusExt};
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    pub const SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
-
-    pub fn in_own_group(command: &mut super::Command) {
-        command.process_group(0);
-    }
-
-    pub fn ask_to_stop(group: u32) {
-        signal(group, Signal::TERM);
-    }
-
-    pub fn kill(group: u32) {
-        signal(group, Signal::KILL);
-    }
-
-    /// This fails if the group is gone already, which is what was wanted.
-    fn signal(group: u32, signal: Signal) {
-        if let Some(group) = Pid::from_raw(group as i32) {
-            let _ = kill_process_group(group, signal);
+        let is_cut = kept.len() == KEPT_BYTES;
+        let text = String::from_utf8_lossy(kept.make_contiguous());
+        // The first line has lost its start, which may have been half of a secret.
+        match text.split_once('\n') {
+            Some((_, whole_lines)) if is_cut => whole_lines.to_owned(),
+            _ => text.into_owned(),
         }
-    }
-
-    pub fn code(status: super::ExitStatus) -> i32 {
-        status
-            .code()
-            .unwrap_or_else(|| -status.signal().unwrap_or(1))
-    }
-}
-
-#[cfg(not(unix))]
-mod platform {
-    pub const SIGNALS: &[i32] = signal_hook::consts::TERM_SIGNALS;
-
-    pub fn in_own_group(_: &mut super::Command) {}
-
-    pub fn ask_to_stop(process: u32) {
-        let _ = super::Command::new("taskkill")
-            .args(["/T", "/F", "/PID", &process.to_string()])
-            .output();
-    }
-
-    /// There are no groups here, and after an exit the id may be another process's.
-    pub fn kill(_process: u32) {}
-
-    pub fn code(status: super::ExitStatus) -> i32 {
-        status.code().unwrap_or(-1)
     }
 }

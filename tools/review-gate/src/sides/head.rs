@@ -1,216 +1,143 @@
 //! The head: the user's own checkout, or a fresh one of the commit that `--head` names.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use gw_changes::{Change, ChangeSet, Head, Range, Repo, Worktree};
-use gw_impact::Shard;
-use gw_project::{ImportRoots, Project, RepoPath};
+use gw_changes::{Head, Worktree};
+use gw_impact::{Target, Targets};
+use gw_project::{ImportRoots, RepoPath, Tree};
 
 use crate::coverage::Coverage;
-use crate::ignored_files;
-use crate::runner::{Job, Purpose};
-use crate::scope::{Scope, sharded};
-use crate::test_run::{RunState, TestRun, Usage};
-use crate::workspace::{Equipment, Workspace};
-
-/// Exactly what the head is: a commit, or a commit with uncommitted changes.
-#[derive(Default)]
-pub struct Tested {
-    /// This is `None` before a repository's first commit.
-    pub commit: Option<String>,
-    pub uncommitted: Vec<String>,
-}
-
-impl Tested {
-    pub fn of(workspace: &Workspace, repo: &Repo) -> Result<Self> {
-        if let Head::Commit(id) = workspace.head() {
-            return Ok(Self {
-                commit: Some(id),
-                uncommitted: Vec::new(),
-            });
-        }
-        let Some(commit) = repo.commit("HEAD") else {
-            return Ok(Self::default());
-        };
-        let mut uncommitted = None;
-        if let ChangeSet::Compared { range, changes, .. } = &workspace.change {
-            uncommitted = uncommitted_among(changes, &range.base, &commit, repo)?;
-        }
-        let uncommitted = match uncommitted {
-            Some(paths) => paths,
-            None => repo
-                .changes_since(&commit)?
-                .iter()
-                .map(|change| change.path.to_string())
-                .collect(),
-        };
-        Ok(Self {
-            commit: Some(commit),
-            uncommitted,
-        })
-    }
-}
-
-/// Tells which of the working tree's `changes` since `base` are not in `commit`, without a second
-/// walk of the tree. Returns `None` if only that walk can tell.
-fn uncommitted_among(
-    changes: &[Change],
-    base: &str,
-    commit: &str,
-    repo: &Repo,
-) -> Result<Option<Vec<String>>> {
-    let mut committed = Vec::new();
-    if base != commit {
-        committed = Range {
-            base: base.to_owned(),
-            head: Head::Commit(commit.to_owned()),
-        }
-        .changes(repo)?;
-    }
-    let mut committed: HashMap<_, _> = committed
-        .iter()
-        .map(|change| (&change.path, change))
-        .collect();
-    let mut paths = Vec::new();
-    for change in changes {
-        match committed.remove(&change.path) {
-            None => paths.push(change.path.to_string()),
-            Some(same) if same == change => {}
-            Some(_) => return Ok(None),
-        }
-    }
-    // What is left was committed, and has since been changed back on disk.
-    Ok(committed.is_empty().then_some(paths))
-}
+use crate::runner::{Job, Purpose, Runner};
+use crate::sides::stale_bytecode;
+use crate::test_run::{RunState, Test, TestRun, Usage};
+use crate::tests_to_run::TestsToRun;
+use crate::workspace::Workspace;
+use crate::{ignored_files, plan};
 
 pub struct HeadSide<'a> {
-    equipment: &'a Equipment,
-    checkout: PathBuf,
-    /// The fresh checkout, if the tests do not run in the user's own.
-    worktree: Option<Worktree>,
-    /// Every file of the head that git knows of.
-    files: Vec<String>,
-    import_roots: ImportRoots,
+    workspace: &'a Workspace,
+    runner: &'a Runner,
+    /// The checkout is prepared on first use.
+    checkout: OnceCell<Checkout>,
+    /// Collecting takes long in a large suite, so it is done once.
+    collected: OnceCell<Option<Vec<Target>>>,
     /// A file that is newer than this was written by the tests themselves.
     started: SystemTime,
     /// What all of this side's runs have used.
     pub usage: Option<Usage>,
-    pub too_large_to_copy: Option<String>,
-    /// If this is set, the run of the scope measures coverage. A run that confirms a failure does not.
-    pub coverage: Option<&'a Coverage>,
+    /// If this is set, the run of the plan measures coverage. A run that confirms a failure does not.
+    pub coverage: Option<Coverage>,
+}
+
+struct Checkout {
+    path: PathBuf,
+    import_roots: ImportRoots,
+    /// An ignored file or folder that a fresh checkout lacks for its size.
+    too_large_to_copy: Option<String>,
+    /// The fresh checkout, if the tests do not run in the user's own.
+    _worktree: Option<Worktree>,
 }
 
 impl<'a> HeadSide<'a> {
-    pub fn prepare(workspace: &Workspace, equipment: &'a Equipment) -> Result<Self> {
-        let repo = &equipment.repo;
-        let head = workspace.head();
-        let mut files: Vec<String> = repo
-            .tracked_files(&head)?
-            .iter()
-            .map(ToString::to_string)
-            .collect();
-        if head == Head::WorkingTree {
-            let added = workspace.changed.iter().filter(|file| file.is_added);
-            files.extend(added.map(|file| file.path.clone()));
-        }
-        let mut side = Self {
-            equipment,
-            checkout: workspace.root.canonicalize()?,
-            worktree: None,
-            import_roots: ImportRoots::find(&Project::at(repo, &head)?, &files),
-            files,
+    pub fn new(workspace: &'a Workspace, runner: &'a Runner) -> Self {
+        Self {
+            workspace,
+            runner,
+            checkout: OnceCell::new(),
+            collected: OnceCell::new(),
             started: SystemTime::now(),
             usage: None,
-            too_large_to_copy: None,
             coverage: None,
+        }
+    }
+
+    /// The error says why the tests cannot run.
+    pub fn prepare(&self) -> Result<()> {
+        self.checkout().map(drop)
+    }
+
+    fn checkout(&self) -> Result<&Checkout> {
+        if let Some(checkout) = self.checkout.get() {
+            return Ok(checkout);
+        }
+        let checkout = self.check_out()?;
+        Ok(self.checkout.get_or_init(|| checkout))
+    }
+
+    fn check_out(&self) -> Result<Checkout> {
+        let workspace = self.workspace;
+        let repo = workspace.repo()?;
+        let mut checkout = Checkout {
+            path: workspace.root.canonicalize()?,
+            import_roots: ImportRoots::find(&workspace.project()?, workspace.files()?),
+            too_large_to_copy: None,
+            _worktree: None,
         };
-        super::stale_bytecode::remove(
-            &side.checkout,
-            workspace.changed.iter().map(|file| file.path.as_str()),
-        );
+        let changed = workspace.changed.iter().map(|file| file.path.as_str());
+        stale_bytecode::remove(&checkout.path, changed);
         // An untracked file can make a commit pass that would fail in any other clone.
-        if let Head::Commit(id) = &head
+        if let Head::Commit(id) = &workspace.head
             && (repo.commit("HEAD").as_ref() != Some(id) || !repo.changes_since(id)?.is_empty())
         {
             let worktree = Worktree::new(repo, id)?;
-            side.checkout = worktree.path().to_owned();
-            side.worktree = Some(worktree);
+            self.runner.set_up(worktree.path())?;
+            let too_large = ignored_files::copy_all(repo, worktree.path())?;
+            // A setup command is the user's word that the checkout is complete.
+            checkout.too_large_to_copy = too_large.filter(|_| self.runner.setup_command.is_none());
+            checkout.path = worktree.path().to_owned();
+            checkout._worktree = Some(worktree);
         }
-        Ok(side)
+        Ok(checkout)
     }
 
-    /// Gives a fresh checkout what the user's own has already.
-    pub fn set_up(&mut self) -> Result<()> {
-        if self.worktree.is_none() {
-            return Ok(());
+    pub fn too_large_to_copy(&self) -> Option<&str> {
+        self.checkout.get()?.too_large_to_copy.as_deref()
+    }
+
+    pub fn run_for(
+        &self,
+        purpose: Purpose<'_>,
+        label: &str,
+        tests: &TestsToRun,
+    ) -> Result<TestRun> {
+        let checkout = self.checkout()?;
+        self.runner.run(&Job {
+            label,
+            checkout: &checkout.path,
+            import_roots: &checkout.import_roots,
+            tests,
+            purpose,
+        })
+    }
+
+    pub fn run(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        let purpose = Purpose::Test(self.coverage.as_ref());
+        let run = self.run_for(purpose, "testing the head", tests)?;
+        if run.state == RunState::Completed && tests.picked().is_none() {
+            let targets = tests.listing(&self.workspace.whole_suite.paths);
+            self.workspace.store()?.keep_timings(&targets, &run);
         }
-        self.equipment.runner.set_up(&self.checkout)?;
-        let too_large = ignored_files::copy_all(&self.equipment.repo, &self.checkout)?;
-        // A setup command is the user's word that the checkout is complete.
-        if self.equipment.runner.setup_command.is_none() {
-            self.too_large_to_copy = too_large;
+        self.note_usage(&run);
+        Ok(run)
+    }
+
+    /// A CI step may expect the JUnit report that the user asks pytest for, even if no test runs.
+    pub fn write_empty_reports(&self) -> Result<()> {
+        if self.runner.command.mentions_pytest() && self.workspace.asks_for_junit(self.runner) {
+            let no_test = TestsToRun::WholeSuite.only(Targets::default());
+            self.run_for(Purpose::Test(None), "", &no_test)?;
         }
         Ok(())
     }
 
-    pub fn checkout(&self) -> &Path {
-        &self.checkout
-    }
-
-    /// One shard's share of all the tests that the runner collects here.
-    pub fn shard_scope(&self, shard: Shard, workspace: &Workspace) -> Result<Scope> {
-        let collected =
-            sharded::collect(&self.equipment.runner, &self.checkout, &self.import_roots)?;
-        Ok(sharded::scope(
-            shard,
-            &workspace.scope,
-            &collected,
-            workspace.recorded.as_ref(),
-        ))
-    }
-
-    pub fn run(&mut self, targets: &[String]) -> Result<TestRun> {
-        let job = Job {
-            purpose: self.coverage.map_or(Purpose::Test, Purpose::TestAndMeasure),
-            ..self.job("testing the head", targets)
-        };
-        let run = self.equipment.runner.run(&job)?;
-        if let Some(coverage) = self.coverage {
-            ensure!(
-                run.usage.is_some() || !Coverage::is_refused_in(&run.output),
-                "--coverage needs pytest-cov 4.1 or later; install it beside pytest"
-            );
-            coverage.finish()?;
-        }
-        if run.state == RunState::Completed && !self.equipment.runner.selects_in_pytest() {
-            self.equipment.store.keep_timings(targets, &run);
-        }
+    pub fn run_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        let run = self.run_for(Purpose::Confirm, "testing the head again", tests)?;
         self.note_usage(&run);
         Ok(run)
-    }
-
-    /// The base may run next, so this run also shows which files the base needs.
-    pub fn run_again(&mut self, targets: &[String]) -> Result<TestRun> {
-        let job = Job {
-            purpose: Purpose::TestAndWatchFiles,
-            ..self.job("testing the head again", targets)
-        };
-        let run = self.equipment.runner.run(&job)?;
-        self.note_usage(&run);
-        Ok(run)
-    }
-
-    fn job<'j>(&'j self, label: &'j str, targets: &'j [String]) -> Job<'j> {
-        Job {
-            label,
-            checkout: &self.checkout,
-            import_roots: &self.import_roots,
-            targets,
-            purpose: Purpose::Test,
-        }
     }
 
     fn note_usage(&mut self, run: &TestRun) {
@@ -219,20 +146,25 @@ impl<'a> HeadSide<'a> {
         }
     }
 
+    pub fn has_used(&self, path: &str) -> bool {
+        let usage = self.usage.as_ref();
+        usage.is_some_and(|usage| usage.loaded.contains(path) || usage.opened.contains(path))
+    }
+
     /// The files that the head's runs imported or read, that git ignores, and that were there before
     /// those runs. The base needs them too.
-    pub fn ignored_files_used(&self) -> Vec<String> {
+    pub fn ignored_files_used(&self) -> Result<Vec<String>> {
         let Some(usage) = &self.usage else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
-        let known_to_git: HashSet<&String> = self.files.iter().collect();
+        let known_to_git: HashSet<&String> = self.workspace.files()?.iter().collect();
         let mut used = Vec::new();
         for path in usage.loaded.union(&usage.opened) {
             if known_to_git.contains(path) || ignored_files::is_in_tools_folder(RepoPath::new(path))
             {
                 continue;
             }
-            let metadata = self.equipment.repo.root().join(path).metadata();
+            let metadata = self.workspace.root.join(path).metadata();
             if metadata
                 .and_then(|metadata| metadata.modified())
                 .is_ok_and(|modified| modified < self.started)
@@ -240,6 +172,42 @@ impl<'a> HeadSide<'a> {
                 used.push(path.clone());
             }
         }
-        used
+        Ok(used)
+    }
+
+    fn collect_now(&self, tests: &TestsToRun) -> Result<Option<Vec<Target>>> {
+        let run = self.run_for(Purpose::Collect, "collecting the tests", tests)?;
+        if run.cut_short.is_some() && run.unloaded_files().next().is_some() {
+            return Ok(None);
+        }
+        let why = run.cut_short.as_deref();
+        ensure!(
+            run.usage.is_some() && why.is_none(),
+            "--shard needs pytest to list the tests, and {}; run without --shard to see more",
+            why.unwrap_or("the test command does not run pytest")
+        );
+        let whole_paths: Option<Vec<Target>> = run.tests.iter().map(Test::target).collect();
+        Ok(whole_paths.map(|paths| [paths, run.observed.collected].concat()))
+    }
+}
+
+impl plan::Checkout for HeadSide<'_> {
+    fn has(&self, path: &str) -> bool {
+        // Git's listing does not go into links, submodules and ignored folders.
+        let is_in_commit = |repo| Tree::at(repo, &self.workspace.head).has(RepoPath::new(path));
+        self.workspace.root.join(path).exists() || self.workspace.repo().is_ok_and(is_in_commit)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        let checkout = self.checkout.get().map(|checkout| &checkout.path);
+        checkout.unwrap_or(&self.workspace.root).join(path).is_dir()
+    }
+
+    fn collect(&self, tests: &TestsToRun) -> Result<Option<Vec<Target>>> {
+        if let Some(collected) = self.collected.get() {
+            return Ok(collected.clone());
+        }
+        let collected = self.collect_now(tests)?;
+        Ok(self.collected.get_or_init(|| collected).clone())
     }
 }

@@ -24,7 +24,7 @@ fn edited_shop(is_recorded: bool) -> Sandbox {
 #[track_caller]
 fn assert_summary_has(project: &Sandbox, flags: &[&str], parts: &[&str]) {
     shop::run(project, &[&["--github"], flags].concat()).exits(0);
-    let summary = project.read("../summary.md").replace('\\', "");
+    let summary = project.read("../summary.md");
     for part in parts {
         assert!(summary.contains(part), "no {part:?} in:\n{summary}");
     }
@@ -36,15 +36,21 @@ fn it_says_what_ran_what_was_skipped_and_why() {
         "**Saved ",
         "| Ran | 2 |",
         "| Skipped, because the change cannot reach them | 1 |",
-        "| the body of `rate` changed in shop/price.py | tests/test_price.py::test_one, ",
+        "| `` the body of `rate` changed in shop/price.py `` | tests/test_price.py::test_one, ",
     ];
     assert_summary_has(&edited_shop(true), &[], &parts);
 }
 
 #[test]
 fn what_other_shards_run_is_not_called_skipped() {
-    let parts = ["| Ran in other shards | 1 |", "cannot reach them | 1 |"];
-    assert_summary_has(&edited_shop(true), &["--shard=1/2"], &parts);
+    let project = edited_shop(true);
+    shop::run(&project, &["--github", "--shard=1/2"]).exits(0);
+    let parts = [
+        "| Left to other shards | 3 |",
+        "cannot reach them | 0 |",
+        "| Ran | 2 |",
+    ];
+    assert_summary_has(&project, &["--shard=2/2"], &parts);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! What `record`, `scope` and `run` do with a test map.
 
-use std::collections::BTreeSet;
-
 use gw_testkit::{Run, Sandbox};
 
 use crate::shop::{self, record, summary, targets};
@@ -119,7 +117,7 @@ fn a_map_that_does_not_fit_runs_everything_and_says_why() {
     assert_whole(
         &project,
         &[&flag, "--", "-m", "slow"],
-        "recorded with `pytest`, and not `pytest -m slow`",
+        "recorded with other options, such as `-m`",
     );
     let map = std::fs::read(&file).unwrap();
     let mut flipped = map.clone();
@@ -224,52 +222,6 @@ fn a_new_test_runs_alone_and_a_removed_one_is_named() {
 }
 
 #[test]
-fn shards_split_the_tests_and_their_maps_combine() {
-    let project = unrecorded(&[]);
-    let maps =
-        [1, 2].map(|shard| format!("--map={}", project.outside(&shard.to_string()).display()));
-    let first = record(&project, &[&maps[0], "--shard=1/2"]).json()["tests_recorded"]
-        .as_u64()
-        .unwrap();
-    assert_eq!(
-        scope(&project, &[&maps[0], &maps[1]]).json()["tests_selected"],
-        3 - first
-    );
-    assert_eq!(
-        record(&project, &[&maps[1], "--shard=2/2"]).json()["tests_recorded"],
-        3 - first
-    );
-    assert!(targets(&project, &[&maps[0], &maps[1]]).is_empty());
-
-    project.write(
-        shop::SOURCE,
-        PRICES.replace("* 2", "* 3").replace(" ct", " c"),
-    );
-    for source in ["recorded", "whole"] {
-        let mut failed = Vec::new();
-        for shard in ["--shard=1/2", "--shard=2/2"] {
-            let answer = shop::run(
-                &project,
-                &[&maps[0], &maps[1], shard, "--scope-source", source],
-            )
-            .json();
-            failed.extend(
-                answer["new_failure_nodeids"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(ToString::to_string),
-            );
-        }
-        assert_eq!(
-            (failed.len(), BTreeSet::from_iter(&failed).len()),
-            (2, 2),
-            "{source}: {failed:?}"
-        );
-    }
-}
-
-#[test]
 fn pytest_reads_the_arguments_file_and_an_empty_selection_runs_one_test() {
     let project = recorded(&[]);
     let through_pytest = || {
@@ -299,6 +251,9 @@ fn an_audit_fails_on_a_failure_that_the_selection_leaves_out() {
         audit["audit"]["left_out"],
         serde_json::json!(["tests.test_price.test_second"])
     );
+    let renewal = project.run("review-gate", &["record", "--audit", "--json"]);
+    assert_eq!(renewal.exits(1).json()["audit"], audit["audit"]);
+    assert_eq!(record(&project, &["--audit"]).json()["tests_recorded"], 3);
 }
 
 #[test]
@@ -405,20 +360,6 @@ fn a_new_folder_that_testpaths_matches_runs() {
     let project = recorded(&[("pytest.ini", "[pytest]\ntestpaths = tests parts/*/tests\n")]);
     project.write("parts/b/tests/test_b.py", shop::OLD_FAILURE);
     assert_eq!(targets(&project, &[]), ["parts/b/tests/test_b.py"]);
-}
-
-#[test]
-fn a_machine_that_the_map_does_not_fit_still_runs_its_share_of_the_selection() {
-    let mut project = recorded(&[]);
-    break_gross(&project);
-    assert_eq!(targets(&project, &["--shard=1/2"]), [GROSS]);
-    project.set("PYTEST_ADDOPTS", "-W error");
-    let [first, second] = ["--shard=1/2", "--shard=2/2"].map(|shard| targets(&project, &[shard]));
-    assert!(
-        shop::holds(&first, GROSS) && !shop::holds(&second, GROSS),
-        "{first:?} {second:?}"
-    );
-    assert!(shop::holds(&first, CLOCK) != shop::holds(&second, CLOCK));
 }
 
 #[test]

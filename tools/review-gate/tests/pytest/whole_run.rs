@@ -20,17 +20,17 @@ fn with_no_config_a_test_of_any_name_is_run() {
         BREAK,
         "new_failures new=tests.test_till.test_rate",
     );
-    let guess = run(&project, &["--scope-source=mirror"]);
-    assert_eq!(
-        guess.says("this is a guess").json()["test_targets"][0],
-        TEST
-    );
 }
 
 #[test]
 fn a_file_that_the_routing_does_not_cover_or_a_lock_file_runs_everything() {
     let workflow = (".github/workflows/ci-quality.yml", ROUTING);
     let project = shop(&[workflow, ("tests/consumers/test_use.py", READS_RATE)]);
+    let answer = assert_after(&project, SOURCE, HARMLESS, "no_new_failures").json();
+    assert_eq!(answer["tests_run"], 2, "nobody has named this workflow");
+    project.write(SOURCE, "RATE = 1\n");
+    project.write(".kittify/config.yaml", "");
+    project.commit();
     assert_eq!(
         assert_after(&project, SOURCE, HARMLESS, "no_new_failures").json()["tests_run"],
         1

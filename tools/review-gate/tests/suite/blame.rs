@@ -56,8 +56,8 @@ fn tests_that_vanish_or_become_skipped_are_listed() {
     );
     project.git(&["rm", "-qf", "tests/test_a.py"]);
     assert_eq!(
-        summary(&run(&project, &["--scope-source=mirror"])),
-        "no_coverage removed=a.kept,a.gone,a.muted"
+        summary(&run(&project, &[])),
+        "incomplete removed=a.kept,a.gone,a.muted"
     );
 }
 

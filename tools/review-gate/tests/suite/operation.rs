@@ -32,7 +32,11 @@ fn start_until_it_hangs(project: &Sandbox) -> Child {
 fn a_timeout_or_ctrl_c_ends_every_process() {
     let project = project(&format!("t {HANGS}"));
     let mut child = start_until_it_hangs(&project);
-    project.shell(&format!("kill -INT {}", child.id()));
+    // The test ignores the first signal, so the gate waits for it until another comes.
+    project.shell(&format!(
+        "while kill -INT {} && [ $((n += 1)) -lt 3 ]; do sleep 0.5; done",
+        child.id()
+    ));
     assert_eq!(child.wait().unwrap().code(), Some(2));
     project.shell(r#"flock --wait 10 "$HOME/lock" true"#);
 
@@ -48,6 +52,45 @@ fn a_timeout_or_ctrl_c_ends_every_process() {
             .lines()
             .count(),
         2
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_killed_gate_takes_its_tests_with_it() {
+    let project = project(&format!("t {HANGS}"));
+    let mut child = start_until_it_hangs(&project);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    project.shell(r#"flock --wait 10 "$HOME/lock" true"#);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn temporary_folders_are_private() {
+    let project = project(r#"t stat -c %a "$TMPDIR"/* >> "$HOME/modes"; grep -q good src/a.py"#);
+    assert_eq!(summary(&run(&project, &[])), "new_failures new=a.t");
+    // The base's run has two folders, and each of the head's has one.
+    assert_eq!(project.read("../home/modes"), "700\n".repeat(4));
+}
+
+#[test]
+fn each_report_of_a_command_with_several_environments_counts() {
+    let project = project(r#"old false"#);
+    project.write(
+        "tests/test_b.py",
+        r#"t [ "$ENVIRONMENT" = last ] || grep -q good src/a.py
+"#,
+    );
+    project.git(&["add", "tests"]);
+    project.git(&["commit", "-qm", "step"]);
+    let command = r#"--test-command=sh "$RUNNER" {output_file}; sleep 2; ENVIRONMENT=last sh "$RUNNER" {output_file}"#;
+    let answer = project
+        .run("review-gate", &["run", "--json", command])
+        .json();
+    assert_eq!(
+        answer["new_failure_nodeids"],
+        serde_json::json!(["tests.test_b.t"])
     );
 }
 
@@ -73,19 +116,19 @@ fn paths_reach_the_runner_as_text() {
     let project = project("t true");
     let path = "-x/$(touch pwned) '\"`;/test_b.py";
     project.write(path, "");
+    project.write(
+        ".gatewright.yml",
+        "review-gate: {test_scope: tests/test_a.py}",
+    );
     project
         .run(
             "review-gate",
-            &[
-                "run",
-                "--scope-source=mirror",
-                "--test-command=printf '%s\\n' {targets} > ../given",
-            ],
+            &["run", "--test-command=printf '%s\\n' {targets} > ../given"],
         )
         .says("wrote no JUnit XML");
     assert_eq!(
         project.read("../given"),
-        format!("./{path}\ntests/test_a.py\n")
+        format!("tests/test_a.py\n./{path}\n")
     );
     assert!(!project.path("pwned").exists());
 }
@@ -115,10 +158,9 @@ fn test_files_are_those_that_pytest_is_told_to_collect() {
     ["tests/check_b.py", "tests/test_c.py", "tests/conftest.py"]
         .iter()
         .for_each(|path| project.write(path, ""));
+    project.write(".gatewright.yml", "review-gate: {test_scope: src}");
     assert_eq!(
-        project
-            .run("review-gate", &["scope", "--scope-source=mirror", "--json"])
-            .json()["targets"],
-        serde_json::json!(["tests/check_b.py"])
+        project.run("review-gate", &["scope", "--json"]).json()["targets"],
+        serde_json::json!(["src", "tests/check_b.py"])
     );
 }

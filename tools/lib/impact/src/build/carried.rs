@@ -74,7 +74,7 @@ pub fn add(
     Ok(())
 }
 
-/// A fixture or a keeper can do other things for other tests, so their old edges always stay.
+/// A fixture or a memoizer can do other things for other tests, so their old edges always stay.
 fn was_seen_anew(user: &Node, table: &Table<'_>) -> bool {
     match user {
         Node::Load(file) | Node::Definition(ItemId { file, .. }) => table.loaded_now.contains(file),

@@ -10,8 +10,8 @@ use crate::build::names::Names;
 use crate::build::table::Table;
 use crate::consequences;
 use crate::graph::GraphBuilder;
-use crate::keepers::{Keeper, Keepers};
-use crate::map::{Origin, Part, has_test_named, has_tests_in_class};
+use crate::map::{Origin, PytestRole, has_test_named, has_tests_in_class};
+use crate::memoizers::{Memoizer, Memoizers};
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::outline::Item;
 
@@ -26,7 +26,7 @@ struct Deriver<'t, 'a> {
     files_binding: HashMap<&'a str, BTreeSet<FileId>>,
 }
 
-pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, keepers: &Keepers<'_>) {
+pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, memoizers: &Memoizers<'_>) {
     layout::add(graph, table);
     let mut deriver = Deriver {
         graph,
@@ -51,8 +51,8 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, keepers: &Keepers<'_
                 deriver.files_binding.entry(name).or_default().insert(*file);
             }
         }
-        for keeper in keepers.of(module.definitions) {
-            deriver.add_keeper(*file, &keeper);
+        for memoizer in memoizers.of(module.definitions) {
+            deriver.add_memoizer(*file, &memoizer);
         }
     }
     for (file, module) in &parsed {
@@ -69,8 +69,8 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, keepers: &Keepers<'_
 }
 
 impl<'a> Deriver<'_, 'a> {
-    fn part(&self, file: FileId) -> Part {
-        self.table.files[file.index()].part
+    fn pytest_role(&self, file: FileId) -> PytestRole {
+        self.table.files[file.index()].pytest_role
     }
 
     fn add_effects(&mut self, id: ItemId, definition: &Definition, item: &Item) {
@@ -91,20 +91,21 @@ impl<'a> Deriver<'_, 'a> {
                 .derive(&defined, &Node::Definition(id.file.item(class))),
             None => {
                 if let Some(user) =
-                    consequences::in_pytest(id.file, self.part(id.file), &definition.name)
+                    consequences::in_pytest(id.file, self.pytest_role(id.file), &definition.name)
                 {
                     self.graph.derive(&Node::Code(id), &user);
                 }
             }
         }
         // Fixtures and plugins read a test module's values, and those can decide which tests it has.
-        if self.part(id.file) == Part::Collected && definition.kind == Kind::Statement {
+        if self.pytest_role(id.file) == PytestRole::Collected && definition.kind == Kind::Statement
+        {
             self.graph.derive(&defined, &Node::Collection(id.file));
         }
         // What holds no test now may gain some from its base, or cease to be deselected by a mark.
         let may_hold_tests =
             item.has_other_base || definition.name.to_lowercase().starts_with("test");
-        if self.part(id.file) == Part::Collected
+        if self.pytest_role(id.file) == PytestRole::Collected
             && may_hold_tests
             && !item.is_member
             && !self.has_tests(id.file, &definition.name)
@@ -134,7 +135,7 @@ impl<'a> Deriver<'_, 'a> {
             {
                 self.graph
                     .derive(&Node::Module(file), &Node::Module(id.file));
-                if import.binds == "*" && self.part(id.file) != Part::Other {
+                if import.binds == "*" && self.pytest_role(id.file) != PytestRole::Other {
                     self.graph.derive(&Node::Module(file), &Node::Load(id.file));
                 }
             }
@@ -226,7 +227,7 @@ impl<'a> Deriver<'_, 'a> {
             if !self.linked_names.insert(node.clone()) {
                 continue;
             }
-            for consequence in consequences::of_name(*file, self.part(*file), name) {
+            for consequence in consequences::of_name(*file, self.pytest_role(*file), name) {
                 self.graph.derive(&node, &consequence);
             }
             let mut sources = Vec::new();
@@ -244,21 +245,21 @@ impl<'a> Deriver<'_, 'a> {
         }
     }
 
-    fn add_keeper(&mut self, file: FileId, keeper: &Keeper<'a>) {
-        // The recorder is told only of the keepers in git's files.
+    fn add_memoizer(&mut self, file: FileId, memoizer: &Memoizer<'a>) {
+        // The recorder is told only of the memoizers in git's files.
         if self.table.files[file.index()].origin != Origin::Git {
             self.graph.derive(&Node::Content(file), &Node::Load(file));
         }
-        for id in self.table.items_at(file, *keeper.function.lines.start()) {
+        for id in self.table.items_at(file, *memoizer.function.lines.start()) {
             let kept = Node::Kept(id);
             self.graph.derive(&Node::Code(id), &kept);
-            if keeper.may_skip || keeper.is_wrapped {
+            if memoizer.may_skip || memoizer.is_wrapped {
                 self.graph.derive(&kept, &Node::Code(id));
             }
-            if keeper.is_wrapped {
-                self.add_wrapped(id, keeper);
+            if memoizer.is_wrapped {
+                self.add_wrapped(id, memoizer);
             }
-            for store in &keeper.function.stores {
+            for store in &memoizer.function.stores {
                 match store {
                     Store::Global(reference) => self.keep_in_global(id, reference),
                     Store::ClassAttribute(name) => self.keep_in_attribute(&kept, name),
@@ -269,14 +270,14 @@ impl<'a> Deriver<'_, 'a> {
     }
 
     /// A later call does not enter such a function, so all that names it may get a kept result.
-    fn add_wrapped(&mut self, id: ItemId, keeper: &Keeper<'a>) {
+    fn add_wrapped(&mut self, id: ItemId, memoizer: &Memoizer<'a>) {
         let kept = Node::Kept(id);
-        let name = keeper.function.name.as_str();
+        let name = memoizer.function.name.as_str();
         let is_member = self
             .table
             .definitions(id.file)
             .is_some_and(|module| module.list[id.index as usize].class.is_some());
-        let is_called_unnamed = name.starts_with("__") || keeper.has_other_decorators();
+        let is_called_unnamed = name.starts_with("__") || memoizer.has_other_decorators();
         if is_called_unnamed {
             self.graph.derive(&kept, &Node::Definition(id));
         } else if is_member {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gw_python::Definitions;
 
-use crate::keepers::Keepers;
 use crate::map::{Content, Origin, TestMap};
+use crate::memoizers::Memoizers;
 use crate::recording::Recording;
 use crate::setup::Setup;
 use crate::targets::Targets;
@@ -32,7 +32,7 @@ pub struct Inputs<'a> {
     pub setup: Setup,
     /// Every file that git lists, and every other path that the recording or the earlier map names.
     pub files: &'a BTreeMap<String, SourceFile<'a>>,
-    pub keepers: &'a Keepers<'a>,
+    pub memoizers: &'a Memoizers<'a>,
     pub recording: &'a Recording,
     pub earlier: Option<Earlier<'a>>,
 }

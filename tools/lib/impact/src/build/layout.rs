@@ -2,13 +2,13 @@
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::map::{Content, Part};
+use crate::map::{Content, PytestRole};
 use crate::node::{FileId, Node};
 
 pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
     add_packages(graph, table);
     for file in table.file_ids() {
-        if table.files[file.index()].part == Part::Collected {
+        if table.files[file.index()].pytest_role == PytestRole::Collected {
             add_collected(graph, table, file);
         }
     }

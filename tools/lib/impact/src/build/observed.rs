@@ -6,7 +6,7 @@ use gw_python::{Kind, Reflection};
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::map::Part;
+use crate::map::PytestRole;
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::recording::{Actor, Line, Process, Recording, Trace};
 
@@ -38,7 +38,7 @@ impl Observer<'_, '_> {
             Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
             Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
             Actor::Load(line) => self.users_at(line, Node::Definition),
-            Actor::Keeper(line) => self.users_at(line, Node::Kept),
+            Actor::Memoizer(line) => self.users_at(line, Node::Kept),
         }
     }
 
@@ -192,7 +192,7 @@ impl Observer<'_, '_> {
         }
         for file in self.ids(&trace.ran) {
             self.graph.observe(&Node::Load(file), &importer);
-            if !is_pytests_own || self.table.files[file.index()].part == Part::Other {
+            if !is_pytests_own || self.table.files[file.index()].pytest_role == PytestRole::Other {
                 self.graph.observe(&Node::Module(file), user);
             }
         }

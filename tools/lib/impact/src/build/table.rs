@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use gw_python::{Definitions, Kind};
 
 use crate::build::inputs::Inputs;
-use crate::map::{File, Part, Test, tests_of};
+use crate::map::{File, PytestRole, Test, tests_of};
 use crate::node::{FileId, ItemId};
 use crate::outline::Outline;
 use crate::recording::{Actor, Module, Suite};
@@ -61,13 +61,13 @@ impl<'a> Table<'a> {
                 path: path.clone(),
                 content: source.content,
                 origin: source.origin,
-                part: Part::Other,
+                pytest_role: PytestRole::Other,
                 loads: Vec::new(),
             });
         }
         table.add_session_facts(inputs);
         table.add_modules(inputs);
-        table.add_parts(inputs);
+        table.add_pytest_roles(inputs);
         table.add_tests(inputs);
         table
     }
@@ -127,10 +127,10 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn add_parts(&mut self, inputs: &Inputs<'a>) {
+    fn add_pytest_roles(&mut self, inputs: &Inputs<'a>) {
         for file in inputs.earlier.iter().flat_map(|earlier| &earlier.map.files) {
             if let Some(id) = self.id(&file.path) {
-                self.files[id.index()].part = file.part;
+                self.files[id.index()].pytest_role = file.pytest_role;
             }
         }
         let mut plugins: Vec<FileId> = Vec::new();
@@ -146,15 +146,15 @@ impl<'a> Table<'a> {
             }
         }
         for id in plugins {
-            self.files[id.index()].part = Part::Plugin;
+            self.files[id.index()].pytest_role = PytestRole::Plugin;
         }
         for id in &self.collected_now {
-            self.files[id.index()].part = Part::Collected;
+            self.files[id.index()].pytest_role = PytestRole::Collected;
         }
         for id in &self.loaded_now {
             let file = &mut self.files[id.index()];
             if file.path.rsplit('/').next() == Some("conftest.py") {
-                file.part = Part::Plugin;
+                file.pytest_role = PytestRole::Plugin;
             }
         }
     }

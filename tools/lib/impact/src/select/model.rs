@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::node::{FileId, Node};
+use crate::reason::{ReachesAll, Reason};
 use crate::select::walk::Reach;
-use crate::targets::Targets;
+use crate::targets::{Target, Targets};
 
 #[derive(Default)]
 pub struct Seeds {
-    pub whole_because: Option<String>,
+    pub whole_because: Option<ReachesAll>,
     /// Each node comes with what the change did to it.
     pub nodes: Vec<(Node, Arc<str>)>,
     /// The tests that the change adds, which no node stands for.
@@ -24,14 +25,27 @@ impl Seeds {
         self.nodes
             .extend(nodes.into_iter().map(|node| (node, reason.clone())));
     }
+
+    pub fn add_target(&mut self, target: Target, cause: &Arc<str>) {
+        self.targets.add(target, &Reason::Reached(cause.clone()));
+    }
+
+    pub fn add_gone(&mut self, target: Target, cause: &Arc<str>) {
+        self.gone.add(target, &Reason::Reached(cause.clone()));
+    }
+
+    /// The first cause is the one that is shown.
+    pub fn reach_all(&mut self, why: ReachesAll) {
+        self.whole_because.get_or_insert(why);
+    }
 }
 
 pub struct Selection {
     /// If this is set the whole suite must run, and it says why.
-    pub whole_because: Option<String>,
+    pub whole_because: Option<ReachesAll>,
     pub targets: Targets,
     /// These run only so that each affected module is seen to load.
-    pub witnesses: Targets,
+    pub load_checks: Targets,
     /// The recorded tests that the change removes.
     pub gone: Targets,
     /// The modules whose loading may have changed.

@@ -8,7 +8,7 @@ use gw_python::Kind;
 use crate::change::{Change, Version};
 use crate::consequences;
 use crate::edits::{self, Edit, EditKind};
-use crate::map::{Part, TestMap};
+use crate::map::{PytestRole, TestMap};
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::outline::{Imported, Item, Outline};
 use crate::select::model::Seeds;
@@ -19,7 +19,7 @@ struct EditedModule<'a> {
     map: &'a TestMap,
     file: FileId,
     path: &'a str,
-    part: Part,
+    pytest_role: PytestRole,
     /// The map's items by name. An edit applies to all that share its name.
     recorded: HashMap<&'a str, Vec<ItemId>>,
     /// The first parts of the recorded tests' names.
@@ -107,7 +107,7 @@ impl<'a> EditedModule<'a> {
             map,
             file,
             path: &map.file(file)?.path,
-            part: map.file(file)?.part,
+            pytest_role: map.file(file)?.pytest_role,
             recorded: by_name,
             test_names: map
                 .tests_of(file)
@@ -171,14 +171,17 @@ impl<'a> EditedModule<'a> {
         seeds.add(self.nodes(&item.name, Node::Definition), reason);
         seeds.add(consequences::of_item(self.file, item), reason);
         for name in &item.binds {
-            seeds.add(consequences::of_name(self.file, self.part, name), reason);
+            seeds.add(
+                consequences::of_name(self.file, self.pytest_role, name),
+                reason,
+            );
             if item.is_member {
                 seeds.add(self.nodes(name, Node::Definition), reason);
             }
             if !self.bound_after.contains(name.as_str()) {
                 seeds.add(self.loads_that_need(name)?, reason);
                 if self.test_names.contains(name.as_str()) && !self.bound_after.contains("*") {
-                    seeds.gone.add(
+                    seeds.add_gone(
                         Target {
                             file: self.path.to_owned(),
                             name: name.clone(),
@@ -200,7 +203,7 @@ impl<'a> EditedModule<'a> {
         if item.kind == Kind::Main {
             seeds.add([Node::Module(self.file)], reason);
         }
-        if self.part == Part::Collected && !item.is_member {
+        if self.pytest_role == PytestRole::Collected && !item.is_member {
             self.add_new_tests(seeds, edit, reason);
         }
         Ok(())
@@ -233,7 +236,7 @@ impl<'a> EditedModule<'a> {
     /// Whether the edit of an import can change which modules load, or in what order.
     fn may_load_something(&self, import: &Imported, edit: EditKind) -> bool {
         // The imported name may be a fixture or a hook.
-        if self.part != Part::Other || import.module == "__future__" {
+        if self.pytest_role != PytestRole::Other || import.module == "__future__" {
             return true;
         }
         let top_level = import.module.split('.').next().unwrap_or_default();
@@ -265,7 +268,7 @@ impl<'a> EditedModule<'a> {
         }
         let has_tests_named_so = self.test_names.iter().any(|name| name.starts_with("test_"));
         if *kind == Kind::Function && name.starts_with("test_") && has_tests_named_so {
-            seeds.targets.add(
+            seeds.add_target(
                 Target {
                     file: self.path.to_owned(),
                     name: name.clone(),
@@ -274,7 +277,7 @@ impl<'a> EditedModule<'a> {
             );
         } else if edit.kind == EditKind::Added || *kind == Kind::Class {
             // Only pytest can tell whether this is a test.
-            seeds.targets.add(Target::whole(self.path), reason);
+            seeds.add_target(Target::whole(self.path), reason);
         }
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use gw_python::Kind;
 
-use crate::change::{Change, ScoredModule, Standing};
-use crate::map::{Part, TestMap};
+use crate::change::{Change, FileKind, ScoredModule};
+use crate::map::{PytestRole, TestMap};
 use crate::node::{Node, Unnamed};
+use crate::reason::ReachesAll;
 use crate::select::model::Seeds;
 use crate::select::module_seeds;
 use crate::targets::Target;
@@ -44,14 +45,13 @@ impl Seeds {
             _ => format!("{path} changed").into(),
         };
         let comes_or_goes = change.before.exists() != change.after.exists();
-        if change.standing == Standing::BuildInput {
-            self.whole_because.get_or_insert(format!(
-                "{reason}, and it says what is installed or how tests run"
-            ));
+        match change.kind {
+            FileKind::BuildInput => self.reach_all(ReachesAll::BuildInput(reason.clone())),
+            FileKind::LinkedFolder => self.reach_all(ReachesAll::LinkedFolder(reason.clone())),
+            FileKind::Inert | FileKind::Other => {}
         }
         if comes_or_goes && file_name(path) == "conftest.py" {
-            self.whole_because
-                .get_or_insert(format!("{reason}, and its hooks can affect any test"));
+            self.reach_all(ReachesAll::Conftest(reason.clone()));
         }
 
         let id = map.file_id(path);
@@ -68,11 +68,9 @@ impl Seeds {
         let is_test_file = self.add_test_file(map, change, &reason);
         // Python cannot load a module unseen, but C code and plugins can read any other file.
         let needs_a_reader =
-            change.standing != Standing::Inert && !path.ends_with(".py") && !is_test_file;
+            change.kind != FileKind::Inert && !path.ends_with(".py") && !is_test_file;
         if needs_a_reader && !was_seen(map, change, &users)? {
-            self.whole_because.get_or_insert(format!(
-                "{reason}, and nothing was seen to read it; if no test needs it, name it in the config's `inert`"
-            ));
+            self.reach_all(ReachesAll::Unread(reason));
         }
         Ok(())
     }
@@ -110,14 +108,15 @@ impl Seeds {
     fn add_test_file(&mut self, map: &TestMap, change: &Change, reason: &Arc<str>) -> bool {
         let whole_file = Target::whole(&change.path);
         let was_collected = map.file_id(&change.path).is_some_and(|id| {
-            map.files[id.index()].part == Part::Collected || !map.tests_of(id).is_empty()
+            map.files[id.index()].pytest_role == PytestRole::Collected
+                || !map.tests_of(id).is_empty()
         });
         if was_collected {
             if !change.after.exists() {
-                self.gone.add(whole_file, reason);
+                self.add_gone(whole_file, reason);
             } else if !map.has_outline(&change.path) {
                 // There are no definitions by which to tell its changed tests from the others.
-                self.targets.add(whole_file, reason);
+                self.add_target(whole_file, reason);
             }
             return true;
         }
@@ -127,7 +126,7 @@ impl Seeds {
         // pytest passed over this file before. Only a plugin that goes by its content may take it now.
         let is_added = !change.before.exists();
         if is_added || !change.path.ends_with(".py") {
-            self.targets.add(whole_file, reason);
+            self.add_target(whole_file, reason);
         }
         is_added
     }

@@ -52,6 +52,9 @@ const SHELL_GLOB: MatchOptions = MatchOptions {
 };
 
 pub(crate) struct PytestSettings {
+    /// This is false for the defaults, which hold at a root that has no settings.
+    pub is_from_a_file: bool,
+    pub addopts: Vec<String>,
     /// The folder of the settings file, which pytest calls the rootdir.
     rootdir: String,
     /// The entries of `testpaths`, as globs from the repository's root.
@@ -129,7 +132,10 @@ impl PytestSettings {
 
     /// What pytest does at the root of a repository that has no settings.
     pub fn defaults() -> Self {
-        Self::new(RepoPath::ROOT, &Options::Empty)
+        Self {
+            is_from_a_file: false,
+            ..Self::new(RepoPath::ROOT, &Options::Empty)
+        }
     }
 
     fn new(rootdir: RepoPath<'_>, options: &Options<'_>) -> Self {
@@ -149,6 +155,8 @@ impl PytestSettings {
         let ignored = flag_values(&addopts, "--ignore");
         let ignored_globs = flag_values(&addopts, "--ignore-glob");
         Self {
+            is_from_a_file: true,
+            addopts,
             rootdir: rootdir.as_str().to_owned(),
             testpaths: testpaths
                 .iter()

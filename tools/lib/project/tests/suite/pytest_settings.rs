@@ -1,6 +1,6 @@
 //! pytest's settings decide what a test is.
 
-use gw_project::Project;
+use gw_project::{Project, RepoPath};
 
 use crate::{A_TEST, assert_roles, tree};
 
@@ -117,6 +117,10 @@ fn the_whole_suite_is_what_pytest_runs_with_no_arguments() {
             sandbox.write(format!("{folder}/test_a.py"), A_TEST);
         }
         let project = Project::on_disk(&sandbox.path("")).unwrap();
-        assert_eq!(project.whole_suite().join(" "), want, "{options}");
+        assert_eq!(
+            project.whole_suite(RepoPath::ROOT).join(" "),
+            want,
+            "{options}"
+        );
     }
 }

@@ -20,6 +20,10 @@ impl Fingerprint {
         Self(start)
     }
 
+    pub fn as_number(self) -> u64 {
+        u64::from_be_bytes(self.0)
+    }
+
     pub fn and(self, other: Self) -> Self {
         Self::of([self.0, other.0].as_flattened())
     }
@@ -27,7 +31,7 @@ impl Fingerprint {
 
 impl std::fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:016x}", u64::from_be_bytes(self.0))
+        write!(f, "{:016x}", self.as_number())
     }
 }
 

@@ -26,7 +26,7 @@ _FREE_TOOL_IDS = (4, 3)
 
 _monitoring: Any = getattr(sys, "monitoring", None)
 _tool: int | None = None
-_keepers = sources.keepers
+_memoizers = sources.memoizers
 
 
 def install() -> None:
@@ -74,7 +74,7 @@ def watch(code: CodeType) -> None:
         code = pending.pop()
         pending += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
         entering = events.PY_START | events.PY_RESUME
-        if code.co_name == "<module>" or (_is_function(code) and (code.co_filename, code.co_firstlineno) in _keepers):
+        if code.co_name == "<module>" or (_is_function(code) and (code.co_filename, code.co_firstlineno) in _memoizers):
             _monitoring.set_local_events(_tool, code, entering | events.PY_RETURN | events.PY_YIELD)
         elif _is_function(code):
             _monitoring.set_local_events(_tool, code, entering)
@@ -94,8 +94,8 @@ def _entered(code: CodeType, _offset: int) -> None:
         ledger.note(line)
     else:
         ledger.facts.add(line)
-    if line in _keepers:
-        ledger.enter(ledger.Watched(_getframe(1), code, line, _keepers[line]))
+    if line in _memoizers:
+        ledger.enter(ledger.Watched(_getframe(1), code, line, _memoizers[line]))
 
 
 def _thrown_into(code: CodeType, _offset: int, _error: BaseException) -> None:
@@ -129,5 +129,5 @@ def _enter_frame(frame: FrameType, code: CodeType) -> None:
     elif _is_function(code):
         line = (code.co_filename, code.co_firstlineno)
         ledger.note(line)
-        if line in _keepers:
-            ledger.enter(ledger.Watched(frame, code, line, _keepers[line]))
+        if line in _memoizers:
+            ledger.enter(ledger.Watched(frame, code, line, _memoizers[line]))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from _gatewright import places
-from _gatewright.outcomes import function_of, path_of
+from _gatewright.outcomes import function_of
 from _gatewright.recorder import audit, calls, imports, ledger
 from _gatewright.recorder.report import Report
 
@@ -56,7 +56,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
-        path = None if isinstance(collector, pytest.Session) else places.from_root(path_of(collector))
+        path = None if isinstance(collector, pytest.Session) else places.from_root(str(collector.path))
         if path is None:
             yield
             return
@@ -75,7 +75,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        test = (path_of(item), function_of(item))
+        test = (str(item.path), function_of(item))
         if test != self._test:
             self._write_test()
             self._test = test

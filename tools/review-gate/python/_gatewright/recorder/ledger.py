@@ -1,8 +1,8 @@
 """Credits each fact to whatever it happened for.
 
 An *actor* is a test, a shared fixture, the collection of a path, or the session. One is current at a time, and gets the
-facts of every thread. A *watched frame* is a module that is loading, or a *keeper*: a function whose result can outlive
-the test. What happens below a keeper is credited to it as well. What happens below a module is credited to the line of
+facts of every thread. A *watched frame* is a module that is loading, or a *memoizer*: a function whose result can outlive
+the test. What happens below a memoizer is credited to it as well. What happens below a module is credited to the line of
 that module which is running, and not to the test that happened to import it first.
 """
 
@@ -24,28 +24,28 @@ if TYPE_CHECKING:
 facts: set[Fact] = set()
 # Whether pytest is running a test, with its set-up and teardown.
 is_testing = False
-# The facts below each line of a module, and below each keeper.
+# The facts below each line of a module, and below each memoizer.
 by_module_line: dict[Line, set[Fact]] = defaultdict(set)
-by_keeper: dict[Line, set[Fact]] = defaultdict(set)
+by_memoizer: dict[Line, set[Fact]] = defaultdict(set)
 # The innermost watched frame of each thread that has one.
 watched: dict[int, Watched] = {}
-# The facts of the coroutine keepers that have run for the current actor. Other tasks may do their work.
+# The facts of the coroutine memoizers that have run for the current actor. Other tasks may do their work.
 awaiting: dict[Line, set[Fact]] = {}
 
 _CO_COROUTINE = 0x80
 
 
 class Watched:
-    __slots__ = ("_instruction", "_sets", "code", "frame", "is_loading", "keeper", "lines", "outer")
+    __slots__ = ("_instruction", "_sets", "code", "frame", "is_loading", "memoizer", "lines", "outer")
 
-    def __init__(self, frame: FrameType, code: CodeType, keeper: Line | None, lines: range | None) -> None:
-        """`keeper` is None for a module. `lines` are those of a keeper whose results it keeps."""
+    def __init__(self, frame: FrameType, code: CodeType, memoizer: Line | None, lines: range | None) -> None:
+        """`memoizer` is None for a module. `lines` are those of a memoizer whose results it keeps."""
         self.frame = frame
         self.code = code
-        self.keeper = keeper
+        self.memoizer = memoizer
         self.lines = lines
         self.outer = watched.get(get_ident())
-        self.is_loading: bool = keeper is None or (self.outer is not None and self.outer.is_loading)
+        self.is_loading: bool = memoizer is None or (self.outer is not None and self.outer.is_loading)
         self._instruction = -2
 
     def sets(self) -> list[set[Fact]]:
@@ -57,14 +57,14 @@ class Watched:
         return self._sets
 
     def _find_sets(self, line: int) -> list[set[Fact]]:
-        if self.keeper is None:
+        if self.memoizer is None:
             return [by_module_line[self.code.co_filename, line]]
         outer_sets = self.outer.sets() if self.outer else []
         if self.lines is None or line not in self.lines:
             return outer_sets
-        own = by_keeper[self.keeper]
+        own = by_memoizer[self.memoizer]
         for other in outer_sets:
-            # A keeper that calls itself must not make the list grow.
+            # A memoizer that calls itself must not make the list grow.
             if other is own:
                 return outer_sets
         return [*outer_sets, own]
@@ -100,8 +100,8 @@ def leave(code: CodeType) -> FrameType | None:
         found = found.outer
     if found is None:
         return None
-    if found.keeper is not None and code.co_flags & _CO_COROUTINE and found.frame.f_lineno in (found.lines or ()):
-        awaiting[found.keeper] = by_keeper[found.keeper]
+    if found.memoizer is not None and code.co_flags & _CO_COROUTINE and found.frame.f_lineno in (found.lines or ()):
+        awaiting[found.memoizer] = by_memoizer[found.memoizer]
     if found.outer is None:
         del watched[thread]
     else:

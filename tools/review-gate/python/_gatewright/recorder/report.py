@@ -61,8 +61,8 @@ class Report:
     def finish(self, suite: dict[str, Any]) -> None:
         for (file, line), facts in list(ledger.by_module_line.items()):
             self.trace({"load": {"file": sources.paths[file], "line": line}}, facts)
-        for (file, line), facts in list(ledger.by_keeper.items()):
-            self.trace({"keeper": {"file": sources.paths[file], "line": line}}, facts)
+        for (file, line), facts in list(ledger.by_memoizer.items()):
+            self.trace({"memoizer": {"file": sources.paths[file], "line": line}}, facts)
         loaded: list[dict[str, Any]] = [
             {"file": sources.paths[file], "name": name, "package": package} for file, name, package in modules.loaded
         ]

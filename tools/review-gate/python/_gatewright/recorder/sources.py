@@ -1,4 +1,4 @@
-"""Which code is the project's, and which of its functions are keepers."""
+"""Which code is the project's, and which of its functions are memoizers."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from json import loads
 
 from _gatewright import places, request
 
-with open(os.path.join(request.FOLDER, "keepers.json"), encoding="utf-8") as _file:
-    # For each path, review-gate lists each keeper's first line, and the first and last of its lines that matter.
-    _KEEPERS: dict[str, list[list[int]]] = loads(_file.read())
+with open(os.path.join(request.FOLDER, "memoizers.json"), encoding="utf-8") as _file:
+    # For each path, review-gate lists each memoizer's first line, and the first and last of its lines that matter.
+    _MEMOIZERS: dict[str, list[list[int]]] = loads(_file.read())
 
 # The path from the root for each of the project's files that Python has run, by the name that its code carries.
 paths: dict[str, str] = {}
-keepers: dict[tuple[str, int], range] = {}
+memoizers: dict[tuple[str, int], range] = {}
 _foreign: set[str] = set()
 
 
@@ -32,6 +32,6 @@ def adopt(file: str) -> bool:
         _foreign.add(file)
         return False
     paths[file] = path
-    for first_line, start, end in _KEEPERS.get(path, []):
-        keepers[file, first_line] = range(start, end + 1)
+    for first_line, start, end in _MEMOIZERS.get(path, []):
+        memoizers[file, first_line] = range(start, end + 1)
     return True

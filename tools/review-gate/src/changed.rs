@@ -1,8 +1,9 @@
 //! The changed files, and which files the runner takes for tests.
 
 use anyhow::Result;
+use gw_changes::ChangeSet;
 use gw_files::globs::{self, GlobSet};
-use gw_project::{Basis, Classification, RepoPath, Role, is_javascript};
+use gw_project::{Basis, Classification, Project, RepoPath, Role, is_javascript};
 
 pub struct ChangedFile {
     pub path: String,
@@ -11,6 +12,38 @@ pub struct ChangedFile {
     pub is_test: bool,
     pub is_added: bool,
     pub is_deleted: bool,
+}
+
+impl ChangedFile {
+    pub fn all_of(change: &ChangeSet, project: &Project<'_>, test_files: &TestFiles) -> Vec<Self> {
+        let describe = |path: String, is_added: bool, is_deleted: bool| {
+            let file = project.classify(RepoPath::new(&path));
+            Self {
+                is_test: test_files.is_test(RepoPath::new(&path), file),
+                path,
+                role: file.role,
+                is_added,
+                is_deleted,
+            }
+        };
+        let mut files = Vec::new();
+        match change {
+            ChangeSet::Compared { changes, .. } => {
+                for change in changes {
+                    let path = change.path.to_string();
+                    files.push(describe(path, change.base.is_none(), change.head.is_none()));
+                }
+            }
+            ChangeSet::Listed(paths) => {
+                for path in paths.iter().map(ToString::to_string) {
+                    let is_deleted = !project.tree().has(RepoPath::new(&path));
+                    files.push(describe(path, false, is_deleted));
+                }
+            }
+            ChangeSet::Unresolved(_) => {}
+        }
+        files
+    }
 }
 
 pub struct TestFiles {

@@ -1,6 +1,6 @@
-//! Finds the *keepers*: the functions whose results can outlive the test that called them.
+//! Finds the *memoizers*: the functions whose results can outlive the test that called them.
 //!
-//! The recorder notes all that happens below a keeper. A change to any of that then reaches every
+//! The recorder notes all that happens below a memoizer. A change to any of that then reaches every
 //! test that may get a kept result, though only the first one ran the code.
 
 use std::collections::HashSet;
@@ -12,7 +12,7 @@ const FIXTURE_DECORATORS: [&str; 2] = ["fixture", "yield_fixture"];
 /// These only say how a method is bound.
 const BINDING_DECORATORS: [&str; 3] = ["classmethod", "property", "staticmethod"];
 
-pub struct Keeper<'a> {
+pub struct Memoizer<'a> {
     pub function: &'a Function,
     /// The lines whose work a later call may go without.
     pub lines: LineRange,
@@ -22,7 +22,7 @@ pub struct Keeper<'a> {
     pub may_skip: bool,
 }
 
-impl Keeper<'_> {
+impl Memoizer<'_> {
     /// A decorator around the cache may hand it to something that calls it without naming it.
     pub fn has_other_decorators(&self) -> bool {
         let decorators = self.function.decorators.iter();
@@ -33,52 +33,52 @@ impl Keeper<'_> {
     }
 }
 
-/// The names that make a function a keeper from another file.
+/// The names that make a function a memoizer from another file.
 #[derive(Default)]
-pub struct Keepers<'a> {
+pub struct Memoizers<'a> {
     passed_to_caches: HashSet<&'a str>,
     caching_decorators: HashSet<&'a str>,
     storing_functions: HashSet<&'a str>,
     called_at_import: HashSet<&'a str>,
 }
 
-impl<'a> Keepers<'a> {
+impl<'a> Memoizers<'a> {
     pub fn among(modules: impl Iterator<Item = &'a Definitions>) -> Self {
-        let mut keepers = Self::default();
+        let mut memoizers = Self::default();
         for module in modules {
-            keepers
+            memoizers
                 .passed_to_caches
                 .extend(module.passed_to_caches.iter().map(String::as_str));
-            keepers
+            memoizers
                 .caching_decorators
                 .extend(module.cache_aliases.iter().map(String::as_str));
             let statements = module
                 .list
                 .iter()
                 .filter(|definition| definition.kind == Kind::Statement);
-            keepers.called_at_import.extend(
+            memoizers.called_at_import.extend(
                 statements
                     .flat_map(|statement| &statement.calls)
                     .map(Reference::last),
             );
             for function in &module.functions {
                 if function.makes_cache {
-                    keepers.caching_decorators.insert(&function.name);
+                    memoizers.caching_decorators.insert(&function.name);
                 }
                 if function
                     .stores
                     .iter()
                     .any(|store| *store != Store::InOwnPlace)
                 {
-                    keepers.storing_functions.insert(&function.name);
+                    memoizers.storing_functions.insert(&function.name);
                 }
             }
         }
-        keepers
+        memoizers
     }
 
-    pub fn of<'m>(&self, module: &'m Definitions) -> Vec<Keeper<'m>> {
-        let mut keepers = Vec::new();
+    pub fn of<'m>(&self, module: &'m Definitions) -> Vec<Memoizer<'m>> {
+        let mut memoizers = Vec::new();
         let mut end_of_test = 0;
         for function in &module.functions {
             // A test that needs what another test left depends on their order, which no map shows.
@@ -86,13 +86,13 @@ impl<'a> Keepers<'a> {
                 end_of_test = end_of_test.max(*function.lines.end());
             }
             if *function.lines.start() > end_of_test {
-                keepers.extend(self.as_keeper(function));
+                memoizers.extend(self.as_memoizer(function));
             }
         }
-        keepers
+        memoizers
     }
 
-    fn as_keeper<'m>(&self, function: &'m Function) -> Option<Keeper<'m>> {
+    fn as_memoizer<'m>(&self, function: &'m Function) -> Option<Memoizer<'m>> {
         let mut decorators = function.decorators.iter().map(String::as_str);
         let is_fixture = decorators
             .clone()
@@ -120,7 +120,7 @@ impl<'a> Keepers<'a> {
         } else {
             skippable?
         };
-        Some(Keeper {
+        Some(Memoizer {
             function,
             lines,
             is_wrapped,

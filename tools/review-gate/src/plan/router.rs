@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 use gw_project::RepoPath;
 use gw_routing::{ChangeType, Filters, Group, Matcher, Pattern, Quantifier, Rule};
+use serde::Serialize;
 
-use crate::scope::model::{Uncovered, WhyUncovered};
 use crate::settings::Settings;
 use crate::spec_kitty::Census;
 
@@ -40,6 +40,42 @@ pub struct Route {
     pub composite_dir: Option<String>,
     pub targets: Vec<String>,
     catch_all: Option<String>,
+}
+
+/// Where the routing sends a whole change.
+#[derive(Debug, Default)]
+pub struct Routes {
+    /// The filter groups that hold a changed file, without the catch-alls.
+    pub groups: BTreeSet<String>,
+    /// Those of the groups that name their own tests.
+    pub shard_groups: BTreeSet<String>,
+    /// The source folders whose tests the census names.
+    pub composite_dirs: BTreeSet<String>,
+    pub uncovered: Vec<Uncovered>,
+}
+
+impl Routes {
+    pub fn shard_count(&self) -> usize {
+        self.shard_groups.len() + self.composite_dirs.len()
+    }
+}
+
+/// A changed file for which the routing finds no test.
+#[derive(Debug, Clone, Serialize)]
+pub struct Uncovered {
+    pub path: String,
+    pub reason: WhyUncovered,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WhyUncovered {
+    /// The census lists no tests for its folder. Spec Kitty calls those tests the folder's cone.
+    EmptyCone,
+    NoTests,
+    CatchAllOnly,
+    NoGroup,
 }
 
 impl<'a> Router<'a> {

@@ -1,17 +1,31 @@
 //! A module whose code differs may fail to load, even if no test uses what differs. So one test that
-//! loads it always runs, as its *witness*.
+//! loads it always runs, as a *load check*.
 
 use std::collections::BTreeSet;
 
 use crate::map::{Test, TestMap};
 use crate::node::FileId;
+use crate::reason::Reason;
 use crate::select::model::Selection;
+use crate::shard::Split;
 use crate::targets::State;
 
-/// Adds the witnesses, and returns the modules for which there is none.
-pub fn add(map: &TestMap, selection: &mut Selection, to_load: &BTreeSet<FileId>) -> Vec<FileId> {
+/// Adds the load checks, and returns the modules for which there is none.
+///
+/// Another shard may have another map and run other tests, so only the files of `split` count.
+pub fn add(
+    map: &TestMap,
+    selection: &mut Selection,
+    to_load: &BTreeSet<FileId>,
+    split: Option<&Split>,
+) -> Vec<FileId> {
+    let runs_here = |path: &str| split.is_none_or(|split| split.owns(path));
     let mut is_loaded = vec![false; map.files.len()];
-    for path in selection.targets.files().chain(selection.witnesses.files()) {
+    let selected = selection
+        .targets
+        .files()
+        .chain(selection.load_checks.files());
+    for path in selected.filter(|path| runs_here(path)) {
         mark_loaded(map, map.file_id(path), &mut is_loaded);
     }
     if to_load
@@ -21,29 +35,28 @@ pub fn add(map: &TestMap, selection: &mut Selection, to_load: &BTreeSet<FileId>)
         return Vec::new();
     }
 
-    let mut witness_of: Vec<Option<&Test>> = vec![None; map.files.len()];
-    let mut has_witness = vec![false; map.files.len()];
-    for test in quickest_of_each_file(map, selection) {
-        for file in mark_loaded(map, Some(test.file), &mut has_witness) {
-            witness_of[file.index()] = Some(test);
+    let mut check_of: Vec<Option<&Test>> = vec![None; map.files.len()];
+    let mut is_checked = vec![false; map.files.len()];
+    let mut candidates = quickest_of_each_file(map, selection);
+    candidates.retain(|test| runs_here(&map.files[test.file.index()].path));
+    for test in candidates {
+        for file in mark_loaded(map, Some(test.file), &mut is_checked) {
+            check_of[file.index()] = Some(test);
         }
     }
-    let mut without_witness = Vec::new();
+    let mut unchecked = Vec::new();
     for &file in to_load {
-        match (is_loaded.get(file.index()), witness_of.get(file.index())) {
+        match (is_loaded.get(file.index()), check_of.get(file.index())) {
             (Some(true), _) => {}
             (_, Some(Some(test))) => {
-                let reason = format!(
-                    "something must show that {} still loads",
-                    map.files[file.index()].path
-                );
-                selection.witnesses.add(map.target_of(test), &reason.into());
+                let reason = Reason::LoadCheck(map.files[file.index()].path.clone());
+                selection.load_checks.add(map.target_of(test), &reason);
                 mark_loaded(map, Some(test.file), &mut is_loaded);
             }
-            _ => without_witness.push(file),
+            _ => unchecked.push(file),
         }
     }
-    without_witness
+    unchecked
 }
 
 /// Marks all that running a test file loads, and returns what was not marked before.

@@ -1,0 +1,70 @@
+//! Why a test runs, and why all of them must.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// What a change did, in words such as "the body of `total` changed in shop/cart.py". Many tests
+/// share one.
+pub type Cause = Arc<str>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reason {
+    /// A difference from the map reaches the test.
+    Reached(Cause),
+    /// The test did something that the recorder cannot follow.
+    Unobserved(Cause),
+    FailedWhenRecorded,
+    SkippedWhenRecorded,
+    NotRecorded,
+    /// The test runs only to show that this changed module still loads.
+    LoadCheck(String),
+    /// No map has narrowed the run, and the test is in this machine's shard.
+    InShard,
+    /// The gate has a question about a test, such as whether its failure comes back.
+    InQuestion,
+}
+
+/// Why a change reaches every test.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ReachesAll {
+    BuildInput(Cause),
+    Conftest(Cause),
+    /// A submodule, or a link to a folder.
+    LinkedFolder(Cause),
+    /// A file that nothing was seen to read.
+    Unread(Cause),
+    Session(Cause),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reached(cause) | Self::Unobserved(cause) => f.write_str(cause),
+            Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
+            Self::SkippedWhenRecorded => f.write_str("it was skipped when it was recorded"),
+            Self::NotRecorded => f.write_str("no map has recorded it"),
+            Self::LoadCheck(module) => write!(f, "something must show that {module} still loads"),
+            Self::InShard => f.write_str("it is in this shard"),
+            Self::InQuestion => f.write_str("its outcome is in question"),
+        }
+    }
+}
+
+impl fmt::Display for ReachesAll {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BuildInput(cause) => {
+                write!(f, "{cause}, and it says what is installed or how tests run")
+            }
+            Self::Conftest(cause) => write!(f, "{cause}, and its hooks can affect any test"),
+            Self::LinkedFolder(cause) => {
+                write!(f, "{cause}, and it stands for a folder that may hold tests")
+            }
+            Self::Unread(cause) => write!(
+                f,
+                "{cause}, and nothing was seen to read it; if no test needs it, name it in the config's `inert`"
+            ),
+            Self::Session(cause) => write!(f, "{cause}, which the whole session depends on"),
+        }
+    }
+}

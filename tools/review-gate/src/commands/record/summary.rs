@@ -1,0 +1,114 @@
+//! What `record` says when it is done.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use gw_cli::output::{self, count, printable};
+use gw_cli::{Common, github, style};
+use serde_json::{Value, json};
+
+use crate::decide::audit::Audit;
+use crate::plan::{MapProblem, WhyWhole};
+use crate::render::failures::messages;
+use crate::render::listing::{Kind, Row, SHOWN_OF_A_KIND, listing};
+use crate::test_run::Test;
+
+pub struct Summary {
+    pub map: PathBuf,
+    pub tests_recorded: usize,
+    /// The number of tests in the map, with those that an earlier recording still vouches for.
+    pub tests_in_map: usize,
+    pub failed: Vec<Test>,
+    /// This is `None` if the earlier map was brought up to date.
+    pub why_whole: Option<WhyWhole>,
+    pub audit: Option<Audit>,
+}
+
+impl Summary {
+    pub fn print(&self, common: &Common) -> Result<()> {
+        let (line, rows) = (self.line(), self.rows());
+        if common.github {
+            github::set_outputs([("map", self.map.display().to_string())])?;
+            let cells = rows
+                .iter()
+                .map(|it| [it.kind.word().into(), it.name.clone(), it.detail.clone()]);
+            github::add_summary(&format!(
+                "### review-gate record\n\n{}\n\n{}",
+                github::markdown(&line),
+                github::markdown_table(["Result", "Name", "Detail"], cells)
+            ))?;
+        }
+        if common.json {
+            return output::json(&self.json());
+        }
+        output::text(&format!(
+            "{}{}: {}\n",
+            listing(&rows, SHOWN_OF_A_KIND),
+            style::good("recorded"),
+            printable(&line)
+        ))
+    }
+
+    /// A map's faults need no advice here, since this command has just replaced it.
+    fn whole_because(&self) -> Option<String> {
+        Some(match self.why_whole.as_ref()? {
+            WhyWhole::UnusableMap(complaint) if complaint.problem == MapProblem::Missing => {
+                "there was no map yet".into()
+            }
+            WhyWhole::UnusableMap(complaint) => complaint.to_string(),
+            other => other.to_string(),
+        })
+    }
+
+    fn line(&self) -> String {
+        let mut line = format!("{} ran", count(self.tests_recorded, "test"));
+        match self.whole_because() {
+            Some(why) => line += &format!(", because {why}"),
+            None => line += &format!("; the map has {}", self.tests_in_map),
+        }
+        if !self.failed.is_empty() {
+            line += &format!(
+                "; {} failed, and will run on every change",
+                self.failed.len()
+            );
+        }
+        match &self.audit {
+            Some(audit) if audit.scope_was_whole => {
+                line + ". The earlier map would have left nothing out"
+            }
+            Some(audit) if audit.left_out.is_empty() => {
+                line + ". The audit passes: the earlier map would have missed no failure"
+            }
+            Some(audit) => {
+                let missed = audit.left_out.len();
+                line + &format!(". The audit fails: the earlier map would have missed {missed}")
+            }
+            None => line,
+        }
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let missed = self.audit.iter().flat_map(|audit| &audit.left_out);
+        let missed = missed
+            .map(|id| Kind::Missed.row(id, "it fails, and the earlier map would have left it out"));
+        let failed = self
+            .failed
+            .iter()
+            .map(|test| Kind::Failed.row(&test.id, messages(test)));
+        missed.chain(failed).collect()
+    }
+
+    fn json(&self) -> Value {
+        let mut document = json!({
+            "map": self.map.display().to_string(),
+            "tests_recorded": self.tests_recorded,
+            "tests_in_map": self.tests_in_map,
+            "failed": self.failed.iter().map(|test| &test.id).collect::<Vec<_>>(),
+            "whole_because": self.whole_because(),
+        });
+        if let Some(audit) = &self.audit {
+            document["audit"] = json!(audit);
+        }
+        document
+    }
+}

@@ -1,0 +1,158 @@
+//! Asks the test maps what a state of the repository needs.
+
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Result, anyhow};
+use gw_changes::{ChangeSet, Head};
+use gw_impact::{Needs, Setup, Target, TestMap};
+
+use crate::maps::changes::Describer;
+use crate::maps::contents::Listed;
+use crate::maps::file::MapFile;
+use crate::maps::setup::{command_digest, current_setup};
+use crate::plan::{Complaint, MapFindings, MapProblem};
+use crate::runner::Runner;
+use crate::workspace::Workspace;
+
+pub struct Consultation<'a> {
+    pub workspace: &'a Workspace,
+    /// The files that this command reads or writes for itself, such as the maps.
+    pub own_files: Vec<PathBuf>,
+    pub needs: Needs<'a>,
+}
+
+impl Consultation<'_> {
+    pub fn read_and_ask(&self, paths: &[PathBuf], runner: &Runner) -> Result<MapFindings> {
+        let workspace = self.workspace;
+        let repo = workspace.repo()?;
+        // Python, git and the disk each take about as long, so all three are asked at once.
+        let (files, listed, setup) = thread::scope(|scope| {
+            let listed = scope.spawn(|| Listed::at(repo, &workspace.head));
+            // Only pytest can be asked without running its tests, and any other runner has no map.
+            let may_probe = runner.command.mentions_pytest();
+            let early = may_probe.then(|| scope.spawn(|| current_setup(workspace, runner)));
+            let files: Vec<MapFile> = paths.iter().map(|path| MapFile::read(path)).collect();
+            let command = command_digest(runner);
+            let mut maps = files.iter().flat_map(|file| &file.map);
+            let setup = match early {
+                Some(probe) => joined(probe),
+                None if maps.any(|map| map.setup.command.is_same_as(&command)) => {
+                    current_setup(workspace, runner)
+                }
+                None => Ok(Ok(Setup {
+                    command,
+                    ..Setup::default()
+                })),
+            };
+            (files, joined(listed), setup)
+        });
+        self.ask(files, &listed?, setup?.as_ref().map_err(String::as_str))
+    }
+
+    /// `setup` is what the tests would run with now, or says why that is not known.
+    pub fn ask(
+        &self,
+        files: Vec<MapFile>,
+        listed: &Listed,
+        setup: Result<&Setup, &str>,
+    ) -> Result<MapFindings> {
+        let project = self.workspace.project()?;
+        let describer = Describer::new(self.workspace, &project, listed, &self.own_files)?;
+        let select = |map: &TestMap| {
+            let mut changes = describer.changes_since(map, &self.workspace.head);
+            if let ChangeSet::Listed(paths) = &self.workspace.change {
+                let paths = paths.iter().map(ToString::to_string);
+                changes.extend(describer.assumed_changes(map, paths));
+            }
+            map.select(&changes, self.needs)
+        };
+
+        let mut findings = MapFindings::default();
+        let mut unfit = Vec::new();
+        for MapFile { path, map } in files {
+            let problem = match map {
+                Err(problem) => problem,
+                Ok(map) => match (misfit(&map, setup), map) {
+                    (Some(problem), map) => {
+                        unfit.push(map);
+                        problem
+                    }
+                    (None, map) => match select(&map) {
+                        Ok(selection) => {
+                            findings.fitting.push((map, selection));
+                            continue;
+                        }
+                        Err(why) => MapProblem::Unusable(why),
+                    },
+                },
+            };
+            findings.complaints.push(Complaint { path, problem });
+        }
+        findings.known = match findings.fitting.as_slice() {
+            [] => MapFindings::tests_of(unfit.iter()),
+            fitting => MapFindings::tests_of(fitting.iter().map(|(map, _)| map)),
+        };
+        findings.not_checked_out = listed.not_checked_out.clone();
+        Ok(findings)
+    }
+
+    /// Those of `tests` that something has reached between a map and the commit `base`. Such a test
+    /// may have been removed before the change.
+    pub fn reached_before<'t>(
+        &self,
+        base: &str,
+        findings: &MapFindings,
+        tests: &[&'t Target],
+    ) -> Result<Vec<&'t Target>> {
+        let base = Head::Commit(base.to_owned());
+        let listed = Listed::at(self.workspace.repo()?, &base)?;
+        let project = self.workspace.project()?;
+        let describer = Describer::new(self.workspace, &project, &listed, &self.own_files)?;
+        let mut reached = Vec::new();
+        for (map, _) in &findings.fitting {
+            let selection = map.select(&describer.changes_since(map, &base), self.needs)?;
+            let reaches = |test: &&Target| {
+                selection.whole_because.is_some()
+                    || selection.gone.holds(test)
+                    || matches!(
+                        selection.targets.reason_for(test),
+                        Some(gw_impact::Reason::Reached(_))
+                    )
+            };
+            reached.extend(tests.iter().copied().filter(reaches));
+        }
+        Ok(reached)
+    }
+}
+
+fn misfit(map: &TestMap, setup: Result<&Setup, &str>) -> Option<MapProblem> {
+    match setup {
+        Ok(setup) => map.setup.difference_from(setup).map(MapProblem::OtherSetup),
+        Err(why) => Some(MapProblem::UnknownEnvironment(why.to_owned())),
+    }
+}
+
+/// Reads the maps for a command that runs no test, and asks them about no change.
+pub fn of_any_environment(paths: &[PathBuf]) -> Result<MapFindings> {
+    let mut findings = MapFindings::default();
+    for path in paths {
+        let MapFile { path, map } = MapFile::read(path);
+        let with_selection = map.and_then(|map| {
+            let selection = map.select(&[], Needs::default());
+            Ok((map, selection.map_err(MapProblem::Unusable)?))
+        });
+        findings.fitting.push(with_selection.map_err(|problem| {
+            let complaint = Complaint { path, problem };
+            anyhow!("{complaint}; run `review-gate record` first")
+        })?);
+    }
+    findings.known = MapFindings::tests_of(findings.fitting.iter().map(|(map, _)| map));
+    Ok(findings)
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+}

@@ -1,0 +1,43 @@
+//! What a run of the test command is for.
+
+use std::path::Path;
+
+use crate::coverage::Coverage;
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// It is the run of the plan at the head, which may also measure coverage.
+    Test(Option<&'a Coverage>),
+    /// It runs tests at the head again. It also notes each file that they open, which slows them a
+    /// little, because the base may need those next.
+    Confirm,
+    TestBase,
+    Record {
+        /// The JSON that `python/_gatewright/recorder/sources.py` reads.
+        memoizers: &'a str,
+        /// Where to leave a copy of the JUnit XML.
+        junit_copy: Option<&'a Path>,
+    },
+    /// It lists the tests, and runs none.
+    Collect,
+    /// It reports what is installed, and stops.
+    Probe,
+}
+
+impl<'a> Purpose<'a> {
+    pub fn is_testing(self) -> bool {
+        matches!(self, Self::Test(_) | Self::Confirm | Self::TestBase)
+    }
+
+    /// Whether this is the run that the user's own JUnit and coverage reports are to show.
+    pub fn writes_reports(self) -> bool {
+        matches!(self, Self::Test(_) | Self::Record { .. })
+    }
+
+    pub fn junit_copy(self) -> Option<&'a Path> {
+        match self {
+            Self::Record { junit_copy, .. } => junit_copy,
+            _ => None,
+        }
+    }
+}

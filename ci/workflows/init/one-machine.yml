@@ -1,7 +1,8 @@
 # Written by `ci-lanes init`. Make `gate` a required check.
 #
-# A push to the default branch records what each test uses. A pull request runs only the tests that it can reach, and
-# scores the coverage of its changed lines. Each night the whole suite checks that nothing was wrongly skipped.
+# A pull request runs only the tests that it can reach, and scores the coverage of its changed lines. The merge queue and
+# the default branch run every test, and check that the selection would have missed none. The default branch also
+# records what each test uses, and does so each night too, since new releases of packages make the map unfit.
 name: gatewright
 on:
   pull_request:
@@ -36,22 +37,21 @@ jobs:
           key: test-map-1-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: test-map-1-
       - name: Run the tests that the change can reach
-        if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: review-gate run --strict --timeout 21600 --coverage "$RUNNER_TEMP/coverage.json" --github
+        if: github.event_name == 'pull_request'
+        run: |
+          review-gate run --strict --coverage "$RUNNER_TEMP/coverage.json" --github
+      - name: Run every test
+        if: github.event_name == 'merge_group'
+        run: |
+          review-gate run --strict --audit --coverage "$RUNNER_TEMP/coverage.json" --github
+      - name: Run every test, and renew the map
+        if: github.event_name == 'push' || github.event_name == 'schedule'
+        run: |
+          review-gate record --audit --block --github
       - name: Score the changed lines
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: coverage-diff "$RUNNER_TEMP/coverage.json" --github
-      - name: Record
-        if: github.event_name == 'push'
-        run: review-gate record --block --github
-      - name: Audit the last day's selections
-        if: github.event_name == 'schedule'
         run: |
-          base=$(git rev-list --max-count=1 --first-parent --before=25.hours.ago HEAD)
-          review-gate run --audit --base "${base:-HEAD}" --github
-      - name: Record anew
-        if: ${{ !cancelled() && github.event_name == 'schedule' }}
-        run: review-gate record --refresh --block --github
+          coverage-diff "$RUNNER_TEMP/coverage.json" --github
       # The map decides what is skipped, so only the default branch saves one.
       - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}

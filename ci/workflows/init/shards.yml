@@ -1,7 +1,8 @@
 # Written by `ci-lanes init`. Make `gate` a required check.
 #
-# A push to the default branch records what each test uses. A pull request runs only the tests that it can reach, and
-# scores the coverage of its changed lines. Each night the whole suite checks that nothing was wrongly skipped.
+# A pull request runs only the tests that it can reach, and scores the coverage of its changed lines. The merge queue and
+# the default branch run every test, and check that the selection would have missed none. The default branch also
+# records what each test uses, and does so each night too, since new releases of packages make the map unfit.
 name: gatewright
 on:
   pull_request:
@@ -14,22 +15,8 @@ permissions:
   contents: read
 
 jobs:
-  # All shards must split the tests alike, so they get the same maps even if newer ones are saved meanwhile.
-  maps:
-    runs-on: ubuntu-latest
-    outputs:
-      key: ${{ steps.newest.outputs.cache-matched-key }}
-    steps:
-      - id: newest
-        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        with:
-          path: ${{ runner.temp }}/maps
-          key: test-map-3-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: test-map-3-
-          lookup-only: true
-
+  # A test file belongs to the same shard on every run, so each shard keeps a map of its own.
   tests:
-    needs: [maps]
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -50,39 +37,36 @@ jobs:
         run: |
           uv sync --locked --group test
           uv pip install pytest 'pytest-cov>=4.1' gatewright
-      # Without maps, every test runs.
+      # Without a map, every test of this shard runs.
       - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        if: needs.maps.outputs.key != ''
         with:
-          path: ${{ runner.temp }}/maps
-          key: ${{ needs.maps.outputs.key }}
-          fail-on-cache-miss: true
+          path: .git/gatewright/test-map
+          key: test-map-shard-${{ matrix.shard }}-of-3-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: test-map-shard-${{ matrix.shard }}-of-3-
       - name: Run the tests that the change can reach
-        if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: review-gate run --strict --timeout 21600 --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --map="$RUNNER_TEMP"/maps/{1..3} --github
+        if: github.event_name == 'pull_request'
+        run: |
+          review-gate run --strict --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --github
+      - name: Run every test
+        if: github.event_name == 'merge_group'
+        run: |
+          review-gate run --strict --audit --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --github
+      - name: Run every test, and renew the map
+        if: github.event_name == 'push' || github.event_name == 'schedule'
+        run: |
+          review-gate record --audit --block --shard "$SHARD/3" --github
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         with:
           name: coverage-${{ matrix.shard }}
           path: ${{ runner.temp }}/coverage/${{ matrix.shard }}.json
           overwrite: true
-      - name: Record
-        if: github.event_name == 'push'
-        run: review-gate record --block --shard "$SHARD/3" --map="$RUNNER_TEMP/maps/$SHARD" --map="$RUNNER_TEMP"/maps/{1..3} --github
-      - name: Audit the last day's selections
-        if: github.event_name == 'schedule'
-        run: |
-          base=$(git rev-list --max-count=1 --first-parent --before=25.hours.ago HEAD)
-          review-gate run --audit --base "${base:-HEAD}" --shard "$SHARD/3" --map="$RUNNER_TEMP"/maps/{1..3} --github
-      - name: Record anew
-        if: ${{ !cancelled() && github.event_name == 'schedule' }}
-        run: review-gate record --refresh --block --shard "$SHARD/3" --map="$RUNNER_TEMP/maps/$SHARD" --map="$RUNNER_TEMP"/maps/{1..3} --github
-      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      # The map decides what is skipped, so only the default branch saves one.
+      - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}
         with:
-          name: map-${{ matrix.shard }}
-          path: ${{ runner.temp }}/maps/${{ matrix.shard }}
-          overwrite: true
+          path: .git/gatewright/test-map
+          key: test-map-shard-${{ matrix.shard }}-of-3-${{ github.run_id }}-${{ github.run_attempt }}
 
   coverage:
     needs: [tests]
@@ -100,30 +84,15 @@ jobs:
           path: ${{ runner.temp }}/coverage
           merge-multiple: true
       - name: Score the changed lines
-        run: coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github
-
-  # The maps decide what is skipped, so only the default branch saves them.
-  save:
-    needs: [tests]
-    if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
-        with:
-          pattern: map-*
-          path: ${{ runner.temp }}/maps
-          merge-multiple: true
-      - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        with:
-          path: ${{ runner.temp }}/maps
-          key: test-map-3-${{ github.run_id }}-${{ github.run_attempt }}
+        run: |
+          coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github
 
   gate:
-    needs: [maps, tests, coverage, save]
+    needs: [tests, coverage]
     if: always()
     runs-on: ubuntu-latest
     steps:
-      # Each event skips one of `coverage` and `save`.
+      # The default branch skips `coverage`.
       - env:
           RESULTS: ${{ join(needs.*.result, ' ') }}
         run: for result in $RESULTS; do [ "$result" = success ] || [ "$result" = skipped ] || exit 1; done

@@ -6,27 +6,35 @@ use serde_json::{Value, json};
 const WORKFLOW: &str = ".github/workflows/gatewright.yml";
 
 /// A project in which `init` has run. The sharded one is managed by uv, so that both set-ups show.
-fn initialised(shards: &str) -> Sandbox {
+fn initialised(flags: &[&str]) -> Sandbox {
     let project = Sandbox::repository();
     let settings = "[project]\nname = 'shop'\n[dependency-groups]\ntest = ['pytest']\n";
     project.write("pyproject.toml", settings);
     project.write("tests/test_shop.py", "");
-    if shards != "1" {
+    if flags.contains(&"--shards=3") {
         project.write("uv.lock", "");
     }
-    let flags = ["init", "--install-from=gatewright", "--shards", shards];
+    let flags = [&["init", "--install-from=gatewright"], flags].concat();
     project.run("ci-lanes", &flags).exits(0);
     project
 }
 
-fn both() -> [Sandbox; 2] {
-    ["1", "3"].map(initialised)
+fn each_form() -> [Sandbox; 3] {
+    [
+        &[][..],
+        &["--shards=3"],
+        &["--shards=3", "--select-everywhere"],
+    ]
+    .map(initialised)
 }
 
 /// `ci/lint.sh` runs actionlint and zizmor on these copies.
 #[test]
 fn the_generated_workflows_are_the_stored_ones() {
-    for (project, name) in both().iter().zip(["one-machine", "shards"]) {
+    for (project, name) in each_form()
+        .iter()
+        .zip(["one-machine", "shards", "select-everywhere"])
+    {
         assert_generated_file(
             &format!("ci/workflows/init/{name}.yml"),
             &project.read(WORKFLOW),
@@ -36,7 +44,7 @@ fn the_generated_workflows_are_the_stored_ones() {
 
 #[test]
 fn the_gate_is_proved_and_each_of_its_guards_matters() {
-    for project in both() {
+    for project in each_form() {
         let check = || {
             project.run(
                 "ci-lanes",
@@ -51,13 +59,7 @@ fn the_gate_is_proved_and_each_of_its_guards_matters() {
         );
 
         let workflow = project.read(WORKFLOW);
-        let guards = [
-            "    if: always()\n",
-            " || exit 1",
-            "maps, ",
-            "tests, ",
-            "coverage, ",
-        ];
+        let guards = ["    if: always()\n", " || exit 1", "tests, ", ", coverage"];
         for guard in guards.into_iter().filter(|it| workflow.contains(it)) {
             // The gate is the last job.
             let (before, after) = workflow.rsplit_once(guard).unwrap();
@@ -77,7 +79,7 @@ fn the_gate_is_proved_and_each_of_its_guards_matters() {
 fn only_the_default_branch_saves_a_map() {
     let own_events =
         "${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}";
-    for project in both() {
+    for project in each_form() {
         let workflow: Value = serde_yaml::from_str(&project.read(WORKFLOW)).unwrap();
         assert_eq!(workflow["on"]["push"], json!({"branches": ["main"]}));
         assert!(workflow["on"].get("pull_request_target").is_none());

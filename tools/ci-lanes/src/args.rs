@@ -40,6 +40,9 @@ pub struct InitArgs {
     /// Spread the tests over this many machines (GitHub allows a matrix 256 jobs)
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
     pub shards: u16,
+    /// Select tests in the merge queue and on the default branch too, and run them all only at night
+    #[arg(long)]
+    pub select_everywhere: bool,
     /// What the workflow gives pip to install Gatewright [default: this version, from its git URL if
     /// it came from one, or else from PyPI]
     #[arg(long, value_name = "REQUIREMENT")]

@@ -17,23 +17,11 @@
           path: .git/gatewright/test-map
           key: test-map-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: test-map-<<shards>>-
-      - name: Run the tests that the change can reach
-        if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: review-gate run --strict --timeout 21600 --coverage "$RUNNER_TEMP/coverage.json" --github
+<<test_steps>>
       - name: Score the changed lines
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: coverage-diff "$RUNNER_TEMP/coverage.json" --github
-      - name: Record
-        if: github.event_name == 'push'
-        run: review-gate record --block --github
-      - name: Audit the last day's selections
-        if: github.event_name == 'schedule'
         run: |
-          base=$(git rev-list --max-count=1 --first-parent --before=25.hours.ago HEAD)
-          review-gate run --audit --base "${base:-HEAD}" --github
-      - name: Record anew
-        if: ${{ !cancelled() && github.event_name == 'schedule' }}
-        run: review-gate record --refresh --block --github
+          <<coverage_diff>> <<report>> --github
       # The map decides what is skipped, so only the default branch saves one.
       - uses: <<save>>
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}

@@ -1,19 +1,5 @@
-  # All shards must split the tests alike, so they get the same maps even if newer ones are saved meanwhile.
-  maps:
-    runs-on: ubuntu-latest
-    outputs:
-      key: ${{ steps.newest.outputs.cache-matched-key }}
-    steps:
-      - id: newest
-        uses: <<restore>>
-        with:
-          path: ${{ runner.temp }}/maps
-          key: test-map-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: test-map-<<shards>>-
-          lookup-only: true
-
+  # A test file belongs to the same shard on every run, so each shard keeps a map of its own.
   tests:
-    needs: [maps]
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -32,39 +18,25 @@
       - name: Install
         run: |
           <<install>>
-      # Without maps, every test runs.
+      # Without a map, every test of this shard runs.
       - uses: <<restore>>
-        if: needs.maps.outputs.key != ''
         with:
-          path: ${{ runner.temp }}/maps
-          key: ${{ needs.maps.outputs.key }}
-          fail-on-cache-miss: true
-      - name: Run the tests that the change can reach
-        if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
-        run: review-gate run --strict --timeout 21600 --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/<<shards>>" --map="$RUNNER_TEMP"/maps/{1..<<shards>>} --github
+          path: .git/gatewright/test-map
+          key: test-map-shard-${{ matrix.shard }}-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: test-map-shard-${{ matrix.shard }}-of-<<shards>>-
+<<test_steps>>
       - uses: <<upload>>
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         with:
           name: coverage-${{ matrix.shard }}
           path: ${{ runner.temp }}/coverage/${{ matrix.shard }}.json
           overwrite: true
-      - name: Record
-        if: github.event_name == 'push'
-        run: review-gate record --block --shard "$SHARD/<<shards>>" --map="$RUNNER_TEMP/maps/$SHARD" --map="$RUNNER_TEMP"/maps/{1..<<shards>>} --github
-      - name: Audit the last day's selections
-        if: github.event_name == 'schedule'
-        run: |
-          base=$(git rev-list --max-count=1 --first-parent --before=25.hours.ago HEAD)
-          review-gate run --audit --base "${base:-HEAD}" --shard "$SHARD/<<shards>>" --map="$RUNNER_TEMP"/maps/{1..<<shards>>} --github
-      - name: Record anew
-        if: ${{ !cancelled() && github.event_name == 'schedule' }}
-        run: review-gate record --refresh --block --shard "$SHARD/<<shards>>" --map="$RUNNER_TEMP/maps/$SHARD" --map="$RUNNER_TEMP"/maps/{1..<<shards>>} --github
-      - uses: <<upload>>
+      # The map decides what is skipped, so only the default branch saves one.
+      - uses: <<save>>
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}
         with:
-          name: map-${{ matrix.shard }}
-          path: ${{ runner.temp }}/maps/${{ matrix.shard }}
-          overwrite: true
+          path: .git/gatewright/test-map
+          key: test-map-shard-${{ matrix.shard }}-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
 
   coverage:
     needs: [tests]
@@ -82,30 +54,15 @@
           path: ${{ runner.temp }}/coverage
           merge-multiple: true
       - name: Score the changed lines
-        run: coverage-diff "$RUNNER_TEMP"/coverage/{1..<<shards>>}.json --github
-
-  # The maps decide what is skipped, so only the default branch saves them.
-  save:
-    needs: [tests]
-    if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}
-    runs-on: ubuntu-latest
-    steps:
-      - uses: <<download>>
-        with:
-          pattern: map-*
-          path: ${{ runner.temp }}/maps
-          merge-multiple: true
-      - uses: <<save>>
-        with:
-          path: ${{ runner.temp }}/maps
-          key: test-map-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
+        run: |
+          <<coverage_diff>> "$RUNNER_TEMP"/coverage/{1..<<shards>>}.json --github
 
   gate:
-    needs: [maps, tests, coverage, save]
+    needs: [tests, coverage]
     if: always()
     runs-on: ubuntu-latest
     steps:
-      # Each event skips one of `coverage` and `save`.
+      # The default branch skips `coverage`.
       - env:
           RESULTS: ${{ join(needs.*.result, ' ') }}
         run: for result in $RESULTS; do [ "$result" = success ] || [ "$result" = skipped ] || exit 1; done

@@ -39,14 +39,8 @@ impl Job<'_> {
             let mut newest_first = self.github.caches.iter().rev();
             newest_first.find(|cache| cache.path == path && cache.key.starts_with(prefix))
         });
-        if let Some(id) = step["id"].as_str() {
-            let key = found.map(|cache| cache.key.clone()).unwrap_or_default();
-            self.context
-                .insert(format!("steps.{id}.outputs.cache-matched-key"), key);
-        }
         match found {
-            None => step["with"]["fail-on-cache-miss"] != true,
-            Some(_) if step["with"]["lookup-only"] == true => true,
+            None => true,
             Some(cache) => {
                 let places = json!({"copy": cache.copy, "path": path});
                 self.bash("mkdir -p $(dirname $path); cp -R $copy $path", &[&places])

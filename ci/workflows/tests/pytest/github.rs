@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use gw_testkit::{Run, Sandbox, offer_packages, python};
 use serde_json::{Value, json};
 
-use crate::expression::{Context, allows, expand};
+use crate::expression::{Context, allows};
 use crate::job::Job;
 
 pub enum Event {
@@ -15,6 +15,8 @@ pub enum Event {
     Schedule,
     /// It proposes a new text for one file.
     PullRequest(&'static str, String),
+    /// The same change, as an entry of the merge queue.
+    MergeGroup(&'static str, String),
 }
 
 /// What `actions/cache/save` stored.
@@ -90,7 +92,7 @@ impl GitHub {
                 needed.iter().all(|it| *it == "success"),
                 &context,
             ) {
-                result = self.run_matrix(name, job, &mut context, &mut log);
+                result = self.run_matrix(job, &context, &mut log);
             }
             results.insert(name.as_str(), result);
         }
@@ -102,13 +104,7 @@ impl GitHub {
         }
     }
 
-    fn run_matrix(
-        &mut self,
-        name: &str,
-        job: &Value,
-        context: &mut Context,
-        log: &mut String,
-    ) -> &'static str {
+    fn run_matrix(&mut self, job: &Value, context: &Context, log: &mut String) -> &'static str {
         let shards = job["strategy"]["matrix"]["shard"].as_array();
         let mut result = "success";
         for shard in shards.unwrap_or(&vec![Value::Null]) {
@@ -122,10 +118,6 @@ impl GitHub {
             if !running.run(job) {
                 result = "failure";
             }
-            for (output, value) in job["outputs"].as_object().into_iter().flatten() {
-                let value = expand(value, &running.context);
-                context.insert(format!("needs.{name}.outputs.{output}"), value);
-            }
         }
         result
     }
@@ -137,6 +129,14 @@ impl GitHub {
         let (name, payload) = match event {
             Event::Push => ("push", json!({"before": "0".repeat(40), "after": main})),
             Event::Schedule => ("schedule", json!({})),
+            Event::MergeGroup(path, text) => {
+                repository.git(&["switch", "--quiet", "--force-create", "queue"]);
+                repository.write(path, text);
+                let head = repository.commit();
+                let group =
+                    json!({"base_ref": "refs/heads/main", "base_sha": main, "head_sha": head});
+                ("merge_group", json!({"merge_group": group}))
+            }
             Event::PullRequest(path, text) => {
                 repository.git(&["switch", "--quiet", "--detach"]);
                 repository.write(path, text);

@@ -28,7 +28,8 @@ fn expect(github: &mut GitHub, event: Event, outcome: &str) {
     assert_eq!(run.outcome(), outcome, "{}", run.log);
 }
 
-fn play_all(shards: &str) {
+/// `folder` holds the project, and is empty or ends in a slash.
+fn github_with(folder: &str, flags: &[&str]) -> GitHub {
     let files = [
         ("pyproject.toml", SETTINGS),
         (".gitignore", "__pycache__/\n*.egg-info/\n"),
@@ -36,8 +37,16 @@ fn play_all(shards: &str) {
         (SOURCE, PRICES),
         ("tests/test_price.py", TESTS),
     ];
-    let github = &mut GitHub::with(&files, &["--shards", shards]);
-    let proposing = |old: &str, new: &str| Event::PullRequest(SOURCE, PRICES.replace(old, new));
+    let files = files.map(|(path, text)| (format!("{folder}{path}"), text));
+    GitHub::with(
+        &files.each_ref().map(|(path, text)| (path.as_str(), *text)),
+        flags,
+    )
+}
+
+fn play_all(github: &mut GitHub, source: &'static str, shards: usize) {
+    let proposing = |old: &str, new: &str| Event::PullRequest(source, PRICES.replace(old, new));
+    let queueing = |old: &str, new: &str| Event::MergeGroup(source, PRICES.replace(old, new));
     let harmless = || proposing("net * 2", "net + net");
 
     expect(github, Event::Push, "green: gross label");
@@ -50,8 +59,14 @@ fn play_all(shards: &str) {
         proposing("def gross", "# Tax.\ndef gross"),
         "green: ",
     );
-    expect(github, Event::Schedule, "green: gross label");
-    assert_eq!(github.caches.len(), 2, "a pull request saved a map");
+    expect(
+        github,
+        queueing("net * 2", "net + net"),
+        "green: gross label",
+    );
+    expect(github, queueing("* 2", "* 3"), "red: gross label");
+    expect(github, Event::Push, "green: gross label");
+    assert_eq!(github.caches.len(), 2 * shards, "a change saved a map");
 
     github.caches.clear();
     expect(github, harmless(), "green: gross label");
@@ -59,10 +74,21 @@ fn play_all(shards: &str) {
 
 #[test]
 fn on_one_machine() {
-    play_all("1");
+    play_all(&mut github_with("", &[]), SOURCE, 1);
 }
 
 #[test]
-fn in_shards() {
-    play_all("2");
+fn in_shards_and_in_a_subfolder() {
+    let github = &mut github_with("backend/", &["--shards", "2"]);
+    play_all(github, "backend/src/shop/price.py", 2);
+}
+
+#[test]
+fn selecting_everywhere_runs_every_test_only_at_night() {
+    let github = &mut github_with("", &["--select-everywhere"]);
+    expect(github, Event::Push, "green: gross label");
+    let harmless = PRICES.replace("net * 2", "net + net");
+    expect(github, Event::MergeGroup(SOURCE, harmless), "green: gross");
+    expect(github, Event::Push, "green: ");
+    expect(github, Event::Schedule, "green: gross label");
 }

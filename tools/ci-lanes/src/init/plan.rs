@@ -15,13 +15,18 @@ pub struct Plan {
     pub python: String,
     pub default_branch: String,
     pub shards: u16,
+    /// The folder in which the tests run, if all of them belong to one project below the root.
+    pub subproject: Option<String>,
+    /// Whether the merge queue and the default branch also run only what a change can reach.
+    pub selects_everywhere: bool,
     pub gatewright: OwnSource,
 }
 
 impl Plan {
     pub fn of(repo: &Repo, args: &InitArgs) -> Result<Self> {
         let project = Project::at(repo, &Head::WorkingTree)?;
-        let installation = Installation::of(&project, &project.tree().all_files(repo)?);
+        let files = project.tree().all_files(repo)?;
+        let installation = Installation::of(&project, &files);
         ensure!(
             !installation.test_folders.is_empty(),
             "found no Python tests here; add one, or name yours under `project: {{test: [GLOB]}}` in .gatewright.yml"
@@ -37,6 +42,8 @@ impl Plan {
             python,
             default_branch,
             shards: args.shards,
+            subproject: project.only_subproject(&files).map(|it| it.to_string()),
+            selects_everywhere: args.select_everywhere,
             gatewright: match &args.install_from {
                 Some(requirement) => OwnSource::Named(requirement.clone()),
                 None => OwnSource::of_this_program(),

@@ -22,6 +22,7 @@ pub fn answer(plan: &Plan, workflow: &str, is_dry_run: bool, common: &Common) ->
             "python": plan.python,
             "packages": packages(installation),
             "test_folders": installation.test_folders,
+            "working_directory": plan.subproject,
             "default_branch": plan.default_branch,
             "shards": plan.shards,
             "workflow": workflow,
@@ -39,9 +40,12 @@ pub fn answer(plan: &Plan, workflow: &str, is_dry_run: bool, common: &Common) ->
 }
 
 fn packages(installation: &Installation) -> Vec<String> {
-    let packages = installation.parts.iter().filter(|part| part.is_package);
+    let packages = installation
+        .components
+        .iter()
+        .filter(|component| component.is_package);
     packages
-        .map(|part| RepoPath::new(&part.folder).to_string())
+        .map(|component| RepoPath::new(&component.folder).to_string())
         .collect()
 }
 
@@ -52,14 +56,15 @@ fn findings(plan: &Plan) -> String {
         Installer::Uv => "uv",
         Installer::Poetry => "Poetry",
     };
-    let lists = installation.parts.iter();
+    let lists = installation.components.iter();
     let lists: Vec<String> = lists
-        .filter_map(|part| part.test_dependencies.as_ref().map(describe))
+        .filter_map(|component| component.test_dependencies.as_ref().map(describe))
         .collect();
     let rows = [
         ("python", format!("{}, with {installer}", plan.python)),
         ("packages", packages(installation).join(", ")),
         ("tests", installation.test_folders.join(", ")),
+        ("run in", plan.subproject.clone().unwrap_or_default()),
         ("test tools", lists.join(", ")),
         ("gatewright", plan.gatewright.requirement()),
     ];
@@ -88,8 +93,8 @@ fn describe(list: &TestDependencies) -> String {
 
 fn warnings(plan: &Plan) -> Vec<String> {
     let mut warnings = Vec::new();
-    let mut parts = plan.installation.parts.iter();
-    if parts.all(|part| part.test_dependencies.is_none()) {
+    let mut components = plan.installation.components.iter();
+    if components.all(|component| component.test_dependencies.is_none()) {
         warnings.push(
             "found no list of test dependencies, so the workflow installs only pytest and \
              pytest-cov; if the tests need more, list it with pytest in a dependency group `test`, \
@@ -125,6 +130,6 @@ fn next_steps(plan: &Plan) -> String {
         "Next:\n  \
          1. Commit it, and merge it into `{branch}`. That push records the test map; until then, everything runs.\n  \
          2. On GitHub, under Settings > Rules > Rulesets, make `gate` a required status check of `{branch}`.\n  \
-         3. Remove the job that ran the whole suite on pull requests, once the nightly audit has won your trust.\n"
+         3. Remove the job that ran the whole suite on pull requests, once the audits have won your trust.\n"
     )
 }

@@ -11,6 +11,21 @@ const HEAD: &str = include_str!("../../templates/head.yml");
 const ONE_MACHINE: &str = include_str!("../../templates/one-machine.yml");
 const SHARDS: &str = include_str!("../../templates/shards.yml");
 
+/// The parts of the workflow that say which event runs which tests.
+struct Policy {
+    purpose: &'static str,
+    test_steps: &'static str,
+}
+
+const BACKSTOP: Policy = Policy {
+    purpose: include_str!("../../templates/purpose-backstop.yml"),
+    test_steps: include_str!("../../templates/steps-backstop.yml"),
+};
+const SELECTIVE: Policy = Policy {
+    purpose: include_str!("../../templates/purpose-selective.yml"),
+    test_steps: include_str!("../../templates/steps-selective.yml"),
+};
+
 /// Each action is pinned to a commit, which no later push to its tag can change.
 const ACTIONS: [(&str, &str); 7] = [
     (
@@ -60,13 +75,21 @@ pub fn fill(plan: &Plan) -> Result<String> {
         ("shard_numbers", shard_numbers.join(", ")),
     ];
     values.extend(ACTIONS.map(|(name, action)| (name, action.to_owned())));
+    values.extend(commands(plan)?);
 
     let jobs = if plan.shards == 1 {
         ONE_MACHINE
     } else {
         SHARDS
     };
-    let mut template = format!("{HEAD}{jobs}");
+    let policy = if plan.selects_everywhere {
+        SELECTIVE
+    } else {
+        BACKSTOP
+    };
+    let mut template = format!("{HEAD}{jobs}")
+        .replace("<<purpose>>\n", policy.purpose)
+        .replace("<<test_steps>>\n", policy.test_steps);
     if installation.installer == Installer::Uv {
         let version = r#"python-version: "<<python>>""#;
         template = template
@@ -87,6 +110,27 @@ pub fn fill(plan: &Plan) -> Result<String> {
         value.map_or(found[0].to_owned(), |(_, value)| value.clone())
     });
     Ok(filled.into_owned())
+}
+
+/// The pieces of the commands that run and score the tests.
+fn commands(plan: &Plan) -> Result<[(&'static str, String); 4]> {
+    let mut folder = String::new();
+    if let Some(subproject) = &plan.subproject {
+        folder = format!(" -C {}", install_steps::quote(&format!("./{subproject}"))?);
+    }
+    let (report, shard) = match plan.shards {
+        1 => (r#""$RUNNER_TEMP/coverage.json""#, String::new()),
+        count => (
+            r#""$RUNNER_TEMP/coverage/$SHARD.json""#,
+            format!(r#" --shard "$SHARD/{count}""#),
+        ),
+    };
+    Ok([
+        ("review_gate", format!("review-gate{folder}")),
+        ("coverage_diff", format!("coverage-diff{folder}")),
+        ("report", report.to_owned()),
+        ("shard", shard),
+    ])
 }
 
 /// A YAML string that matches this branch alone. Git allows no other of a filter's special characters.

@@ -12,7 +12,7 @@ if ! cmp -s ci/requirements.txt "$tools/python/requirements.txt"; then
   hash -r
 fi
 
-from_conda=(actionlint buildifier cargo-deny shellcheck)
+from_conda=(actionlint buildifier cargo-deny git-lfs shellcheck)
 if ! type -P "${from_conda[@]}" >/dev/null; then
   if ! type -P micromamba >/dev/null; then
     echo "error: install ${from_conda[*]}, or micromamba to have them fetched from conda-forge" >&2

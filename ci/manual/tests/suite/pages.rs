@@ -9,7 +9,7 @@ use regex::Regex;
 
 /// The text of each page, by its path.
 pub fn all() -> BTreeMap<String, String> {
-    let mut paths = vec!["README.md".to_owned()];
+    let mut paths = Vec::from(["README.md", "CHANGELOG.md", "CONTRIBUTING.md"].map(String::from));
     for folder in ["docs", "docs/guides"] {
         for entry in std::fs::read_dir(data(folder)).unwrap() {
             paths.push(format!("{folder}/{}", entry.unwrap().file_name().display()));

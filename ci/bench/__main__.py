@@ -38,7 +38,7 @@ def main() -> int:
         action="append",
         default=[],
         metavar=("CHECKOUT", "ENVIRONMENT", "BUGS"),
-        help="a real project for `selection`; repeatable",
+        help="a real project for `selection`, with the output of ci/bench/plant.py; repeatable",
     )
     parser.add_argument("--programs", type=Path, help="a folder of built programs (default: build them)")
     args = parser.parse_args()

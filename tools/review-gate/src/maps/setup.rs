@@ -56,8 +56,7 @@ pub fn command_digest(runner: &Runner) -> CommandDigest {
     if !folder.is_root() {
         command = format!("cd {} && {command}", quote(folder.as_str()));
     }
-    let names = words
-        .iter()
-        .filter_map(|word| pytest_options::name_of(word));
+    let of_pytest = words.iter().skip_while(|word| !word.ends_with("pytest"));
+    let names = of_pytest.filter_map(|word| pytest_options::name_of(word));
     CommandDigest::new(&command, &names.collect::<Vec<_>>())
 }

@@ -2,7 +2,7 @@
 
 mod base;
 mod head;
-mod stale_bytecode;
+pub mod stale_bytecode;
 mod tested;
 
 use std::collections::HashSet;

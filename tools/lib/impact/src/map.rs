@@ -167,16 +167,32 @@ impl TestMap {
 
     /// The paths that something was seen to read.
     pub fn read_paths(&self) -> impl Iterator<Item = &str> {
-        let is_read = |index: usize| {
-            matches!(
-                self.graph.find(&Node::Content(FileId(index as u32))),
-                Ok(Some(_))
-            )
+        self.paths_with(Node::Content, |_| true)
+    }
+
+    /// The folders that something was seen to list.
+    pub fn listed_folders(&self) -> impl Iterator<Item = &str> {
+        self.paths_with(Node::Listing, |file| file.origin != Origin::Git)
+    }
+
+    fn paths_with(
+        &self,
+        node: fn(FileId) -> Node,
+        may_have_it: fn(&File) -> bool,
+    ) -> impl Iterator<Item = &str> {
+        let has_node = move |index: usize| {
+            let found = self.graph.find(&node(FileId(index as u32)));
+            matches!(found, Ok(Some(_)))
         };
         let files = self.files.iter().enumerate();
         files
-            .filter(move |(index, _)| is_read(*index))
+            .filter(move |(index, file)| may_have_it(file) && has_node(*index))
             .map(|(_, file)| file.path.as_str())
+    }
+
+    /// Whether the map has this path, as a file, a folder or something that was looked for.
+    pub fn knows(&self, path: &str) -> bool {
+        self.file_id(path).is_some()
     }
 
     /// Whether the tests loaded this file as a module, so that a change of it needs its outline.

@@ -1,4 +1,6 @@
 //! What the recorder saw in one run. The field names are those of its JSON.
+//!
+//! A kind of fact that is not known here is an error, since dropping it would skip a test.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -45,21 +47,23 @@ pub struct Line {
 
 /// What one actor used. An actor can have several traces.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Trace {
     pub actor: Actor,
     /// The first lines of the functions that it entered, by file.
     pub entered: BTreeMap<String, Vec<u32>>,
     /// The same for the functions whose signature or code it read.
     pub inspected: BTreeMap<String, Vec<u32>>,
-    /// This can hold `annotations` and `docstrings`.
-    pub reflected: Vec<String>,
+    pub reflected: Vec<Reflected>,
 
     pub read: Vec<String>,
     /// A library opened these, and may keep what it read.
     pub read_by_library: Vec<String>,
+    /// It asked whether these exist, or for their size or time.
     pub checked: Vec<String>,
+    pub checked_by_library: Vec<String>,
     pub listed: Vec<String>,
+    pub listed_by_library: Vec<String>,
 
     /// The module names in the import statements that a module ran as it loaded.
     pub imported: Vec<String>,
@@ -74,15 +78,37 @@ pub struct Trace {
     pub ran_as_main: Vec<String>,
 
     pub used_fixture: Vec<String>,
-    /// For each child process, whether the project's code was behind it.
-    pub started_process: Vec<bool>,
+    pub started_process: Vec<Started>,
     /// Each of these completes the sentence "it ...".
     pub unobserved: Vec<String>,
 }
 
+/// What an actor read of functions or classes that it need not name.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reflected {
+    Annotations,
+    Docstrings,
+}
+
+/// Whether the project's code was behind a child process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Started {
+    ByProject,
+    ByOthers,
+}
+
+impl Trace {
+    pub fn listed_folders(&self) -> impl Iterator<Item = &str> {
+        let folders = self.listed.iter().chain(&self.listed_by_library);
+        folders.map(String::as_str)
+    }
+}
+
 /// What one pytest process reports as it ends.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Process {
     pub suite: Suite,
     pub modules: Vec<Module>,
@@ -97,6 +123,8 @@ pub struct Process {
     pub standard_names: Vec<String>,
     pub import_folders: Vec<String>,
     pub written: Vec<String>,
+    /// If this is set, the kernel did not show every file that C code opened, and it says why.
+    pub unwatched_because: Option<String>,
 }
 
 /// Where pytest looks for tests.
@@ -145,7 +173,9 @@ impl Recording {
                     &trace.read,
                     &trace.read_by_library,
                     &trace.checked,
+                    &trace.checked_by_library,
                     &trace.listed,
+                    &trace.listed_by_library,
                 ]
                 .into_iter()
                 .flatten(),

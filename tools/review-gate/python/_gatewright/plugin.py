@@ -35,7 +35,7 @@ if request.PURPOSE == "record":
         raise pytest.UsageError("recording needs Python 3.9 or later")
     from _gatewright.recorder import hooks
 
-    hooks.start()
+    _recorder = hooks.start_recorder()
 
 
 class Process:
@@ -80,7 +80,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Process(events))
     config.pluginmanager.register(Describer(config))
     if request.PURPOSE == "record":
-        config.pluginmanager.register(hooks.Recorder(events))
+        config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events))
     if request.SELECT:
         from _gatewright import selection
 

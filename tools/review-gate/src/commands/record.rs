@@ -1,5 +1,6 @@
 //! `record`: runs the plan under the recorder, and writes the test map.
 
+mod always_run;
 mod summary;
 
 use std::path::Path;
@@ -16,10 +17,11 @@ use crate::plan::{self, Basis, Checkout, Facts, Grounds, Plan, WhyWhole};
 use crate::render::failures;
 use crate::runner::Purpose;
 use crate::shard_times;
-use crate::sides::HeadSide;
+use crate::sides::{HeadSide, stale_bytecode};
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::{Membership, TestsToRun};
 use crate::workspace::{RunnerFlags, Workspace};
+use always_run::AlwaysRun;
 use summary::Summary;
 
 /// This is what `--junitxml` holds when the map was up to date and no test ran.
@@ -77,6 +79,8 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let head = HeadSide::new(&workspace, &runner);
     let plan = plan::make(&facts, &head)?;
 
+    // The tests must run the very code that the map takes its fingerprints of.
+    stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
     let run = record(&head, &plan, &sources, args.junitxml.as_deref())?;
     let failed: Vec<Test> = run.failed_tests().cloned().collect();
     failures::show(&failures::tracebacks(failed.iter(), &run.output), common)?;
@@ -105,6 +109,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         tests_in_map: map.timed_tests().map(|test| test.cases as usize).sum(),
         audit: plan.audited().map(|audited| Audit::of(audited, &failed)),
         why_whole: plan.basis().why_whole().cloned(),
+        always_run: AlwaysRun::of(&map)?,
         failed,
     };
     summary.print(common)?;
@@ -132,7 +137,7 @@ fn record(
         return Ok(TestRun::default());
     }
     let purpose = Purpose::Record {
-        memoizers: &sources.memoizers_json()?,
+        instructions: &sources.instructions()?,
         junit_copy,
     };
     let run = head.run_for(purpose, "recording", plan.tests())?;
@@ -143,6 +148,12 @@ fn record(
         }
         output::aside(&diagnosis);
         bail!("the map is left as it was, because {why}; mend that, and record again");
+    }
+    let mut processes = run.observed.processes.iter();
+    if let Some(why) = processes.find_map(|process| process.unwatched_because.as_ref()) {
+        output::warning(&format!(
+            "the files that C code opens may be missing from the map, because {why}"
+        ));
     }
     Ok(run)
 }

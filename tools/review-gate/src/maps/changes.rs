@@ -12,7 +12,7 @@ use gw_python::limits::MAX_SOURCE_BYTES;
 use gw_python::{Definitions, Source};
 use rayon::prelude::*;
 
-use crate::maps::contents::{Listed, content_on_disk};
+use crate::maps::contents::{Listed, content_on_disk, entries_on_disk};
 use crate::shard_times;
 use crate::workspace::Workspace;
 
@@ -96,6 +96,23 @@ impl<'a, 'r> Describer<'a, 'r> {
         let mut through_links = self.assumed_changes(map, self.links_to(&changes).into_iter());
         through_links.retain(|link| link.may_hold_tests);
         changes.append(&mut through_links);
+        changes.extend(self.new_ignored_entries(map));
+        changes
+    }
+
+    /// Git does not list what it ignores, and a test that lists a folder finds it all the same.
+    fn new_ignored_entries(&self, map: &TestMap) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for folder in map.listed_folders() {
+            for path in entries_on_disk(self.repo.root(), folder) {
+                if !map.knows(&path) && !self.listed.has(&path) && !self.own_files.contains(&path) {
+                    changes.push(Change {
+                        kind: FileKind::Inert,
+                        ..Change::new(path, Version::Absent, Version::Opaque)
+                    });
+                }
+            }
+        }
         changes
     }
 

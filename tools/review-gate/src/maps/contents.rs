@@ -7,8 +7,11 @@ use std::path::Path;
 use anyhow::Result;
 use gw_changes::{Head, Repo};
 use gw_impact::Content;
+use gw_project::RepoPath;
 use gw_python::Fingerprint;
 use sha2::{Digest, Sha256};
+
+use crate::ignored_files;
 
 /// The files that git lists.
 #[derive(Default)]
@@ -44,6 +47,13 @@ impl Listed {
         Ok(listed)
     }
 
+    /// Whether git lists this file, or any file in this folder.
+    pub fn has(&self, path: &str) -> bool {
+        let inside = format!("{path}/");
+        let next = self.contents.range(inside.clone()..).next();
+        self.contents.contains_key(path) || next.is_some_and(|(next, _)| next.starts_with(&inside))
+    }
+
     /// A recording can vouch only for the files that were there. Any other is new once it appears.
     pub fn on_disk(repo: &Repo) -> Result<Self> {
         let mut listed = Self::at(repo, &Head::WorkingTree)?;
@@ -72,4 +82,16 @@ pub fn content_on_disk(path: &Path) -> Content {
         return Content::Unsteady;
     }
     Content::File(Fingerprint::of(&hasher.finalize()))
+}
+
+/// The paths in a folder, apart from what git, Python and pytest keep there for themselves.
+pub fn entries_on_disk(root: &Path, folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(root.join(folder)).into_iter().flatten();
+    let names = entries
+        .flatten()
+        .map(|it| it.file_name().display().to_string());
+    let inputs = names.filter(|name| name != ".git" && !ignored_files::is_in_cache_folder(name));
+    inputs
+        .map(|name| RepoPath::new(folder).join(&name))
+        .collect()
 }

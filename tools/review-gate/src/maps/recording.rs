@@ -7,15 +7,17 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 use gw_impact::{
-    Content, Memoizers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult,
+    Content, Memoizers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult, Trace,
 };
 use gw_junit::Status;
+use gw_project::RepoPath;
 use gw_python::Definitions;
 use rayon::prelude::*;
+use serde_json::json;
 
 use crate::ignored_files;
 use crate::maps::changes::parse;
-use crate::maps::contents::{Listed, content_on_disk};
+use crate::maps::contents::{Listed, content_on_disk, entries_on_disk};
 use crate::test_run::TestRun;
 
 /// A larger data file is no template, and its words are not read.
@@ -46,12 +48,13 @@ fn parse_all<'p>(
 impl<'a> Sources<'a> {
     pub fn read(root: &'a Path, listed: &'a Listed) -> Self {
         let listed = &listed.contents;
+        let read_at = SystemTime::now();
         let modules = parse_all(root, listed.keys().map(String::as_str));
         Self {
             root,
             listed,
             modules,
-            read_at: SystemTime::now(),
+            read_at,
         }
     }
 
@@ -59,8 +62,8 @@ impl<'a> Sources<'a> {
         Memoizers::among(self.modules.values())
     }
 
-    /// Lists the memoizers as `python/_gatewright/recorder/sources.py` reads them.
-    pub fn memoizers_json(&self) -> Result<String> {
+    /// Tells the recorder the memoizers, and the folders that the kernel is to watch.
+    pub fn instructions(&self) -> Result<String> {
         let memoizers = self.memoizers();
         let mut by_path: BTreeMap<&str, Vec<[u32; 3]>> = BTreeMap::new();
         for (path, module) in &self.modules {
@@ -73,7 +76,10 @@ impl<'a> Sources<'a> {
                 by_path.entry(path).or_default().push(lines);
             }
         }
-        Ok(serde_json::to_string(&by_path)?)
+        let files = self.listed.keys().map(|path| RepoPath::new(path));
+        let folders: BTreeSet<&str> = files.map(|file| file.parent().as_str()).collect();
+        let instructions = json!({"memoizers": by_path, "folders": folders});
+        Ok(serde_json::to_string(&instructions)?)
     }
 
     /// Parses the modules that git ignores, such as generated ones, now that the run has named them.
@@ -95,10 +101,17 @@ impl<'a> Sources<'a> {
         earlier: Option<&TestMap>,
     ) -> BTreeMap<String, SourceFile<'_>> {
         let mut files = BTreeMap::new();
+        let processes = recording.processes.iter();
+        let mut outputs: HashSet<&str> = processes
+            .flat_map(|process| &process.written)
+            .map(String::as_str)
+            .collect();
         let after = &after.contents;
         for (path, before) in self.listed {
-            // The tests may have used either version of a file that was edited as they ran.
-            let content = if after.get(path) == Some(before) {
+            // The tests may have used either version of a file that was edited as they ran, even if it
+            // was changed back.
+            let was_touched = self.is_new(path) && !outputs.contains(path.as_str());
+            let content = if after.get(path) == Some(before) && !was_touched {
                 *before
             } else {
                 Content::Unsteady
@@ -106,11 +119,6 @@ impl<'a> Sources<'a> {
             files.insert(path.clone(), self.file(path, content, Origin::Git));
         }
 
-        let processes = recording.processes.iter();
-        let mut outputs: HashSet<&str> = processes
-            .flat_map(|process| &process.written)
-            .map(String::as_str)
-            .collect();
         outputs.extend(earlier.into_iter().flat_map(TestMap::outputs));
         let appeared = after
             .keys()
@@ -128,6 +136,16 @@ impl<'a> Sources<'a> {
                     path.to_owned(),
                     self.unlisted_file(path, outputs.contains(path)),
                 );
+            }
+        }
+
+        let listed_now = recording.traces.iter().flat_map(Trace::listed_folders);
+        for folder in listed_now.chain(earlier.into_iter().flat_map(TestMap::listed_folders)) {
+            for path in entries_on_disk(self.root, folder) {
+                if !files.contains_key(&path) {
+                    let file = self.unlisted_file(&path, outputs.contains(path.as_str()));
+                    files.insert(path, file);
+                }
             }
         }
 
@@ -163,14 +181,16 @@ impl<'a> Sources<'a> {
             return self.file(path, Content::Folder, Origin::Unwatched);
         }
         let on_disk = self.root.join(path);
-        let is_new = on_disk
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .is_ok_and(|time| time >= self.read_at);
-        if is_written || is_new || ignored_files::is_in_cache_folder(path) {
+        if is_written || self.is_new(path) || ignored_files::is_in_cache_folder(path) {
             return self.file(path, Content::Absent, Origin::Unwatched);
         }
         self.file(path, content_on_disk(&on_disk), Origin::Disk)
+    }
+
+    /// Whether the file was written after the recording began. A time in the future says nothing.
+    fn is_new(&self, path: &str) -> bool {
+        let modified = self.root.join(path).metadata().and_then(|it| it.modified());
+        modified.is_ok_and(|time| time >= self.read_at && time <= SystemTime::now())
     }
 
     fn text_of(&self, path: &str) -> Option<String> {

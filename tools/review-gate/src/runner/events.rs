@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
 use serde::Deserialize;
@@ -60,7 +60,7 @@ pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
     let mut any_session = false;
     for file in files {
         let events = BufReader::new(File::open(file)?);
-        any_session |= read_process(events, exit_code.is_none(), &mut run);
+        any_session |= read_process(events, exit_code.is_none(), &mut run)?;
     }
     if !any_session {
         return Ok(None);
@@ -72,7 +72,7 @@ pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
 }
 
 /// Adds one process's events to `run`, and returns whether that process began a session.
-fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> bool {
+fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> Result<bool> {
     let mut has_started = false;
     let mut has_finished = false;
     let mut running = None;
@@ -111,6 +111,11 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> b
                 is_recording = false;
                 run.observed.processes.push(*process);
             }
+            Err(error) if error.is_data() => {
+                bail!(
+                    "the pytest plugin reported what the program does not know ({error}); please report this bug"
+                )
+            }
             Err(_) => break,
         }
     }
@@ -124,7 +129,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> b
             .extend(running.filter(|_| !was_stopped).map(crashed));
     }
     run.tests.append(&mut failing);
-    has_started
+    Ok(has_started)
 }
 
 fn crashed(test: Running) -> Test {

@@ -44,11 +44,19 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/audit.py",
     "_gatewright/recorder/callers.py",
     "_gatewright/recorder/calls.py",
+    "_gatewright/recorder/facts.py",
     "_gatewright/recorder/files.py",
     "_gatewright/recorder/hooks.py",
     "_gatewright/recorder/imports.py",
+    "_gatewright/recorder/kernel.py",
     "_gatewright/recorder/ledger.py",
     "_gatewright/recorder/modules.py",
+    "_gatewright/recorder/monitoring.py",
+    "_gatewright/recorder/native.py",
+    "_gatewright/recorder/processes.py",
+    "_gatewright/recorder/profiling.py",
+    "_gatewright/recorder/recorder.py",
+    "_gatewright/recorder/reflection.py",
     "_gatewright/recorder/report.py",
     "_gatewright/recorder/sources.py",
     "_gatewright/recorder/spy.py",
@@ -122,10 +130,10 @@ impl Request<'_> {
         fs::create_dir_all(folder.join("_gatewright"))?;
         fs::create_dir(folder.join("events"))?;
         write_sources(folder, FILES)?;
-        if let Purpose::Record { memoizers, .. } = self.purpose {
+        if let Purpose::Record { instructions, .. } = self.purpose {
             fs::create_dir(folder.join(RECORDER))?;
             write_sources(folder, RECORDER_FILES)?;
-            fs::write(folder.join("memoizers.json"), memoizers)?;
+            fs::write(folder.join("recorder.json"), instructions)?;
         }
         if let Some(cache) = self.bytecode_cache {
             // Without the cache the plugin is only compiled again.

@@ -13,8 +13,8 @@ pub enum Purpose<'a> {
     Confirm,
     TestBase,
     Record {
-        /// The JSON that `python/_gatewright/recorder/sources.py` reads.
-        memoizers: &'a str,
+        /// The JSON that `python/_gatewright/recorder/hooks.py` reads.
+        instructions: &'a str,
         /// Where to leave a copy of the JUnit XML.
         junit_copy: Option<&'a Path>,
     },

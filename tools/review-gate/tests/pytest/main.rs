@@ -9,6 +9,7 @@ mod in_ci;
 mod job_summary;
 mod own_code;
 mod random_edits;
+mod recording;
 mod reports;
 mod same_failure;
 mod secrets;

@@ -6,9 +6,9 @@ use gw_python::{Kind, Reflection};
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::map::PytestRole;
+use crate::map::{Content, Origin, PytestRole};
 use crate::node::{FileId, ItemId, Node, Unnamed};
-use crate::recording::{Actor, Line, Process, Recording, Trace};
+use crate::recording::{Actor, Line, Process, Recording, Reflected, Started, Trace};
 
 struct Observer<'t, 'a> {
     graph: &'t mut GraphBuilder,
@@ -98,10 +98,9 @@ impl Observer<'_, '_> {
             self.graph.observe(&Node::Signature(item), user);
         }
         for kind in &trace.reflected {
-            let unnamed = if kind == "docstrings" {
-                Unnamed::Docstring
-            } else {
-                Unnamed::Annotation
+            let unnamed = match kind {
+                Reflected::Docstrings => Unnamed::Docstring,
+                Reflected::Annotations => Unnamed::Annotation,
             };
             self.graph.observe(&Node::Any(unnamed), user);
         }
@@ -132,9 +131,7 @@ impl Observer<'_, '_> {
             // the file, as Jinja does, or where the file is a test itself.
             let is_followed =
                 self.table.loaded_now.contains(&file) || self.table.collected_now.contains(&file);
-            if !is_followed
-                && self.table.files[file.index()].origin != crate::map::Origin::Unwatched
-            {
+            if !is_followed && self.table.files[file.index()].origin != Origin::Unwatched {
                 self.graph.observe(&Node::Content(file), &Node::Session);
             }
         }
@@ -144,6 +141,26 @@ impl Observer<'_, '_> {
         for folder in self.ids(&trace.listed) {
             self.graph.observe(&Node::Listing(folder), user);
         }
+        // A library may remember what a folder held, or that a path was not there, for later tests.
+        for folder in self.ids(&trace.listed_by_library) {
+            self.graph.observe(&Node::Listing(folder), user);
+            if !self.is_output(folder) {
+                self.graph.observe(&Node::Listing(folder), &Node::Session);
+            }
+        }
+        for file in self.ids(&trace.checked_by_library) {
+            self.graph.observe(&Node::Presence(file), user);
+            let is_absent = self.table.files[file.index()].content == Content::Absent;
+            if is_absent && !self.is_output(file) {
+                self.graph.observe(&Node::Presence(file), &Node::Session);
+            }
+        }
+    }
+
+    /// Whether the tests write this path themselves.
+    fn is_output(&self, file: FileId) -> bool {
+        let file = &self.table.files[file.index()];
+        file.origin == Origin::Unwatched && file.content == Content::Absent
     }
 
     fn add_imports(&mut self, trace: &Trace, user: &Node) {
@@ -242,7 +259,7 @@ impl Observer<'_, '_> {
             self.graph.observe(&Node::Fixture(key.clone()), user);
         }
         // The session's own children, such as pytest-xdist's workers, run no code of a test.
-        let counts = |is_projects: &bool| *is_projects || *user != Node::Session;
+        let counts = |started: &Started| *started == Started::ByProject || *user != Node::Session;
         let process = trace
             .started_process
             .iter()

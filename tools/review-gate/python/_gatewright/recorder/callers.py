@@ -5,84 +5,76 @@ from __future__ import annotations
 from sys import _getframe
 
 from _gatewright import places
-from _gatewright.recorder import sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
+    from typing import Literal
 
-PROJECT = "project"
-PYTEST = "pytest"
-# This is the import system, or the recorder itself. What they read is no input of a test.
-MACHINERY = "machinery"
-LIBRARY = "library"
+    from _gatewright.recorder.sources import Sources
+
+    # The machinery is the import system, or the recorder itself. What they read is no input of a test.
+    Owner = Literal["project", "pytest", "machinery", "library"]
 
 _PYTEST_PACKAGES = ("_pytest", "pluggy", "pytest", "py", "xdist", "execnet", "pytest_cov", "coverage", "iniconfig")
 _MACHINERY_MODULES = ("importlib.metadata", "importlib_metadata", "_pytest.assertion.rewrite", "zipimport")
 _IMPORTER_FUNCTIONS = ("get_code", "_fill_cache", "set_data", "_path_stat")
-_owner_by_file: dict[str, str | None] = {}
 
 
-def of_this_call(skip_machinery: bool = False) -> str:
-    """The owner of the nearest frame that is neither the recorder's nor the standard library's."""
-    frame: FrameType | None = _getframe(1)
-    while frame is not None:
-        if frame.f_globals.get("__package__") == __package__:
+class Callers:
+    def __init__(self, sources: Sources) -> None:
+        self._project_files = sources.paths
+        self._owner_by_file: dict[str, Owner | None] = {}
+
+    def of_this_call(self, skip_machinery: bool = False) -> Owner:
+        """The owner of the nearest frame that is neither the recorder's nor the standard library's."""
+        frame: FrameType | None = _getframe(1)
+        while frame is not None:
+            if frame.f_globals.get("__package__") == __package__:
+                frame = frame.f_back
+                continue
+            code = frame.f_code
+            if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
+                return "machinery"
+            owner = self._owner(code.co_filename, frame)
+            if owner is not None and not (skip_machinery and owner == "machinery"):
+                return owner
             frame = frame.f_back
-            continue
-        code = frame.f_code
-        if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
-            return MACHINERY
-        owner = _owner(code.co_filename, frame)
-        if owner is not None and not (skip_machinery and owner == MACHINERY):
-            return owner
-        frame = frame.f_back
-    return LIBRARY
+        return "library"
+
+    def _owner(self, file: str, frame: FrameType) -> Owner | None:
+        if file in self._project_files:
+            return "project"
+        if file not in self._owner_by_file:
+            self._owner_by_file[file] = _owner_of_foreign(file, str(frame.f_globals.get("__name__")))
+        return self._owner_by_file[file]
+
+    def has_project_frame(self) -> bool:
+        project_files = self._project_files
+        frame: FrameType | None = _getframe(1)
+        # Reading a frame's code raises an audit event, which costs far more than reading its globals.
+        while frame is not None and frame.f_globals.get("__file__") not in project_files:
+            frame = frame.f_back
+        return frame is not None
+
+    def is_library_loading(self) -> bool:
+        """Whether the top level of a library's module is nearer than any frame of the project."""
+        frame: FrameType | None = _getframe(1)
+        while frame is not None and frame.f_code.co_filename not in self._project_files:
+            if frame.f_code.co_name == "<module>" and getattr(frame.f_globals.get("__spec__"), "_initializing", False):
+                return True
+            frame = frame.f_back
+        return False
 
 
-def _owner(file: str, frame: FrameType) -> str | None:
-    if file in sources.paths:
-        return PROJECT
-    if file not in _owner_by_file:
-        module = str(frame.f_globals.get("__name__"))
-        package = module.partition(".")[0]
-        owner: str | None = LIBRARY
-        if package == "_gatewright" or module.startswith(_MACHINERY_MODULES):
-            owner = MACHINERY
-        elif package in _PYTEST_PACKAGES:
-            owner = PYTEST
-        elif file.startswith("<frozen") or places.is_standard_file(file):
-            owner = None
-        elif file.startswith("<"):
-            # This is a doctest, or other code that was run from a string.
-            owner = PROJECT
-        _owner_by_file[file] = owner
-    return _owner_by_file[file]
-
-
-def is_pytest_inspecting(frame: FrameType | None) -> bool:
-    """pytest inspects every test and fixture several times, so this looks at as few frames as it can."""
-    while frame is not None:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package not in ("inspect", "asyncio", "functools"):
-            return package == "_pytest"
-        frame = frame.f_back
-    return False
-
-
-def has_project_frame() -> bool:
-    frame: FrameType | None = _getframe(1)
-    # Reading a frame's code raises an audit event, which costs far more than reading its globals.
-    while frame is not None and frame.f_globals.get("__file__") not in sources.paths:
-        frame = frame.f_back
-    return frame is not None
-
-
-def is_library_loading() -> bool:
-    """Whether the top level of a library's module is nearer than any frame of the project."""
-    frame: FrameType | None = _getframe(1)
-    while frame is not None and frame.f_code.co_filename not in sources.paths:
-        if frame.f_code.co_name == "<module>" and getattr(frame.f_globals.get("__spec__"), "_initializing", False):
-            return True
-        frame = frame.f_back
-    return False
+def _owner_of_foreign(file: str, module: str) -> Owner | None:
+    """The standard library has no owner, since it works for its caller."""
+    package = module.partition(".")[0]
+    if package == "_gatewright" or module.startswith(_MACHINERY_MODULES):
+        return "machinery"
+    if package in _PYTEST_PACKAGES:
+        return "pytest"
+    if file.startswith("<frozen") or places.is_standard_file(file):
+        return None
+    # This is a doctest, or other code that was run from a string.
+    return "project" if file.startswith("<") else "library"

@@ -3,56 +3,47 @@
 from __future__ import annotations
 
 import os
-from contextlib import contextmanager
+from json import load
 
 import pytest
 
-from _gatewright import places
+from _gatewright import places, request
 from _gatewright.outcomes import function_of
-from _gatewright.recorder import audit, calls, imports, ledger
+from _gatewright.recorder.facts import Trace
+from _gatewright.recorder.recorder import Recorder
 from _gatewright.recorder.report import Report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator
+    from collections.abc import Generator
     from typing import Any
 
     from _gatewright.events import Events
-    from _gatewright.recorder.ledger import Fact
-
-_session = ledger.facts
 
 
-def start() -> None:
-    calls.install()
-    audit.install()
-    imports.install()
+def start_recorder() -> Recorder:
+    with open(os.path.join(request.FOLDER, "recorder.json"), encoding="utf-8") as file:
+        instructions = load(file)
+    recorder = Recorder.for_this_python(instructions["memoizers"], instructions["folders"])
+    recorder.start()
+    return recorder
 
 
-@contextmanager
-def acting(actor: set[Fact]) -> Iterator[None]:
-    calls.check_still_watching()
-    before = ledger.switch_to(actor)
-    try:
-        yield
-    finally:
-        calls.check_still_watching()
-        ledger.switch_to(before)
-
-
-class Recorder:
-    def __init__(self, events: Events) -> None:
-        self._report = Report(events)
-        self._collections: dict[str, set[Fact]] = {}
+class RecordingPlugin:
+    def __init__(self, recorder: Recorder, events: Events) -> None:
+        self._recorder = recorder
+        self._ledger = recorder.ledger
+        self._report = Report(recorder, events)
+        self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.
         self._read_as_tests: set[str] = set()
-        self._fixtures: dict[str, set[Fact]] = {}
+        self._fixtures: dict[str, Trace] = {}
         # The keys of the shared fixtures that are set up now, by the name with which tests ask for them.
         self._alive: dict[str, set[str]] = {}
-        self._before_teardown: dict[str, set[Fact]] = {}
-        # The cases of one test function share a record, which is written when the next function begins.
+        self._before_teardown: dict[str, Trace] = {}
+        # The cases of one test function share a trace, which is written when the next function begins.
         self._test: tuple[str, str] | None = None
-        self._test_facts: set[Fact] = set()
+        self._test_trace = Trace()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -66,11 +57,11 @@ class Recorder:
         # pytest 7 names a package by its `__init__.py`.
         if type(collector).__name__ == "Package" and path.endswith("__init__.py"):
             path = os.path.dirname(path)
-        facts = self._collections.setdefault(path, set())
+        trace = self._collections.setdefault(path, Trace())
         # A collector is set up once, during the first of its tests, and on behalf of them all. For a package, that
         # looks for `pytest_plugins` and runs `setup_module`.
-        setattr(collector, "setup", acting(facts)(collector.setup))  # noqa: B010
-        with acting(facts):
+        setattr(collector, "setup", self._recorder.acting(trace)(collector.setup))  # noqa: B010
+        with self._recorder.acting(trace):
             yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -79,16 +70,16 @@ class Recorder:
         if test != self._test:
             self._write_test()
             self._test = test
-        ledger.is_testing = True
-        with acting(self._test_facts):
+        self._ledger.is_testing = True
+        with self._recorder.acting(self._test_trace):
             yield
-        ledger.is_testing = False
+        self._ledger.is_testing = False
 
     def _write_test(self) -> None:
         if self._test is not None:
             path, name = self._test
-            self._report.trace({"test": {"file": places.from_root(path) or "", "name": name}}, self._test_facts)
-            self._test_facts = set()
+            self._report.trace({"test": {"file": places.from_root(path) or "", "name": name}}, self._test_trace)
+            self._test_trace = Trace()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -99,7 +90,7 @@ class Recorder:
         # The request also knows what was asked for with `getfixturevalue`.
         for name in {*declared, *getattr(request, "_fixture_defs", ())}:
             for key in self._alive.get(name, ()):
-                ledger.facts.add(("used_fixture", key))
+                self._ledger.current.noted.add(("used_fixture", key))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
@@ -107,35 +98,33 @@ class Recorder:
             yield
             return
         key = _key_of(fixturedef)
-        facts = self._fixtures.setdefault(key, set())
-        ledger.facts.add(("used_fixture", key))
-        with acting(facts):
+        trace = self._fixtures.setdefault(key, Trace())
+        self._ledger.current.noted.add(("used_fixture", key))
+        with self._recorder.acting(trace):
             yield
             code = getattr(fixturedef.func, "__code__", None)
             may_ask = code is None or "request" in code.co_varnames
             self._note_fixtures_of(request if may_ask else None, fixturedef.argnames)
         self._alive.setdefault(fixturedef.argname, set()).add(key)
         # The last finalizer to be added is the first to run.
-        fixturedef.addfinalizer(lambda: self._before_teardown.setdefault(key, ledger.switch_to(facts)))
+        fixturedef.addfinalizer(lambda: self._before_teardown.setdefault(key, self._recorder.switch_to(trace)))
 
     @pytest.hookimpl(trylast=True)
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
         key = _key_of(fixturedef)
         if key in self._before_teardown:
-            ledger.switch_to(self._before_teardown.pop(key))
+            self._recorder.switch_to(self._before_teardown.pop(key))
             self._alive[fixturedef.argname].discard(key)
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self, config: pytest.Config) -> None:
-        calls.check_still_watching()
-        # What writing the report does is no part of the session.
-        ledger.switch_to(set())
+        self._recorder.stop()
         self._write_test()
-        self._report.trace({"session": None}, _session)
-        for path, facts in self._collections.items():
-            self._report.trace({"collection": path}, facts)
-        for key, facts in self._fixtures.items():
-            self._report.trace({"fixture": key}, facts)
+        self._report.trace({"session": None}, self._ledger.session)
+        for path, trace in self._collections.items():
+            self._report.trace({"collection": path}, trace)
+        for key, trace in self._fixtures.items():
+            self._report.trace({"fixture": key}, trace)
         self._report.finish(self._describe_suite(config))
 
     def _describe_suite(self, config: pytest.Config) -> dict[str, Any]:

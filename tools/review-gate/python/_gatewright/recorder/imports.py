@@ -3,62 +3,128 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import importlib
 import sys
 from sys import _getframe
 
-from _gatewright.recorder import callers, ledger, modules, sources
+from _gatewright.recorder.spy import Patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType, ModuleType
     from typing import Any
 
-# The top-level names that other code than the project's has imported. A new file could take the place of any of them.
-asked_by_others = {name.partition(".")[0] for name in sys.modules}
-# The project's modules that a library was the first to import. It may keep what it found, as Django keeps its URLs.
-first_imported_by_library: set[str] = set()
+    from _gatewright.recorder.callers import Callers
+    from _gatewright.recorder.facts import ImportKind
+    from _gatewright.recorder.ledger import Ledger
+    from _gatewright.recorder.modules import Modules
+    from _gatewright.recorder.sources import Sources
 
-# A new file that takes the name of one of these runs everything, so their importers need not be noted.
-_standard_at_start = frozenset(
-    name for name in sys.modules if name.partition(".")[0] in getattr(sys, "stdlib_module_names", ())
-)
-
-_builtin_import = builtins.__import__
 _bootstrap: Any = importlib.import_module("importlib._bootstrap")
-_import_by_name = _bootstrap._gcd_import
 
 
-def install() -> None:
-    for function in (_import, _import_module):
-        # `warnings` skips the frames of files with such a name, so a module's warning still points at its importer.
-        function.__code__ = function.__code__.replace(co_filename="<frozen importlib._bootstrap, recorded>")
-    builtins.__import__ = _import
-    # Every copy of `importlib.import_module` looks this up as it is called.
-    _bootstrap._gcd_import = _import_module
-    sys.meta_path.insert(0, _Finder())
+class ImportWatcher:
+    def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers) -> None:
+        self._ledger = ledger
+        self._sources = sources
+        self._modules = modules
+        self._callers = callers
+        self._patches = Patches()
+        # The top-level names that other code than the project's has imported. A new file could take the place of any.
+        self.asked_by_others = {name.partition(".")[0] for name in sys.modules}
+        # The project's modules that a library imported first. It may keep what it found, as Django keeps its URLs.
+        self.first_imported_by_library: set[str] = set()
+
+    def start(self) -> None:
+        self._patches.replace(builtins, "__import__", self._watching_statements(builtins.__import__))
+        # Every copy of `importlib.import_module` looks this up as it is called.
+        self._patches.replace(_bootstrap, "_gcd_import", self._watching_calls(_bootstrap._gcd_import))
+        sys.meta_path.insert(0, self)
+
+    def stop(self) -> None:
+        self._patches.undo()
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        """Finds nothing. It sees the names that `importlib.util.find_spec` is asked for, which no import shows."""
+        frame = _getframe(1).f_back
+        if frame is not None and frame.f_code.co_name == "find_spec" and "importlib" in frame.f_code.co_filename:
+            self._ledger.note("imported_in_function", name)
+
+    def _watching_statements(self, original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
+        # A new file that takes the name of one of these runs everything, so their importers need not be noted.
+        standard_names = getattr(sys, "stdlib_module_names", ())
+        standard_at_start = frozenset(name for name in sys.modules if name.partition(".")[0] in standard_names)
+
+        def watch(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
+            __tracebackhide__ = True
+            # Most imports are of this kind, so it comes before anything slow.
+            if not level and name in standard_at_start and name in sys.modules:
+                return original(name, globals, locals, fromlist, level)
+            frame = _getframe(1)
+            # A statement passes None or a tuple of names. A call, or C code, passes something else.
+            has_names = type(fromlist) is tuple and bool(fromlist)
+            is_statement = globals is frame.f_globals and (fromlist is None or has_names)
+            is_followed = is_statement and frame.f_code.co_filename in self._sources.paths
+            is_first = name not in sys.modules
+            try:
+                return original(name, globals, locals, fromlist, level)
+            except BaseException as error:
+                _drop_own_frame(error)
+                raise
+            finally:
+                if is_followed:
+                    self._note_statement(frame, _absolute(name, globals, level), fromlist)
+                elif isinstance(name, str):
+                    self._note_other_import(_absolute(name, globals, level), fromlist, is_first, is_statement)
+
+        return _disguised(watch, original)
+
+    def _watching_calls(self, original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
+        def watch(name: str, package: str | None = None, level: int = 0) -> ModuleType:
+            __tracebackhide__ = True
+            absolute = _absolute(name, {"__package__": package}, level)
+            is_first = absolute not in sys.modules
+            # The import system calls this for a module's parents, which are noted with the module.
+            is_for_parent = _getframe(1).f_code.co_name == "_call_with_frames_removed"
+            try:
+                return original(name, package, level)
+            except BaseException as error:
+                _drop_own_frame(error)
+                raise
+            finally:
+                if not is_for_parent and isinstance(absolute, str):
+                    self._note_other_import(absolute, (), is_first, False)
+
+        return _disguised(watch, original)
+
+    def _note_statement(self, frame: FrameType, name: str, fromlist: tuple[str, ...] | None) -> None:
+        # What a function imports at load time is a part of the statement that calls it.
+        kind: ImportKind = "imported" if frame.f_code.co_name == "<module>" else "imported_in_function"
+        self._ledger.note(kind, name)
+        for part in fromlist or ():
+            self._ledger.note(kind, f"{name}.{part}")
+
+    def _note_other_import(self, name: str, fromlist: Any, is_first: bool, is_statement: bool) -> None:
+        """Nothing shows which names such an importer uses, so it counts as holding all of the module."""
+        wanted = [name, *(f"{name}.{part}" for part in fromlist or ())]
+        is_projects = any(each in self._modules.names for each in wanted)
+        if is_statement and not is_projects:
+            self.asked_by_others.add(name.partition(".")[0])
+            return
+        caller = self._callers.of_this_call(skip_machinery=True)
+        for each in wanted:
+            self._ledger.note("imported_by_pytest" if caller == "pytest" else "held", each)
+        if is_projects and is_first and caller == "library":
+            self.first_imported_by_library.add(name)
 
 
-def _import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
-    __tracebackhide__ = True
-    # Most imports are of this kind, so it comes before anything slow.
-    if not level and name in _standard_at_start and name in sys.modules:
-        return _builtin_import(name, globals, locals, fromlist, level)
-    frame = _getframe(1)
-    # A statement passes None or a tuple of names. A call, or C code, passes something else.
-    is_statement = globals is frame.f_globals and (fromlist is None or (type(fromlist) is tuple and bool(fromlist)))
-    is_followed = is_statement and frame.f_code.co_filename in sources.paths
-    is_first = name not in sys.modules
-    try:
-        return _builtin_import(name, globals, locals, fromlist, level)
-    except BaseException as error:
-        _drop_own_frame(error)
-        raise
-    finally:
-        if is_followed:
-            _note_statement(frame, _absolute(name, globals, level), fromlist)
-        elif isinstance(name, str):
-            _note_other_import(_absolute(name, globals, level), fromlist, is_first, is_statement)
+def _disguised(wrapper: Callable[..., ModuleType], original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
+    # `warnings` skips the frames of files with such a name, so a module's warning still points at its importer.
+    wrapper.__code__ = wrapper.__code__.replace(co_filename="<frozen importlib._bootstrap, recorded>")
+    return functools.update_wrapper(wrapper, original)
 
 
 def _drop_own_frame(error: BaseException) -> None:
@@ -75,56 +141,8 @@ def _drop_own_frame(error: BaseException) -> None:
         ctypes.pythonapi.PyErr_SetExcInfo(*state)
 
 
-def _import_module(name: str, package: str | None = None, level: int = 0) -> ModuleType:
-    __tracebackhide__ = True
-    absolute = _absolute(name, {"__package__": package}, level)
-    is_first = absolute not in sys.modules
-    # The import system calls this for a module's parents, which are noted with the module.
-    is_for_parent = _getframe(1).f_code.co_name == "_call_with_frames_removed"
-    try:
-        module: ModuleType = _import_by_name(name, package, level)
-        return module
-    except BaseException as error:
-        _drop_own_frame(error)
-        raise
-    finally:
-        if not is_for_parent and isinstance(absolute, str):
-            _note_other_import(absolute, (), is_first, False)
-
-
 def _absolute(name: str, namespace: Any, level: int) -> str:
     if not level or not isinstance(namespace, dict):
         return name
     base = str(namespace.get("__package__")).rsplit(".", level - 1)[0]
     return f"{base}.{name}" if name else base
-
-
-def _note_statement(frame: FrameType, name: str, fromlist: tuple[str, ...] | None) -> None:
-    # What a function imports at load time is a part of the statement that calls it.
-    kind = "imported" if frame.f_code.co_name == "<module>" else "imported_in_function"
-    ledger.note((kind, name))
-    for part in fromlist or ():
-        ledger.note((kind, f"{name}.{part}"))
-
-
-def _note_other_import(name: str, fromlist: Any, is_first: bool, is_statement: bool) -> None:
-    """Nothing shows which names such an importer uses, so it counts as holding all of the module."""
-    wanted = [name, *(f"{name}.{part}" for part in fromlist or ())]
-    is_projects = any(each in modules.names for each in wanted)
-    if is_statement and not is_projects:
-        asked_by_others.add(name.partition(".")[0])
-        return
-    caller = callers.of_this_call(skip_machinery=True)
-    for each in wanted:
-        ledger.note(("imported_by_pytest" if caller == callers.PYTEST else "held", each))
-    if is_projects and is_first and caller == callers.LIBRARY:
-        first_imported_by_library.add(name)
-
-
-class _Finder:
-    """Finds nothing. It sees the names that `importlib.util.find_spec` is asked for, which no import shows."""
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        frame = _getframe(1).f_back
-        if frame is not None and frame.f_code.co_name == "find_spec" and "importlib" in frame.f_code.co_filename:
-            ledger.note(("imported_in_function", name))

@@ -2,41 +2,43 @@
 
 from __future__ import annotations
 
-from _gatewright.recorder import ledger
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
 
-# Each file that was loaded, with the names and packages under which it was.
-loaded: set[tuple[str, str, str]] = set()
-# The names under which the project's modules are known.
-names: set[str] = set()
-# The classes that a metaclass or `__init_subclass__` may have registered somewhere, each with its file.
-registered_classes: set[tuple[str, str]] = set()
+    from _gatewright.recorder.ledger import Ledger
 
 _HARMLESS_HOOKS = ("abc", "builtins", "enum", "typing", "typing_extensions", "unittest.case")
 
 
-def start(frame: FrameType, code: CodeType) -> None:
-    file = code.co_filename
-    namespace = frame.f_globals
-    name = str(namespace.get("__name__"))
-    loaded.add((file, name, str(namespace.get("__package__") or "")))
-    names.add(name)
-    # Whatever runs a file without importing it, as `runpy` does, holds all of its names.
-    is_imported = getattr(namespace.get("__spec__"), "_initializing", False)
-    ledger.note(("loaded" if is_imported else "ran", file))
-    if name == "__main__":
-        ledger.note(("ran_as_main", file))
-    ledger.enter(ledger.Watched(frame, code, None, None))
+class Modules:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        # Each file that was loaded, with the names and packages under which it was.
+        self.loaded: set[tuple[str, str, str]] = set()
+        # The names under which the project's modules are known.
+        self.names: set[str] = set()
+        # The classes that a metaclass or `__init_subclass__` may have registered somewhere, each with its file.
+        self.registered_classes: set[tuple[str, str]] = set()
 
+    def began(self, frame: FrameType, code: CodeType) -> None:
+        file = code.co_filename
+        namespace = frame.f_globals
+        name = str(namespace.get("__name__"))
+        self.loaded.add((file, name, str(namespace.get("__package__") or "")))
+        self.names.add(name)
+        # Whatever runs a file without importing it, as `runpy` does, holds all of its names.
+        is_imported = getattr(namespace.get("__spec__"), "_initializing", False)
+        self._ledger.note("loaded" if is_imported else "ran", file)
+        if name == "__main__":
+            self._ledger.note("ran_as_main", file)
+        self._ledger.watch(frame, code, None)
 
-def end(frame: FrameType, file: str) -> None:
-    for name, value in list(frame.f_globals.items()):
-        # `isinstance` would ask a proxy for its class, which can run the project's code.
-        if issubclass(type(value), type) and _has_hook(value):
-            registered_classes.add((file, name))
+    def ended(self, frame: FrameType, file: str) -> None:
+        for name, value in list(frame.f_globals.items()):
+            # `isinstance` would ask a proxy for its class, which can run the project's code.
+            if issubclass(type(value), type) and _has_hook(value):
+                self.registered_classes.add((file, name))
 
 
 def _has_hook(cls: type) -> bool:

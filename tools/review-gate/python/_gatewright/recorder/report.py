@@ -6,43 +6,52 @@ import os
 import sys
 
 from _gatewright import own_code, places
-from _gatewright.recorder import files, imports, ledger, modules, sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.events import Events
-    from _gatewright.recorder.ledger import Fact
+    from _gatewright.recorder.facts import Line, PathKind, SourceKind, Trace
+    from _gatewright.recorder.recorder import Recorder
 
-_ABOUT_PATHS = ("read", "read_by_library", "checked", "listed")
-_ABOUT_SOURCES = ("loaded", "ran", "ran_as_main")
+_ABOUT_PATHS: tuple[PathKind, ...] = (
+    "read",
+    "read_by_library",
+    "checked",
+    "checked_by_library",
+    "listed",
+    "listed_by_library",
+)
+_ABOUT_SOURCES: tuple[SourceKind, ...] = ("loaded", "ran", "ran_as_main")
 # Linux follows no more than this.
 _MAX_LINKS = 40
 
 
 class Report:
-    def __init__(self, events: Events) -> None:
+    def __init__(self, recorder: Recorder, events: Events) -> None:
+        self._recorder = recorder
+        self._paths = recorder.sources.paths
         self._events = events
         self._resolved: dict[str, list[str]] = {}
 
-    def trace(self, actor: dict[str, Any], facts: set[Fact]) -> None:
-        entered: dict[str, list[int]] = {}
-        inspected: dict[str, list[int]] = {}
-        others: dict[str, list[Any]] = {}
-        # Another thread may still be adding to the set.
-        for kind, value in facts.copy():
-            if type(value) is int:
-                entered.setdefault(sources.paths[kind], []).append(value)
-            elif kind == "inspected":
-                inspected.setdefault(sources.paths[value[0]], []).append(value[1])
-            elif kind in _ABOUT_PATHS:
-                others.setdefault(kind, []).extend(self._in_checkout(value))
-            elif kind in _ABOUT_SOURCES:
-                others.setdefault(kind, []).append(sources.paths[value])
+    def trace(self, actor: dict[str, Any], trace: Trace) -> None:
+        noted: dict[str, list[str]] = {}
+        # Another thread may still be adding to the sets, so they are copied.
+        for kind, value in trace.noted.copy():
+            values = noted.setdefault(kind, [])
+            if kind in _ABOUT_PATHS:
+                values += self._in_checkout(value)
             else:
-                others.setdefault(kind, []).append(value)
-        self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **others)
+                values.append(self._paths[value] if kind in _ABOUT_SOURCES else value)
+        entered, inspected = self._by_file(trace.entered), self._by_file(trace.inspected)
+        self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **noted)
+
+    def _by_file(self, functions: set[Line]) -> dict[str, list[int]]:
+        lines_by_file: dict[str, list[int]] = {}
+        for file, line in functions.copy():
+            lines_by_file.setdefault(self._paths[file], []).append(line)
+        return lines_by_file
 
     def _in_checkout(self, path: str) -> list[str]:
         """A path through a symbolic link depends on each link and on the last target."""
@@ -59,12 +68,14 @@ class Report:
         return self._resolved[path]
 
     def finish(self, suite: dict[str, Any]) -> None:
-        for (file, line), facts in list(ledger.by_module_line.items()):
-            self.trace({"load": {"file": sources.paths[file], "line": line}}, facts)
-        for (file, line), facts in list(ledger.by_memoizer.items()):
-            self.trace({"memoizer": {"file": sources.paths[file], "line": line}}, facts)
+        recorder = self._recorder
+        ledger, modules, imports = recorder.ledger, recorder.modules, recorder.imports
+        for (file, line), trace in list(ledger.by_module_line.items()):
+            self.trace({"load": {"file": self._paths[file], "line": line}}, trace)
+        for (file, line), trace in list(ledger.by_memoizer.items()):
+            self.trace({"memoizer": {"file": self._paths[file], "line": line}}, trace)
         loaded: list[dict[str, Any]] = [
-            {"file": sources.paths[file], "name": name, "package": package} for file, name, package in modules.loaded
+            {"file": self._paths[file], "name": name, "package": package} for file, name, package in modules.loaded
         ]
         seen = {module["file"] for module in loaded}
         unseen = []
@@ -82,12 +93,13 @@ class Report:
         self._events.write(
             "recorded",
             suite=suite,
+            unwatched_because=recorder.kernel.incomplete_because,
             modules=loaded,
             unseen_modules=unseen,
-            registered_classes=[(sources.paths[file], name) for file, name in modules.registered_classes],
+            registered_classes=[(self._paths[file], name) for file, name in modules.registered_classes],
             kept_by_libraries=[name for name in imports.first_imported_by_library if name in sys.modules],
             asked_by_others=sorted(imports.asked_by_others),
             standard_names=sorted(standard_names.union(getattr(sys, "stdlib_module_names", ()))),
             import_folders=[path for entry in sys.path for path in self._in_checkout(os.path.abspath(entry))],
-            written=[path for file in list(files.written) for path in self._in_checkout(file)],
+            written=[path for file in list(recorder.files.written) for path in self._in_checkout(file)],
         )

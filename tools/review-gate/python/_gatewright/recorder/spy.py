@@ -1,9 +1,10 @@
-"""Replaces a function of the standard library with one that tells the recorder of each call."""
+"""Replaces functions of the standard library with ones that tell the recorder of each call, and puts them back."""
 
 from __future__ import annotations
 
 import functools
 from os import PathLike, fspath
+from types import BuiltinFunctionType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,15 +32,32 @@ class PathSpy:
     def __reduce__(self) -> str:
         return self._original.__name__
 
+    # pyfakefs replaces a module's copy of `os.stat` only if `inspect` takes it for a built-in function.
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return BuiltinFunctionType
 
-def on_function(owner: Any, name: str, on_call: Callable[..., None]) -> None:
-    """Spies on a Python function or method. `on_call` gets the positional arguments of each call."""
-    original = getattr(owner, name)
 
-    @functools.wraps(original)
-    def spy(*arguments: Any, **keywords: Any) -> Any:
-        __tracebackhide__ = True
-        on_call(*arguments)
-        return original(*arguments, **keywords)
+class Patches:
+    def __init__(self) -> None:
+        self._originals: list[tuple[Any, str, Any]] = []
 
-    setattr(owner, name, spy)
+    def replace(self, owner: Any, name: str, replacement: Any) -> None:
+        self._originals.append((owner, name, getattr(owner, name)))
+        setattr(owner, name, replacement)
+
+    def spy_on(self, owner: Any, name: str, on_call: Callable[..., None]) -> None:
+        """Spies on a function or method. `on_call` gets the positional arguments of each call."""
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def spy(*arguments: Any, **keywords: Any) -> Any:
+            __tracebackhide__ = True
+            on_call(*arguments)
+            return original(*arguments, **keywords)
+
+        self.replace(owner, name, spy)
+
+    def undo(self) -> None:
+        while self._originals:
+            setattr(*self._originals.pop())

@@ -7,6 +7,7 @@ use gw_cli::output::{self, count, printable};
 use gw_cli::{Common, github, style};
 use serde_json::{Value, json};
 
+use crate::commands::record::always_run::AlwaysRun;
 use crate::decide::audit::Audit;
 use crate::plan::{MapProblem, WhyWhole};
 use crate::render::failures::messages;
@@ -22,7 +23,10 @@ pub struct Summary {
     /// This is `None` if the earlier map was brought up to date.
     pub why_whole: Option<WhyWhole>,
     pub audit: Option<Audit>,
+    pub always_run: AlwaysRun,
 }
+
+const SHOWN_CAUSES: usize = 5;
 
 impl Summary {
     pub fn print(&self, common: &Common) -> Result<()> {
@@ -42,11 +46,28 @@ impl Summary {
             return output::json(&self.json());
         }
         output::text(&format!(
-            "{}{}: {}\n",
+            "{}{}: {}\n{}",
             listing(&rows, SHOWN_OF_A_KIND),
             style::good("recorded"),
-            printable(&line)
+            printable(&line),
+            self.what_always_runs()
         ))
+    }
+
+    fn what_always_runs(&self) -> String {
+        let AlwaysRun { share, causes } = &self.always_run;
+        if causes.is_empty() {
+            return String::new();
+        }
+        let mut text = format!(
+            "{:.0}% of the suite's time will run on every change:\n",
+            share * 100.0
+        );
+        for cause in causes.iter().take(SHOWN_CAUSES) {
+            let (percent, tests) = (cause.share * 100.0, count(cause.tests, "test"));
+            text += &format!("{percent:>5.0}%  {tests}: {}\n", printable(&cause.reason));
+        }
+        text
     }
 
     /// A map's faults need no advice here, since this command has just replaced it.
@@ -105,6 +126,7 @@ impl Summary {
             "tests_in_map": self.tests_in_map,
             "failed": self.failed.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "whole_because": self.whole_because(),
+            "always_run": self.always_run,
         });
         if let Some(audit) = &self.audit {
             document["audit"] = json!(audit);

@@ -1,0 +1,4 @@
+//! Maps built from written-out recordings, and what they select.
+
+mod selection;
+mod shop;

@@ -1,0 +1,153 @@
+//! A small project, and a way to record and change it with no Python and no disk.
+
+use std::collections::BTreeMap;
+
+use gw_impact::{
+    Content, Earlier, Inputs, Memoizers, Needs, Origin, Outline, Recording, Selection, Setup,
+    SourceFile, State, Target, TestMap, TestResult, Version,
+};
+use gw_python::{Definitions, Fingerprint};
+use serde_json::{Value, json};
+
+pub const PRICES: &str = "\
+RATE = 2
+def gross(net):
+    return net * RATE
+def label(cents):
+    return f'{cents} ct'
+";
+const TESTS: &str = "\
+from price import gross, label
+def test_gross(): assert gross(1)
+def test_label(): assert label(1)
+";
+
+/// The text of each file, by its path.
+#[derive(Clone)]
+pub struct Files(BTreeMap<String, String>);
+
+pub fn files() -> Files {
+    let files = Files(BTreeMap::new());
+    files
+        .with("price.py", PRICES)
+        .with("test_price.py", TESTS)
+        .with("data/rates.txt", "2")
+}
+
+/// The trace of a test that enters itself and the function of the same name, with `more` facts.
+pub fn test(name: &str, more: Value) -> Value {
+    let (own_line, line) = if name == "test_gross" { (2, 2) } else { (3, 4) };
+    let mut trace = json!({
+        "actor": {"test": {"file": "test_price.py", "name": name}},
+        "entered": {"test_price.py": [own_line], "price.py": [line]},
+    });
+    for (kind, facts) in more.as_object().unwrap() {
+        trace[kind] = facts.clone();
+    }
+    trace
+}
+
+/// A recording in which the modules load, and each test among `traces` passes.
+pub fn recording(traces: Vec<Value>) -> Recording {
+    let loading = [
+        json!({"actor": {"collection": "test_price.py"}, "loaded": ["test_price.py"]}),
+        json!({"actor": {"load": {"file": "test_price.py", "line": 1}}, "imported": ["price"], "loaded": ["price.py"]}),
+    ];
+    let modules = ["price", "test_price"]
+        .map(|name| json!({"file": format!("{name}.py"), "name": name, "package": ""}));
+    let mut recording = Recording {
+        traces: serde_json::from_value([&loading[..], &traces].concat().into()).unwrap(),
+        processes: serde_json::from_value(json!([{"modules": modules}])).unwrap(),
+        results: Vec::new(),
+    };
+    for target in recording.traces.iter().filter_map(|it| it.actor.as_test()) {
+        recording.results.push(TestResult {
+            target: target.clone(),
+            state: State::Passed,
+            seconds: 1.0,
+        });
+    }
+    recording
+}
+
+impl Files {
+    pub fn with(mut self, path: &str, text: &str) -> Self {
+        self.0.insert(path.into(), text.into());
+        self
+    }
+
+    fn contents(&self) -> BTreeMap<String, Content> {
+        let content = |text: &String| Content::File(Fingerprint::of(text.as_bytes()));
+        self.0
+            .iter()
+            .map(|(path, text)| (path.clone(), content(text)))
+            .collect()
+    }
+
+    fn modules(&self) -> BTreeMap<&str, Definitions> {
+        let modules = self.0.iter().filter(|(path, _)| path.ends_with(".py"));
+        modules
+            .map(|(path, text)| (path.as_str(), gw_python::definitions(text).unwrap()))
+            .collect()
+    }
+
+    /// The map goes through its file format, as every real one does.
+    pub fn map(&self, recording: &Recording, earlier: Option<Earlier<'_>>) -> TestMap {
+        let (contents, modules) = (self.contents(), self.modules());
+        let mut files = BTreeMap::new();
+        for path in recording
+            .paths()
+            .into_iter()
+            .chain(self.0.keys().map(String::as_str))
+        {
+            let is_folder = self.0.keys().any(|it| it.starts_with(&format!("{path}/")));
+            let (content, origin) = match contents.get(path) {
+                Some(content) => (*content, Origin::Git),
+                None if is_folder => (Content::Folder, Origin::Unwatched),
+                None => (Content::Absent, Origin::Disk),
+            };
+            let file = SourceFile {
+                content,
+                origin,
+                definitions: modules.get(path),
+                text: None,
+            };
+            files.insert(path.to_owned(), file);
+        }
+        let map = gw_impact::build(&Inputs {
+            setup: Setup::default(),
+            files: &files,
+            memoizers: &Memoizers::among(modules.values()),
+            recording,
+            earlier,
+        });
+        TestMap::from_bytes(&map.unwrap().to_bytes().unwrap()).unwrap()
+    }
+
+    /// What a map selects now that the files are these.
+    pub fn selection(&self, map: &TestMap) -> Selection {
+        let modules = self.modules();
+        let mut changes = map.compare(&self.contents(), |_| Content::Absent);
+        for change in &mut changes {
+            if let Some(module) = modules.get(change.path.as_str()) {
+                change.after = Version::Module(Outline::of(module));
+            }
+        }
+        map.select(&changes, Needs::default()).unwrap()
+    }
+
+    /// The same as the names of the tests, or as `everything`.
+    pub fn selected(&self, map: &TestMap) -> String {
+        let selection = self.selection(map);
+        if selection.whole_because.is_some() {
+            return "everything".into();
+        }
+        let mut names = vec!["test_gross", "test_label"];
+        names.retain(|name| {
+            selection
+                .targets
+                .holds(&Target::parse(&format!("test_price.py::{name}")))
+        });
+        names.join(" ")
+    }
+}

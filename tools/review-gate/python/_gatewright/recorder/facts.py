@@ -1,0 +1,33 @@
+"""What one actor was seen to use. `Trace` in `lib/impact/src/recording.rs` is the other end, and explains each kind."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    # A function is known by the file that its code names, and by its first line.
+    Line = tuple[str, int]
+    # The value of each of these is a full path, as the code spelled it.
+    PathKind = Literal["read", "read_by_library", "checked", "checked_by_library", "listed", "listed_by_library"]
+    # The value of each of these is a file that Python ran, as its code names it.
+    SourceKind = Literal["loaded", "ran", "ran_as_main"]
+    # The value of each of these is a module's name.
+    ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
+    OtherKind = Literal["reflected", "used_fixture", "started_process", "unobserved"]
+    Kind = PathKind | SourceKind | ImportKind | OtherKind
+
+
+class Trace:
+    """There is one for each line of a loading module, so the rarer kinds share one set."""
+
+    __slots__ = ("entered", "inspected", "noted")
+
+    def __init__(self) -> None:
+        self.entered: set[Line] = set()
+        self.inspected: set[Line] = set()
+        self.noted: set[tuple[Kind, str]] = set()
+
+    def values(self, kind: Kind) -> set[str]:
+        # Another thread may still be adding to the set.
+        return {value for noted_kind, value in self.noted.copy() if noted_kind == kind}

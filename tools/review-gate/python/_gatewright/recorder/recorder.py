@@ -1,0 +1,101 @@
+"""Puts the recorder's parts together, and starts and stops them as one."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import contextmanager
+
+from _gatewright.recorder.audit import AuditEvents
+from _gatewright.recorder.callers import Callers
+from _gatewright.recorder.files import FileWatcher
+from _gatewright.recorder.imports import ImportWatcher
+from _gatewright.recorder.kernel import KernelWatch
+from _gatewright.recorder.ledger import Ledger
+from _gatewright.recorder.modules import Modules
+from _gatewright.recorder.monitoring import MonitoringTracer, free_tool_id
+from _gatewright.recorder.native import NativeReads
+from _gatewright.recorder.processes import ProcessWatcher
+from _gatewright.recorder.profiling import ProfilingTracer
+from _gatewright.recorder.reflection import ReflectionWatcher
+from _gatewright.recorder.sources import Sources
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Protocol
+
+    from _gatewright.recorder.calls import Tracer
+    from _gatewright.recorder.facts import Trace
+
+    class Mechanism(Protocol):
+        def start(self) -> None: ...
+
+        def stop(self) -> None:
+            """Leaves the process as it was before `start`."""
+
+
+class Recorder:
+    def __init__(self, memoizers: dict[str, list[list[int]]], folders: list[str], tool_id: int | None) -> None:
+        """`folders` are those of the checkout. `tool_id` is for `sys.monitoring`, and None picks the other tracer."""
+        self.ledger = Ledger()
+        self.sources = Sources(memoizers)
+        self.modules = Modules(self.ledger)
+        callers = Callers(self.sources)
+        audit = AuditEvents()
+        self._tracer: Tracer
+        if tool_id is None:
+            self._tracer = ProfilingTracer(self.ledger, self.sources, self.modules, audit)
+        else:
+            self._tracer = MonitoringTracer(self.ledger, self.sources, self.modules, audit, tool_id)
+        self.files = FileWatcher(self.ledger, self.sources, callers, audit)
+        self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers)
+        self.kernel = KernelWatch(folders)
+        processes = ProcessWatcher(self.ledger, callers, audit)
+        reflection = ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
+        self._native = NativeReads(self.ledger, self.kernel, self.files, processes)
+        # Those that import something as they start come before those that would note it.
+        self._mechanisms: list[Mechanism] = [
+            self.kernel,
+            processes,
+            self._tracer,
+            self.files,
+            reflection,
+            self.imports,
+            audit,
+        ]
+        self._is_running = False
+
+    @classmethod
+    def for_this_python(cls, memoizers: dict[str, list[list[int]]], folders: list[str]) -> Recorder:
+        return cls(memoizers, folders, free_tool_id())
+
+    def start(self) -> None:
+        if sys.implementation.name != "cpython":
+            self.ledger.note("unobserved", f"runs on {sys.implementation.name}")
+            return
+        for mechanism in self._mechanisms:
+            mechanism.start()
+        self._is_running = True
+
+    def stop(self) -> None:
+        if not self._is_running:
+            return
+        self.switch_to(self.ledger.current)
+        self._is_running = False
+        for mechanism in reversed(self._mechanisms):
+            mechanism.stop()
+
+    def switch_to(self, actor: Trace) -> Trace:
+        """Makes `actor` the current one, and returns the one before it."""
+        if self._is_running:
+            self._tracer.check_still_watching()
+            self._native.settle()
+        return self.ledger.switch_to(actor)
+
+    @contextmanager
+    def acting(self, actor: Trace) -> Iterator[None]:
+        before = self.switch_to(actor)
+        try:
+            yield
+        finally:
+            self.switch_to(before)

@@ -1,0 +1,70 @@
+"""Notes who reads a function's signature, its code, annotations or docstrings."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from sys import _getframe
+
+from _gatewright.recorder.spy import Patches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType, FunctionType
+
+    from _gatewright.recorder.audit import AuditEvents
+    from _gatewright.recorder.callers import Callers
+    from _gatewright.recorder.ledger import Ledger
+    from _gatewright.recorder.modules import Modules
+    from _gatewright.recorder.sources import Sources
+
+# What these modules read of a function is its signature. Any other reader may take its code, as Numba does.
+_SIGNATURE_READERS = ("inspect", "asyncio.", "functools", "typing", "types", "unittest.", "doctest")
+
+
+class ReflectionWatcher:
+    def __init__(
+        self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers, audit: AuditEvents
+    ) -> None:
+        self._ledger = ledger
+        self._sources = sources
+        self._modules = modules
+        self._callers = callers
+        self._patches = Patches()
+        audit.listen("object.__getattr__", self._read_attribute)
+
+    def start(self) -> None:
+        self._patches.spy_on(typing, "get_type_hints", lambda *_: self._reflected("annotations"))
+        self._patches.spy_on(inspect, "getdoc", lambda *_: self._reflected("docstrings"))
+
+    def stop(self) -> None:
+        self._patches.undo()
+
+    def _reflected(self, what: str) -> None:
+        if self._callers.has_project_frame():
+            self._ledger.note("reflected", what)
+
+    def _read_attribute(self, owner: FunctionType, _name: str) -> None:
+        """Python raises this for a function's `__code__` and `__defaults__`, among others."""
+        if owner.__globals__.get("__name__") not in self._modules.names:
+            return
+        frame = _getframe(2)
+        reader = frame.f_globals
+        if reader is globals() or _is_pytest_inspecting(frame):
+            return
+        code = owner.__code__
+        if code.co_filename in self._sources.paths and self._callers.has_project_frame():
+            function = (code.co_filename, code.co_firstlineno)
+            self._ledger.note_inspected(function)
+            if not str(reader.get("__name__")).startswith(_SIGNATURE_READERS):
+                self._ledger.note_entered(function)
+
+
+def _is_pytest_inspecting(frame: FrameType | None) -> bool:
+    """pytest inspects every test and fixture several times, so this looks at as few frames as it can."""
+    while frame is not None:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in ("inspect", "asyncio", "functools"):
+            return package == "_pytest"
+        frame = frame.f_back
+    return False

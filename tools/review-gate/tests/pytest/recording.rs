@@ -1,0 +1,100 @@
+//! What a recording vouches for, and what it says of itself.
+
+use gw_testkit::Sandbox;
+
+use crate::shop::{self, SOURCE, TEST, holds, record, targets};
+
+const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+
+#[test]
+fn it_says_what_always_runs_and_names_the_fixture() {
+    let fixture = "import subprocess, pytest\n@pytest.fixture(scope='session', autouse=True)\n\
+                   def require_git(): subprocess.run(['git', '--version'])\n";
+    let project = shop::shop(&[("conftest.py", fixture)]);
+    project
+        .run("review-gate", &["record"])
+        .says("100% of the suite's time will run on every change")
+        .says("started a process, in the shared fixture `require_git`");
+}
+
+#[test]
+fn a_file_that_is_edited_and_restored_meanwhile_is_not_vouched_for() {
+    let editor = "import pathlib\ndef pytest_sessionstart():\n    pathlib.Path('../started').touch()\n    \
+                  import time\n    while not pathlib.Path('../edited').exists(): time.sleep(0.02)\n";
+    let project = shop::shop(&[("conftest.py", editor), OTHER]);
+    project
+        .script(
+            "review-gate record &
+             until [ -e ../started ]; do sleep 0.05; done
+             echo 'RATE = 2' > shop/price.py; git checkout -q .; touch ../edited; wait $!",
+        )
+        .exits(0);
+    assert!(holds(&targets(&project, &[]), TEST));
+    record(&project, &[]);
+    assert!(targets(&project, &[]).is_empty());
+}
+
+#[test]
+fn it_runs_no_stale_bytecode() {
+    let project = shop::shop(&[]);
+    project.shell("touch -t 202001010000 shop/price.py; python -m compileall -q shop");
+    project.write(SOURCE, shop::BREAK);
+    project.shell("touch -t 202001010000 shop/price.py shop/__pycache__/*");
+    assert_eq!(
+        record(&project, &[]).json()["failed"][0],
+        "tests.test_price.test_rate"
+    );
+}
+
+#[test]
+fn an_ignored_file_that_comes_or_goes_reaches_those_who_list_its_folder() {
+    let lists = "import os\ndef test_built(): assert os.listdir('build') == ['de.json']\n";
+    let project = shop::shop(&[(TEST, lists), OTHER]);
+    project.write("build/de.json", "");
+    record(&project, &[]);
+    assert!(targets(&project, &[]).is_empty());
+    project.write("build/fr.json", "");
+    assert_eq!(targets(&project, &[]), [TEST]);
+    project.shell("rm build/*");
+    assert_eq!(targets(&project, &[]), [TEST]);
+}
+
+/// A plugin loads each module of a package, as pytest-django loads migrations.
+#[test]
+fn a_module_that_a_plugin_would_find_reaches_the_tests() {
+    let plugin = "import importlib, pkgutil, pytest\n@pytest.fixture(scope='session')\ndef steps():\n    \
+                  return [it.name for it in pkgutil.iter_modules(['shop/steps'])]\n";
+    let tests = "def test_steps(steps): assert steps == ['first']\n";
+    let mut project = shop::shop(&[(TEST, tests), ("shop/steps/first.py", "")]);
+    project.write("../plugins/stepper.py", plugin);
+    project.set("PYTHONPATH", project.outside("plugins"));
+    project.set("PYTEST_PLUGINS", "stepper");
+    record(&project, &[]);
+    project.write("shop/steps/second.py", "");
+    assert!(holds(&targets(&project, &[]), TEST));
+}
+
+#[cfg(target_os = "linux")]
+fn with_a_file_that_c_opens() -> Sandbox {
+    let tests =
+        "import ctypes\ndef test_c(): assert ctypes.CDLL(None).open(b'docs/rates.md', 0) > 0\n";
+    shop::shop(&[
+        (TEST, tests),
+        OTHER,
+        ("docs/rates.md", "1"),
+        ("docs/other.md", ""),
+    ])
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_document_that_c_code_opens_reaches_its_test_with_or_without_workers() {
+    for flags in [&[][..], &["--", "-p", "xdist", "-n", "2"]] {
+        let project = with_a_file_that_c_opens();
+        record(&project, flags);
+        project.write("docs/other.md", "2");
+        assert!(targets(&project, flags).is_empty());
+        project.write("docs/rates.md", "2");
+        assert!(holds(&targets(&project, flags), TEST));
+    }
+}

@@ -1,0 +1,75 @@
+"""Which functions an actor entered, under each tracer."""
+
+import builtins
+import os
+import pickle
+import sys
+import threading
+
+SHOP = """
+    def rate():
+        return 2
+
+    def gross(net):
+        return net * rate()
+
+    def prices():
+        yield rate()
+        yield gross(1)
+
+    START = rate()
+"""
+
+
+def started_shop(project, memoizers=None):
+    project.write("shop.py", SHOP)
+    project.start(memoizers)
+    return project.load("shop")
+
+
+def test_each_actor_gets_the_functions_that_it_entered(project):
+    shop = started_shop(project)
+    assert project.entered(project.trace_of(shop.gross, 1)) == {("shop.py", 1), ("shop.py", 4)}
+    assert project.entered(project.trace_of(shop.rate)) == {("shop.py", 1)}
+    assert project.entered(project.trace_of(sorted, [1])) == set()
+
+
+def test_what_runs_at_import_goes_to_its_line_and_not_to_the_importer(project):
+    project.write("shop.py", SHOP)
+    project.start()
+    trace = project.trace_of(project.load, "shop")
+    assert (project.entered(trace), project.paths(trace, "loaded")) == (set(), {"shop.py"})
+    line = project.recorder.ledger.by_module_line[str(project.root / "shop.py"), 11]
+    assert project.entered(line) == {("shop.py", 1)}
+
+
+def test_a_generator_counts_for_whoever_resumes_it(project):
+    prices = started_shop(project).prices()
+    next(prices)
+    assert ("shop.py", 7) in project.entered(project.trace_of(next, prices))
+
+
+def test_another_thread_works_for_the_current_actor(project):
+    thread = threading.Thread(target=started_shop(project).rate)
+    assert project.entered(project.trace_of(lambda: (thread.start(), thread.join()))) == {("shop.py", 1)}
+
+
+def test_what_happens_below_a_memoizer_is_credited_to_it_too(project):
+    shop = started_shop(project, {"shop.py": [[4, 4, 5]]})
+    assert ("shop.py", 1) in project.entered(project.trace_of(shop.gross, 1))
+    below = project.recorder.ledger.by_memoizer[str(project.root / "shop.py"), 4]
+    assert project.entered(below) == {("shop.py", 1)}
+
+
+def test_stopping_leaves_the_process_as_it_was(project):
+    def state():
+        return builtins.__import__, os.stat, list(sys.meta_path), sys.getprofile(), set(os.supports_fd)
+
+    before = state()
+    shop = started_shop(project)
+    assert state() != before
+    assert pickle.loads(pickle.dumps(builtins.__import__)) is builtins.__import__
+    project.recorder.stop()
+    assert state() == before
+    trace = project.trace_of(lambda: (shop.rate(), os.listdir(project.root)))
+    assert (trace.entered, trace.noted) == (set(), set())

@@ -1,0 +1,123 @@
+"""What an actor takes from outside: files, folders, modules and processes."""
+
+import ctypes
+import inspect
+import os
+import sys
+
+import pytest
+
+SHOP = """
+    import os, subprocess
+
+    def read(path):
+        with open(path) as file:
+            return file.read()
+
+    def exists(path):
+        return os.path.exists(path)
+
+    def sizes(folder):
+        with os.scandir(folder) as entries:
+            return [entry.stat().st_size for entry in entries]
+
+    def walk(folder):
+        return list(os.walk(folder))
+
+    def show(path):
+        subprocess.run(["cat", path], check=True)
+
+    def optional():
+        try:
+            import absent
+        except ImportError:
+            pass
+"""
+LIBRARY = """
+    import os
+
+    def plugins(folder):
+        return os.listdir(folder) if os.path.isdir(folder) else []
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has inotify")
+
+
+@pytest.fixture
+def shop(project):
+    project.write("shop.py", SHOP)
+    project.write("data/rates.txt", "2")
+    project.install("loader", LIBRARY)
+    project.start()
+    return project.load("shop")
+
+
+def open_from_c(path):
+    libc = ctypes.CDLL(None)
+    libc.close(libc.open(os.fsencode(path), os.O_RDONLY))
+
+
+def test_a_file_is_read_or_looked_for(project, shop):
+    trace = project.trace_of(shop.read, "data/rates.txt")
+    assert (project.paths(trace, "read"), project.paths(trace, "read_by_library")) == ({"data/rates.txt"}, set())
+    assert project.paths(project.trace_of(shop.exists, "data/absent"), "checked") == {"data/absent"}
+
+
+def test_a_librarys_search_counts_with_no_frame_of_the_project(project, shop):
+    loader = project.load("loader")
+    assert project.paths(project.trace_of(loader.plugins, "data"), "listed_by_library") == {"data"}
+    assert project.paths(project.trace_of(loader.plugins, "more"), "checked_by_library") == {"more"}
+
+
+def test_a_scan_may_take_each_entrys_size_and_a_walk_takes_none(project, shop):
+    assert project.paths(project.trace_of(shop.sizes, "data"), "checked") == {"data/rates.txt"}
+    trace = project.trace_of(shop.walk, "data")
+    assert project.paths(trace, "listed") == {"data"}
+    assert "data/rates.txt" not in project.paths(trace, "checked")
+
+
+def test_an_import_that_fails_is_noted(project, shop):
+    assert project.trace_of(shop.optional).values("imported_in_function") == {"absent"}
+
+
+@on_linux
+def test_the_kernel_shows_what_c_code_opens(project, shop):
+    assert project.paths(project.trace_of(open_from_c, "data/rates.txt"), "read_by_library") == {"data/rates.txt"}
+    assert project.recorder.kernel.incomplete_because is None
+
+
+@on_linux
+def test_a_childs_file_does_not_count_as_read_by_its_parent(project, shop):
+    trace = project.trace_of(shop.show, "data/rates.txt")
+    assert trace.values("started_process") == {"by_project"}
+    assert (project.paths(trace, "checked"), project.paths(trace, "read_by_library")) == ({"data/rates.txt"}, set())
+
+
+@on_linux
+def test_an_overflow_of_the_kernels_queue_is_reported(project, shop):
+    with open("/proc/sys/fs/inotify/max_queued_events") as setting:
+        limit = int(setting.read())
+    libc = ctypes.CDLL(None)
+
+    def open_too_many():
+        # The kernel joins an event to the one before it if they are alike.
+        for path in [b"shop.py", b"data/rates.txt"] * limit:
+            libc.close(libc.open(path, os.O_RDONLY))
+
+    project.trace_of(open_too_many)
+    assert "overflowed" in project.recorder.kernel.incomplete_because
+
+
+def test_the_spies_pass_for_built_in_functions(project, shop):
+    assert inspect.isbuiltin(os.stat)
+    assert os.stat in os.supports_follow_symlinks
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="`concurrent.interpreters` needs Python 3.14")
+def test_work_for_an_interpreter_that_exists_already_is_unobserved(project, shop):
+    from concurrent import interpreters
+
+    other = interpreters.create()
+    try:
+        assert project.trace_of(other.exec, "pass").values("unobserved") == {"used another interpreter"}
+    finally:
+        other.close()

@@ -14,4 +14,4 @@ pub use contents::Listed;
 pub use file::{MapFile, check_replaceable};
 pub use recording::{Sources, recording_of};
 pub use scored::scored_modules;
-pub use setup::current_setup;
+pub use setup::{Probed, probe};

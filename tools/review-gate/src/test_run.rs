@@ -1,6 +1,6 @@
 //! What one run of the tests showed, whether pytest's plugin reported it or JUnit XML.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
@@ -32,6 +32,8 @@ pub struct Observed {
     pub processes: Vec<Process>,
     /// A probe finds one of these for each pytest that the command starts.
     pub environments: BTreeSet<Vec<String>>,
+    /// The variables that the command gives Python. They are never shown or stored.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// How the runner's process ended. The names are Spec Kitty's.

@@ -87,9 +87,8 @@ fn a_baseline_with_causes_spares_the_base_its_run() {
     assert_eq!(project.read("../home/runs").lines().count(), 2);
 }
 
-/// The map was recorded with `-m "not slow"`, which it holds in the clear.
 #[test]
-fn a_test_map_opens_and_knows_its_command() {
+fn a_test_map_of_format_1_gives_its_times_and_vouches_for_no_skip() {
     let project = repository();
     project.commit();
     let map = data("testdata/released/review-gate-5808a40/test-map");
@@ -100,16 +99,8 @@ fn a_test_map_opens_and_knows_its_command() {
             .read(".gatewright-times.json")
             .contains("test_maths.py")
     );
-
-    // This stands in for Python, and reports an environment that no map has.
-    let python = r#"#!/bin/sh
-echo '{"event": "environment", "environment": ["other"]}' > "${PYTHONPATH%%:*}/events/probe"
-"#;
-    project.write(".venv/bin/python", python);
-    project.shell("chmod +x .venv/bin/python");
-    let scope = |marker| project.run("review-gate", &["scope", &map, "--", "-m", marker]);
-    scope("not slow").says("is from another environment");
-    scope("slow").says("was recorded with other options");
+    let scope = project.run("review-gate", &["scope", &map, "--test-command=true"]);
+    scope.says("the whole suite").says("is of format 1");
 }
 
 #[test]

@@ -16,6 +16,7 @@ use crate::graph::GraphBuilder;
 use crate::map::TestMap;
 use crate::packed::{self, Packed};
 use crate::unusable::Unusable;
+use crate::variables::Variables;
 pub use inputs::{Earlier, Inputs, SourceFile};
 use table::Table;
 
@@ -50,5 +51,20 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
         import_folders: table.import_folders,
         session_loads: table.session_loads.into_iter().collect(),
         graph: graph.finish(),
+        variables: variables(inputs),
+        is_outdated: false,
     })
+}
+
+/// The readers of a variable that has changed have all just run, so today's values hold for all tests.
+fn variables(inputs: &Inputs<'_>) -> Variables {
+    let earlier = inputs
+        .earlier
+        .iter()
+        .flat_map(|it| it.map.variables.names());
+    let read_now = inputs.recording.traces.iter().flat_map(|trace| {
+        let of_project = trace.variables_that_count();
+        of_project.chain(trace.library_variables_that_count())
+    });
+    Variables::new(inputs.key, earlier.chain(read_now), inputs.environment)
 }

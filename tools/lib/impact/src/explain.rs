@@ -67,6 +67,7 @@ impl TestMap {
             Node::Test(index) => self
                 .target_of(self.tests.get(*index as usize).ok_or(Unusable::Damaged)?)
                 .to_string(),
+            Node::Variable(name) => format!("the variable {name}"),
             Node::Session => "the whole session".into(),
         })
     }

@@ -3,8 +3,11 @@
 
 use crate::map::TestMap;
 use crate::packed;
+use crate::setup::Setup;
 use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};
+use crate::variables::Variables;
 
+const FIRST_VERSION: u32 = 1;
 const NAME: &str = "gatewright test map ";
 
 impl TestMap {
@@ -26,20 +29,27 @@ impl TestMap {
             return Err(Unusable::TooLarge);
         }
         let (version, rest) = split_version(bytes).ok_or(Unusable::Damaged)?;
-        if version != VERSION {
+        if version != VERSION && version != FIRST_VERSION {
             return Err(Unusable::OtherVersion(version));
         }
         let (checksum, body) = rest.split_first_chunk().ok_or(Unusable::Damaged)?;
         if u32::from_le_bytes(*checksum) != crc32fast::hash(body) {
             return Err(Unusable::Damaged);
         }
-        Self::from_body(body)
+        if version == VERSION {
+            return Self::from_body(body);
+        }
+        // The first format ends where the variables now begin.
+        let mut map = Self::from_body(&[body, &packed::encode(&Variables::default())].concat())?;
+        map.is_outdated = true;
+        // That format holds the test command in the clear.
+        map.setup = Setup::default();
+        Ok(map)
     }
 
     /// Reads what follows the checksum. A fuzzer starts here, since it cannot guess checksums.
     pub fn from_body(body: &[u8]) -> Result<Self, Unusable> {
-        let mut map: Self = postcard::from_bytes(body).map_err(|_| Unusable::Damaged)?;
-        map.setup.command.migrate();
+        let map: Self = postcard::from_bytes(body).map_err(|_| Unusable::Damaged)?;
         let of_tests = map.tests.iter().map(|test| &test.file);
         let loaded = map.files.iter().flat_map(|file| &file.loads);
         let mut ids = of_tests.chain(loaded).chain(&map.session_loads);

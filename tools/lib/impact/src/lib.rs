@@ -25,6 +25,7 @@ mod setup;
 mod shard;
 mod targets;
 mod unusable;
+mod variables;
 
 pub use build::{Earlier, Inputs, SourceFile, build};
 pub use change::{Change, FileKind, ScoredModule, Version};
@@ -38,3 +39,4 @@ pub use setup::{CommandDigest, Setup, SetupDifference};
 pub use shard::{FileTimes, Shard, Split};
 pub use targets::{State, Target, Targets, TimedTest};
 pub use unusable::{MAX_MAP_BYTES, Unusable};
+pub use variables::Environment;

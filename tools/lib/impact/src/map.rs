@@ -13,6 +13,7 @@ use crate::recording::{Module, Suite};
 use crate::setup::Setup;
 use crate::targets::{State, Target, TimedTest};
 use crate::unusable::Unusable;
+use crate::variables::Variables;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TestMap {
@@ -32,6 +33,10 @@ pub struct TestMap {
     /// The modules that pytest loads before it collects anything.
     pub(crate) session_loads: Vec<FileId>,
     pub(crate) graph: Graph,
+    pub(crate) variables: Variables,
+    /// A map of format 1 lacks much that tests depend on. It gives times, and vouches for no skip.
+    #[serde(skip)]
+    pub is_outdated: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -55,6 +55,8 @@ pub enum Node {
     Test(u32),
     /// What happens before and around all tests.
     Session,
+    /// The value of an environment variable.
+    Variable(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::targets::{State, Target};
+use crate::variables;
 
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -77,6 +78,10 @@ pub struct Trace {
     pub ran: Vec<String>,
     pub ran_as_main: Vec<String>,
 
+    /// The names of the environment variables that were looked up.
+    pub variables: Vec<String>,
+    pub variables_of_library: Vec<String>,
+
     pub used_fixture: Vec<String>,
     pub started_process: Vec<Started>,
     /// Each of these completes the sentence "it ...".
@@ -100,6 +105,16 @@ pub enum Started {
 }
 
 impl Trace {
+    pub(crate) fn variables_that_count(&self) -> impl Iterator<Item = &str> {
+        let names = self.variables.iter().map(String::as_str);
+        names.filter(|name| !variables::is_own(name))
+    }
+
+    pub(crate) fn library_variables_that_count(&self) -> impl Iterator<Item = &str> {
+        let names = self.variables_of_library.iter().map(String::as_str);
+        names.filter(|name| !variables::is_own(name) && !variables::describes_the_job(name))
+    }
+
     pub fn listed_folders(&self) -> impl Iterator<Item = &str> {
         let folders = self.listed.iter().chain(&self.listed_by_library);
         folders.map(String::as_str)
@@ -111,6 +126,8 @@ impl Trace {
 #[serde(default, deny_unknown_fields)]
 pub struct Process {
     pub suite: Suite,
+    /// When the recorder started, in seconds since 1970.
+    pub started_at: f64,
     pub modules: Vec<Module>,
     /// These are compiled, or were loaded before the recorder started.
     pub unseen_modules: Vec<Module>,

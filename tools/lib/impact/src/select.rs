@@ -18,6 +18,7 @@ use crate::reason::{Cause, ReachesAll, Reason};
 use crate::shard::Split;
 use crate::targets::{State, Target, Targets};
 use crate::unusable::Unusable;
+use crate::variables::Environment;
 use model::Seeds;
 pub use model::Selection;
 pub use walk::Reach;
@@ -29,6 +30,8 @@ pub struct Needs<'a> {
     pub scored: &'a [ScoredModule],
     /// If this is set, the load checks are taken from its files. The targets are not narrowed.
     pub split: Option<&'a Split>,
+    /// If this is set, the readers of each variable that differs from the map are selected too.
+    pub environment: Option<&'a Environment>,
 }
 
 impl TestMap {
@@ -36,6 +39,14 @@ impl TestMap {
         let mut seeds = Seeds::of(self, changes)?;
         for module in needs.scored {
             seeds.add_scored(self, module)?;
+        }
+        for name in needs
+            .environment
+            .iter()
+            .flat_map(|now| self.variables.differing(now))
+        {
+            let cause = format!("the variable {name} has another value");
+            seeds.add([Node::Variable(name.to_owned())], &cause.into());
         }
         let mut selection = Selection {
             whole_because: seeds.whole_because.take(),

@@ -20,21 +20,11 @@ pub struct Setup {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommandDigest(String);
 
-/// No shell command starts with this, since it would be a comment.
-const DIGEST_MARK: char = '#';
-
 impl CommandDigest {
     /// `command` has those of its options that can change which tests run or how they end.
     pub fn new(command: &str, option_names: &[&str]) -> Self {
         let hash = Fingerprint::of(command.as_bytes());
-        Self(format!("{DIGEST_MARK}{hash} {}", option_names.join(" ")))
-    }
-
-    /// The first maps of format 1 hold the command itself, which is replaced as they are read.
-    pub(crate) fn migrate(&mut self) {
-        if !self.0.starts_with(DIGEST_MARK) {
-            *self = Self::new(&self.0, &[]);
-        }
+        Self(format!("{hash} {}", option_names.join(" ")))
     }
 
     fn hash(&self) -> &str {

@@ -5,7 +5,7 @@ use std::fmt;
 pub const MAX_MAP_BYTES: usize = 1 << 30;
 
 /// Raise this with any change to the stored types, or to what their edges mean.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Why a map cannot be used. The whole suite then runs.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,16 +3,18 @@
 mod always_run;
 mod summary;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use gw_cli::{Common, Outcome, output};
 use gw_files::atomic;
-use gw_impact::{Earlier, Inputs, Needs, Recording, Selection, Setup, Target, TestMap};
+use gw_impact::{Earlier, Inputs, Needs, Recording, Selection, Target, TestMap};
+use gw_python::Fingerprint;
 
 use crate::args::RecordArgs;
 use crate::decide::audit::Audit;
-use crate::maps::{self, Consultation, Listed, MapFile, Sources};
+use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources};
 use crate::plan::{self, Basis, Checkout, Facts, Grounds, Plan, WhyWhole};
 use crate::render::failures;
 use crate::runner::Purpose;
@@ -44,8 +46,8 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let listed = Listed::on_disk(repo)?;
     let checkout = workspace.root.canonicalize()?;
     let mut sources = Sources::read(&checkout, &listed);
-    let setup = maps::current_setup(&workspace, &runner)?
-        .map_err(|why| anyhow!("cannot record, because {why}"))?;
+    let probed =
+        maps::probe(&workspace, &runner)?.map_err(|why| anyhow!("cannot record, because {why}"))?;
 
     let split = args
         .maps
@@ -56,14 +58,14 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         workspace: &workspace,
         own_files: [&paths, args.junitxml.as_slice()].concat(),
         needs: Needs {
-            scored: &[],
             split: split.as_ref(),
+            ..Needs::default()
         },
     };
     // Only the map that is written can be brought up to date. An audit checks them all together.
     let asked = if args.audit { &paths[..] } else { &paths[..1] };
     let files = asked.iter().map(|path| MapFile::read(path)).collect();
-    let findings = consultation.ask(files, &listed, Ok(&setup))?;
+    let findings = consultation.ask(files, &listed, Ok(&probed))?;
     let facts = Facts {
         grounds: if args.refresh && !args.audit {
             Grounds::None(WhyWhole::Refresh)
@@ -97,7 +99,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let map = build(
         &mut sources,
         &Listed::on_disk(repo)?,
-        setup,
+        probed,
         &recording,
         earlier,
     )?;
@@ -191,7 +193,7 @@ fn left_to_others(head: &HeadSide<'_>, plan: &Plan) -> Result<Vec<Target>> {
 fn build(
     sources: &mut Sources<'_>,
     after: &Listed,
-    setup: Setup,
+    probed: Probed,
     recording: &Recording,
     earlier: Option<&(TestMap, Selection)>,
 ) -> Result<TestMap> {
@@ -203,7 +205,9 @@ fn build(
         outdated.extend(&selection.gone);
     }
     let map = gw_impact::build(&Inputs {
-        setup,
+        setup: probed.setup,
+        environment: &probed.variables,
+        key: Fingerprint::of(&RandomState::new().hash_one(0).to_le_bytes()),
         files: &sources.files(after, recording, earlier_map),
         memoizers: &sources.memoizers(),
         recording,

@@ -10,7 +10,7 @@ use gw_impact::{Needs, Setup, Target, TestMap};
 use crate::maps::changes::Describer;
 use crate::maps::contents::Listed;
 use crate::maps::file::MapFile;
-use crate::maps::setup::{command_digest, current_setup};
+use crate::maps::setup::{Probed, command_digest, probe};
 use crate::plan::{Complaint, MapFindings, MapProblem};
 use crate::runner::Runner;
 use crate::workspace::Workspace;
@@ -27,35 +27,38 @@ impl Consultation<'_> {
         let workspace = self.workspace;
         let repo = workspace.repo()?;
         // Python, git and the disk each take about as long, so all three are asked at once.
-        let (files, listed, setup) = thread::scope(|scope| {
+        let (files, listed, probed) = thread::scope(|scope| {
             let listed = scope.spawn(|| Listed::at(repo, &workspace.head));
             // Only pytest can be asked without running its tests, and any other runner has no map.
             let may_probe = runner.command.mentions_pytest();
-            let early = may_probe.then(|| scope.spawn(|| current_setup(workspace, runner)));
+            let early = may_probe.then(|| scope.spawn(|| probe(workspace, runner)));
             let files: Vec<MapFile> = paths.iter().map(|path| MapFile::read(path)).collect();
             let command = command_digest(runner);
             let mut maps = files.iter().flat_map(|file| &file.map);
-            let setup = match early {
-                Some(probe) => joined(probe),
+            let probed = match early {
+                Some(thread) => joined(thread),
                 None if maps.any(|map| map.setup.command.is_same_as(&command)) => {
-                    current_setup(workspace, runner)
+                    probe(workspace, runner)
                 }
-                None => Ok(Ok(Setup {
-                    command,
-                    ..Setup::default()
+                None => Ok(Ok(Probed {
+                    setup: Setup {
+                        command,
+                        ..Setup::default()
+                    },
+                    ..Probed::default()
                 })),
             };
-            (files, joined(listed), setup)
+            (files, joined(listed), probed)
         });
-        self.ask(files, &listed?, setup?.as_ref().map_err(String::as_str))
+        self.ask(files, &listed?, probed?.as_ref().map_err(String::as_str))
     }
 
-    /// `setup` is what the tests would run with now, or says why that is not known.
+    /// `probed` is what the tests would run with now, or says why that is not known.
     pub fn ask(
         &self,
         files: Vec<MapFile>,
         listed: &Listed,
-        setup: Result<&Setup, &str>,
+        probed: Result<&Probed, &str>,
     ) -> Result<MapFindings> {
         let project = self.workspace.project()?;
         let describer = Describer::new(self.workspace, &project, listed, &self.own_files)?;
@@ -65,7 +68,14 @@ impl Consultation<'_> {
                 let paths = paths.iter().map(ToString::to_string);
                 changes.extend(describer.assumed_changes(map, paths));
             }
-            map.select(&changes, self.needs)
+            let environment = probed.ok().map(|probed| &probed.variables);
+            map.select(
+                &changes,
+                Needs {
+                    environment,
+                    ..self.needs
+                },
+            )
         };
 
         let mut findings = MapFindings::default();
@@ -73,7 +83,7 @@ impl Consultation<'_> {
         for MapFile { path, map } in files {
             let problem = match map {
                 Err(problem) => problem,
-                Ok(map) => match (misfit(&map, setup), map) {
+                Ok(map) => match (misfit(&map, probed), map) {
                     (Some(problem), map) => {
                         unfit.push(map);
                         problem
@@ -126,9 +136,13 @@ impl Consultation<'_> {
     }
 }
 
-fn misfit(map: &TestMap, setup: Result<&Setup, &str>) -> Option<MapProblem> {
-    match setup {
-        Ok(setup) => map.setup.difference_from(setup).map(MapProblem::OtherSetup),
+fn misfit(map: &TestMap, probed: Result<&Probed, &str>) -> Option<MapProblem> {
+    match probed {
+        _ if map.is_outdated => Some(MapProblem::Outdated),
+        Ok(now) => map
+            .setup
+            .difference_from(&now.setup)
+            .map(MapProblem::OtherSetup),
         Err(why) => Some(MapProblem::UnknownEnvironment(why.to_owned())),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, bail};
 use gw_impact::{
@@ -110,7 +110,8 @@ impl<'a> Sources<'a> {
         for (path, before) in self.listed {
             // The tests may have used either version of a file that was edited as they ran, even if it
             // was changed back.
-            let was_touched = self.is_new(path) && !outputs.contains(path.as_str());
+            let was_touched =
+                self.was_written_since(self.read_at, path) && !outputs.contains(path.as_str());
             let content = if after.get(path) == Some(before) && !was_touched {
                 *before
             } else {
@@ -120,6 +121,13 @@ impl<'a> Sources<'a> {
         }
 
         outputs.extend(earlier.into_iter().flat_map(TestMap::outputs));
+        // What the test command builds before it starts pytest is an input like any other file.
+        let starts = recording.processes.iter().map(|process| process.started_at);
+        let start = starts
+            .filter_map(|it| Duration::try_from_secs_f64(it).ok())
+            .min();
+        let start = start.map_or(self.read_at, |since_1970| UNIX_EPOCH + since_1970);
+        let is_output = |path: &str| outputs.contains(path) || self.was_written_since(start, path);
         let appeared = after
             .keys()
             .map(String::as_str)
@@ -132,10 +140,7 @@ impl<'a> Sources<'a> {
             .chain(earlier_paths)
         {
             if !files.contains_key(path) {
-                files.insert(
-                    path.to_owned(),
-                    self.unlisted_file(path, outputs.contains(path)),
-                );
+                files.insert(path.to_owned(), self.unlisted_file(path, is_output(path)));
             }
         }
 
@@ -143,7 +148,7 @@ impl<'a> Sources<'a> {
         for folder in listed_now.chain(earlier.into_iter().flat_map(TestMap::listed_folders)) {
             for path in entries_on_disk(self.root, folder) {
                 if !files.contains_key(&path) {
-                    let file = self.unlisted_file(&path, outputs.contains(path.as_str()));
+                    let file = self.unlisted_file(&path, is_output(&path));
                     files.insert(path, file);
                 }
             }
@@ -174,23 +179,23 @@ impl<'a> Sources<'a> {
         }
     }
 
-    fn unlisted_file(&self, path: &str, is_written: bool) -> SourceFile<'_> {
+    fn unlisted_file(&self, path: &str, is_output: bool) -> SourceFile<'_> {
         let inside = format!("{path}/");
         let next_listed = self.listed.range(inside.clone()..).next();
         if path.is_empty() || next_listed.is_some_and(|(next, _)| next.starts_with(&inside)) {
             return self.file(path, Content::Folder, Origin::Unwatched);
         }
         let on_disk = self.root.join(path);
-        if is_written || self.is_new(path) || ignored_files::is_in_cache_folder(path) {
+        if is_output || ignored_files::is_in_cache_folder(path) {
             return self.file(path, Content::Absent, Origin::Unwatched);
         }
         self.file(path, content_on_disk(&on_disk), Origin::Disk)
     }
 
-    /// Whether the file was written after the recording began. A time in the future says nothing.
-    fn is_new(&self, path: &str) -> bool {
+    /// A time in the future says nothing.
+    fn was_written_since(&self, start: SystemTime, path: &str) -> bool {
         let modified = self.root.join(path).metadata().and_then(|it| it.modified());
-        modified.is_ok_and(|time| time >= self.read_at && time <= SystemTime::now())
+        modified.is_ok_and(|time| time >= start && time <= SystemTime::now())
     }
 
     fn text_of(&self, path: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::env;
 
 use anyhow::Result;
-use gw_impact::{CommandDigest, Setup};
+use gw_impact::{CommandDigest, Environment, Setup};
 use gw_project::ImportRoots;
 use gw_python::Fingerprint;
 
@@ -12,8 +12,15 @@ use crate::runner::{Job, Purpose, Runner, quote, quote_all};
 use crate::tests_to_run::TestsToRun;
 use crate::workspace::Workspace;
 
+/// What the tests would run with now.
+#[derive(Default)]
+pub struct Probed {
+    pub setup: Setup,
+    pub variables: Environment,
+}
+
 /// The inner error says why the environment is not known.
-pub fn current_setup(workspace: &Workspace, runner: &Runner) -> Result<Result<Setup, String>> {
+pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, String>> {
     let run = runner.run(&Job {
         label: "",
         checkout: &workspace.root.canonicalize()?,
@@ -46,7 +53,10 @@ pub fn current_setup(workspace: &Workspace, runner: &Runner) -> Result<Result<Se
             .variables
             .insert(name.clone(), value.unwrap_or_default());
     }
-    Ok(Ok(setup))
+    Ok(Ok(Probed {
+        setup,
+        variables: run.observed.variables,
+    }))
 }
 
 pub fn command_digest(runner: &Runner) -> CommandDigest {

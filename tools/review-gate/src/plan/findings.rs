@@ -31,6 +31,7 @@ pub enum MapProblem {
     NotAFile,
     Unreadable(String),
     Unusable(Unusable),
+    Outdated,
     OtherSetup(SetupDifference),
     /// This says why the test command did not tell what is installed.
     UnknownEnvironment(String),
@@ -44,6 +45,9 @@ impl fmt::Display for Complaint {
             MapProblem::NotAFile => f.write_str("is not a file"),
             MapProblem::Unreadable(error) => write!(f, "cannot be read ({error})"),
             MapProblem::Unusable(why) => why.fmt(f),
+            MapProblem::Outdated => {
+                f.write_str("is of format 1, which lacks some of what tests depend on")
+            }
             MapProblem::OtherSetup(difference) => difference.fmt(f),
             MapProblem::UnknownEnvironment(why) => {
                 write!(f, "cannot be compared with the environment, because {why}")

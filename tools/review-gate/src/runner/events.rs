@@ -1,5 +1,6 @@
 //! Reads what the pytest plugin reported. Each process leaves a file with one event on each line.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -33,6 +34,8 @@ enum Event {
     /// This is all that a probe sends.
     Environment {
         environment: Vec<String>,
+        #[serde(default)]
+        variables: BTreeMap<String, String>,
     },
     Trace(Box<Trace>),
     Recorded(Box<Process>),
@@ -99,9 +102,13 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 run.cut_short = run.cut_short.take().or(cut_short);
             }
             Ok(Event::Collected(test)) => run.observed.collected.push(test),
-            Ok(Event::Environment { environment }) => {
+            Ok(Event::Environment {
+                environment,
+                variables,
+            }) => {
                 (has_started, has_finished) = (true, true);
                 run.observed.environments.insert(environment);
+                run.observed.variables.extend(variables);
             }
             Ok(Event::Trace(trace)) => {
                 is_recording = true;

@@ -60,6 +60,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/report.py",
     "_gatewright/recorder/sources.py",
     "_gatewright/recorder/spy.py",
+    "_gatewright/recorder/variables.py",
 ];
 
 const RECORDER: &str = "_gatewright/recorder";

@@ -98,3 +98,32 @@ fn a_document_that_c_code_opens_reaches_its_test_with_or_without_workers() {
         assert!(holds(&targets(&project, flags), TEST));
     }
 }
+
+#[test]
+fn a_variable_reaches_its_reader_until_that_is_recorded_again() {
+    let reads = "import os\ndef test_region(): assert os.environ.get('REGION') != 'south'\n";
+    let mut project = shop::shop(&[(TEST, reads), OTHER]);
+    record(&project, &[]);
+    project.set("UNREAD", "1");
+    assert!(targets(&project, &[]).is_empty());
+    project.set("REGION", "north");
+    assert_eq!(targets(&project, &[]), [TEST]);
+    assert_eq!(record(&project, &[]).json()["tests_recorded"], 1);
+    assert!(targets(&project, &[]).is_empty());
+}
+
+#[test]
+fn what_the_test_command_builds_is_an_input() {
+    let command = "review-gate: {test_command: 'mkdir -p build; cp rate.md build; python -m pytest {targets}'}";
+    let reads = "def test_built(): assert open('build/rate.md').read() == '1'\n";
+    let project = shop::shop(&[
+        (".gatewright.yml", command),
+        ("rate.md", "1"),
+        (TEST, reads),
+        OTHER,
+    ]);
+    record(&project, &[]);
+    assert!(targets(&project, &[]).is_empty());
+    project.write("rate.md", "2");
+    assert_eq!(targets(&project, &[]), [TEST]);
+}

@@ -126,7 +126,7 @@ fn a_map_that_does_not_fit_runs_everything_and_says_why() {
         (&map[..map.len() - 1], "is damaged"),
         (&flipped, "is damaged"),
         (b"", "is damaged"),
-        (b"gatewright test map 2\n", "has version 2, which is newer"),
+        (b"gatewright test map 3\n", "has version 3, which is newer"),
     ] {
         std::fs::write(&file, bytes).unwrap();
         assert_whole(&project, &[&flag], because);

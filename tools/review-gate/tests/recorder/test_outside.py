@@ -27,6 +27,11 @@ SHOP = """
     def show(path):
         subprocess.run(["cat", path], check=True)
 
+    def settings():
+        copies = [dict(os.environ), os.environ.copy(), {**os.environ}, list(os.environ.items())]
+        assert all(len(copy) == len(os.environ) for copy in copies)
+        return os.getenv("REGION"), "DEBUG" in os.environ, os.environ["PATH"]
+
     def optional():
         try:
             import absent
@@ -73,6 +78,10 @@ def test_a_scan_may_take_each_entrys_size_and_a_walk_takes_none(project, shop):
     trace = project.trace_of(shop.walk, "data")
     assert project.paths(trace, "listed") == {"data"}
     assert "data/rates.txt" not in project.paths(trace, "checked")
+
+
+def test_a_variable_counts_if_it_is_looked_up_and_not_if_it_is_copied(project, shop):
+    assert project.trace_of(shop.settings).values("variables") == {"REGION", "DEBUG", "PATH"}
 
 
 def test_an_import_that_fails_is_noted(project, shop):

@@ -146,6 +146,7 @@ impl Renumbering {
             | Node::Any(_)
             | Node::Unobserved(_)
             | Node::Fixture(_)
+            | Node::Variable(_)
             | Node::Session => node,
         })
     }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gw_python::Definitions;
+use gw_python::{Definitions, Fingerprint};
 
 use crate::map::{Content, Origin, TestMap};
 use crate::memoizers::Memoizers;
 use crate::recording::Recording;
 use crate::setup::Setup;
 use crate::targets::Targets;
+use crate::variables::Environment;
 
 pub struct SourceFile<'a> {
     pub content: Content,
@@ -30,6 +31,9 @@ pub struct Earlier<'a> {
 
 pub struct Inputs<'a> {
     pub setup: Setup,
+    pub environment: &'a Environment,
+    /// A random key for the hashes of the variables' values.
+    pub key: Fingerprint,
     /// Every file that git lists, and every other path that the recording or the earlier map names.
     pub files: &'a BTreeMap<String, SourceFile<'a>>,
     pub memoizers: &'a Memoizers<'a>,

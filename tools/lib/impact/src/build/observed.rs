@@ -255,6 +255,14 @@ impl Observer<'_, '_> {
     }
 
     fn add_others(&mut self, trace: &Trace, user: &Node) {
+        for name in trace.variables_that_count() {
+            self.graph.observe(&Node::Variable(name.to_owned()), user);
+        }
+        // A library may read its settings once, for all later tests.
+        for name in trace.library_variables_that_count() {
+            self.graph
+                .observe(&Node::Variable(name.to_owned()), &Node::Session);
+        }
         for key in &trace.used_fixture {
             self.graph.observe(&Node::Fixture(key.clone()), user);
         }

@@ -1,6 +1,6 @@
 //! Which tests each kind of fact makes a change reach.
 
-use gw_impact::{Earlier, ReachesAll, Reason, State, TestMap, Trace};
+use gw_impact::{Earlier, Environment, Needs, ReachesAll, Reason, State, TestMap, Trace};
 use serde_json::{Value, json};
 
 use crate::shop::{PRICES, files, recording, test};
@@ -75,6 +75,34 @@ fn a_file_that_was_only_looked_at_may_have_unseen_readers() {
         selection.whole_because,
         Some(ReachesAll::Unread(_))
     ));
+}
+
+#[test]
+fn a_variable_reaches_its_readers_unless_it_is_the_gates_or_describes_the_job() {
+    for (kind, name, value, reached) in [
+        ("variables", "REGION", "north", "nothing"),
+        ("variables", "REGION", "south", "its reader"),
+        ("variables", "UNSET", "", "its reader"),
+        ("variables", "GITHUB_SHA", "abc", "its reader"),
+        ("variables", "PYTEST_CURRENT_TEST", "a", "nothing"),
+        ("variables_of_library", "REGION", "south", "everything"),
+        ("variables_of_library", "GITHUB_SHA", "abc", "nothing"),
+    ] {
+        let map = map_with(json!({kind: [name]}));
+        assert!(!map.to_bytes().unwrap().windows(5).any(|it| it == b"north"));
+        let now = Environment::from([(name.into(), value.into())]);
+        let needs = Needs {
+            environment: Some(&now),
+            ..Needs::default()
+        };
+        let selection = map.select(&[], needs).unwrap();
+        let found = match (&selection.whole_because, selection.targets.iter().count()) {
+            (Some(_), _) => "everything",
+            (None, 0) => "nothing",
+            (None, _) => "its reader",
+        };
+        assert_eq!(found, reached, "{kind} {name}");
+    }
 }
 
 #[test]

@@ -116,6 +116,8 @@ impl Files {
         }
         let map = gw_impact::build(&Inputs {
             setup: Setup::default(),
+            environment: &[("REGION".into(), "north".into())].into(),
+            key: Fingerprint::of(b"key"),
             files: &files,
             memoizers: &Memoizers::among(modules.values()),
             recording,

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
     OtherKind = Literal["reflected", "used_fixture", "started_process", "unobserved"]
-    Kind = PathKind | SourceKind | ImportKind | OtherKind
+    # The value of each of these is the name of an environment variable.
+    VariableKind = Literal["variables", "variables_of_library"]
+    Kind = PathKind | SourceKind | ImportKind | VariableKind | OtherKind
 
 
 class Trace:

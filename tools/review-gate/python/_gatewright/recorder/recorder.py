@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from contextlib import contextmanager
 
 from _gatewright.recorder.audit import AuditEvents
@@ -18,6 +19,7 @@ from _gatewright.recorder.processes import ProcessWatcher
 from _gatewright.recorder.profiling import ProfilingTracer
 from _gatewright.recorder.reflection import ReflectionWatcher
 from _gatewright.recorder.sources import Sources
+from _gatewright.recorder.variables import VariableWatcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,10 +62,12 @@ class Recorder:
             self._tracer,
             self.files,
             reflection,
+            VariableWatcher(self.ledger, callers),
             self.imports,
             audit,
         ]
         self._is_running = False
+        self.started_at = time.time()
 
     @classmethod
     def for_this_python(cls, memoizers: dict[str, list[list[int]]], folders: list[str]) -> Recorder:

@@ -93,6 +93,7 @@ class Report:
         self._events.write(
             "recorded",
             suite=suite,
+            started_at=recorder.started_at,
             unwatched_because=recorder.kernel.incomplete_because,
             modules=loaded,
             unseen_modules=unseen,

@@ -35,12 +35,15 @@ const JOB_PREFIXES: [&str; 12] = [
     "TRAVIS_",
 ];
 
+/// These say where a job keeps its own files, and libraries read them to find their caches.
+const JOB_FOLDERS: [&str; 6] = ["HOME", "PWD", "TEMP", "TMP", "TMPDIR", "USERPROFILE"];
+
 pub(crate) fn is_own(name: &str) -> bool {
     OWN_NAMES.contains(&name) || OWN_PREFIXES.iter().any(|it| name.starts_with(it))
 }
 
 pub(crate) fn describes_the_job(name: &str) -> bool {
-    JOB_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    JOB_FOLDERS.contains(&name) || JOB_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// A value may be a secret, so only its hash is kept. The key keeps anyone from comparing the hashes

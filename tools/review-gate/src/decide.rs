@@ -6,6 +6,7 @@
 mod account;
 pub mod audit;
 mod blame;
+mod broken_imports;
 mod cause;
 mod confirm;
 pub mod fairness;

@@ -4,7 +4,7 @@
 
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result};
 use gw_changes::Repo;
@@ -77,6 +77,25 @@ pub fn copy_all(repo: &Repo, to: &Path) -> Result<Option<String>> {
         }
     }
     Ok(too_large)
+}
+
+/// The ignored Python files, as paths from the root. pytest collects a generated test like any other.
+pub fn modules(repo: &Repo) -> Result<Vec<String>> {
+    let mut modules = Vec::new();
+    for entry in repo.ignored_entries()? {
+        let name = entry.to_string();
+        if is_in_tools_folder(RepoPath::new(&name)) {
+            continue;
+        }
+        let walk = WalkDir::new(repo.root().join(&name)).into_iter();
+        for file in walk.filter_entry(is_wanted).flatten().take(MAX_FILES) {
+            if file.path().extension().is_some_and(|it| it == "py") {
+                let inside = file.path().strip_prefix(repo.root())?;
+                modules.push(inside.display().to_string().replace(MAIN_SEPARATOR, "/"));
+            }
+        }
+    }
+    Ok(modules)
 }
 
 fn is_wanted(entry: &DirEntry) -> bool {

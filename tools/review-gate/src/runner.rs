@@ -35,6 +35,8 @@ pub struct Runner {
     pub command: TestCommand,
     pub setup_command: Option<String>,
     pub folder: WorkingFolder,
+    /// Whether the user expects a JUnit report of their own from pytest.
+    pub asks_for_junit: bool,
     /// The limit for each run.
     pub timeout: Option<Duration>,
     /// An absolute folder for the plugin's bytecode.
@@ -131,7 +133,7 @@ impl Runner {
             run.cut_short = run.cut_short.or(missed);
         }
         if let Some(copy) = job.purpose.junit_copy()
-            && let Ok(xml) = std::fs::read(&report)
+            && let Ok(xml) = std::fs::read(run.junit_report().unwrap_or(&report))
         {
             atomic::write(copy, &xml).with_context(|| {
                 format!("cannot write {}; pass another --junitxml", copy.display())
@@ -156,7 +158,8 @@ impl Runner {
     fn shell_command(&self, job: &Job<'_>, report: &Path) -> Result<Command> {
         let script = match job.purpose {
             Purpose::Probe => &self.command.probe_script(),
-            _ if job.purpose.junit_copy().is_some() => self.command.script_with_junit().context(
+            // pytest writes one JUnit report, so the user's is copied if they ask for one.
+            _ if job.purpose.junit_copy().is_some() && !self.asks_for_junit => self.command.script_with_junit().context(
                 "--junitxml needs the test command to write that report; add --junitxml={output_file} to it",
             )?,
             _ => self.command.script(),

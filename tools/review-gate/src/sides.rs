@@ -23,7 +23,7 @@ use crate::decide::fairness::{self, Circumstances, DatedFile};
 use crate::decide::runs::Runs;
 use crate::maps::Consultation;
 use crate::plan::MapFindings;
-use crate::runner::Runner;
+use crate::runner::{Purpose, Runner};
 use crate::spec_kitty;
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
@@ -62,6 +62,24 @@ impl Runs for Sides<'_> {
         let mut edited = self.edited_by_ci.clone();
         edited.retain(|path| self.head.has_used(path));
         base.run(tests, &self.head.ignored_files_used()?, &edited)
+    }
+
+    fn base_collection(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        match &mut self.base {
+            Ok(base) => base.collect(tests),
+            Err(why) => Ok(TestRun::none(why.to_string())),
+        }
+    }
+
+    fn sessions_of_command(&mut self) -> Result<Option<usize>> {
+        if self.runner.command.is_default() {
+            return Ok(None);
+        }
+        // Each pytest of a probe ends at once with the status 0, so the command goes on to the next.
+        let probe = self
+            .head
+            .run_for(Purpose::Probe, "", &TestsToRun::WholeSuite)?;
+        Ok(Some(probe.sessions))
     }
 
     fn stored_base(&mut self, tests: &TestsToRun) -> Option<TestRun> {
@@ -113,7 +131,11 @@ impl Runs for Sides<'_> {
         }
         let borrowed: Vec<DatedFile> = base.borrowed.iter().map(|path| self.dated(path)).collect();
         let changed_pins = self.changed_pins();
+        let changed = self.workspace.changed.iter().map(|file| &file.path);
+        let opened = self.head.usage.iter().flat_map(|usage| &usage.opened);
         let circumstances = Circumstances {
+            lfs_pointer: base.first_lfs_pointer(changed.chain(opened)),
+            has_every_ignored_file: base.has_every_ignored_file,
             nothing_changed: self.workspace.changed.is_empty(),
             changed_pins: changed_pins.as_deref(),
             has_setup_command: self.runner.setup_command.is_some(),

@@ -1,6 +1,7 @@
 //! What one run of the tests showed, whether pytest's plugin reported it or JUnit XML.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
@@ -20,6 +21,9 @@ pub struct TestRun {
     /// The end of what the runner printed.
     #[serde(skip)]
     pub output: String,
+    /// How many times the command started pytest.
+    #[serde(skip)]
+    pub sessions: usize,
     #[serde(skip)]
     pub observed: Observed,
 }
@@ -97,6 +101,9 @@ pub struct Failure {
     /// The traceback and the captured output. They can hold secrets, so they are shown and not stored.
     #[serde(skip_serializing)]
     pub details: String,
+    /// Whether the rest of the story is in the runner's output, as after a crash or with `-s`.
+    #[serde(skip_serializing)]
+    pub is_uncaptured: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -132,8 +139,20 @@ pub struct Usage {
     pub files_only_in_copies: BTreeSet<String>,
     /// The checkout's modules that were imported, as paths from its root.
     pub loaded: BTreeSet<String>,
+    /// Those that something tried to import, and that did not load.
+    #[serde(default)]
+    pub failed_imports: BTreeSet<String>,
+    #[serde(default, skip_serializing)]
+    pub reports: UserReports,
     /// The checkout's files that were opened. It is empty unless the run was asked to watch them.
     pub opened: BTreeSet<String>,
+}
+
+/// The full paths of the reports that the user has asked pytest for.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct UserReports {
+    pub junit: Option<PathBuf>,
+    pub coverage: BTreeSet<PathBuf>,
 }
 
 impl Usage {
@@ -154,6 +173,9 @@ impl Usage {
         self.passed_over_copies.extend(other.passed_over_copies);
         self.files_only_in_copies.extend(other.files_only_in_copies);
         self.loaded.extend(other.loaded);
+        self.failed_imports.extend(other.failed_imports);
+        self.reports.junit = self.reports.junit.take().or(other.reports.junit);
+        self.reports.coverage.extend(other.reports.coverage);
         self.opened.extend(other.opened);
     }
 }
@@ -180,6 +202,11 @@ impl Test {
 
     pub fn has_failed(&self) -> bool {
         self.status.is_failure()
+    }
+
+    /// Whether pytest's plugin saw it skipped. An expected failure has run, and does not count.
+    pub fn was_skipped(&self) -> bool {
+        self.skip.is_some_and(|skip| skip != Skip::ExpectedFailure)
     }
 
     /// Whether this is a test that was not skipped, as opposed to a whole file.
@@ -217,6 +244,16 @@ impl TestRun {
 
     pub fn failed_tests(&self) -> impl Iterator<Item = &Test> {
         self.tests.iter().filter(|test| test.has_failed())
+    }
+
+    /// The project's modules that something tried to import in vain.
+    pub fn failed_imports(&self) -> impl Iterator<Item = &String> {
+        self.usage.iter().flat_map(|usage| &usage.failed_imports)
+    }
+
+    /// Where pytest says that it has written its JUnit XML.
+    pub fn junit_report(&self) -> Option<&PathBuf> {
+        self.usage.as_ref()?.reports.junit.as_ref()
     }
 
     pub fn executed(&self) -> usize {

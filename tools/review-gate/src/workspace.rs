@@ -117,7 +117,11 @@ impl Workspace {
             RepoPath::new(&here),
             || self.files(),
         )?;
-        let changed = ChangedFile::all_of(&self.change, &project, &self.test_files);
+        let mut changed = ChangedFile::all_of(&self.change, &project, &self.test_files);
+        // The tests of another project are no targets for this one's pytest.
+        for file in &mut changed {
+            file.is_test &= RepoPath::new(&file.path).is_within(folder.path());
+        }
         let whole_suite = whole_suite(&project, folder.path(), &command.pytest_arguments);
         let addopts = project.pytest_addopts(folder.path());
         drop(project);
@@ -209,19 +213,17 @@ impl Workspace {
             (None, None) => TestCommand::pytest(&self.root, self.folder.path())?,
         };
         let setup_command = flags.setup_command.or(self.settings.setup_command.as_ref());
+        let command = command.with_arguments(&args.pytest_arguments, &folder)?;
+        let all_options = [&self.addopts, command.words()].concat();
         Ok(Runner {
-            command: command.with_arguments(&args.pytest_arguments, &folder)?,
+            asks_for_junit: pytest_options::asks_for_junit(&all_options),
+            command,
             setup_command: setup_command.cloned(),
             folder: self.folder.clone(),
             timeout: flags.timeout.map(|it| Duration::from_secs(it.get())),
             bytecode_cache: self.store.as_ref().and_then(Store::bytecode_folder),
             checkouts: self.repo.as_ref().map(checkouts).unwrap_or_default(),
         })
-    }
-
-    /// Whether the user expects a JUnit report of their own from pytest.
-    pub fn asks_for_junit(&self, runner: &Runner) -> bool {
-        pytest_options::asks_for_junit(&[&self.addopts, runner.command.words()].concat())
     }
 }
 

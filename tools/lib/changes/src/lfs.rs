@@ -11,7 +11,9 @@ pub(crate) fn fill(source: &Repo, checkout: &Path) {
     let Ok(git_directory) = source.common_directory() else {
         return;
     };
-    let storage = git_directory.join("lfs");
+    // A relative setting starts at the git directory.
+    let configured = source.line(["config", "--type=path", "lfs.storage"]);
+    let storage = git_directory.join(configured.as_deref().unwrap_or("lfs"));
     if !storage.join("objects").is_dir() {
         return;
     }
@@ -20,4 +22,14 @@ pub(crate) fn fill(source: &Repo, checkout: &Path) {
     // `git lfs checkout` reads stored objects only. It fails if LFS is not installed any more.
     let command = ["-c".into(), setting, "lfs".into(), "checkout".into()];
     let _ = Repo::foreign(checkout.to_owned()).run(command);
+}
+
+/// Whether the file is the few lines that Git LFS keeps in git in place of the content.
+pub fn is_lfs_pointer(file: &Path) -> bool {
+    // The specification allows a pointer no more than this.
+    const MAX_BYTES: u64 = 1024;
+    let is_small = file
+        .metadata()
+        .is_ok_and(|it| it.is_file() && it.len() < MAX_BYTES);
+    is_small && std::fs::read(file).is_ok_and(|it| it.starts_with(b"version https://git-lfs."))
 }

@@ -35,6 +35,7 @@ pub use change_set::ChangeSet;
 pub use contents::{Contents, Stored};
 pub use disk_scan::DiskScan;
 pub use history::Commit;
+pub use lfs::is_lfs_pointer;
 pub use objects::{FolderEntry, ObjectId, Objects, ReadError};
 pub use path_list::unquote;
 pub use range::{Head, Range, Unresolved};

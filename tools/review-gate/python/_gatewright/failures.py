@@ -41,14 +41,16 @@ def of_collection(report: pytest.CollectReport) -> dict[str, Any]:
     return {"kind": "", "message": _first_line(marked[-1] if marked else "\n".join(lines)), "statement": ""}
 
 
-def details(report: pytest.TestReport | pytest.CollectReport, config: pytest.Config) -> str:
+def details(report: pytest.TestReport | pytest.CollectReport, config: pytest.Config) -> dict[str, Any]:
     """The traceback and the captured output, as pytest's own summary has them."""
     shown = getattr(config.option, "showcapture", "all")
     parts = [_shortened(report.longreprtext)]
     for title, text in report.sections:
         if shown == "all" or (shown != "no" and shown in title):
             parts.append(f"--- {title} ---\n{_shortened(text)}")
-    return "\n".join(parts)
+    # pytest-xdist reports a dead worker in a phase of its own, and Python's last words are in the output.
+    has_crashed = report.when not in ("collect", "setup", "call", "teardown")
+    return {"details": "\n".join(parts), "is_uncaptured": has_crashed or config.getoption("capture", "") == "no"}
 
 
 def _shortened(text: str) -> str:

@@ -106,7 +106,7 @@ class Reporter:
         test["status"] = "failed_to_load" if report.failed else "skipped"
         if report.failed:
             details = failures.details(report, self._config)
-            test["failures"].append({"phase": "collect", "details": details, **failures.of_collection(report)})
+            test["failures"].append({"phase": "collect", **failures.of_collection(report), **details})
         else:
             test["skip"] = getattr(report, "gatewright_skip", "other")
         self._events.write("test", **test)
@@ -124,8 +124,8 @@ class Reporter:
         if is_last and test["status"] is not None:
             self._waiting[report.nodeid] -= 1
             self._events.write("test", **self._running.pop(key))
-        elif report.failed and not _subtest_of(report):
-            # The run may be stopped during the teardown, and the failure must not be lost with it.
+        elif report.failed and len(test["failures"]) == 1:
+            # The run may be stopped before the test ends, and the failure must not be lost with it.
             self._events.write("failing", **test)
 
     def _new_test(self, report: pytest.TestReport | pytest.CollectReport) -> dict[str, Any]:
@@ -134,7 +134,14 @@ class Reporter:
         if known is None:
             known = {**_place(self._config.rootpath / path, self._config.invocation_params.dir), "name": name}
         prefix = getattr(self._config.option, "junitprefix", None)
-        return {"id": _junit_id(report.nodeid, prefix), **known, "status": None, "failures": [], "seconds": 0.0}
+        # A file outside pytest's rootdir can have an empty node id.
+        return {
+            "id": _junit_id(report.nodeid, prefix) or known["file"],
+            **known,
+            "status": None,
+            "failures": [],
+            "seconds": 0.0,
+        }
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._stopped_because = f"pytest was stopped ({excinfo.value})"
@@ -164,7 +171,7 @@ def _add_report(test: dict[str, Any], report: pytest.TestReport, config: pytest.
             failure = failure or failures.of_test(report, None, "")
             phase = report.when if report.when in ("setup", "call", "teardown") else "crash"
             details = failures.details(report, config)
-            test["failures"].append({"phase": phase, "subtest": subtest, "details": details, **failure})
+            test["failures"].append({"phase": phase, "subtest": subtest, **failure, **details})
         test["status"] = "failed"
     elif subtest or test["status"] is not None:
         return

@@ -29,12 +29,16 @@ class Redirect:
         self.copies: dict[str, str] = {}
         self._roots_by_name = _import_roots_by_name()
         self._built_locally: set[str] | None = None
+        # The project's modules that something has tried to import.
+        self.asked_for: set[str] = set()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name.partition(".")[0] in self._roots_by_name:
+            self.asked_for.add(name)
         # In a checkout of its own, Python finds the right files unaided, apart from the project's names.
-        if not request.OTHER_CHECKOUTS and name.partition(".")[0] not in self._roots_by_name:
+        elif not request.OTHER_CHECKOUTS:
             return None
         spec = self._ask_other_finders(name, path, target)
         if spec is None:
@@ -77,12 +81,12 @@ class Redirect:
             return None
         if checkout is not None and os.path.isfile(_moved(origin, checkout)):
             return _moved(origin, checkout)
-        for candidate in self._namesakes(name):
+        for candidate in self.namesakes(name):
             if os.path.isfile(candidate) and self._is_the_projects(name, origin):
                 return candidate
         return None
 
-    def _namesakes(self, name: str) -> Iterator[str]:
+    def namesakes(self, name: str) -> Iterator[str]:
         parts = name.split(".")
         for root in self._roots_by_name.get(parts[0], []):
             yield os.path.join(root, *parts, "__init__.py")
@@ -146,6 +150,12 @@ def loaded_modules() -> dict[str, str]:
         if isinstance(file, str):
             files[name] = file
     return files
+
+
+def failed_imports() -> set[str]:
+    """The files of the project's modules that were asked for and did not load. Python keeps no such module."""
+    names = [name for name in _redirect.asked_for.copy() if name not in sys.modules]
+    return {file for name in names for file in _redirect.namesakes(name) if os.path.isfile(file)}
 
 
 def foreign_modules(modules: dict[str, str]) -> list[str]:

@@ -61,12 +61,16 @@ class Process:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         usage.report(self._events, self._environment, session.config)
         reports.write_coverage(session.config)
+        reports.carry_over_first_run()
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
     reports.before_coverage_starts(early_config.known_args_namespace)
-    yield
+    outcome = yield
+    if outcome.excinfo is not None:
+        # A `conftest.py` does not load, so no session will begin. Another of the same command may.
+        Events().write("did_not_start")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from _gatewright import request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
+    from typing import Any
 
     import pytest
+
+# The setting of coverage.py that says where each kind of report goes.
+_COVERAGE_OUTPUTS = {"html": "html_dir", "json": "json_output", "lcov": "lcov_output", "xml": "xml_output"}
 
 
 def before_coverage_starts(options: Namespace) -> None:
@@ -48,3 +53,37 @@ def write_coverage(config: pytest.Config) -> None:
     except import_module("coverage").CoverageException as error:
         # review-gate finds no report then, and shows the end of pytest's output.
         print(f"coverage.py wrote no report: {error}")
+
+
+def carry_over_first_run() -> None:
+    """A command may run pytest under `coverage run`, and then write a report. A second try must not shrink that."""
+    coverage = sys.modules.get("coverage")
+    if coverage is None or not request.FIRST_COVERAGE_FILE or not os.path.isfile(request.FIRST_COVERAGE_FILE):
+        return
+    measurement = coverage.Coverage.current()
+    if measurement is not None:
+        first = coverage.CoverageData(request.FIRST_COVERAGE_FILE)
+        first.read()
+        data = measurement.get_data()
+        # Data with branches and data without cannot be joined, and are then of different runs.
+        if first.has_arcs() == data.has_arcs():
+            data.update(first)
+
+
+def of_user(config: pytest.Config) -> dict[str, Any]:
+    """Where the user's own reports go, as full paths."""
+
+    def full(path: str) -> str:
+        return os.path.join(config.invocation_params.dir, os.path.expanduser(os.path.expandvars(path)))
+
+    junit = getattr(config.option, "xmlpath", None)
+    coverage = []
+    plugin = config.pluginmanager.getplugin("_cov")
+    controller = getattr(plugin, "cov_controller", None)
+    if plugin is not None and controller is not None:
+        settings = controller.cov.config
+        coverage.append(settings.data_file)
+        for kind, setting in _COVERAGE_OUTPUTS.items():
+            if kind in plugin.options.cov_report:
+                coverage.append(plugin.options.cov_report[kind] or getattr(settings, setting))
+    return {"junit": full(junit) if junit else None, "coverage": [full(path) for path in coverage]}

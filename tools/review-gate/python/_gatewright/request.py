@@ -36,6 +36,8 @@ WATCH_FILES = "watch_files" in _ENTRIES
 WRITES_REPORTS = "writes_reports" in _ENTRIES
 # Where review-gate expects the JUnit XML of a command that writes one.
 JUNIT_FILE = _ENTRIES["junit_file"][0]
+# On a second try, this is where coverage.py left the data of the first.
+FIRST_COVERAGE_FILE = _ENTRIES.get("first_coverage_file", [""])[0]
 # This is empty unless review-gate measures coverage. Each entry is one `--cov` option that it has added.
 COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
 # Whether the file `selection` lists the tests to run.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from _gatewright import own_code, places, request
+from _gatewright import own_code, places, reports, request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ def report(events: Events, environment: list[str], config: pytest.Config) -> Non
         passed_over_copies=own_code.passed_over_copies(),
         files_only_in_copies=own_code.files_only_in_copies(modules),
         loaded=_in_checkout({file for file in modules.values() if not places.is_standard_file(file)}),
+        failed_imports=_in_checkout(own_code.failed_imports()),
+        reports=reports.of_user(config),
         opened=_in_checkout(set(_opened)),
     )
 

@@ -9,7 +9,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use gw_cli::{Common, Outcome, output};
 use gw_files::atomic;
-use gw_impact::{Earlier, Inputs, Needs, Recording, Selection, Target, TestMap};
+use gw_impact::{
+    Earlier, Inputs, Needs, Reason, Recording, Selection, State, Target, Targets, TestMap,
+    TimedTest,
+};
 use gw_python::Fingerprint;
 
 use crate::args::RecordArgs;
@@ -86,6 +89,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let run = record(&head, &plan, &sources, args.junitxml.as_deref())?;
     let failed: Vec<Test> = run.failed_tests().cloned().collect();
     failures::show(&failures::tracebacks(failed.iter(), &run.output), common)?;
+    let now_skipped = skipped_by_broken_import(&run, &findings.known);
     let tests_recorded = run.tests.iter().filter(|it| !it.is_whole_path()).count();
     let mut others = Vec::new();
     if split.is_some() {
@@ -113,13 +117,15 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         why_whole: plan.basis().why_whole().cloned(),
         always_run: AlwaysRun::of(&map)?,
         failed,
+        now_skipped,
     };
     summary.print(common)?;
     let has_missed = summary
         .audit
         .as_ref()
         .is_some_and(|it| !it.left_out.is_empty());
-    let is_blocked = has_missed || (args.block && !summary.failed.is_empty());
+    let is_blocked = has_missed
+        || (args.block && !(summary.failed.is_empty() && summary.now_skipped.is_empty()));
     Ok(Outcome::pass_if(!is_blocked))
 }
 
@@ -158,6 +164,22 @@ fn record(
         ));
     }
     Ok(run)
+}
+
+/// The tests that passed in an earlier map, and are skipped now that a module of the project does not
+/// load. The new map takes the skip for granted, so this is the only time that it can be noticed.
+fn skipped_by_broken_import(run: &TestRun, known: &[TimedTest]) -> Vec<String> {
+    if run.failed_imports().next().is_none() {
+        return Vec::new();
+    }
+    let skipped = run.tests.iter().filter(|test| test.was_skipped());
+    let skipped = Targets::all_for(skipped.filter_map(Test::target), &Reason::InQuestion);
+    let has_turned = |test: &&TimedTest| test.state == State::Passed && skipped.holds(&test.target);
+    known
+        .iter()
+        .filter(has_turned)
+        .map(|test| test.target.to_string())
+        .collect()
 }
 
 /// Says why no map can be made from this run.
@@ -199,7 +221,7 @@ fn build(
 ) -> Result<TestMap> {
     let earlier_map = earlier.map(|(map, _)| map);
     sources.add_ignored_modules(recording, earlier_map);
-    let mut outdated = gw_impact::Targets::default();
+    let mut outdated = Targets::default();
     if let Some((_, selection)) = earlier {
         outdated.extend(&selection.targets);
         outdated.extend(&selection.gone);

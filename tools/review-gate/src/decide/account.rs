@@ -11,8 +11,8 @@ use gw_impact::{Reason, Target, Targets};
 use gw_junit::Status;
 use gw_project::RepoPath;
 
-use crate::decide::pairing;
 use crate::decide::runs::Runs;
+use crate::decide::{broken_imports, pairing};
 use crate::plan::{Expectation, Plan, TestEdits};
 use crate::test_run::{Skip, Test, TestRun};
 use crate::tests_to_run::{Arguments, TestsToRun};
@@ -36,12 +36,22 @@ pub struct Removed {
 #[derive(Debug)]
 pub enum Unaccounted {
     NeverRan(Target),
-    NowSkipped { id: String, skip: Skip },
+    /// Tests are skipped or gone, and this module of the project no longer loads.
+    BrokenImport(String),
+    NowSkipped {
+        id: String,
+        skip: Skip,
+    },
 }
 
 impl fmt::Display for Unaccounted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::BrokenImport(module) => write!(
+                f,
+                "{module} fails to import, and tests are skipped or no longer collected; \
+                 import it by hand to see why"
+            ),
             Self::NeverRan(test) => write!(
                 f,
                 "{test} was planned and did not run, and nothing shows that it was removed; \
@@ -71,11 +81,30 @@ pub fn settle(
     head: &TestRun,
     base: Option<TestRun>,
 ) -> Result<Account> {
-    let mut account = Account::default();
     // A run that was cut short gives no verdict in any case.
     if head.cut_short.is_some() {
-        return Ok(account);
+        return Ok(Account::default());
     }
+    // A module that does not load at all is a failure, which has been blamed by now.
+    let mut broken = None;
+    if head.unloaded_files().next().is_none() {
+        broken = broken_imports::first(runs, tests, head)?;
+    }
+    let mut account = compare_with_base(runs, plan, tests, head, base)?;
+    account.unaccounted = broken
+        .map(Unaccounted::BrokenImport)
+        .or(account.unaccounted);
+    Ok(account)
+}
+
+fn compare_with_base(
+    runs: &mut impl Runs,
+    plan: &Plan,
+    tests: &TestsToRun,
+    head: &TestRun,
+    base: Option<TestRun>,
+) -> Result<Account> {
+    let mut account = Account::default();
     let entries = Entries::of(head);
     let missing = entries.missing(plan);
     let question = in_question(plan, tests, head, &missing);
@@ -94,6 +123,12 @@ pub fn settle(
         account.warnings.push(warning);
     }
 
+    let has_loaded = |module| {
+        base.usage
+            .as_ref()
+            .is_some_and(|it| it.loaded.contains(module))
+    };
+    let has_broken_import = head.failed_imports().any(has_loaded);
     let mut newly_skipped = Vec::new();
     let partners = pairing::partners(&base.tests, &head.tests, Some(plan.test_edits()));
     for (test, partner) in base.tests.iter().zip(partners) {
@@ -106,7 +141,8 @@ pub fn settle(
             is_skipped: entry.is_some(),
         });
         if test.status.is_pass() {
-            newly_skipped.extend(entry.filter(|it| needs_proof(it, plan.test_edits())));
+            let needs_proof = |it: &&Test| has_broken_import || needs_proof(it, plan.test_edits());
+            newly_skipped.extend(entry.filter(needs_proof));
         }
     }
     account.unaccounted = match first_lasting_skip(runs, tests, &newly_skipped)? {
@@ -126,12 +162,15 @@ fn in_question(
     let files = &plan.test_edits().to_compare;
     let can_pick = head.usage.is_some() || tests.picked().is_some();
     let question = if can_pick {
-        let is_skipped = |test: &&Test| test.skip.is_some_and(|it| it != Skip::ExpectedFailure);
-        let is_news = |test: &Target| plan.expected().get(test) != Some(&Expectation::Skipped);
+        // A map that is newer than the base may have recorded the very skip that is in question.
+        let may_trust_map = head.failed_imports().next().is_none();
+        let is_news = |test: &Target| {
+            !may_trust_map || plan.expected().get(test) != Some(&Expectation::Skipped)
+        };
         let skipped = head
             .tests
             .iter()
-            .filter(is_skipped)
+            .filter(|test| test.was_skipped())
             .filter_map(Test::target);
         let doubtful = skipped
             .filter(is_news)

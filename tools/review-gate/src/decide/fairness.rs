@@ -27,6 +27,10 @@ pub struct Circumstances<'a> {
     pub borrowed: &'a [DatedFile],
     /// An ignored file or folder that was too large to copy into a checkout that may need it.
     pub too_large_to_copy: Option<&'a str>,
+    /// A file that the head has, and of which the base has only Git LFS's pointer.
+    pub lfs_pointer: Option<&'a str>,
+    /// Whether the base has got all of the head's ignored files, and not only the `borrowed` ones.
+    pub has_every_ignored_file: bool,
 }
 
 pub struct DatedFile {
@@ -69,6 +73,16 @@ pub fn why_unfair(circumstances: &Circumstances<'_>, base: &TestRun) -> Option<S
             "the ignored {path} is too large to copy into a fresh checkout; \
              provide it with --setup-command"
         ));
+    }
+    if let Some(path) = circumstances.lfs_pointer {
+        return Some(format!(
+            "the base's version of {path} is not on this machine; get it with `git lfs fetch origin BASE`"
+        ));
+    }
+    if circumstances.has_every_ignored_file {
+        return Some(
+            "it ran with all of the head's ignored files, since an import fails at the head".into(),
+        );
     }
     for generated in circumstances.borrowed {
         if let Some(input) = possible_input(generated, circumstances) {

@@ -63,6 +63,10 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report
         head.run.why_incomplete()
     };
     let why_incomplete = why_incomplete.or_else(|| why_unaccounted(plan, &account));
+    let why_incomplete = match why_incomplete {
+        None if !blame.pre_existing.is_empty() => why_stopped_at_old_failure(runs, &head.run)?,
+        why => why,
+    };
     let (verdict, reason) = verdict(&blame, why_incomplete);
     Ok(Report {
         verdict,
@@ -77,6 +81,19 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report
         output: head.run.output,
         warnings: account.warnings,
     })
+}
+
+/// In `pytest unit && pytest rest`, an old failure keeps the second from ever running.
+fn why_stopped_at_old_failure(runs: &mut impl Runs, head: &TestRun) -> Result<Option<String>> {
+    if head.usage.is_none() {
+        return Ok(None);
+    }
+    let has_stopped = runs
+        .sessions_of_command()?
+        .is_some_and(|all| all > head.sessions);
+    let why = "the test command stopped at an old failure, before its next run of pytest; \
+               let it go on, as with `;` in place of `&&`";
+    Ok(has_stopped.then(|| why.to_owned()))
 }
 
 /// A part of the suite may well hold only tests that are skipped, or that were broken all along.

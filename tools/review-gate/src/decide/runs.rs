@@ -17,6 +17,12 @@ pub trait Runs {
     /// Runs those of the tests that the base has, now.
     fn base(&mut self, tests: &TestsToRun) -> Result<TestRun>;
 
+    /// Collects the tests at the base, with every ignored file that they may need, and runs none.
+    fn base_collection(&mut self, tests: &TestsToRun) -> Result<TestRun>;
+
+    /// How many times the test command starts pytest if nothing fails. `None` stands for once.
+    fn sessions_of_command(&mut self) -> Result<Option<usize>>;
+
     /// An earlier run at the base of just these tests, if one is stored.
     fn stored_base(&mut self, tests: &TestsToRun) -> Option<TestRun>;
 

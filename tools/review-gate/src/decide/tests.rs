@@ -83,6 +83,14 @@ impl Runs for Script {
         ))
     }
 
+    fn base_collection(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.base(tests)
+    }
+
+    fn sessions_of_command(&mut self) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
     fn reached_before_the_base<'t>(&mut self, _: &[&'t Target]) -> Result<Vec<&'t Target>> {
         Ok(Vec::new())
     }

@@ -97,6 +97,20 @@ impl<'a, 'r> Describer<'a, 'r> {
         through_links.retain(|link| link.may_hold_tests);
         changes.append(&mut through_links);
         changes.extend(self.new_ignored_entries(map));
+        changes.extend(self.new_ignored_tests(map));
+        changes
+    }
+
+    fn new_ignored_tests(&self, map: &TestMap) -> Vec<Change> {
+        let unknown = self
+            .listed
+            .ignored_modules
+            .iter()
+            .filter(|it| !map.knows(it));
+        let added = |path: &String| Change::new(path.clone(), Version::Absent, Version::Opaque);
+        let mut changes: Vec<Change> = unknown.map(added).collect();
+        self.classify(map, &mut changes);
+        changes.retain(|change| change.may_hold_tests);
         changes
     }
 

@@ -21,13 +21,20 @@ pub struct Listed {
     pub not_checked_out: BTreeSet<String>,
     pub symlinks: BTreeSet<String>,
     pub submodules: BTreeSet<String>,
+    /// The Python files that git ignores, outside environments and caches.
+    pub ignored_modules: Vec<String>,
 }
 
 impl Listed {
     pub fn at(repo: &Repo, head: &Head) -> Result<Self> {
-        let mut listed = Self::default();
+        let (stored, ignored_modules) =
+            rayon::join(|| repo.contents(head), || ignored_files::modules(repo));
+        let mut listed = Self {
+            ignored_modules: ignored_modules?,
+            ..Self::default()
+        };
         let mut contents = Vec::new();
-        for (path, stored) in repo.contents(head)? {
+        for (path, stored) in stored? {
             let path = path.to_string();
             if !stored.is_checked_out {
                 listed.not_checked_out.insert(path.clone());

@@ -106,7 +106,7 @@ impl<'a> Sources<'a> {
             .flat_map(|process| &process.written)
             .map(String::as_str)
             .collect();
-        let after = &after.contents;
+        let (after, ignored_modules) = (&after.contents, &after.ignored_modules);
         for (path, before) in self.listed {
             // The tests may have used either version of a file that was edited as they ran, even if it
             // was changed back.
@@ -144,6 +144,15 @@ impl<'a> Sources<'a> {
             }
         }
 
+        // The map must know those that pytest has passed over, or they would be new every time.
+        for path in ignored_modules {
+            if !files.contains_key(path) {
+                files.insert(
+                    path.clone(),
+                    self.file(path, Content::Absent, Origin::Unwatched),
+                );
+            }
+        }
         let listed_now = recording.traces.iter().flat_map(Trace::listed_folders);
         for folder in listed_now.chain(earlier.into_iter().flat_map(TestMap::listed_folders)) {
             for path in entries_on_disk(self.root, folder) {

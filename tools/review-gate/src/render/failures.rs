@@ -9,7 +9,7 @@ use gw_cli::{Common, style};
 use crate::test_run::{Failure, Phase, Test};
 
 const SHOWN_OUTPUT_LINES: usize = 15;
-const SHOWN_OUTPUT_LINES_FOR_FAILURES: usize = 200;
+const SHOWN_OUTPUT_LINES_FOR_FAILURES: usize = 1000;
 
 /// The message of a test's first failure, and how many more it has.
 pub fn messages(test: &Test) -> String {
@@ -37,7 +37,7 @@ pub fn tracebacks<'a>(tests: impl Iterator<Item = &'a Test>, output: &str) -> St
     let mut lacks_details = false;
     for test in tests {
         for failure in &test.failures {
-            lacks_details |= failure.details.is_empty();
+            lacks_details |= failure.details.is_empty() || failure.is_uncaptured;
             // A broken fixture gives each of its tests the very same traceback.
             if !failure.details.is_empty() && shown.insert(&failure.details) {
                 text += &format!("{}\n", style::bad(printable(&test.id)));

@@ -138,6 +138,11 @@ impl TestCommand {
         &self.words
     }
 
+    /// Whether this is the default command, which runs pytest once and nothing else.
+    pub fn is_default(&self) -> bool {
+        self.python.is_some()
+    }
+
     /// The script that reports what is installed. Only running a command shows which Python it uses.
     pub fn probe_script(&self) -> String {
         match &self.python {

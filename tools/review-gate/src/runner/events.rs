@@ -20,6 +20,8 @@ const NO_TESTS_COLLECTED: i32 = 5;
 enum Event {
     /// A session has begun. A pytest-xdist worker sends none of its own.
     Started,
+    /// pytest gave up before any session began.
+    DidNotStart,
     /// A test has been set up, so it is the one to name if the process dies.
     Running(Running),
     /// A test has failed, and its teardown is yet to come.
@@ -60,12 +62,12 @@ pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
     }
     files.sort();
     let mut run = TestRun::default();
-    let mut any_session = false;
     for file in files {
         let events = BufReader::new(File::open(file)?);
-        any_session |= read_process(events, exit_code.is_none(), &mut run)?;
+        let has_started = read_process(events, exit_code.is_none(), &mut run)?;
+        run.sessions += usize::from(has_started);
     }
-    if !any_session {
+    if run.sessions == 0 {
         return Ok(None);
     }
     if let (None, Some(code)) = (&run.cut_short, exit_code) {
@@ -85,6 +87,10 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
     for line in events.lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
             Ok(Event::Started) => has_started = true,
+            Ok(Event::DidNotStart) => {
+                let why = "one of the command's runs of pytest did not get past its conftest.py";
+                run.cut_short = Some(why.into());
+            }
             Ok(Event::Running(test)) => running = Some(test),
             Ok(Event::Failing(test)) => {
                 running = None;
@@ -142,6 +148,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
 fn crashed(test: Running) -> Test {
     let failure = Failure {
         phase: Phase::Crash,
+        is_uncaptured: true,
         message: "the process died while this test ran".into(),
         ..Failure::default()
     };

@@ -172,6 +172,8 @@ impl Request<'_> {
         }
         if matches!(self.purpose, Purpose::Confirm) {
             add("watch_files", &"");
+            let data_file = env::var_os("COVERAGE_FILE").unwrap_or_else(|| ".coverage".into());
+            add("first_coverage_file", &data_file);
         }
         add("junit_file", &self.junit_file);
         if self.purpose.writes_reports() {

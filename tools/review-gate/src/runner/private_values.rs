@@ -1,5 +1,6 @@
 //! Keeps the values of options out of the output, since one of them can be a password.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use regex::{Captures, Regex};
@@ -13,8 +14,18 @@ const MIN_CHARACTERS_TO_SCRUB: usize = 6;
 /// A word of a shell script, with its quotes.
 const SHELL_WORD: &str = r#"(?:[^\s'"\\;&|<>]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|[;&|<>]"#;
 
+/// pytest shortens a long value around `...`. What is left on either side gives it away from this
+/// many characters on.
+const MIN_CHARACTERS_OF_A_PIECE: usize = 4;
+
 #[derive(Default)]
-pub struct PrivateValues(Vec<String>);
+pub struct PrivateValues(Vec<PrivateValue>);
+
+struct PrivateValue {
+    text: String,
+    /// This tells the values apart, as in the id `test_page[<value 2>]`.
+    placeholder: String,
+}
 
 impl PrivateValues {
     /// Notes the values among `words`, and returns the words without them. A path that exists in
@@ -41,7 +52,7 @@ impl PrivateValues {
             let written = &found[0];
             let word = pytest_options::split(written).concat();
             let value = pytest_options::private_value(&previous, &word);
-            let shown = match value.filter(|it| !is_script(it) && !is_path(it, folder)) {
+            let shown = match value.filter(|it| !is_script(it, written) && !is_path(it, folder)) {
                 Some(value) => self.hide(&word, value),
                 None => written.to_owned(),
             };
@@ -57,32 +68,77 @@ impl PrivateValues {
         let after_name = value.split_once('=').map(|(_, rest)| rest);
         let user_and_password = value.rsplit_once('@').map(|(start, _)| start);
         let password = user_and_password.and_then(|start| start.rsplit(':').next());
-        for part in [Some(value), after_name, password].into_iter().flatten() {
+        let escaped = value.replace('\\', r"\\");
+        let known: HashSet<&String> = self.0.iter().map(|it| &it.placeholder).collect();
+        let placeholder = format!("<value {}>", known.len() + 1);
+        for part in [Some(value), Some(&escaped), after_name, password]
+            .into_iter()
+            .flatten()
+        {
             if part.chars().count() >= MIN_CHARACTERS_TO_SCRUB {
-                self.0.push(part.to_owned());
+                self.0.push(PrivateValue {
+                    text: part.to_owned(),
+                    placeholder: placeholder.clone(),
+                });
             }
         }
         format!("{}{HIDDEN}", &word[..word.len() - value.len()])
     }
 
-    /// Replaces each value in a text that the runner wrote, where it is no part of a longer word.
+    /// Takes the values out of a text that the runner wrote.
     pub fn scrub(&self, text: &mut String) {
-        let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
         for value in &self.0 {
-            if !text.contains(value) {
-                continue;
+            if text.contains(&value.text) {
+                *text = value.replaced_in(text);
             }
-            let mut scrubbed = String::new();
-            let mut done = 0;
-            for (start, _) in text.match_indices(value) {
-                let end = start + value.len();
-                if !text[..start].ends_with(is_in_word) && !text[end..].starts_with(is_in_word) {
-                    scrubbed.extend([&text[done..start], HIDDEN]);
-                    done = end;
-                }
+            if text.contains(HIDDEN) {
+                *text = value.without_pieces(text);
             }
-            *text = scrubbed + &text[done..];
         }
+    }
+}
+
+impl PrivateValue {
+    /// The value stays where it is only a part of a longer word.
+    fn replaced_in(&self, text: &str) -> String {
+        let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+        let mut scrubbed = String::new();
+        let mut done = 0;
+        for (start, _) in text.match_indices(&self.text) {
+            let end = start + self.text.len();
+            if !text[..start].ends_with(is_in_word) && !text[end..].starts_with(is_in_word) {
+                scrubbed.extend([&text[done..start], &self.placeholder]);
+                done = end;
+            }
+        }
+        scrubbed + &text[done..]
+    }
+
+    /// Drops the value's start before each `...`, and its end after it.
+    fn without_pieces(&self, text: &str) -> String {
+        let cuts = || {
+            self.text
+                .char_indices()
+                .map(|(index, _)| self.text.split_at(index))
+        };
+        let is_telling = |piece: &&str| piece.len() >= MIN_CHARACTERS_OF_A_PIECE;
+        let mut parts: Vec<&str> = text.split(HIDDEN).collect();
+        let last = parts.len() - 1;
+        for (index, part) in parts.iter_mut().enumerate() {
+            let mut longest_starts = cuts().rev().map(|(start, _)| start).filter(is_telling);
+            if index < last
+                && let Some(rest) = longest_starts.find_map(|it| part.strip_suffix(it))
+            {
+                *part = rest;
+            }
+            let mut longest_ends = cuts().map(|(_, end)| end).filter(is_telling);
+            if index > 0
+                && let Some(rest) = longest_ends.find_map(|it| part.strip_prefix(it))
+            {
+                *part = rest;
+            }
+        }
+        parts.join(HIDDEN)
     }
 }
 
@@ -91,9 +147,11 @@ fn is_path(value: &str, folder: &Path) -> bool {
 }
 
 /// Whether a word belongs to the script itself: a placeholder, a variable, an operator, or pytest.
-fn is_script(value: &str) -> bool {
+fn is_script(value: &str, written: &str) -> bool {
     let has_placeholder = value.contains("{targets}") || value.contains("{output_file}");
-    has_placeholder || value.starts_with(['$', ';', '&', '|', '<', '>']) || value == "pytest"
+    let is_quoted_as_text = written.contains(['\'', '\\']);
+    let is_syntax = value.starts_with(['$', ';', '&', '|', '<', '>']) && !is_quoted_as_text;
+    has_placeholder || is_syntax || value == "pytest"
 }
 
 #[cfg(test)]
@@ -110,6 +168,19 @@ mod tests {
         );
         let mut text = "url = 'pg://ci:swordfish@db', swordfish, test_swordfish".to_owned();
         values.scrub(&mut text);
-        assert_eq!(text, "url = '...', ..., test_swordfish");
+        assert_eq!(text, "url = '<value 2>', <value 2>, test_swordfish");
+    }
+
+    #[test]
+    fn a_value_that_pytest_has_shortened_or_escaped_is_hidden_too() {
+        let mut values = PrivateValues::default();
+        let script = r"pytest --token='$ab1cd2ef3\gh4ij5kl6'";
+        assert_eq!(
+            values.hide_in_script(script, Path::new("/nowhere")),
+            "pytest --token=..."
+        );
+        let mut text = r"'$ab1cd...ij5kl6' == '$ab1cd2ef3\\gh4ij5kl6', and so on...".to_owned();
+        values.scrub(&mut text);
+        assert_eq!(text, "'...' == '<value 1>', and so on...");
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gw_changes::{Head, Repo, Worktree};
+use gw_changes::{Head, Repo, Worktree, is_lfs_pointer};
 use gw_cli::output;
 use gw_project::{ImportRoots, Project, RepoPath};
 
@@ -29,6 +29,7 @@ pub struct Base<'a> {
     checkout: OnceCell<Result<Checkout>>,
     /// The files that were copied into the checkout because the head used them.
     pub borrowed: BTreeSet<String>,
+    pub has_every_ignored_file: bool,
 }
 
 struct Checkout {
@@ -50,6 +51,7 @@ impl<'a> Base<'a> {
             project: Project::at(repo, &Head::Commit(commit.clone()))?,
             checkout: OnceCell::new(),
             borrowed: BTreeSet::new(),
+            has_every_ignored_file: false,
         })
     }
 
@@ -226,10 +228,47 @@ impl<'a> Base<'a> {
 
     /// Runs the tests ahead of any run of the head, which could show what the base needs.
     pub fn run_with_all_ignored_files(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        self.copy_every_ignored_file()?;
+        self.run(tests, &[], &[])
+    }
+
+    /// An import that fails at the head does not show which files it would have needed.
+    pub fn collect(&mut self, tests: &TestsToRun) -> Result<TestRun> {
+        let tests = self.own_part(tests);
+        if tests.is_empty() {
+            return Ok(TestRun::default());
+        }
+        self.copy_every_ignored_file()?;
+        match self.checkout.get_or_init(|| self.check_out()) {
+            Ok(checkout) => self.runner.run(&Job {
+                label: "collecting the base's tests",
+                checkout: checkout.worktree.path(),
+                import_roots: &checkout.import_roots,
+                tests: &tests,
+                purpose: Purpose::Collect,
+            }),
+            Err(error) => Ok(TestRun::none(format!("{error:#}"))),
+        }
+    }
+
+    fn copy_every_ignored_file(&mut self) -> Result<()> {
         if let Ok(checkout) = self.checkout.get_or_init(|| self.check_out()) {
             ignored_files::copy_all(self.repo, checkout.worktree.path())?;
+            self.has_every_ignored_file = true;
         }
-        self.run(tests, &[], &[])
+        Ok(())
+    }
+
+    /// The first of `paths` that the head has in full, and the base's checkout as a pointer.
+    pub fn first_lfs_pointer<'p>(
+        &self,
+        mut paths: impl Iterator<Item = &'p String>,
+    ) -> Option<&'p str> {
+        let base = self.checkout.get()?.as_ref().ok()?.worktree.path();
+        let head = self.repo.root();
+        let lacks =
+            |path: &&String| is_lfs_pointer(&base.join(path)) && !is_lfs_pointer(&head.join(path));
+        paths.find(lacks).map(String::as_str)
     }
 
     fn check_out(&self) -> Result<Checkout> {

@@ -2,13 +2,16 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use gw_changes::{Head, Worktree};
+use gw_files::atomic;
 use gw_impact::{Target, Targets};
 use gw_project::{ImportRoots, RepoPath, Tree};
+use walkdir::WalkDir;
 
 use crate::coverage::Coverage;
 use crate::runner::{Job, Purpose, Runner};
@@ -39,7 +42,7 @@ struct Checkout {
     /// An ignored file or folder that a fresh checkout lacks for its size.
     too_large_to_copy: Option<String>,
     /// The fresh checkout, if the tests do not run in the user's own.
-    _worktree: Option<Worktree>,
+    worktree: Option<Worktree>,
 }
 
 impl<'a> HeadSide<'a> {
@@ -75,7 +78,7 @@ impl<'a> HeadSide<'a> {
             path: workspace.root.canonicalize()?,
             import_roots: ImportRoots::find(&workspace.project()?, workspace.files()?),
             too_large_to_copy: None,
-            _worktree: None,
+            worktree: None,
         };
         let changed = workspace.changed.iter().map(|file| file.path.as_str());
         stale_bytecode::remove(&checkout.path, changed);
@@ -89,7 +92,7 @@ impl<'a> HeadSide<'a> {
             // A setup command is the user's word that the checkout is complete.
             checkout.too_large_to_copy = too_large.filter(|_| self.runner.setup_command.is_none());
             checkout.path = worktree.path().to_owned();
-            checkout._worktree = Some(worktree);
+            checkout.worktree = Some(worktree);
         }
         Ok(checkout)
     }
@@ -117,6 +120,7 @@ impl<'a> HeadSide<'a> {
     pub fn run(&mut self, tests: &TestsToRun) -> Result<TestRun> {
         let purpose = Purpose::Test(self.coverage.as_ref());
         let run = self.run_for(purpose, "testing the head", tests)?;
+        self.hand_reports_over(&run)?;
         if run.state == RunState::Completed && tests.picked().is_none() {
             let targets = tests.listing(&self.workspace.whole_suite.paths);
             self.workspace.store()?.keep_timings(&targets, &run);
@@ -125,11 +129,32 @@ impl<'a> HeadSide<'a> {
         Ok(run)
     }
 
+    /// Copies the user's reports from a fresh checkout, which will be removed, into their own.
+    fn hand_reports_over(&self, run: &TestRun) -> Result<()> {
+        let (Some(usage), Some(worktree)) = (&run.usage, &self.checkout()?.worktree) else {
+            return Ok(());
+        };
+        let reports = usage.reports.junit.iter().chain(&usage.reports.coverage);
+        for entry in reports.flat_map(WalkDir::new).flatten() {
+            if let Ok(inside) = entry.path().strip_prefix(worktree.path())
+                && entry.file_type().is_file()
+            {
+                let target = self.workspace.root.join(inside);
+                fs::read(entry.path())
+                    .and_then(|report| atomic::write(&target, &report))
+                    .with_context(|| {
+                        format!("cannot write {}; name another file", target.display())
+                    })?;
+            }
+        }
+        Ok(())
+    }
+
     /// A CI step may expect the JUnit report that the user asks pytest for, even if no test runs.
     pub fn write_empty_reports(&self) -> Result<()> {
-        if self.runner.command.mentions_pytest() && self.workspace.asks_for_junit(self.runner) {
+        if self.runner.command.mentions_pytest() && self.runner.asks_for_junit {
             let no_test = TestsToRun::WholeSuite.only(Targets::default());
-            self.run_for(Purpose::Test(None), "", &no_test)?;
+            self.hand_reports_over(&self.run_for(Purpose::Test(None), "", &no_test)?)?;
         }
         Ok(())
     }

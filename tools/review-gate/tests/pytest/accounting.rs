@@ -59,10 +59,11 @@ fn a_skip_that_the_change_asks_for_or_the_base_has_is_no_alarm() {
 
 #[test]
 fn a_test_that_vanishes_for_no_change_leaves_no_verdict() {
-    let hook = "import os\ncollect_ignore = ['test_price.py'] if 'QUICK' in os.environ else []\n";
-    let mut project = shop(&[OTHER, ("tests/conftest.py", hook)]);
+    // No map follows a file outside the repository.
+    let hook = "import os\ncollect_ignore = ['test_price.py'] if os.path.exists('../quick') else []\n";
+    let project = shop(&[OTHER, ("tests/conftest.py", hook)]);
     record(&project, &[]);
-    project.set("QUICK", "1");
+    project.write("../quick", "");
     project.write(SOURCE, BREAK);
     assert_strictly(&project, "incomplete");
 }
@@ -180,4 +181,87 @@ fn a_command_with_two_environments_is_not_recorded() {
     );
     let refusal = project.run("review-gate", &["record", &command]);
     refusal.exits(2).says("several environments");
+}
+
+#[test]
+fn tests_that_a_guard_drops_for_a_broken_import_leave_no_verdict() {
+    let guard =
+        |then: &str| format!("try:\n    import shop.price\nexcept ImportError:\n    {then}\n");
+    let ignoring = guard("collect_ignore = ['test_price.py']");
+    let fewer_cases = format!(
+        "import pytest\nCASES = [1, 2]\n{}@pytest.mark.parametrize('n', CASES)\ndef test_n(n): pass\n",
+        guard("CASES.pop()")
+    );
+    let skipping = format!(
+        "import pytest\nOFF = False\n{}@pytest.mark.skipif(OFF, reason='')\ndef test_n(): pass\n",
+        guard("OFF = True")
+    );
+    for (path, text) in [
+        ("tests/conftest.py", ignoring),
+        (TEST, fewer_cases),
+        (TEST, skipping),
+    ] {
+        // The base needs an ignored file, which the head's import no longer gets to.
+        let source = "import build.version\nRATE = 1\n";
+        let project = shop(&[
+            OTHER,
+            (SOURCE, source),
+            ("build/version.py", ""),
+            (path, &text),
+        ]);
+        project.write(SOURCE, format!("import shop.absent\n{source}"));
+        project.write(path, text + "# A comment is no wish to skip.\n");
+        run(&project, &["--strict"])
+            .exits(1)
+            .says("shop/price.py fails to import");
+    }
+}
+
+#[test]
+fn a_module_that_never_loaded_is_no_alarm() {
+    let optional = "import pytest\npytest.importorskip('shop.gpu')\ndef test_gpu(): pass\n";
+    let project = shop(&[
+        ("shop/gpu.py", "import absent\n"),
+        ("tests/test_gpu.py", optional),
+    ]);
+    project.write(SOURCE, HARMLESS);
+    assert_strictly(&project, "no_new_failures");
+}
+
+#[test]
+fn a_recording_does_not_launder_a_broken_import() {
+    let tests = "import pytest\npytest.importorskip('shop.price')\ndef test_rate(): pass\n";
+    let project = shop(&[(TEST, tests), OTHER]);
+    record(&project, &[]);
+    project.write(SOURCE, "import shop.absent\n");
+    let renewal = project.run("review-gate", &["record", "--audit", "--block"]);
+    renewal.exits(1).says("test_rate: it passed before");
+    assert_strictly(&project, "incomplete removed=test_rate");
+}
+
+#[test]
+fn an_old_failure_hides_no_other_session_of_the_command() {
+    let files = [
+        ("old/test_old.py", OLD_FAILURE),
+        ("tests/conftest.py", "from shop.price import RATE\n"),
+    ];
+    for (joint, source) in [("&&", BREAK), (";", "")] {
+        let project = shop(&files);
+        project.write(SOURCE, source);
+        let command = format!("--test-command=python -m pytest old {joint} python -m pytest tests");
+        assert_eq!(
+            run(&project, &["--strict", &command]).exits(1).json()["outcome"],
+            "incomplete"
+        );
+    }
+}
+
+#[test]
+fn a_generated_test_that_git_ignores_runs_if_the_map_lacks_it() {
+    let project = shop(&[(".git/info/exclude", "test_generated.py\n")]);
+    project.write("build/test_passed_over.py", OLD_FAILURE);
+    record(&project, &[]);
+    assert!(targets(&project, &[]).is_empty());
+    project.write("tests/test_generated.py", OLD_FAILURE);
+    assert_eq!(targets(&project, &[]), ["tests/test_generated.py"]);
 }

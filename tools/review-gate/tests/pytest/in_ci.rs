@@ -65,3 +65,16 @@ fn the_bases_checkout_downloads_no_lfs_file() {
         "no_new_failures old=tests.test_old.test_old",
     );
 }
+
+#[test]
+fn a_base_that_has_only_an_lfs_pointer_excuses_nothing() {
+    let tests = "import json\ndef test_rates(): json.load(open('rates.json'))\n";
+    let pointer = "version https://git-lfs.github.com/spec/v1\n";
+    let project = shop(&[(TEST, tests), ("rates.json", pointer)]);
+    project.write("rates.json", "broken");
+    let run = run(&project, &[]);
+    assert_eq!(
+        run.says("git lfs fetch").json()["outcome"],
+        "unverified_baseline"
+    );
+}

@@ -100,3 +100,41 @@ fn an_old_failure_does_not_switch_the_gates_coverage_off() {
         .exits(2)
         .says("--no-cov");
 }
+
+#[test]
+fn a_report_that_the_command_makes_afterwards_shows_the_first_run() {
+    let project = project("");
+    project.write(SOURCE, RAISES);
+    let command = "--test-command=coverage run -m pytest {targets}; status=$?; coverage json -o build/all.json; exit $status";
+    assert_eq!(
+        summary(&run(&project, &[command])),
+        "new_failures new=test_rate"
+    );
+    assert!(project.read("build/all.json").contains("shop/other.py"));
+}
+
+#[test]
+fn the_reports_of_a_fresh_checkout_come_back_to_the_users() {
+    let project = project("--junitxml=build/junit.xml --cov=shop --cov-report=xml:build/lines.xml");
+    project.write("scratch.txt", "");
+    run(&project, &["--head=HEAD"]);
+    assert!(project.read("build/junit.xml").contains("test_other"));
+    assert!(project.read("build/lines.xml").contains("other.py"));
+}
+
+#[test]
+fn record_writes_its_junit_report_beside_the_users() {
+    let project = project("--junitxml=../theirs.xml");
+    record(&project, &["--junitxml=../ours.xml"]);
+    assert_eq!(project.read("../ours.xml"), project.read("../theirs.xml"));
+}
+
+#[test]
+fn output_that_pytest_does_not_capture_is_shown_too() {
+    let project = project("-s");
+    project.write(
+        SOURCE,
+        RAISES.replace("'looking it up'", "'looking', 'it', 'up'"),
+    );
+    run(&project, &[]).says("looking it up");
+}

@@ -92,3 +92,10 @@ fn a_folder_after_the_dashes_bounds_a_whole_run() {
     assert_eq!(summary(run.exits(0)), "no_new_failures");
     assert_eq!(run.json()["test_targets"], serde_json::json!(["tests"]));
 }
+
+#[test]
+fn another_projects_test_is_left_to_its_own_job() {
+    let project = project("");
+    project.write("web/test_web.py", "import absent\n");
+    assert_eq!(summary(&run_in(&project, "backend")), "no_new_failures");
+}

@@ -20,6 +20,8 @@ pub struct Summary {
     /// The number of tests in the map, with those that an earlier recording still vouches for.
     pub tests_in_map: usize,
     pub failed: Vec<Test>,
+    /// The tests that used to pass, and that a broken import has turned into skips.
+    pub now_skipped: Vec<String>,
     /// This is `None` if the earlier map was brought up to date.
     pub why_whole: Option<WhyWhole>,
     pub audit: Option<Audit>,
@@ -116,7 +118,9 @@ impl Summary {
             .failed
             .iter()
             .map(|test| Kind::Failed.row(&test.id, messages(test)));
-        missed.chain(failed).collect()
+        let why = "it passed before, and is skipped now that a module fails to import";
+        let skipped = self.now_skipped.iter().map(|id| Kind::Removed.row(id, why));
+        missed.chain(failed).chain(skipped).collect()
     }
 
     fn json(&self) -> Value {
@@ -126,6 +130,7 @@ impl Summary {
             "tests_in_map": self.tests_in_map,
             "failed": self.failed.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "whole_because": self.whole_because(),
+            "now_skipped": self.now_skipped,
             "always_run": self.always_run,
         });
         if let Some(audit) = &self.audit {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 
@@ -39,6 +40,31 @@ def configure(config: pytest.Config) -> None:
     coverage = config.pluginmanager.getplugin("_cov")
     if coverage is not None and (request.SELECT or request.PURPOSE != "test"):
         coverage.options.cov_fail_under = 0
+    _keep_plugin_out_of_coverage(getattr(coverage, "cov_controller", None))
+
+
+def _keep_plugin_out_of_coverage(controller: Any) -> None:
+    """With no `source` setting, coverage.py measures this plugin too. A later report would stop at its lost files."""
+    coverage = sys.modules.get("coverage")
+    # pytest-cov measures with one object, and reports with another.
+    measurement = getattr(controller, "combining_cov", None) or (coverage and coverage.Coverage.current())
+    if not measurement:
+        return
+    pattern = os.path.join(os.path.realpath(request.FOLDER), "*")
+    measurement.set_option("report:omit", [*(measurement.get_option("report:omit") or []), pattern])
+    # `coverage run` has saved its data by the time that Python exits.
+    atexit.register(_forget_files, measurement, pattern)
+
+
+def _forget_files(measurement: Any, pattern: str) -> None:
+    """coverage.py has no call that makes it forget a file, but it documents its tables."""
+    import sqlite3
+    from contextlib import closing, suppress
+
+    data_file = measurement.get_data().data_filename()
+    if os.path.isfile(data_file):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(data_file)) as database, database:
+            database.execute("DELETE FROM file WHERE path GLOB ?", [pattern])
 
 
 def write_coverage(config: pytest.Config) -> None:

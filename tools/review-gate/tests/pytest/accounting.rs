@@ -60,8 +60,9 @@ fn a_skip_that_the_change_asks_for_or_the_base_has_is_no_alarm() {
 #[test]
 fn a_test_that_vanishes_for_no_change_leaves_no_verdict() {
     // No map follows a file outside the repository.
-    let hook = "import os\ncollect_ignore = ['test_price.py'] if os.path.exists('../quick') else []\n";
-    let project = shop(&[OTHER, ("tests/conftest.py", hook)]);
+    let hook = "import os\nis_quick = os.path.exists(os.environ['SWITCH'])\ncollect_ignore = ['test_price.py'] * is_quick\n";
+    let mut project = shop(&[OTHER, ("tests/conftest.py", hook)]);
+    project.set("SWITCH", project.path("../quick"));
     record(&project, &[]);
     project.write("../quick", "");
     project.write(SOURCE, BREAK);

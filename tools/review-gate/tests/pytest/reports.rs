@@ -105,7 +105,7 @@ fn an_old_failure_does_not_switch_the_gates_coverage_off() {
 fn a_report_that_the_command_makes_afterwards_shows_the_first_run() {
     let project = project("");
     project.write(SOURCE, RAISES);
-    let command = "--test-command=coverage run -m pytest {targets}; status=$?; coverage json -o build/all.json; exit $status";
+    let command = "--test-command=python -m coverage run -m pytest {targets}; status=$?; python -m coverage json -o build/all.json; exit $status";
     assert_eq!(
         summary(&run(&project, &[command])),
         "new_failures new=test_rate"
@@ -137,4 +137,23 @@ fn output_that_pytest_does_not_capture_is_shown_too() {
         RAISES.replace("'looking it up'", "'looking', 'it', 'up'"),
     );
     run(&project, &[]).says("looking it up");
+}
+
+#[test]
+fn the_users_coverage_holds_no_file_of_the_gate() {
+    let own_command = ["--test-command=python -m coverage run -m pytest {targets}"];
+    for (settings, flags) in [
+        ("", &own_command[..]),
+        ("--cov --cov-report=json:build/all.json", &[]),
+    ] {
+        let project = project(settings);
+        project.write("build/all.json", "");
+        project.write(SOURCE, RAISES);
+        run(&project, flags);
+        assert!(!project.read("build/all.json").contains("_gatewright"));
+        project
+            .script("python -m coverage report")
+            .exits(0)
+            .says("shop/price.py");
+    }
 }

@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bugs import Bug, BugFile, possible_bugs
+from footprints import measure_footprints
 from real_suite import NoOutcomes, Outcomes, Suite
 
 
@@ -22,6 +23,12 @@ def candidates(root: Path, source: str) -> Iterator[Bug]:
             yield from possible_bugs(file.relative_to(root).as_posix(), file.read_bytes())
         except SyntaxError as cause:
             raise SystemExit(f"cannot parse {file} ({cause}); run this with the project's Python") from None
+
+
+def below_caches(bugs: Sequence[Bug], suite: Suite, source: str) -> list[Bug]:
+    hidden = [it for it in measure_footprints(suite, source) if it.is_below_cache and not it.runs_at_import]
+    lines = {(function.path, line) for function in hidden for line in function.lines}
+    return [bug for bug in bugs if bug.kind.is_in_function and (bug.path, bug.line) in lines]
 
 
 def draw(bugs: Sequence[Bug], seed: int) -> Iterator[Bug]:
@@ -52,12 +59,17 @@ def main() -> None:
     parser.add_argument("--source", default="src", help="the folder to plant bugs in (default: src)")
     parser.add_argument("--count", type=int, default=40, help="bugs to try; harmless ones are dropped (default: 40)")
     parser.add_argument("--seed", type=int, default=1, help="the same seed draws the same bugs (default: 1)")
+    parser.add_argument(
+        "--below-caches", action="store_true", help="plant only where a cache hides a function from a test"
+    )
     args = parser.parse_args()
     if args.count < 1:
         parser.error("--count must be 1 or more")
     suite = Suite.open(args.checkout, args.environment)
     if not (bugs := list(candidates(suite.root, args.source))):
         parser.error(f"{suite.root / args.source} has no Python code; give --source the project's package")
+    if args.below_caches and not (bugs := below_caches(bugs, suite, args.source)):
+        raise SystemExit("this project has no function below a cache; try another")
     baseline, kept = suite.baseline(), []
     for number, bug in enumerate(itertools.islice(draw(bugs, args.seed), args.count), 1):
         print(f"bug {number} of {args.count}: {bug.path}:{bug.line} ({bug.kind})", file=sys.stderr)

@@ -60,13 +60,18 @@ class Suite:
             command, cwd=self.root, env=env, timeout=time_limit, capture_output=True, text=True, errors="replace"
         )
 
+    def run_with_plugin(
+        self, plugin: str, files: Iterable[str], time_limit: float | None, /, **variables: str
+    ) -> subprocess.CompletedProcess[str]:
+        command = [*PYTEST, "-p", plugin, "--continue-on-collection-errors", *files]
+        path = os.pathsep.join(filter(None, [str(PLUGIN_FOLDER), self.env.get("PYTHONPATH")]))
+        return self.output(command, time_limit, PYTHONPATH=path, **variables)
+
     def run(self, time_limit: float, files: Iterable[str] = ()) -> Outcomes:
         """Runs those test files, or with none the whole suite."""
-        command = [*PYTEST, "-p", "bench_outcomes", "--continue-on-collection-errors", *files]
-        path = os.pathsep.join(filter(None, [str(PLUGIN_FOLDER), self.env.get("PYTHONPATH")]))
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
             try:
-                done = self.output(command, time_limit, BENCH_OUTCOMES=file.name, PYTHONPATH=path)
+                done = self.run_with_plugin("bench_outcomes", files, time_limit, BENCH_OUTCOMES=file.name)
             except subprocess.TimeoutExpired:
                 raise NoOutcomes(f"pytest did not finish in {time_limit:.0f} s") from None
             if not (report := file.read()):

@@ -6,7 +6,7 @@ mod shell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use gw_impact::{Content, Memoizers, Needs, Outline, TestMap, TimedTest, Version};
+use gw_impact::{Content, Needs, Outline, TestMap, TimedTest, Version};
 use gw_prose::{Rules, classify, prove};
 use gw_python::Source;
 use gw_routing::{ChangeType, Filters, Matcher, Quantifier};
@@ -40,7 +40,6 @@ fn definitions(input: &[u8]) {
         && let Ok(module) = gw_python::definitions(&source.text)
     {
         drop(Outline::of(&module));
-        drop(Memoizers::among([&module].into_iter()).of(&module));
     }
 }
 

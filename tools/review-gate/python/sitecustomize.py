@@ -7,7 +7,7 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
-from _gatewright import own_code
+from _gatewright import own_code, request
 
 
 def run_the_hidden_sitecustomize() -> None:
@@ -21,5 +21,6 @@ def run_the_hidden_sitecustomize() -> None:
         spec.loader.exec_module(module)
 
 
+request.leave_mark("python")
 run_the_hidden_sitecustomize()
 own_code.install()

@@ -123,7 +123,7 @@ fn consult_maps(
         needs: gw_impact::Needs {
             scored: &scored,
             split,
-            environment: None,
+            installed: None,
         },
     };
     consultation.read_and_ask(&paths, runner)

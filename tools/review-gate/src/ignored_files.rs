@@ -107,3 +107,28 @@ fn is_wanted(entry: &DirEntry) -> bool {
         .any(|mark| entry.path().join(mark).exists());
     !is_self_contained && !is_tools_folder(&entry.file_name().to_string_lossy())
 }
+
+/// The folders in which the kernel is to show what is opened, as paths from the root. Environments are
+/// left out, since their packages are compared. Git's own folder stands for all that is in it.
+pub fn folders_to_watch(root: &Path) -> Vec<String> {
+    let mut folders = Vec::new();
+    let mut walk = WalkDir::new(root).into_iter();
+    while let Some(entry) = walk.next() {
+        let Some(entry) = entry.ok().filter(|it| it.file_type().is_dir()) else {
+            continue;
+        };
+        let has = |mark: &str| entry.path().join(mark).exists();
+        let is_environment =
+            entry.file_name() == "node_modules" || has("pyvenv.cfg") || has("conda-meta");
+        if entry.depth() > 0 && is_environment {
+            walk.skip_current_dir();
+            continue;
+        }
+        if entry.file_name() == ".git" {
+            walk.skip_current_dir();
+        }
+        let inside = entry.path().strip_prefix(root).unwrap_or(entry.path());
+        folders.push(inside.display().to_string().replace(MAIN_SEPARATOR, "/"));
+    }
+    folders
+}

@@ -4,6 +4,8 @@ mod changes;
 mod consult;
 mod contents;
 mod file;
+mod kinds;
+mod machine;
 mod recording;
 mod scored;
 mod setup;

@@ -4,6 +4,7 @@ mod command;
 mod events;
 mod group;
 mod junit;
+mod opened;
 mod plugin;
 mod private_values;
 mod process;
@@ -20,6 +21,7 @@ use gw_cli::output;
 use gw_files::{atomic, scratch};
 use gw_project::ImportRoots;
 use junit::ReportWatch;
+use opened::OpenedEarly;
 pub use process::was_interrupted;
 use process::{Ending, Finished};
 pub use purpose::Purpose;
@@ -124,8 +126,19 @@ impl Runner {
 
         let started = Instant::now();
         let mut watch = ReportWatch::new(&report);
-        let Finished { ending, output } = self.supervise(job.label, command, || watch.look())?;
+        let supervise = || self.supervise(job.label, command, || watch.look());
+        let (finished, opened_early) = match job.purpose {
+            Purpose::Record { folders, .. } => {
+                opened::watch_during(job.checkout, folders, &left.marks, supervise)
+            }
+            _ => (supervise(), Ok(OpenedEarly::default())),
+        };
+        let Finished { ending, output } = finished?;
         let mut run = self.read_results(&ending, &left.events, watch, &output, job.checkout)?;
+        match opened_early {
+            Ok(opened) => run.observed.traces.push(opened.into_trace()),
+            Err(why) => run.observed.unwatched_because = Some(why),
+        }
         run.seconds = started.elapsed().as_secs_f64();
         run.output = output;
         if let Some(usage) = &run.usage {

@@ -34,10 +34,19 @@ pub struct Observed {
     pub collected: Vec<Target>,
     pub traces: Vec<Trace>,
     pub processes: Vec<Process>,
+    /// If this is set, the kernel did not show all that the command opened, and it says why.
+    pub unwatched_because: Option<String>,
     /// A probe finds one of these for each pytest that the command starts.
-    pub environments: BTreeSet<Vec<String>>,
+    pub environments: BTreeSet<PythonEnvironment>,
     /// The variables that the command gives Python. They are never shown or stored.
     pub variables: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PythonEnvironment {
+    pub interpreter: String,
+    /// The folder that describes each installed package.
+    pub packages: Vec<PathBuf>,
 }
 
 /// How the runner's process ended. The names are Spec Kitty's.

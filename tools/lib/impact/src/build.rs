@@ -1,8 +1,8 @@
 //! Makes a map from a recording, the source, and what still holds of an earlier map.
 //!
-//! `table` lists the files and tests. `observed` adds the edges that the recorder saw, and `carried`
-//! those of the earlier map. `derived` adds the edges that the source shows, with `names`
-//! and `layout`.
+//! `table` lists the files and tests. `observed` adds the edges that the recorder saw, with `order`
+//! for those between tests, and `carried` adds those of the earlier map. `derived` adds the edges
+//! that the source shows, with `names` and `layout`.
 
 mod carried;
 mod derived;
@@ -10,11 +10,14 @@ mod inputs;
 mod layout;
 mod names;
 mod observed;
+mod order;
+mod outside;
 mod table;
 
 use crate::graph::GraphBuilder;
 use crate::map::TestMap;
 use crate::packed::{self, Packed};
+use crate::surroundings::Surroundings;
 use crate::unusable::Unusable;
 use crate::variables::Variables;
 pub use inputs::{Earlier, Inputs, SourceFile};
@@ -24,11 +27,12 @@ use table::Table;
 pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
     let mut table = Table::new(inputs);
     let mut graph = GraphBuilder::default();
+    order::add_prerequisites(&mut table, inputs.recording);
     observed::add(&mut graph, &mut table, inputs.recording);
     if let Some(earlier) = &inputs.earlier {
         carried::add(&mut graph, &mut table, earlier)?;
     }
-    derived::add(&mut graph, &mut table, inputs.memoizers);
+    derived::add(&mut graph, &mut table);
 
     let mut outlines = Packed::default();
     for module in &table.parsed {
@@ -51,20 +55,19 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
         import_folders: table.import_folders,
         session_loads: table.session_loads.into_iter().collect(),
         graph: graph.finish(),
-        variables: variables(inputs),
+        surroundings: surroundings(inputs),
+        prerequisites: table.prerequisites,
         is_outdated: false,
     })
 }
 
-/// The readers of a variable that has changed have all just run, so today's values hold for all tests.
-fn variables(inputs: &Inputs<'_>) -> Variables {
-    let earlier = inputs
-        .earlier
-        .iter()
-        .flat_map(|it| it.map.variables.names());
-    let read_now = inputs.recording.traces.iter().flat_map(|trace| {
-        let of_project = trace.variables_that_count();
-        of_project.chain(trace.library_variables_that_count())
-    });
-    Variables::new(inputs.key, earlier.chain(read_now), inputs.environment)
+/// The users of a variable or package that has changed have all just run, so today's hold for all tests.
+fn surroundings(inputs: &Inputs<'_>) -> Surroundings {
+    let was_watched = inputs.earlier.iter().all(|it| it.map.is_watched());
+    Surroundings {
+        variables: Variables::new(inputs.key, &inputs.installed.variables),
+        packages: inputs.installed.packages.clone(),
+        settings: inputs.settings.clone(),
+        is_watched: was_watched && inputs.recording.why_unwatched().is_none(),
+    }
 }

@@ -41,10 +41,14 @@ pub enum Version {
 pub enum FileKind {
     /// It says what is installed or how the tests run, so everything may differ.
     BuildInput,
+    /// The CI that runs the gate uses it, so the machine may differ.
+    Machine,
     /// It is a submodule or a link to a folder, so git does not list the files that it brings.
     LinkedFolder,
-    /// It is a document, or the config's `inert` names it. It matters to its readers alone.
+    /// It matters to its readers alone. It is a document, say, or what it does shows in the packages.
     Inert,
+    /// The tests, their tools or the gate write it. No child process looks for it.
+    Leftover,
     /// If nothing was seen to use it, something unseen may.
     Other,
 }
@@ -136,7 +140,7 @@ impl TestMap {
             },
             // What the tests write matters to none but its readers.
             kind: if origin == Some(Origin::Unwatched) {
-                FileKind::Inert
+                FileKind::Leftover
             } else {
                 FileKind::Other
             },

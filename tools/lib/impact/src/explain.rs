@@ -27,6 +27,8 @@ impl TestMap {
         for id in ids.iter().skip(1) {
             lines.push(self.describe(&self.graph.node(*id)?)?);
         }
+        // A stretch is made of shorter ones.
+        lines.dedup();
         Ok(lines)
     }
 
@@ -41,7 +43,7 @@ impl TestMap {
             Node::Definition(item) => format!("the definition of {}", self.describe_item(*item)?),
             Node::Signature(item) => format!("the signature of {}", self.describe_item(*item)?),
             Node::Kept(item) => format!(
-                "the results that are kept by {}",
+                "what may be kept from an early call of {}",
                 self.describe_item(*item)?
             ),
             Node::Name(file, name) if name.contains(' ') => {
@@ -68,6 +70,10 @@ impl TestMap {
                 .target_of(self.tests.get(*index as usize).ok_or(Unusable::Damaged)?)
                 .to_string(),
             Node::Variable(name) => format!("the variable {name}"),
+            Node::Stretch(_) => "work that one test does once, for those after it".into(),
+            Node::Package(name) => format!("the package {name}"),
+            Node::Any(Unnamed::Child) => "whatever starts a process".into(),
+            Node::Any(Unnamed::Source) => "whatever was built".into(),
             Node::Session => "the whole session".into(),
         })
     }

@@ -3,9 +3,10 @@
 
 use crate::map::TestMap;
 use crate::packed;
+use crate::prerequisites::Prerequisites;
 use crate::setup::Setup;
+use crate::surroundings::Surroundings;
 use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};
-use crate::variables::Variables;
 
 const FIRST_VERSION: u32 = 1;
 const NAME: &str = "gatewright test map ";
@@ -39,8 +40,9 @@ impl TestMap {
         if version == VERSION {
             return Self::from_body(body);
         }
-        // The first format ends where the variables now begin.
-        let mut map = Self::from_body(&[body, &packed::encode(&Variables::default())].concat())?;
+        // The first format ends where the surroundings now begin.
+        let rest = packed::encode(&(Surroundings::default(), Vec::<Prerequisites>::new()));
+        let mut map = Self::from_body(&[body, &rest].concat())?;
         map.is_outdated = true;
         // That format holds the test command in the clear.
         map.setup = Setup::default();
@@ -57,7 +59,12 @@ impl TestMap {
             .tests
             .iter()
             .all(|test| (0.0..f32::MAX).contains(&test.seconds));
-        if !has_sound_times || ids.any(|id| id.index() >= map.files.len()) {
+        let is_no_test = |index: &u32| *index as usize >= map.tests.len();
+        let names_no_test = map
+            .prerequisites
+            .iter()
+            .any(|it| is_no_test(&it.test) || it.earlier.iter().any(is_no_test));
+        if !has_sound_times || names_no_test || ids.any(|id| id.index() >= map.files.len()) {
             return Err(Unusable::Damaged);
         }
         Ok(map)

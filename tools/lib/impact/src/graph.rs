@@ -93,6 +93,16 @@ impl GraphBuilder {
         self.edges.len() - 1
     }
 
+    pub fn has(&self, node: &Node) -> bool {
+        self.ids.contains_key(node)
+    }
+
+    pub fn leads_anywhere(&self, node: &Node) -> bool {
+        self.ids
+            .get(node)
+            .is_some_and(|id| !self.edges[*id].is_empty())
+    }
+
     pub fn add(&mut self, from: usize, edge: Edge) {
         self.edges[from].push(edge.number());
     }

@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::graph::Graph;
 use crate::node::{FileId, Node};
 use crate::outline::Outline;
+use crate::packages::Package;
 use crate::packed::Packed;
+use crate::prerequisites::Prerequisites;
 use crate::recording::{Module, Suite};
 use crate::setup::Setup;
+use crate::surroundings::Surroundings;
 use crate::targets::{State, Target, TimedTest};
 use crate::unusable::Unusable;
-use crate::variables::Variables;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TestMap {
@@ -33,7 +35,8 @@ pub struct TestMap {
     /// The modules that pytest loads before it collects anything.
     pub(crate) session_loads: Vec<FileId>,
     pub(crate) graph: Graph,
-    pub(crate) variables: Variables,
+    pub(crate) surroundings: Surroundings,
+    pub(crate) prerequisites: Vec<Prerequisites>,
     /// A map of format 1 lacks much that tests depend on. It gives times, and vouches for no skip.
     #[serde(skip)]
     pub is_outdated: bool,
@@ -147,6 +150,23 @@ impl TestMap {
             seconds: f64::from(test.seconds),
             state: test.state,
         })
+    }
+
+    /// Whether the kernel showed every file that the recorded runs opened.
+    pub fn is_watched(&self) -> bool {
+        self.surroundings.is_watched
+    }
+
+    /// The fingerprint of the part of a shared settings file that matters to the tests.
+    pub fn settings_in(&self, path: &str) -> Option<Fingerprint> {
+        self.surroundings.settings.get(path).copied()
+    }
+
+    pub fn package(&self, release: &str) -> Option<&Package> {
+        self.surroundings
+            .packages
+            .iter()
+            .find(|it| it.release == release)
     }
 
     /// The paths whose content is to be looked up on disk.

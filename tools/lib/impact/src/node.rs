@@ -31,7 +31,7 @@ pub enum Node {
     Definition(ItemId),
     /// What `inspect` can tell of a function: its parameters, annotations and docstring.
     Signature(ItemId),
-    /// The results that a function has kept for later calls.
+    /// What a function may have kept for later calls, from when it ran before the tests.
     Kept(ItemId),
 
     /// The value of one name of a module.
@@ -57,6 +57,10 @@ pub enum Node {
     Session,
     /// The value of an environment variable.
     Variable(String),
+    /// Some tests that ran in a row, any of which may use what an earlier one left in a cache.
+    Stretch(u32),
+    /// What `importlib.metadata` says of a package, by its normalised name.
+    Package(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,6 +72,10 @@ pub enum Unnamed {
     Subclass,
     /// Every `Unobserved` node follows from this one, which makes them easy to find.
     Unobserved,
+    /// What a child process may have used without the kernel showing it, or on another's behalf.
+    Child,
+    /// The sources of a built file.
+    Source,
 }
 
 impl FileId {

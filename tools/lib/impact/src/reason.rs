@@ -13,6 +13,8 @@ pub enum Reason {
     Reached(Cause),
     /// The test did something that the recorder cannot follow.
     Unobserved(Cause),
+    /// This other test passes only after it.
+    NeededBy(Arc<str>),
     FailedWhenRecorded,
     SkippedWhenRecorded,
     NotRecorded,
@@ -28,6 +30,10 @@ pub enum Reason {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ReachesAll {
     BuildInput(Cause),
+    /// The CI that runs the gate, or something that it uses.
+    Machine(Cause),
+    /// A plugin of pytest, or another package that acts without being imported.
+    Package(Cause),
     Conftest(Cause),
     /// A submodule, or a link to a folder.
     LinkedFolder(Cause),
@@ -40,6 +46,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Reached(cause) | Self::Unobserved(cause) => f.write_str(cause),
+            Self::NeededBy(test) => write!(f, "{test} passes only after earlier tests"),
             Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
             Self::SkippedWhenRecorded => f.write_str("it was skipped when it was recorded"),
             Self::NotRecorded => f.write_str("no map has recorded it"),
@@ -55,6 +62,13 @@ impl fmt::Display for ReachesAll {
         match self {
             Self::BuildInput(cause) => {
                 write!(f, "{cause}, and it says what is installed or how tests run")
+            }
+            Self::Machine(cause) => write!(
+                f,
+                "{cause}, and it may set up the machine that runs the tests"
+            ),
+            Self::Package(cause) => {
+                write!(f, "{cause}, and it can act without a test importing it")
             }
             Self::Conftest(cause) => write!(f, "{cause}, and its hooks can affect any test"),
             Self::LinkedFolder(cause) => {

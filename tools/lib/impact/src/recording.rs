@@ -15,6 +15,8 @@ pub struct Recording {
     /// There is one for each pytest process.
     pub processes: Vec<Process>,
     pub results: Vec<TestResult>,
+    /// If this is set, the kernel did not show all that the test command opened, and it says why.
+    pub unwatched_because: Option<String>,
 }
 
 /// How one case of a test function ended.
@@ -36,8 +38,27 @@ pub enum Actor {
     Test(Target),
     /// A line of a module, as the module loads.
     Load(Line),
-    /// A function that keeps results, by its first line.
-    Memoizer(Line),
+    /// A function that ran before the tests, by its first line.
+    EarlyCall(Line),
+    /// The tests that may use what the first of them did once.
+    Stretch(Stretch),
+    /// Whoever has started a process.
+    AnyChild,
+}
+
+/// The positions are in the `order` of the process with that name.
+#[derive(Debug, Deserialize)]
+pub struct Stretch {
+    pub process: String,
+    pub first: usize,
+    pub last: usize,
+}
+
+/// A test passes only after earlier ones. Both are positions in a process's `order`.
+#[derive(Debug, Deserialize)]
+pub struct NeedSeen {
+    pub test: usize,
+    pub from: usize,
 }
 
 #[derive(Debug, Deserialize)]
@@ -60,6 +81,8 @@ pub struct Trace {
     pub read: Vec<String>,
     /// A library opened these, and may keep what it read.
     pub read_by_library: Vec<String>,
+    /// The kernel saw these opened while a child process ran.
+    pub read_by_child: Vec<String>,
     /// It asked whether these exist, or for their size or time.
     pub checked: Vec<String>,
     pub checked_by_library: Vec<String>,
@@ -82,8 +105,11 @@ pub struct Trace {
     pub variables: Vec<String>,
     pub variables_of_library: Vec<String>,
 
+    /// The names of the packages that it asked `importlib.metadata` about.
+    pub packages: Vec<String>,
+
     pub used_fixture: Vec<String>,
-    pub started_process: Vec<Started>,
+    pub started_process: Vec<String>,
     /// Each of these completes the sentence "it ...".
     pub unobserved: Vec<String>,
 }
@@ -94,14 +120,6 @@ pub struct Trace {
 pub enum Reflected {
     Annotations,
     Docstrings,
-}
-
-/// Whether the project's code was behind a child process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Started {
-    ByProject,
-    ByOthers,
 }
 
 impl Trace {
@@ -125,6 +143,10 @@ impl Trace {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Process {
+    pub name: String,
+    /// Its tests, in the order in which they ran.
+    pub order: Vec<Target>,
+    pub needs: Vec<NeedSeen>,
     pub suite: Suite,
     /// When the recorder started, in seconds since 1970.
     pub started_at: f64,
@@ -133,10 +155,14 @@ pub struct Process {
     pub unseen_modules: Vec<Module>,
     /// Each is a file, and the name there of a class with a metaclass or `__init_subclass__`.
     pub registered_classes: Vec<(String, String)>,
-    /// The names of the project's modules that a library was the first to import.
+    /// The names of the project's modules that a library imported before the tests.
     pub kept_by_libraries: Vec<String>,
-    /// The top-level names that other code than the project's imported.
+    /// The top-level names that Python or pytest imported.
     pub asked_by_others: Vec<String>,
+    /// Each is the top-level name of a library, and one that it imported.
+    pub imported_by_libraries: Vec<(String, String)>,
+    /// The top-level names of all the libraries that were loaded.
+    pub libraries: Vec<String>,
     pub standard_names: Vec<String>,
     pub import_folders: Vec<String>,
     pub written: Vec<String>,
@@ -174,6 +200,12 @@ impl Actor {
 }
 
 impl Recording {
+    pub fn why_unwatched(&self) -> Option<&str> {
+        let of_processes = self.processes.iter().map(|it| &it.unwatched_because);
+        let mut reasons = of_processes.chain([&self.unwatched_because]).flatten();
+        reasons.next().map(String::as_str)
+    }
+
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
         let processes = self.processes.iter();
         processes.flat_map(|process| process.modules.iter().chain(&process.unseen_modules))
@@ -189,6 +221,7 @@ impl Recording {
                 [
                     &trace.read,
                     &trace.read_by_library,
+                    &trace.read_by_child,
                     &trace.checked,
                     &trace.checked_by_library,
                     &trace.listed,

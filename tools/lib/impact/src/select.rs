@@ -16,9 +16,9 @@ use crate::map::{Content, PytestRole, TestMap, has_tests_in_class};
 use crate::node::{FileId, Node};
 use crate::reason::{Cause, ReachesAll, Reason};
 use crate::shard::Split;
+use crate::surroundings::Installed;
 use crate::targets::{State, Target, Targets};
 use crate::unusable::Unusable;
-use crate::variables::Environment;
 use model::Seeds;
 pub use model::Selection;
 pub use walk::Reach;
@@ -30,8 +30,8 @@ pub struct Needs<'a> {
     pub scored: &'a [ScoredModule],
     /// If this is set, the load checks are taken from its files. The targets are not narrowed.
     pub split: Option<&'a Split>,
-    /// If this is set, the readers of each variable that differs from the map are selected too.
-    pub environment: Option<&'a Environment>,
+    /// If this is set, the users of each variable and package that differs from the map are selected too.
+    pub installed: Option<&'a Installed>,
 }
 
 impl TestMap {
@@ -40,13 +40,8 @@ impl TestMap {
         for module in needs.scored {
             seeds.add_scored(self, module)?;
         }
-        for name in needs
-            .environment
-            .iter()
-            .flat_map(|now| self.variables.differing(now))
-        {
-            let cause = format!("the variable {name} has another value");
-            seeds.add([Node::Variable(name.to_owned())], &cause.into());
+        if let Some(installed) = needs.installed {
+            seeds.add_installed(self, installed);
         }
         let mut selection = Selection {
             whole_because: seeds.whole_because.take(),
@@ -74,6 +69,8 @@ impl TestMap {
             selection.follow(self, nodes, Reason::Reached, &mut to_load)?;
             unloaded = load_checks::add(self, &mut selection, &(&to_load - &before), needs.split);
         }
+        self.bring_along(&mut selection.targets, &selection.gone);
+        self.bring_along(&mut selection.load_checks, &selection.gone);
         for file in to_load {
             selection.to_load.insert(self.file(file)?.path.clone());
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
-    /// The interpreter comes first, and then each installed package, with their versions.
+    /// The interpreter, with its version and platform. A map of format 1 lists the packages here too.
     pub environment: Vec<String>,
     pub command: CommandDigest,
     /// The variables that the config names. A value may be a secret, so only its hash is kept.
@@ -47,7 +47,7 @@ pub enum SetupDifference {
         /// An option that only one of the two commands has.
         option: Option<String>,
     },
-    /// Each is an interpreter or a package that only one of the two environments has.
+    /// Each is an interpreter that only one of the two environments has.
     Environment {
         then: Option<String>,
         now: Option<String>,

@@ -1,6 +1,6 @@
-//! The environment variables that the tests were seen to read.
+//! The environment variables that the tests ran with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gw_python::Fingerprint;
 use serde::{Deserialize, Serialize};
@@ -35,15 +35,32 @@ const JOB_PREFIXES: [&str; 12] = [
     "TRAVIS_",
 ];
 
-/// These say where a job keeps its own files, and libraries read them to find their caches.
-const JOB_FOLDERS: [&str; 6] = ["HOME", "PWD", "TEMP", "TMP", "TMPDIR", "USERPROFILE"];
+/// These say where a job keeps its own files, and which machine and shell it has.
+const JOB_NAMES: [&str; 16] = [
+    "_",
+    "HOME",
+    "HOSTNAME",
+    "ImageVersion",
+    "INVOCATION_ID",
+    "JOURNAL_STREAM",
+    "MEMORY_PRESSURE_WATCH",
+    "OLDPWD",
+    "PWD",
+    "SHLVL",
+    "SYSTEMD_EXEC_PID",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "USERPROFILE",
+    "XDG_RUNTIME_DIR",
+];
 
 pub(crate) fn is_own(name: &str) -> bool {
     OWN_NAMES.contains(&name) || OWN_PREFIXES.iter().any(|it| name.starts_with(it))
 }
 
 pub(crate) fn describes_the_job(name: &str) -> bool {
-    JOB_FOLDERS.contains(&name) || JOB_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    JOB_NAMES.contains(&name) || JOB_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// A value may be a secret, so only its hash is kept. The key keeps anyone from comparing the hashes
@@ -51,23 +68,20 @@ pub(crate) fn describes_the_job(name: &str) -> bool {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Variables {
     key: Fingerprint,
-    /// A variable that was not set has `None`.
-    hashes: BTreeMap<String, Option<Fingerprint>>,
+    hashes: BTreeMap<String, Fingerprint>,
 }
 
 impl Variables {
-    pub fn new<'a>(
-        key: Fingerprint,
-        names: impl Iterator<Item = &'a str>,
-        values: &Environment,
-    ) -> Self {
+    pub fn new(key: Fingerprint, values: &Environment) -> Self {
         let mut variables = Self {
             key,
             hashes: BTreeMap::new(),
         };
-        for name in names {
-            let hash = variables.hash(name, values);
-            variables.hashes.insert(name.to_owned(), hash);
+        for name in values.keys().filter(|name| !is_own(name)) {
+            let entry = variables
+                .hash(name, values)
+                .map(|hash| (name.clone(), hash));
+            variables.hashes.extend(entry);
         }
         variables
     }
@@ -77,17 +91,11 @@ impl Variables {
         Some(Fingerprint::of(entry.as_bytes()))
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.hashes.keys().map(String::as_str)
-    }
-
-    /// The names of those that have another value in `now`.
-    pub fn differing<'a>(&'a self, now: &'a Environment) -> impl Iterator<Item = &'a str> {
-        let differs =
-            |(name, then): &(&String, &Option<Fingerprint>)| self.hash(name, now) != **then;
-        self.hashes
-            .iter()
-            .filter(differs)
-            .map(|(name, _)| name.as_str())
+    /// The names of those that have another value in `now`, or that only one side has.
+    pub fn differing<'a>(&'a self, now: &'a Environment) -> BTreeSet<&'a str> {
+        let names = self.hashes.keys().chain(now.keys()).map(String::as_str);
+        names
+            .filter(|name| !is_own(name) && self.hash(name, now) != self.hashes.get(*name).copied())
+            .collect()
     }
 }

@@ -5,6 +5,7 @@
 
 mod classify;
 mod corrections;
+mod effect;
 mod import_roots;
 mod installation;
 mod location;
@@ -18,6 +19,7 @@ mod subproject;
 mod tree;
 
 pub use corrections::ProjectSection;
+pub use effect::{is_machine_file, is_package_list, is_shared_settings, settings_for_tests};
 pub use import_roots::ImportRoots;
 pub use installation::{Component, Installation, Installer, TestDependencies};
 pub use names::{is_document_name, is_javascript};

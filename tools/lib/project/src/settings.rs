@@ -3,7 +3,7 @@
 pub(crate) mod coverage;
 pub(crate) mod coverage_patterns;
 pub(crate) mod file;
-mod ini;
+pub(crate) mod ini;
 mod packaging;
 pub(crate) mod pytest;
 pub(crate) mod section;

@@ -2,14 +2,10 @@
 //!
 //! Test selection compares these lists to see what a change touched. Start reading at `model`.
 
-mod branches;
-mod caches;
 mod collect;
 mod fingerprint;
 mod imports;
-mod memory;
 mod model;
-mod places;
 mod scopes;
 #[cfg(test)]
 mod tests;
@@ -19,8 +15,8 @@ use std::panic::catch_unwind;
 
 pub use fingerprint::Fingerprint;
 pub use model::{
-    Definition, Definitions, Fingerprints, Function, GuardedCall, Import, Kind, LineRange,
-    Reference, Reflection, Root, Store, Uses,
+    Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection, Root,
+    Uses,
 };
 
 use crate::complexity::check_complexity;

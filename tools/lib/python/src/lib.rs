@@ -30,8 +30,8 @@ mod token;
 pub use code_tokens::{CodeTokens, Role};
 pub use complexity::check_complexity;
 pub use definitions::{
-    Definition, Definitions, Fingerprint, Fingerprints, Function, GuardedCall, Import, Kind,
-    LineRange, Reference, Reflection, Root, Store, Uses, definitions,
+    Definition, Definitions, Fingerprint, Fingerprints, Import, Kind, LineRange, Reference,
+    Reflection, Root, Uses, definitions,
 };
 pub use error::{Error, ErrorKind};
 pub use lexer::Lexer;

@@ -14,7 +14,7 @@ from _gatewright import places
 def _metadata_folders() -> list[str]:
     found = []
     for entry in dict.fromkeys(sys.path):
-        if places.is_installed(entry) and os.path.isdir(entry):
+        if os.path.isdir(entry) and places.checkout_of(os.path.realpath(entry)) is None:
             names = [name for name in os.listdir(entry) if name.endswith((".dist-info", ".egg-info"))]
             found += [os.path.join(entry, name) for name in names]
     return found
@@ -66,12 +66,16 @@ def names_copied_from_repository() -> set[str]:
     return {name for folder in folders for name in _top_level_names(folder)}
 
 
-def environment() -> list[str]:
-    """The interpreter and each installed package, with their versions.
+def interpreter() -> str:
+    return "{}-{}.{}.{}-{}".format(sys.implementation.name, *sys.version_info[:3], sys.platform)
 
-    The project's own packages are left out, since their versions can change with every commit.
-    """
-    python = "{}-{}.{}.{}".format(sys.implementation.name, *sys.version_info[:3])
-    folders = [folder for folder in _metadata_folders() if not _is_from_repository(folder)]
-    packages = {os.path.splitext(os.path.basename(folder))[0].lower() for folder in folders}
-    return [f"{python}-{sys.platform}", *sorted(packages)]
+
+def installed() -> list[str]:
+    """The folder that describes each package. The project's own are left out, as they change with every commit."""
+    return [folder for folder in _metadata_folders() if not _is_from_repository(folder)]
+
+
+def environment() -> list[str]:
+    """The interpreter and each installed package, with their versions."""
+    packages = {os.path.splitext(os.path.basename(folder))[0].lower() for folder in installed()}
+    return [interpreter(), *sorted(packages)]

@@ -14,9 +14,9 @@ _to_json = JSONEncoder(ensure_ascii=False, check_circular=False).encode
 class Events:
     def __init__(self) -> None:
         # The names sort by time, so that the sessions of one command are read in the same order on both sides.
-        name = f"{time.time_ns():020}-{os.getpid()}-{os.urandom(4).hex()}"
+        self.name = f"{time.time_ns():020}-{os.getpid()}-{os.urandom(4).hex()}"
         # The file is opened before any test can patch `open`, and is unbuffered because a test can end the process.
-        self._file = open(os.path.join(request.FOLDER, "events", name), "wb", buffering=0)  # noqa: SIM115
+        self._file = open(os.path.join(request.FOLDER, "events", self.name), "wb", buffering=0)  # noqa: SIM115
 
     def write(self, event: str, **fields: object) -> None:
         # A lone surrogate, as in the name of a file that is not UTF-8, is not valid in JSON.

@@ -9,6 +9,11 @@ from _gatewright.events import Events
 
 
 def report_and_exit() -> None:
-    Events().write("environment", environment=distributions.environment(), variables=dict(os.environ))
+    Events().write(
+        "environment",
+        interpreter=distributions.interpreter(),
+        packages=distributions.installed(),
+        variables=dict(os.environ),
+    )
     # pytest must not go on to load the project.
     os._exit(0)

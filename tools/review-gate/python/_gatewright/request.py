@@ -44,3 +44,14 @@ COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
 SELECT = "select" in _ENTRIES
 # This is one of `test`, `record`, `collect` and `probe`.
 PURPOSE = _ENTRIES["purpose"][0]
+
+
+def leave_mark(stage: str) -> None:
+    """Tells review-gate's own watch of the checkout how far this process has come. See `runner/opened.rs`."""
+    if PURPOSE != "record":
+        return
+    try:  # noqa: SIM105
+        os.close(os.open(os.path.join(FOLDER, "marks", f"{stage}-{os.getpid()}"), os.O_CREAT, 0o600))
+    except OSError:
+        # A child of a test may have no right to do this. Without a mark, more counts for the whole session.
+        pass

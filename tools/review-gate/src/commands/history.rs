@@ -37,7 +37,7 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
     let workspace = Workspace::of_checkout(&CommandArgs::default())?;
     let (repo, project) = (workspace.repo()?, workspace.project()?);
     let listed = Listed::at(repo, &workspace.head)?;
-    let describer = Describer::new(&workspace, &project, &listed, &[])?;
+    let describer = Describer::new(&workspace, &workspace.head, &project, &listed, &[])?;
     let runner = workspace.runner(&CommandArgs::default(), &RunnerFlags::default())?;
     let head = HeadSide::new(&workspace, &runner);
     let mut findings = maps::of_any_environment(&workspace.map_paths(&args.maps))?;

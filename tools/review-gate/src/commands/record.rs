@@ -2,6 +2,7 @@
 
 mod always_run;
 mod summary;
+mod unrecorded;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
@@ -21,11 +22,11 @@ use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources};
 use crate::plan::{self, Basis, Checkout, Facts, Grounds, Plan, WhyWhole};
 use crate::render::failures;
 use crate::runner::Purpose;
-use crate::shard_times;
 use crate::sides::{HeadSide, stale_bytecode};
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::{Membership, TestsToRun};
 use crate::workspace::{RunnerFlags, Workspace};
+use crate::{ignored_files, shard_times};
 use always_run::AlwaysRun;
 use summary::Summary;
 
@@ -86,9 +87,11 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 
     // The tests must run the very code that the map takes its fingerprints of.
     stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
-    let run = record(&head, &plan, &sources, args.junitxml.as_deref())?;
-    let failed: Vec<Test> = run.failed_tests().cloned().collect();
-    failures::show(&failures::tracebacks(failed.iter(), &run.output), common)?;
+    let run = record(&head, &plan, &checkout, args.junitxml.as_deref())?;
+    let unrecorded = unrecorded::run_if_in_doubt(&head, &plan, &run, args.junitxml.as_deref())?;
+    let judged = unrecorded.as_ref().unwrap_or(&run);
+    let failed: Vec<Test> = judged.failed_tests().cloned().collect();
+    failures::show(&failures::tracebacks(failed.iter(), &judged.output), common)?;
     let now_skipped = skipped_by_broken_import(&run, &findings.known);
     let tests_recorded = run.tests.iter().filter(|it| !it.is_whole_path()).count();
     let mut others = Vec::new();
@@ -96,6 +99,12 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         others = left_to_others(&head, &plan)?;
     }
     let recording = maps::recording_of(run, others)?;
+    if let Some(why) = recording.why_unwatched() {
+        output::warning(&format!(
+            "the kernel did not show which files were opened, because {why}; so tests that start a \
+             process always run, and a file with no known reader runs everything"
+        ));
+    }
     let earlier = findings
         .fitting
         .first()
@@ -132,7 +141,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 fn record(
     head: &HeadSide<'_>,
     plan: &Plan,
-    sources: &Sources<'_>,
+    checkout: &Path,
     junit_copy: Option<&Path>,
 ) -> Result<TestRun> {
     if plan.tests().is_empty() {
@@ -145,7 +154,7 @@ fn record(
         return Ok(TestRun::default());
     }
     let purpose = Purpose::Record {
-        instructions: &sources.instructions()?,
+        folders: &ignored_files::folders_to_watch(checkout),
         junit_copy,
     };
     let run = head.run_for(purpose, "recording", plan.tests())?;
@@ -156,12 +165,6 @@ fn record(
         }
         output::aside(&diagnosis);
         bail!("the map is left as it was, because {why}; mend that, and record again");
-    }
-    let mut processes = run.observed.processes.iter();
-    if let Some(why) = processes.find_map(|process| process.unwatched_because.as_ref()) {
-        output::warning(&format!(
-            "the files that C code opens may be missing from the map, because {why}"
-        ));
     }
     Ok(run)
 }
@@ -227,11 +230,11 @@ fn build(
         outdated.extend(&selection.gone);
     }
     let map = gw_impact::build(&Inputs {
+        installed: &probed.installed(earlier_map),
         setup: probed.setup,
-        environment: &probed.variables,
+        settings: &sources.settings,
         key: Fingerprint::of(&RandomState::new().hash_one(0).to_le_bytes()),
         files: &sources.files(after, recording, earlier_map),
-        memoizers: &sources.memoizers(),
         recording,
         earlier: earlier.map(|(map, selection)| Earlier {
             map,

@@ -7,22 +7,23 @@ use anyhow::Result;
 use gw_changes::{Head, Objects, Repo, path_from_root};
 use gw_files::globs::{self, GlobSet};
 use gw_impact::{Change, FileKind, Outline, TestMap, Version};
-use gw_project::{Project, RepoPath, Role};
+use gw_project::{Project, RepoPath};
 use gw_python::limits::MAX_SOURCE_BYTES;
 use gw_python::{Definitions, Source};
 use rayon::prelude::*;
 
 use crate::maps::contents::{Listed, content_on_disk, entries_on_disk};
-use crate::shard_times;
+use crate::maps::kinds::Kinds;
 use crate::workspace::Workspace;
+use crate::{ignored_files, shard_times};
 
-/// Python and pytest leave these behind, in a repository that does not ignore them. A type stub is
-/// never run.
-const ALWAYS_INERT: [&str; 3] = ["**/__pycache__/**", "**/.pytest_cache/**", "**/*.pyi"];
+/// A type stub is never run.
+const TYPE_STUBS: &str = "**/*.pyi";
 
 pub struct Describer<'a, 'r> {
     repo: &'a Repo,
-    project: &'a Project<'r>,
+    kinds: Kinds<'a, 'r>,
+    head: Head,
     listed: &'a Listed,
     /// The paths in which pytest looks for tests now.
     whole_suite: &'a [String],
@@ -38,15 +39,17 @@ pub fn parse(bytes: &[u8]) -> Option<Definitions> {
 }
 
 impl<'a, 'r> Describer<'a, 'r> {
+    /// `listed` are the files of `head`.
     pub fn new(
         workspace: &'a Workspace,
+        head: &Head,
         project: &'a Project<'r>,
         listed: &'a Listed,
         own_files: &[PathBuf],
     ) -> Result<Self> {
         let repo = workspace.repo()?;
         let mut patterns = workspace.settings.inert.clone();
-        patterns.extend(ALWAYS_INERT.map(String::from));
+        patterns.push(TYPE_STUBS.into());
         patterns.push(shard_times::FILE.into());
         let mut link_targets = BTreeMap::new();
         for link in &listed.symlinks {
@@ -57,7 +60,8 @@ impl<'a, 'r> Describer<'a, 'r> {
         }
         Ok(Self {
             repo,
-            project,
+            kinds: Kinds::new(repo, project, listed, head),
+            head: head.clone(),
             listed,
             whole_suite: &workspace.whole_suite.paths,
             link_targets,
@@ -69,8 +73,8 @@ impl<'a, 'r> Describer<'a, 'r> {
         })
     }
 
-    /// What differs between the map and `head`, whose files are the listed ones.
-    pub fn changes_since(&self, map: &TestMap, head: &Head) -> Vec<Change> {
+    /// What differs between the map and the head.
+    pub fn changes_since(&self, map: &TestMap) -> Vec<Change> {
         let listed = &self.listed.contents;
         let mut changes = map.compare(listed, |path| content_on_disk(&self.repo.root().join(path)));
         // A file that was not checked out then, and is not now, makes no difference.
@@ -82,7 +86,7 @@ impl<'a, 'r> Describer<'a, 'r> {
             .filter(|change| change.after.exists() && map.has_outline(&change.path))
         {
             let place = if listed.contains_key(&change.path) {
-                head
+                &self.head
             } else {
                 &Head::WorkingTree
             };
@@ -176,19 +180,19 @@ impl<'a, 'r> Describer<'a, 'r> {
                 && test_files
                     .as_ref()
                     .is_none_or(|globs| globs.is_match(&change.path));
-            if self.inert.is_match(&change.path) || self.own_files.contains(&change.path) {
-                change.kind = FileKind::Inert;
-                continue;
-            }
-            if self.stands_for_folder(&change.path) {
-                change.kind = FileKind::LinkedFolder;
-                continue;
-            }
-            match self.project.role(path) {
-                Role::BuildInput | Role::Ci => change.kind = FileKind::BuildInput,
-                Role::Document => change.kind = FileKind::Inert,
-                _ => {}
-            }
+            // Python and pytest leave their caches behind, in a repository that does not ignore them.
+            let is_leftover = change.kind == FileKind::Leftover
+                || self.own_files.contains(&change.path)
+                || ignored_files::is_in_cache_folder(&change.path);
+            change.kind = if is_leftover {
+                FileKind::Leftover
+            } else if self.inert.is_match(&change.path) {
+                FileKind::Inert
+            } else if self.stands_for_folder(&change.path) {
+                FileKind::LinkedFolder
+            } else {
+                self.kinds.of(&change.path, map)
+            };
         }
     }
 

@@ -61,18 +61,24 @@ impl Consultation<'_> {
         probed: Result<&Probed, &str>,
     ) -> Result<MapFindings> {
         let project = self.workspace.project()?;
-        let describer = Describer::new(self.workspace, &project, listed, &self.own_files)?;
+        let describer = Describer::new(
+            self.workspace,
+            &self.workspace.head,
+            &project,
+            listed,
+            &self.own_files,
+        )?;
         let select = |map: &TestMap| {
-            let mut changes = describer.changes_since(map, &self.workspace.head);
+            let mut changes = describer.changes_since(map);
             if let ChangeSet::Listed(paths) = &self.workspace.change {
                 let paths = paths.iter().map(ToString::to_string);
                 changes.extend(describer.assumed_changes(map, paths));
             }
-            let environment = probed.ok().map(|probed| &probed.variables);
+            let installed = probed.ok().map(|probed| probed.installed(Some(map)));
             map.select(
                 &changes,
                 Needs {
-                    environment,
+                    installed: installed.as_ref(),
                     ..self.needs
                 },
             )
@@ -118,10 +124,10 @@ impl Consultation<'_> {
         let base = Head::Commit(base.to_owned());
         let listed = Listed::at(self.workspace.repo()?, &base)?;
         let project = self.workspace.project()?;
-        let describer = Describer::new(self.workspace, &project, &listed, &self.own_files)?;
+        let describer = Describer::new(self.workspace, &base, &project, &listed, &self.own_files)?;
         let mut reached = Vec::new();
         for (map, _) in &findings.fitting {
-            let selection = map.select(&describer.changes_since(map, &base), self.needs)?;
+            let selection = map.select(&describer.changes_since(map), self.needs)?;
             let reaches = |test: &&Target| {
                 selection.whole_because.is_some()
                     || selection.gone.holds(test)

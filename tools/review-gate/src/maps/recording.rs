@@ -7,17 +7,17 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, bail};
 use gw_impact::{
-    Content, Memoizers, Origin, Recording, SourceFile, State, Target, TestMap, TestResult, Trace,
+    Content, Origin, Recording, SourceFile, State, Target, TestMap, TestResult, Trace,
 };
 use gw_junit::Status;
-use gw_project::RepoPath;
-use gw_python::Definitions;
+use gw_project::{RepoPath, is_shared_settings};
+use gw_python::{Definitions, Fingerprint};
 use rayon::prelude::*;
-use serde_json::json;
 
 use crate::ignored_files;
 use crate::maps::changes::parse;
 use crate::maps::contents::{Listed, content_on_disk, entries_on_disk};
+use crate::maps::kinds::fingerprint_of_settings;
 use crate::test_run::TestRun;
 
 /// A larger data file is no template, and its words are not read.
@@ -28,6 +28,8 @@ pub struct Sources<'a> {
     root: &'a Path,
     listed: &'a BTreeMap<String, Content>,
     modules: BTreeMap<String, Definitions>,
+    /// For each file that many tools share, the part of it that matters to the tests.
+    pub settings: BTreeMap<String, Fingerprint>,
     read_at: SystemTime,
 }
 
@@ -50,36 +52,22 @@ impl<'a> Sources<'a> {
         let listed = &listed.contents;
         let read_at = SystemTime::now();
         let modules = parse_all(root, listed.keys().map(String::as_str));
+        let mut settings = BTreeMap::new();
+        for path in listed
+            .keys()
+            .filter(|it| is_shared_settings(RepoPath::new(it)))
+        {
+            if let Ok(bytes) = fs::read(root.join(path)) {
+                settings.insert(path.clone(), fingerprint_of_settings(path, &bytes));
+            }
+        }
         Self {
+            settings,
             root,
             listed,
             modules,
             read_at,
         }
-    }
-
-    pub fn memoizers(&self) -> Memoizers<'_> {
-        Memoizers::among(self.modules.values())
-    }
-
-    /// Tells the recorder the memoizers, and the folders that the kernel is to watch.
-    pub fn instructions(&self) -> Result<String> {
-        let memoizers = self.memoizers();
-        let mut by_path: BTreeMap<&str, Vec<[u32; 3]>> = BTreeMap::new();
-        for (path, module) in &self.modules {
-            for memoizer in memoizers.of(module) {
-                let lines = [
-                    *memoizer.function.lines.start(),
-                    *memoizer.lines.start(),
-                    *memoizer.lines.end(),
-                ];
-                by_path.entry(path).or_default().push(lines);
-            }
-        }
-        let files = self.listed.keys().map(|path| RepoPath::new(path));
-        let folders: BTreeSet<&str> = files.map(|file| file.parent().as_str()).collect();
-        let instructions = json!({"memoizers": by_path, "folders": folders});
-        Ok(serde_json::to_string(&instructions)?)
     }
 
     /// Parses the modules that git ignores, such as generated ones, now that the run has named them.
@@ -156,10 +144,9 @@ impl<'a> Sources<'a> {
         let listed_now = recording.traces.iter().flat_map(Trace::listed_folders);
         for folder in listed_now.chain(earlier.into_iter().flat_map(TestMap::listed_folders)) {
             for path in entries_on_disk(self.root, folder) {
-                if !files.contains_key(&path) {
-                    let file = self.unlisted_file(&path, is_output(&path));
-                    files.insert(path, file);
-                }
+                files
+                    .entry(path)
+                    .or_insert_with_key(|path| self.unlisted_file(path, is_output(path)));
             }
         }
 
@@ -254,5 +241,6 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         traces: run.observed.traces,
         processes: run.observed.processes,
         results,
+        unwatched_because: run.observed.unwatched_because,
     })
 }

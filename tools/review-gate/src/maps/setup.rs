@@ -1,9 +1,10 @@
 //! Finds out what the tests would run with now, to compare it with what a map was recorded with.
 
-use std::env;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::Result;
-use gw_impact::{CommandDigest, Environment, Setup};
+use gw_impact::{CommandDigest, Environment, Installed, Package, Setup, TestMap};
 use gw_project::ImportRoots;
 use gw_python::Fingerprint;
 
@@ -17,6 +18,36 @@ use crate::workspace::Workspace;
 pub struct Probed {
     pub setup: Setup,
     pub variables: Environment,
+    /// The folder that describes each installed package.
+    pub packages: Vec<PathBuf>,
+}
+
+impl Probed {
+    /// Reading what a package holds takes long, so it is done only for those that `known` lacks.
+    pub fn installed(&self, known: Option<&TestMap>) -> Installed {
+        let describe = |folder: &PathBuf| {
+            let release = folder
+                .file_stem()
+                .unwrap_or_default()
+                .display()
+                .to_string()
+                .to_lowercase();
+            match known.and_then(|map| map.package(&release)) {
+                Some(package) => package.clone(),
+                None => read_package(release, folder),
+            }
+        };
+        Installed {
+            variables: self.variables.clone(),
+            packages: self.packages.iter().map(describe).collect(),
+        }
+    }
+}
+
+fn read_package(release: String, folder: &Path) -> Package {
+    let read = |name: &str| fs::read_to_string(folder.join(name)).ok();
+    let entry_points = read("entry_points.txt").unwrap_or_default();
+    Package::describe(release, read("RECORD").as_deref(), &entry_points)
 }
 
 /// The inner error says why the environment is not known.
@@ -43,7 +74,7 @@ pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, St
     }
 
     let mut setup = Setup {
-        environment,
+        environment: vec![environment.interpreter],
         command: command_digest(runner),
         ..Setup::default()
     };
@@ -56,6 +87,7 @@ pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, St
     Ok(Ok(Probed {
         setup,
         variables: run.observed.variables,
+        packages: environment.packages,
     }))
 }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use gw_impact::{Process, Target, Trace};
 use gw_junit::Status;
 use serde::Deserialize;
 
-use crate::test_run::{Failure, Phase, Test, TestRun, Usage};
+use crate::test_run::{Failure, Phase, PythonEnvironment, Test, TestRun, Usage};
 
 /// This is from `pytest.ExitCode`. The results show by themselves that no test ran.
 const NO_TESTS_COLLECTED: i32 = 5;
@@ -35,7 +35,8 @@ enum Event {
     Collected(Target),
     /// This is all that a probe sends.
     Environment {
-        environment: Vec<String>,
+        interpreter: String,
+        packages: Vec<PathBuf>,
         #[serde(default)]
         variables: BTreeMap<String, String>,
     },
@@ -109,11 +110,15 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
             }
             Ok(Event::Collected(test)) => run.observed.collected.push(test),
             Ok(Event::Environment {
-                environment,
+                interpreter,
+                packages,
                 variables,
             }) => {
                 (has_started, has_finished) = (true, true);
-                run.observed.environments.insert(environment);
+                run.observed.environments.insert(PythonEnvironment {
+                    interpreter,
+                    packages,
+                });
                 run.observed.variables.extend(variables);
             }
             Ok(Event::Trace(trace)) => {

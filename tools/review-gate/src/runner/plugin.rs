@@ -44,6 +44,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/audit.py",
     "_gatewright/recorder/callers.py",
     "_gatewright/recorder/calls.py",
+    "_gatewright/recorder/experiments.py",
     "_gatewright/recorder/facts.py",
     "_gatewright/recorder/files.py",
     "_gatewright/recorder/hooks.py",
@@ -53,13 +54,18 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/modules.py",
     "_gatewright/recorder/monitoring.py",
     "_gatewright/recorder/native.py",
+    "_gatewright/recorder/once_only.py",
+    "_gatewright/recorder/packages.py",
     "_gatewright/recorder/processes.py",
     "_gatewright/recorder/profiling.py",
     "_gatewright/recorder/recorder.py",
     "_gatewright/recorder/reflection.py",
+    "_gatewright/recorder/repeats.py",
     "_gatewright/recorder/report.py",
+    "_gatewright/recorder/run.py",
     "_gatewright/recorder/sources.py",
     "_gatewright/recorder/spy.py",
+    "_gatewright/recorder/twin.py",
     "_gatewright/recorder/variables.py",
 ];
 
@@ -70,6 +76,7 @@ const MODULE: &str = "_gatewright.plugin";
 pub struct Outputs {
     pub events: PathBuf,
     pub coverage: PathBuf,
+    pub marks: PathBuf,
 }
 
 /// What the plugin is told. `python/_gatewright/request.py` reads it.
@@ -124,6 +131,7 @@ impl Request<'_> {
         Ok(Outputs {
             events: folder.join("events"),
             coverage: folder.join("coverage.json"),
+            marks: folder.join("marks"),
         })
     }
 
@@ -131,10 +139,11 @@ impl Request<'_> {
         fs::create_dir_all(folder.join("_gatewright"))?;
         fs::create_dir(folder.join("events"))?;
         write_sources(folder, FILES)?;
-        if let Purpose::Record { instructions, .. } = self.purpose {
+        if let Purpose::Record { folders, .. } = self.purpose {
             fs::create_dir(folder.join(RECORDER))?;
             write_sources(folder, RECORDER_FILES)?;
-            fs::write(folder.join("recorder.json"), instructions)?;
+            fs::create_dir(folder.join("marks"))?;
+            fs::write(folder.join("folders.json"), serde_json::to_vec(folders)?)?;
         }
         if let Some(cache) = self.bytecode_cache {
             // Without the cache the plugin is only compiled again.
@@ -188,7 +197,10 @@ impl Request<'_> {
             add("select", &"");
         }
         let purpose = match self.purpose {
-            Purpose::Test(_) | Purpose::Confirm | Purpose::TestBase => "test",
+            Purpose::Test(_)
+            | Purpose::Confirm
+            | Purpose::TestBase
+            | Purpose::Unrecorded { .. } => "test",
             Purpose::Record { .. } => "record",
             Purpose::Collect => "collect",
             Purpose::Probe => "probe",

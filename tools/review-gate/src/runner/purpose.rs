@@ -13,9 +13,13 @@ pub enum Purpose<'a> {
     Confirm,
     TestBase,
     Record {
-        /// The JSON that `python/_gatewright/recorder/hooks.py` reads.
-        instructions: &'a str,
+        /// The folders that the kernel is to watch, as paths from the root.
+        folders: &'a [String],
         /// Where to leave a copy of the JUnit XML.
+        junit_copy: Option<&'a Path>,
+    },
+    /// It runs without the recorder what has just been recorded, and its reports replace that run's.
+    Unrecorded {
         junit_copy: Option<&'a Path>,
     },
     /// It lists the tests, and runs none.
@@ -26,17 +30,23 @@ pub enum Purpose<'a> {
 
 impl<'a> Purpose<'a> {
     pub fn is_testing(self) -> bool {
-        matches!(self, Self::Test(_) | Self::Confirm | Self::TestBase)
+        matches!(
+            self,
+            Self::Test(_) | Self::Confirm | Self::TestBase | Self::Unrecorded { .. }
+        )
     }
 
     /// Whether this is the run that the user's own JUnit and coverage reports are to show.
     pub fn writes_reports(self) -> bool {
-        matches!(self, Self::Test(_) | Self::Record { .. })
+        matches!(
+            self,
+            Self::Test(_) | Self::Record { .. } | Self::Unrecorded { .. }
+        )
     }
 
     pub fn junit_copy(self) -> Option<&'a Path> {
         match self {
-            Self::Record { junit_copy, .. } => junit_copy,
+            Self::Record { junit_copy, .. } | Self::Unrecorded { junit_copy } => junit_copy,
             _ => None,
         }
     }

@@ -41,10 +41,10 @@ class Project:
     def install(self, name, text):
         (self._libraries / f"{name}.py").write_text(textwrap.dedent(text))
 
-    def start(self, memoizers=None):
+    def start(self):
         importlib.invalidate_caches()
         folders = [str(path.relative_to(self.root)) for path in self.root.rglob("*") if path.is_dir()]
-        self.recorder = Recorder(memoizers or {}, ["", *folders], self._tool_id)
+        self.recorder = Recorder(["", *folders], self._tool_id)
         self.recorder.start()
 
     def load(self, name):
@@ -56,6 +56,14 @@ class Project:
         with self.recorder.acting(trace):
             function(*arguments)
         return trace
+
+    def tally_of(self, function, *arguments):
+        """Calls the function as a test, and says how often the function on each line was entered."""
+        ledger = self.recorder.ledger
+        ledger.is_testing = True
+        with self.recorder.acting(Trace(is_tallied=True)):
+            function(*arguments)
+        return {value[1]: count for (kind, value), count in ledger.take_tally().items() if kind == "entered"}
 
     def entered(self, trace):
         return {(self.recorder.sources.paths[file], line) for file, line in trace.entered}

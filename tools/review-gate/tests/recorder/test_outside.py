@@ -3,7 +3,9 @@
 import ctypes
 import inspect
 import os
+import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -95,10 +97,33 @@ def test_the_kernel_shows_what_c_code_opens(project, shop):
 
 
 @on_linux
-def test_a_childs_file_does_not_count_as_read_by_its_parent(project, shop):
+def test_the_kernel_shows_what_a_child_opens(project, shop):
     trace = project.trace_of(shop.show, "data/rates.txt")
-    assert trace.values("started_process") == {"by_project"}
-    assert (project.paths(trace, "checked"), project.paths(trace, "read_by_library")) == ({"data/rates.txt"}, set())
+    assert trace.values("started_process") == {"a program"}
+    assert project.paths(trace, "read_by_child") == {"data/rates.txt"}
+
+
+@on_linux
+def test_a_child_that_uses_bytecode_in_a_new_folder_depends_on_the_source(project, shop):
+    command = [sys.executable, "-E", "-c", "import shop"]
+    project.trace_of(subprocess.check_call, command)
+    assert (project.root / "__pycache__").is_dir()
+    assert "shop.py" in project.paths(project.trace_of(subprocess.check_call, command), "read_by_child")
+
+
+@on_linux
+def test_what_a_lasting_child_opens_later_counts_for_whoever_started_one(project, shop):
+    children = []
+    command = ["sh", "-c", "read name; cat $name"]
+    project.trace_of(lambda: children.append(subprocess.Popen(command, stdin=subprocess.PIPE)))
+    project.trace_of(children[0].communicate, b"data/rates.txt\n")
+    assert project.paths(project.recorder.ledger.of_any_child, "read_by_child") == {"data/rates.txt"}
+
+
+def test_a_question_about_packages_is_noted_by_its_kind(project, shop):
+    assert project.trace_of(metadata.version, "pytest").values("packages") == {"pytest"}
+    assert project.trace_of(metadata.entry_points).values("packages") == {"*entry-points"}
+    assert project.trace_of(lambda: list(metadata.distributions())).values("packages") == {"*"}
 
 
 @on_linux

@@ -1,10 +1,13 @@
 //! Carries the observed edges of an earlier map over, for all that this recording did not run again.
 
+use std::collections::{BTreeMap, HashMap};
+
 use crate::build::inputs::Earlier;
 use crate::build::table::Table;
 use crate::graph::{Edge, GraphBuilder};
 use crate::map::{Content, TestMap};
 use crate::node::{FileId, ItemId, Node};
+use crate::prerequisites::Prerequisites;
 use crate::targets::State;
 use crate::unusable::Unusable;
 
@@ -14,6 +17,8 @@ struct Renumbering {
     items: Vec<Vec<Option<usize>>>,
     /// Only the tests whose records still hold are here.
     tests: Vec<Option<u32>>,
+    /// Only the stretches that still have such a test are here.
+    stretches: HashMap<u32, Node>,
 }
 
 pub fn add(
@@ -22,7 +27,9 @@ pub fn add(
     earlier: &Earlier<'_>,
 ) -> Result<(), Unusable> {
     let old = earlier.map;
-    let renumbering = Renumbering::new(old, table)?;
+    let mut renumbering = Renumbering::new(old, table)?;
+    renumbering.add_stretches(old, table)?;
+    add_prerequisites(old, table, &renumbering);
     // A module that failed to load was seen only as far as its error, so then no old edge is dropped.
     let has_load_error = table
         .tests
@@ -74,7 +81,22 @@ pub fn add(
     Ok(())
 }
 
-/// A fixture or a memoizer can do other things for other tests, so their old edges always stay.
+fn add_prerequisites(old: &TestMap, table: &mut Table<'_>, renumbering: &Renumbering) {
+    for entry in &old.prerequisites {
+        if let Some(test) = renumbering.tests[entry.test as usize] {
+            let earlier = entry
+                .earlier
+                .iter()
+                .map(|index| old.target_of(&old.tests[*index as usize]));
+            let earlier = earlier
+                .filter_map(|target| table.test_index(&target))
+                .collect();
+            table.prerequisites.push(Prerequisites { test, earlier });
+        }
+    }
+}
+
+/// A fixture or a function can do other things for other tests, so their old edges always stay.
 fn was_seen_anew(user: &Node, table: &Table<'_>) -> bool {
     match user {
         Node::Load(file) | Node::Definition(ItemId { file, .. }) => table.loaded_now.contains(file),
@@ -112,7 +134,27 @@ impl Renumbering {
             files,
             items,
             tests,
+            stretches: HashMap::new(),
         })
+    }
+
+    /// A stretch's number is higher than those of its parts, so those are settled before it.
+    fn add_stretches(&mut self, old: &TestMap, table: &mut Table<'_>) -> Result<(), Unusable> {
+        let mut ids_by_number = BTreeMap::new();
+        for id in 0..old.graph.len() {
+            if let Node::Stretch(number) = old.graph.node(id)? {
+                ids_by_number.insert(number, id);
+            }
+        }
+        for (number, id) in ids_by_number {
+            for edge in old.graph.edges(id)? {
+                if self.node(old.graph.node(edge.to)?).is_some() {
+                    self.stretches.insert(number, table.new_stretch());
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn file(&self, file: FileId) -> Option<FileId> {
@@ -141,7 +183,9 @@ impl Renumbering {
             Node::Signature(item) => Node::Signature(self.item(item)?),
             Node::Kept(item) => Node::Kept(self.item(item)?),
             Node::Test(index) => Node::Test((*self.tests.get(index as usize)?)?),
+            Node::Stretch(number) => self.stretches.get(&number)?.clone(),
             Node::ModuleName(_)
+            | Node::Package(_)
             | Node::Attribute(_)
             | Node::Any(_)
             | Node::Unobserved(_)

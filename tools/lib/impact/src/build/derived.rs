@@ -3,17 +3,19 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use gw_python::{Definition, Kind, Reference, Reflection, Root, Store, Uses};
+use gw_python::{Definition, Kind, Reference, Reflection, Uses};
 
 use crate::build::layout;
 use crate::build::names::Names;
 use crate::build::table::Table;
 use crate::consequences;
 use crate::graph::GraphBuilder;
-use crate::map::{Origin, PytestRole, has_test_named, has_tests_in_class};
-use crate::memoizers::{Memoizer, Memoizers};
+use crate::map::{PytestRole, has_test_named, has_tests_in_class};
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::outline::Item;
+
+/// These only say how a method is bound.
+const BINDING_DECORATORS: [&str; 3] = ["classmethod", "property", "staticmethod"];
 
 struct Deriver<'t, 'a> {
     graph: &'t mut GraphBuilder,
@@ -26,7 +28,7 @@ struct Deriver<'t, 'a> {
     files_binding: HashMap<&'a str, BTreeSet<FileId>>,
 }
 
-pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, memoizers: &Memoizers<'_>) {
+pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
     layout::add(graph, table);
     let mut deriver = Deriver {
         graph,
@@ -51,8 +53,8 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, memoizers: &Memoizer
                 deriver.files_binding.entry(name).or_default().insert(*file);
             }
         }
-        for memoizer in memoizers.of(module.definitions) {
-            deriver.add_memoizer(*file, &memoizer);
+        for (index, definition) in module.definitions.list.iter().enumerate() {
+            deriver.add_kept(file.item(index), definition);
         }
     }
     for (file, module) in &parsed {
@@ -245,76 +247,29 @@ impl<'a> Deriver<'_, 'a> {
         }
     }
 
-    fn add_memoizer(&mut self, file: FileId, memoizer: &Memoizer<'a>) {
-        // The recorder is told only of the memoizers in git's files.
-        if self.table.files[file.index()].origin != Origin::Git {
-            self.graph.derive(&Node::Content(file), &Node::Load(file));
-        }
-        for id in self.table.items_at(file, *memoizer.function.lines.start()) {
-            let kept = Node::Kept(id);
-            self.graph.derive(&Node::Code(id), &kept);
-            if memoizer.may_skip || memoizer.is_wrapped {
-                self.graph.derive(&kept, &Node::Code(id));
-            }
-            if memoizer.is_wrapped {
-                self.add_wrapped(id, memoizer);
-            }
-            for store in &memoizer.function.stores {
-                match store {
-                    Store::Global(reference) => self.keep_in_global(id, reference),
-                    Store::ClassAttribute(name) => self.keep_in_attribute(&kept, name),
-                    Store::InOwnPlace => self.graph.derive(&kept, &Node::Definition(id)),
-                }
-            }
-        }
-    }
-
-    /// A later call does not enter such a function, so all that names it may get a kept result.
-    fn add_wrapped(&mut self, id: ItemId, memoizer: &Memoizer<'a>) {
+    /// A function that ran before the tests may have kept its result, and no experiment can tell.
+    /// So all that it did counts for those who enter it, and for those who name it, since a cache
+    /// around it would answer them in its place.
+    fn add_kept(&mut self, id: ItemId, definition: &'a Definition) {
         let kept = Node::Kept(id);
-        let name = memoizer.function.name.as_str();
-        let is_member = self
-            .table
-            .definitions(id.file)
-            .is_some_and(|module| module.list[id.index as usize].class.is_some());
-        let is_called_unnamed = name.starts_with("__") || memoizer.has_other_decorators();
-        if is_called_unnamed {
-            self.graph.derive(&kept, &Node::Definition(id));
-        } else if is_member {
-            self.keep_in_attribute(&kept, name);
-        } else {
-            self.keep_in_global(
-                id,
-                &Reference {
-                    root: Root::Global,
-                    path: vec![name.to_owned()],
-                },
-            );
+        if !self.graph.has(&kept) {
+            return;
         }
-    }
-
-    fn keep_in_global(&mut self, id: ItemId, reference: &Reference) {
-        // In `settings.CACHE[key] = value`, the holder is the first name that is no module.
-        for length in 1..=reference.path.len() {
-            let start = Reference {
-                root: reference.root,
-                path: reference.path[..length].to_vec(),
-            };
-            let resolved = self.names.resolve(id.file, &start);
-            if resolved.modules.is_empty() {
-                let holders = self.names.with_origins(resolved.names.last());
-                // What is left in a library, as in `os.environ`, shows in none of the project's names.
-                if !holders
-                    .iter()
-                    .any(|holder| self.names.is_projects_own(holder))
-                {
-                    return;
-                }
-                for holder in holders {
-                    self.link_name(&holder);
-                    self.graph.derive(&Node::Kept(id), &holder);
-                }
-                return;
+        self.graph.derive(&kept, &Node::Code(id));
+        let mut decorators = definition.decorators.iter();
+        let is_wrapped = decorators.any(|name| !BINDING_DECORATORS.contains(&name.as_str()));
+        for name in &definition.binds {
+            if definition.kind != Kind::Function {
+                // The function is a lambda, or is inside a statement such as `try`.
+                self.graph.derive(&kept, &Node::Definition(id));
+            } else if definition.class.is_none() {
+                let holder = Node::Name(id.file, name.clone());
+                self.link_name(&holder);
+                self.graph.derive(&kept, &holder);
+            } else if is_wrapped && name.starts_with("__") {
+                self.graph.derive(&kept, &Node::Definition(id));
+            } else if is_wrapped {
+                self.keep_in_attribute(&kept, name);
             }
         }
     }

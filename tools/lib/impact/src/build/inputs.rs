@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use gw_python::{Definitions, Fingerprint};
 
 use crate::map::{Content, Origin, TestMap};
-use crate::memoizers::Memoizers;
 use crate::recording::Recording;
 use crate::setup::Setup;
+use crate::surroundings::Installed;
 use crate::targets::Targets;
-use crate::variables::Environment;
 
 pub struct SourceFile<'a> {
     pub content: Content,
@@ -31,12 +30,13 @@ pub struct Earlier<'a> {
 
 pub struct Inputs<'a> {
     pub setup: Setup,
-    pub environment: &'a Environment,
+    pub installed: &'a Installed,
+    /// For each file that many tools share, the part of it that matters to the tests.
+    pub settings: &'a BTreeMap<String, Fingerprint>,
     /// A random key for the hashes of the variables' values.
     pub key: Fingerprint,
     /// Every file that git lists, and every other path that the recording or the earlier map names.
     pub files: &'a BTreeMap<String, SourceFile<'a>>,
-    pub memoizers: &'a Memoizers<'a>,
     pub recording: &'a Recording,
     pub earlier: Option<Earlier<'a>>,
 }

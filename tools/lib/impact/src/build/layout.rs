@@ -2,14 +2,20 @@
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::map::{Content, PytestRole};
-use crate::node::{FileId, Node};
+use crate::map::{Content, Origin, PytestRole};
+use crate::node::{FileId, Node, Unnamed};
 
 pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
     add_packages(graph, table);
     for file in table.file_ids() {
         if table.files[file.index()].pytest_role == PytestRole::Collected {
             add_collected(graph, table, file);
+        }
+        add_if_built(graph, table, file);
+    }
+    for entry in &table.prerequisites {
+        for earlier in &entry.earlier {
+            graph.derive(&Node::Test(*earlier), &Node::Test(entry.test));
         }
     }
     for (index, test) in table.tests.iter().enumerate() {
@@ -18,6 +24,18 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
         if table.parsed[test.file.index()].is_some() {
             let first_name = test.name.split("::").next().unwrap_or_default();
             graph.derive(&Node::Name(test.file, first_name.to_owned()), &node);
+        }
+    }
+}
+
+/// A file that git does not list, and that the tests use, may have been built from any other.
+fn add_if_built(graph: &mut GraphBuilder, table: &Table<'_>, id: FileId) {
+    let file = &table.files[id.index()];
+    if file.origin == Origin::Disk && matches!(file.content, Content::File(_)) {
+        for node in [Node::Content(id), Node::Load(id)] {
+            if graph.has(&node) {
+                graph.derive(&Node::Any(Unnamed::Source), &node);
+            }
         }
     }
 }

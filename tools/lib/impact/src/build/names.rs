@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use gw_python::{Import, Kind, Reference, Root};
+use gw_python::{Import, Reference, Root};
 
 use crate::build::table::Table;
 use crate::node::{FileId, Node};
@@ -22,8 +22,6 @@ pub struct Names<'t, 'a> {
 #[derive(Default)]
 struct Scope<'a> {
     bound: HashSet<&'a str>,
-    /// The names that anything but an import statement binds.
-    assigned: HashSet<&'a str>,
     /// The imports by the name that they bind, which is `*` for a star import.
     imports: HashMap<&'a str, Vec<&'a Import>>,
     packages: BTreeSet<String>,
@@ -54,11 +52,6 @@ impl<'t, 'a> Names<'t, 'a> {
                 scope
                     .bound
                     .extend(definition.binds.iter().map(String::as_str));
-                if definition.kind != Kind::Import {
-                    scope
-                        .assigned
-                        .extend(definition.binds.iter().map(String::as_str));
-                }
                 for import in &definition.imports {
                     scope.imports.entry(&import.binds).or_default().push(import);
                 }
@@ -90,18 +83,6 @@ impl<'t, 'a> Names<'t, 'a> {
         self.scopes
             .get(&file)
             .is_some_and(|scope| scope.bound.contains(name))
-    }
-
-    /// Whether a `Name` node gets its value in its own module, and not from an import.
-    pub fn is_projects_own(&self, node: &Node) -> bool {
-        let Node::Name(file, name) = node else {
-            return false;
-        };
-        let is_assigned = self
-            .scopes
-            .get(file)
-            .is_some_and(|scope| scope.assigned.contains(name.as_str()));
-        is_assigned || self.imports(*file, name).is_empty()
     }
 
     pub fn resolve(&mut self, file: FileId, reference: &Reference) -> Resolved {
@@ -181,26 +162,6 @@ impl<'t, 'a> Names<'t, 'a> {
             .get(&file)
             .and_then(|scope| scope.imports.get(name));
         imports.cloned().unwrap_or_default()
-    }
-
-    /// A name, and those from which it was imported. They all stand for one object.
-    pub fn with_origins(&mut self, name: Option<&Node>) -> Vec<Node> {
-        let mut found = Vec::from_iter(name.cloned());
-        let mut next = 0;
-        while let Some(Node::Name(file, name)) = found.get(next).cloned() {
-            next += 1;
-            let mut origins: Vec<Node> = self
-                .starred(file)
-                .into_iter()
-                .map(|file| Node::Name(file, name.clone()))
-                .collect();
-            for import in self.imports(file, &name) {
-                origins.extend(self.resolve(file, &import.target).names.pop());
-            }
-            origins.retain(|origin| !found.contains(origin));
-            found.extend(origins);
-        }
-        found
     }
 
     /// The files from which `file` imports `*`.

@@ -1,44 +1,71 @@
 //! Turns what the recorder saw into edges, each from something that was used to its user.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gw_python::{Kind, Reflection};
 
+use crate::build::order::Stretches;
+use crate::build::outside::{self, Outside, add_unobserved};
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::map::{Content, Origin, PytestRole};
+use crate::map::PytestRole;
 use crate::node::{FileId, ItemId, Node, Unnamed};
-use crate::recording::{Actor, Line, Process, Recording, Reflected, Started, Trace};
+use crate::recording::{Actor, Line, Process, Recording, Reflected, Stretch, Trace};
 
 struct Observer<'t, 'a> {
     graph: &'t mut GraphBuilder,
     table: &'t mut Table<'a>,
+    stretches_by_process: HashMap<&'t str, Stretches<'t>>,
 }
 
 pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recording) {
-    let mut observer = Observer { graph, table };
+    let processes = recording.processes.iter();
+    let mut observer = Observer {
+        graph,
+        table,
+        stretches_by_process: processes
+            .map(|it| (it.name.as_str(), Stretches::of(it)))
+            .collect(),
+    };
+    let is_watched = recording.why_unwatched().is_none();
     for trace in &recording.traces {
         for user in observer.users(&trace.actor) {
             observer.add_code(trace, &user);
-            observer.add_files(trace, &user);
             observer.add_imports(trace, &user);
             observer.add_others(trace, &user);
+            let mut outside = Outside {
+                graph: observer.graph,
+                table: observer.table,
+                is_watched,
+            };
+            outside.add(trace, &user);
         }
     }
     for process in &recording.processes {
         observer.add_process(process);
+        outside::add_libraries(observer.graph, process);
     }
 }
 
 impl Observer<'_, '_> {
-    fn users(&self, actor: &Actor) -> Vec<Node> {
+    fn users(&mut self, actor: &Actor) -> Vec<Node> {
         match actor {
             Actor::Session => vec![Node::Session],
             Actor::Fixture(key) => vec![Node::Fixture(key.clone())],
             Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
             Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
             Actor::Load(line) => self.users_at(line, Node::Definition),
-            Actor::Memoizer(line) => self.users_at(line, Node::Kept),
+            Actor::EarlyCall(line) => self.users_at(line, Node::Kept),
+            Actor::Stretch(stretch) => vec![self.stretch(stretch)],
+            Actor::AnyChild => vec![Node::Any(Unnamed::Child)],
+        }
+    }
+
+    fn stretch(&mut self, stretch: &Stretch) -> Node {
+        let positions = stretch.first..stretch.last.saturating_add(1);
+        match self.stretches_by_process.get_mut(stretch.process.as_str()) {
+            Some(stretches) => stretches.node(self.graph, self.table, &positions),
+            None => Node::Session,
         }
     }
 
@@ -114,55 +141,6 @@ impl Observer<'_, '_> {
         &definitions.list[item.index as usize]
     }
 
-    fn ids(&self, paths: &[String]) -> Vec<FileId> {
-        paths
-            .iter()
-            .filter_map(|path| self.table.id(path))
-            .collect()
-    }
-
-    fn add_files(&mut self, trace: &Trace, user: &Node) {
-        for file in self.ids(&trace.read) {
-            self.graph.observe(&Node::Content(file), user);
-        }
-        for file in self.ids(&trace.read_by_library) {
-            self.graph.observe(&Node::Content(file), user);
-            // The library may serve later tests from memory. That shows only where it has compiled
-            // the file, as Jinja does, or where the file is a test itself.
-            let is_followed =
-                self.table.loaded_now.contains(&file) || self.table.collected_now.contains(&file);
-            if !is_followed && self.table.files[file.index()].origin != Origin::Unwatched {
-                self.graph.observe(&Node::Content(file), &Node::Session);
-            }
-        }
-        for file in self.ids(&trace.checked) {
-            self.graph.observe(&Node::Presence(file), user);
-        }
-        for folder in self.ids(&trace.listed) {
-            self.graph.observe(&Node::Listing(folder), user);
-        }
-        // A library may remember what a folder held, or that a path was not there, for later tests.
-        for folder in self.ids(&trace.listed_by_library) {
-            self.graph.observe(&Node::Listing(folder), user);
-            if !self.is_output(folder) {
-                self.graph.observe(&Node::Listing(folder), &Node::Session);
-            }
-        }
-        for file in self.ids(&trace.checked_by_library) {
-            self.graph.observe(&Node::Presence(file), user);
-            let is_absent = self.table.files[file.index()].content == Content::Absent;
-            if is_absent && !self.is_output(file) {
-                self.graph.observe(&Node::Presence(file), &Node::Session);
-            }
-        }
-    }
-
-    /// Whether the tests write this path themselves.
-    fn is_output(&self, file: FileId) -> bool {
-        let file = &self.table.files[file.index()];
-        file.origin == Origin::Unwatched && file.content == Content::Absent
-    }
-
     fn add_imports(&mut self, trace: &Trace, user: &Node) {
         // What a statement imports is loaded for all who load its module.
         let (importer, is_plain_import) = match user {
@@ -204,16 +182,16 @@ impl Observer<'_, '_> {
             self.add_import(name, &importer);
             self.add_holding(name, user);
         }
-        for file in self.ids(&trace.loaded) {
+        for file in self.table.ids(&trace.loaded) {
             self.graph.observe(&Node::Load(file), &importer);
         }
-        for file in self.ids(&trace.ran) {
+        for file in self.table.ids(&trace.ran) {
             self.graph.observe(&Node::Load(file), &importer);
             if !is_pytests_own || self.table.files[file.index()].pytest_role == PytestRole::Other {
                 self.graph.observe(&Node::Module(file), user);
             }
         }
-        for file in self.ids(&trace.ran_as_main) {
+        for file in self.table.ids(&trace.ran_as_main) {
             for (index, definition) in self
                 .table
                 .definitions(file)
@@ -238,7 +216,9 @@ impl Observer<'_, '_> {
             self.graph
                 .observe(&Node::ModuleName(name[..end].to_owned()), importer);
             // pytest loads each `conftest.py` under one name, and only where it applies.
-            if &name[..end] != "conftest" || matches!(importer, Node::Load(_) | Node::Test(_)) {
+            if &name[..end] != "conftest"
+                || matches!(importer, Node::Load(_) | Node::Test(_) | Node::Stretch(_))
+            {
                 files.extend(self.table.files_of_module(&name[..end]));
             }
         }
@@ -255,41 +235,15 @@ impl Observer<'_, '_> {
     }
 
     fn add_others(&mut self, trace: &Trace, user: &Node) {
-        for name in trace.variables_that_count() {
-            self.graph.observe(&Node::Variable(name.to_owned()), user);
-        }
-        // A library may read its settings once, for all later tests.
-        for name in trace.library_variables_that_count() {
-            self.graph
-                .observe(&Node::Variable(name.to_owned()), &Node::Session);
-        }
         for key in &trace.used_fixture {
             self.graph.observe(&Node::Fixture(key.clone()), user);
         }
-        // The session's own children, such as pytest-xdist's workers, run no code of a test.
-        let counts = |started: &Started| *started == Started::ByProject || *user != Node::Session;
-        let process = trace
-            .started_process
-            .iter()
-            .any(counts)
-            .then_some("started a process");
-        for what in trace.unobserved.iter().map(String::as_str).chain(process) {
-            self.add_unobserved(what, user);
+        for what in &trace.unobserved {
+            add_unobserved(self.graph, what, user);
         }
-    }
-
-    fn add_unobserved(&mut self, what: &str, user: &Node) {
-        let unobserved = Node::Unobserved(what.to_owned());
-        self.graph
-            .observe(&Node::Any(Unnamed::Unobserved), &unobserved);
-        self.graph.observe(&unobserved, user);
     }
 
     fn add_process(&mut self, process: &Process) {
-        for name in &process.asked_by_others {
-            self.graph
-                .observe(&Node::ModuleName(name.clone()), &Node::Session);
-        }
         for name in &process.kept_by_libraries {
             self.add_import(name, &Node::Session);
             self.add_holding(name, &Node::Session);
@@ -313,7 +267,11 @@ impl Observer<'_, '_> {
             if let Some(file) = self.table.id(&module.file)
                 && self.table.definitions(file).is_none()
             {
-                self.add_unobserved("loads a module that cannot be parsed", &Node::Load(file));
+                add_unobserved(
+                    self.graph,
+                    "loads a module that cannot be parsed",
+                    &Node::Load(file),
+                );
             }
         }
 

@@ -6,8 +6,9 @@ use gw_python::{Definitions, Kind};
 
 use crate::build::inputs::Inputs;
 use crate::map::{File, PytestRole, Test, tests_of};
-use crate::node::{FileId, ItemId};
+use crate::node::{FileId, ItemId, Node};
 use crate::outline::Outline;
+use crate::prerequisites::Prerequisites;
 use crate::recording::{Actor, Module, Suite};
 use crate::targets::{State, Target};
 
@@ -22,6 +23,9 @@ pub struct Table<'a> {
     pub standard_names: BTreeSet<String>,
     pub import_folders: BTreeSet<String>,
     pub session_loads: BTreeSet<FileId>,
+    pub prerequisites: Vec<Prerequisites>,
+    /// How many `Stretch` nodes there are so far. Each comes after all those that it leads to.
+    pub stretches: u32,
     /// The modules that this recording saw load, and the paths that it saw collected.
     pub loaded_now: HashSet<FileId>,
     pub collected_now: HashSet<FileId>,
@@ -48,6 +52,8 @@ impl<'a> Table<'a> {
             standard_names: BTreeSet::new(),
             import_folders: BTreeSet::new(),
             session_loads: BTreeSet::new(),
+            prerequisites: Vec::new(),
+            stretches: 0,
             loaded_now: HashSet::new(),
             collected_now: HashSet::new(),
             kept_tests: HashSet::new(),
@@ -204,6 +210,15 @@ impl<'a> Table<'a> {
 
     pub fn id(&self, path: &str) -> Option<FileId> {
         self.ids.get(path).copied()
+    }
+
+    pub fn ids(&self, paths: &[String]) -> Vec<FileId> {
+        paths.iter().filter_map(|path| self.id(path)).collect()
+    }
+
+    pub fn new_stretch(&mut self) -> Node {
+        self.stretches += 1;
+        Node::Stretch(self.stretches - 1)
     }
 
     pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {

@@ -10,8 +10,10 @@ use crate::node::{Node, Unnamed};
 use crate::reason::ReachesAll;
 use crate::select::model::Seeds;
 use crate::select::module_seeds;
+use crate::surroundings::Installed;
 use crate::targets::Target;
 use crate::unusable::Unusable;
+use crate::variables;
 
 /// What the recorder could not see may always differ.
 pub fn unobserved(map: &TestMap) -> Result<Vec<(Node, Arc<str>)>, Unusable> {
@@ -48,7 +50,8 @@ impl Seeds {
         match change.kind {
             FileKind::BuildInput => self.reach_all(ReachesAll::BuildInput(reason.clone())),
             FileKind::LinkedFolder => self.reach_all(ReachesAll::LinkedFolder(reason.clone())),
-            FileKind::Inert | FileKind::Other => {}
+            FileKind::Machine => self.reach_all(ReachesAll::Machine(reason.clone())),
+            FileKind::Inert | FileKind::Leftover | FileKind::Other => {}
         }
         if comes_or_goes && file_name(path) == "conftest.py" {
             self.reach_all(ReachesAll::Conftest(reason.clone()));
@@ -63,16 +66,43 @@ impl Seeds {
         self.add(users.clone(), &reason);
         if comes_or_goes {
             self.add(import_nodes(map, change), &reason);
+            // The kernel does not show what a child looked for in vain.
+            if change.kind != FileKind::Leftover {
+                self.add([Node::Any(Unnamed::Child)], &reason);
+            }
         }
 
         let is_test_file = self.add_test_file(map, change, &reason);
-        // Python cannot load a module unseen, but C code and plugins can read any other file.
+        // Python cannot load a module unseen, but C code and a build can read any other file.
         let needs_a_reader =
-            change.kind != FileKind::Inert && !path.ends_with(".py") && !is_test_file;
-        if needs_a_reader && !was_seen(map, change, &users)? {
+            change.kind == FileKind::Other && !path.ends_with(".py") && !is_test_file;
+        if !needs_a_reader || was_seen(map, change, &users)? {
+            return Ok(());
+        }
+        if map.is_watched() {
+            self.add([Node::Any(Unnamed::Source)], &reason);
+        } else {
             self.reach_all(ReachesAll::Unread(reason));
         }
         Ok(())
+    }
+
+    pub fn add_installed(&mut self, map: &TestMap, now: &Installed) {
+        for name in map.surroundings.variables.differing(&now.variables) {
+            let cause = format!("the variable {name} has another value").into();
+            self.add([Node::Variable(name.to_owned())], &cause);
+            // Nothing shows which of its variables a child reads.
+            if !variables::describes_the_job(name) {
+                self.add([Node::Any(Unnamed::Child)], &cause);
+            }
+        }
+        for (package, cause) in map.surroundings.differing_packages(&now.packages) {
+            let cause: Arc<str> = cause.into();
+            if package.reaches_all {
+                self.reach_all(ReachesAll::Package(cause.clone()));
+            }
+            self.add(package.nodes(), &cause);
+        }
     }
 
     /// What the map lacks of the module differs from it, and has its seeds already.

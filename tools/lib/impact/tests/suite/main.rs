@@ -1,4 +1,5 @@
 //! Maps built from written-out recordings, and what they select.
 
+mod outside;
 mod selection;
 mod shop;

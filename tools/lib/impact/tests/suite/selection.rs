@@ -1,15 +1,9 @@
 //! Which tests each kind of fact makes a change reach.
 
-use gw_impact::{Earlier, Environment, Needs, ReachesAll, Reason, State, TestMap, Trace};
+use gw_impact::{Earlier, Reason, State, TestMap, Trace};
 use serde_json::{Value, json};
 
-use crate::shop::{PRICES, files, recording, test};
-
-/// A map in which `test_gross` has these facts too.
-fn map_with(facts: Value) -> TestMap {
-    let traces = vec![test("test_gross", facts), test("test_label", json!({}))];
-    files().map(&recording(traces), None)
-}
+use crate::shop::{PRICES, files, map_with, recording, test};
 
 fn after_edit(map: &TestMap, old: &str, new: &str) -> String {
     files()
@@ -38,74 +32,6 @@ fn a_changed_module_that_no_test_uses_is_still_loaded_by_one() {
 }
 
 #[test]
-fn a_path_reaches_its_users_and_everything_if_a_library_may_remember_it() {
-    for (kind, used, changed, selected) in [
-        ("read", "data/rates.txt", "data/rates.txt", "test_gross"),
-        ("checked", "data/new.txt", "data/new.txt", "test_gross"),
-        ("listed", "data", "data/new.txt", "test_gross"),
-        (
-            "read_by_library",
-            "data/rates.txt",
-            "data/rates.txt",
-            "everything",
-        ),
-        (
-            "checked_by_library",
-            "data/new.txt",
-            "data/new.txt",
-            "everything",
-        ),
-        ("listed_by_library", "data", "data/new.py", "everything"),
-        ("listed_by_library", "data", "other/new.py", ""),
-    ] {
-        let map = map_with(json!({kind: [used]}));
-        assert_eq!(
-            files().with(changed, "x").selected(&map),
-            selected,
-            "{kind} {changed}"
-        );
-    }
-}
-
-#[test]
-fn a_file_that_was_only_looked_at_may_have_unseen_readers() {
-    let map = map_with(json!({"checked": ["data/rates.txt"]}));
-    let selection = files().with("data/rates.txt", "3").selection(&map);
-    assert!(matches!(
-        selection.whole_because,
-        Some(ReachesAll::Unread(_))
-    ));
-}
-
-#[test]
-fn a_variable_reaches_its_readers_unless_it_is_the_gates_or_describes_the_job() {
-    for (kind, name, value, reached) in [
-        ("variables", "REGION", "north", "nothing"),
-        ("variables", "REGION", "south", "its reader"),
-        ("variables", "UNSET", "", "its reader"),
-        ("variables", "GITHUB_SHA", "abc", "its reader"),
-        ("variables", "PYTEST_CURRENT_TEST", "a", "nothing"),
-        ("variables_of_library", "REGION", "south", "everything"),
-        ("variables_of_library", "GITHUB_SHA", "abc", "nothing"),
-    ] {
-        let map = map_with(json!({kind: [name]}));
-        assert!(!map.to_bytes().unwrap().windows(5).any(|it| it == b"north"));
-        let now = Environment::from([(name.into(), value.into())]);
-        let needs = Needs {
-            environment: Some(&now),
-            ..Needs::default()
-        };
-        let selection = map.select(&[], needs).unwrap();
-        let found = match (&selection.whole_because, selection.targets.iter().count()) {
-            (Some(_), _) => "everything",
-            (None, 0) => "nothing",
-            (None, _) => "its reader",
-        };
-        assert_eq!(found, reached, "{kind} {name}");
-    }
-}
-
-#[test]
 fn a_shared_fixture_passes_a_change_on_to_its_users() {
     let traces = vec![
         json!({"actor": {"fixture": "::names"}, "entered": {"price.py": [4]}}),
@@ -119,7 +45,7 @@ fn a_shared_fixture_passes_a_change_on_to_its_users() {
 #[test]
 fn a_test_that_failed_or_was_not_seen_whole_always_runs() {
     assert_eq!(
-        files().selected(&map_with(json!({"started_process": ["by_project"]}))),
+        files().selected(&map_with(json!({"unobserved": ["forked"]}))),
         "test_gross"
     );
     let mut recording = recording(vec![
@@ -160,4 +86,65 @@ fn a_fact_of_an_unknown_kind_is_refused() {
     assert!(parse(json!({"reflected": ["docstrings"]})).is_ok());
     assert!(parse(json!({"reflected": ["docstring"]})).is_err());
     assert!(parse(json!({"reed": ["data/rates.txt"]})).is_err());
+}
+
+/// `test_gross` runs first, and enters `label` on behalf of both.
+fn recording_with_stretch() -> gw_impact::Recording {
+    let stretch = json!({"process": "one", "first": 0, "last": 1});
+    recording(vec![
+        test("test_gross", json!({})),
+        test("test_label", json!({})),
+        json!({"actor": {"stretch": stretch}, "read": ["data/rates.txt"]}),
+    ])
+}
+
+#[test]
+fn work_that_is_done_once_reaches_its_whole_stretch_after_an_update_too() {
+    let old = files().map(&recording_with_stretch(), None);
+    let new_rates = files().with("data/rates.txt", "3");
+    assert_eq!(new_rates.selected(&old), "test_gross test_label");
+
+    let edited = files().with("price.py", &PRICES.replace("* RATE", "/ RATE"));
+    let selection = edited.selection(&old);
+    let earlier = Earlier {
+        map: &old,
+        outdated: &selection.targets,
+        to_load: &selection.to_load,
+    };
+    let map = edited.map(
+        &recording(vec![test("test_gross", json!({}))]),
+        Some(earlier),
+    );
+    assert_eq!(
+        edited.with("data/rates.txt", "3").selected(&map),
+        "test_label"
+    );
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_one_brings_it_along_and_is_reached_with_it() {
+    let mut recording = recording(vec![
+        test("test_gross", json!({})),
+        test("test_label", json!({})),
+    ]);
+    recording.processes[0].needs = serde_json::from_value(json!([{"test": 1, "from": 0}])).unwrap();
+    let map = files().map(&recording, None);
+    assert_eq!(files().selected(&map), "");
+    assert_eq!(after_edit(&map, " ct", " cents"), "test_gross test_label");
+    assert_eq!(
+        after_edit(&map, "* RATE", "/ RATE"),
+        "test_gross test_label"
+    );
+}
+
+#[test]
+fn what_a_function_did_before_the_tests_reaches_those_who_call_it_later() {
+    let early = json!({"actor": {"early_call": {"file": "price.py", "line": 2}}, "entered": {"price.py": [4]}});
+    let traces = vec![
+        early,
+        test("test_gross", json!({})),
+        test("test_label", json!({})),
+    ];
+    let map = files().map(&recording(traces), None);
+    assert_eq!(after_edit(&map, " ct", " cents"), "test_gross test_label");
 }

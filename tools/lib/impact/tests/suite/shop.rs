@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use gw_impact::{
-    Content, Earlier, Inputs, Memoizers, Needs, Origin, Outline, Recording, Selection, Setup,
-    SourceFile, State, Target, TestMap, TestResult, Version,
+    Content, Earlier, Inputs, Installed, Needs, Origin, Outline, Package, Recording, Selection,
+    Setup, SourceFile, State, Target, TestMap, TestResult, Version,
 };
 use gw_python::{Definitions, Fingerprint};
 use serde_json::{Value, json};
@@ -57,10 +57,11 @@ pub fn recording(traces: Vec<Value>) -> Recording {
         .map(|name| json!({"file": format!("{name}.py"), "name": name, "package": ""}));
     let mut recording = Recording {
         traces: serde_json::from_value([&loading[..], &traces].concat().into()).unwrap(),
-        processes: serde_json::from_value(json!([{"modules": modules}])).unwrap(),
-        results: Vec::new(),
+        processes: serde_json::from_value(json!([{"name": "one", "modules": modules}])).unwrap(),
+        ..Recording::default()
     };
     for target in recording.traces.iter().filter_map(|it| it.actor.as_test()) {
+        recording.processes[0].order.push(target.clone());
         recording.results.push(TestResult {
             target: target.clone(),
             state: State::Passed,
@@ -68,6 +69,41 @@ pub fn recording(traces: Vec<Value>) -> Recording {
         });
     }
     recording
+}
+
+/// A map in which `test_gross` has these facts too.
+pub fn map_with(facts: Value) -> TestMap {
+    let traces = vec![test("test_gross", facts), test("test_label", json!({}))];
+    files().map(&recording(traces), None)
+}
+
+/// The names of the selected tests, or `everything`.
+pub fn names_in(selection: &Selection) -> String {
+    if selection.whole_because.is_some() {
+        return "everything".into();
+    }
+    let target = |name: &str| Target::parse(&format!("test_price.py::{name}"));
+    let mut names = vec!["test_gross", "test_label"];
+    names.retain(|name| selection.targets.holds(&target(name)));
+    names.join(" ")
+}
+
+/// What the tests are recorded with.
+pub fn installed() -> Installed {
+    Installed {
+        variables: [("REGION".into(), "north".into())].into(),
+        packages: vec![package("slug-1.0", ""), package("lint-1.0", "")],
+    }
+}
+
+/// A package with one module, of its own name.
+pub fn package(release: &str, entry_points: &str) -> Package {
+    let (name, _) = release.split_once('-').unwrap();
+    Package::describe(
+        release.into(),
+        Some(&format!("{name}/__init__.py,,")),
+        entry_points,
+    )
 }
 
 impl Files {
@@ -116,10 +152,10 @@ impl Files {
         }
         let map = gw_impact::build(&Inputs {
             setup: Setup::default(),
-            environment: &[("REGION".into(), "north".into())].into(),
+            installed: &installed(),
+            settings: &BTreeMap::new(),
             key: Fingerprint::of(b"key"),
             files: &files,
-            memoizers: &Memoizers::among(modules.values()),
             recording,
             earlier,
         });
@@ -138,18 +174,7 @@ impl Files {
         map.select(&changes, Needs::default()).unwrap()
     }
 
-    /// The same as the names of the tests, or as `everything`.
     pub fn selected(&self, map: &TestMap) -> String {
-        let selection = self.selection(map);
-        if selection.whole_because.is_some() {
-            return "everything".into();
-        }
-        let mut names = vec!["test_gross", "test_label"];
-        names.retain(|name| {
-            selection
-                .targets
-                .holds(&Target::parse(&format!("test_price.py::{name}")))
-        });
-        names.join(" ")
+        names_in(&self.selection(map))
     }
 }

@@ -8,10 +8,12 @@ use ruff_python_ast::{CmpOp, Expr, Stmt, StmtClassDef, StmtFunctionDef, StmtIf};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::definitions::fingerprint::{Fingerprint, Tokens};
-use crate::definitions::model::{Definition, Definitions, Fingerprints, Kind, Reference, Uses};
+use crate::definitions::imports;
+use crate::definitions::model::{
+    Definition, Definitions, Fingerprints, Kind, LineRange, Reference, Uses,
+};
 use crate::definitions::scopes::Bindings;
 use crate::definitions::uses::{Finder, dotted_name, named_by};
-use crate::definitions::{imports, memory, places};
 use crate::error::Error;
 use crate::lines::Lines;
 
@@ -42,14 +44,10 @@ pub(super) fn definitions(text: &str, module: &[Stmt]) -> Result<Definitions, Er
     };
     let (docstring, body) = collector.split_docstring(module);
     collector.block(body, &Surroundings::default());
-    let memory = memory::of(module, &collector.lines);
     Ok(Definitions {
         fingerprint: collector.tokens.fingerprint_of_all(),
         docstring,
         list: collector.list,
-        functions: memory.functions,
-        passed_to_caches: memory.passed_to_caches,
-        cache_aliases: memory.cache_aliases,
     })
 }
 
@@ -111,7 +109,7 @@ impl Collector<'_> {
             name: around.prefix.clone(),
             kind,
             class: around.class,
-            lines: places::lines_of(range, &self.lines),
+            lines: self.lines_of(range),
             fingerprints: Fingerprints::default(),
             binds: Vec::new(),
             imports: Vec::new(),
@@ -120,9 +118,15 @@ impl Collector<'_> {
             in_annotations: at_import.forward_references,
             calls: at_import.calls,
             bases: Vec::new(),
+            decorators: Vec::new(),
             is_annotated: false,
             reaches_out: at_import.reaches_out,
         }
+    }
+
+    fn lines_of(&self, range: TextRange) -> LineRange {
+        let last = usize::from(range.end()).saturating_sub(1);
+        self.lines.line_of(range.start().into()) as u32..=self.lines.line_of(last) as u32
     }
 
     fn add(&mut self, mut definition: Definition, binds: Vec<String>, around: &Surroundings) {
@@ -147,6 +151,12 @@ impl Collector<'_> {
         inside.visit_function_body(function, body);
 
         let mut definition = self.start(Kind::Function, function.range, header, around);
+        for decorator in &function.decorator_list {
+            let name = dotted_name(&decorator.expression).and_then(|parts| parts.last().copied());
+            definition
+                .decorators
+                .push(name.unwrap_or_default().to_owned());
+        }
         definition.when_run = inside.uses;
         definition.in_annotations = annotations.uses.references;
         definition

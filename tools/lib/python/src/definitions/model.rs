@@ -17,12 +17,6 @@ pub struct Definitions {
     pub docstring: Fingerprint,
     /// These are in source order, so a class comes right before its members.
     pub list: Vec<Definition>,
-    /// Every function, nested ones too, with the ways in which it may keep a result.
-    pub functions: Vec<Function>,
-    /// The names inside calls that look like a cache's, as `load` is in `lru_cache()(load)`.
-    pub passed_to_caches: BTreeSet<String>,
-    /// The module's own names for caches, as `keep` is after `from functools import cache as keep`.
-    pub cache_aliases: BTreeSet<String>,
 }
 
 /// One statement of a module or of a class, or one name of an import statement.
@@ -50,6 +44,8 @@ pub struct Definition {
     /// What it calls as the module loads, decorators included.
     pub calls: BTreeSet<Reference>,
     pub bases: Vec<Reference>,
+    /// For a function, the last part of each decorator's name. It is empty for any other expression.
+    pub decorators: Vec<String>,
     /// Whether it is an assignment with an annotation, as a field of a dataclass is.
     pub is_annotated: bool,
     /// Whether loading it does something else that shows outside its names, as `os.environ["A"] = ""`
@@ -140,37 +136,4 @@ pub enum Reflection {
     Annotations,
     Subclasses,
     LineNumbers,
-}
-
-#[derive(Debug)]
-pub struct Function {
-    pub name: String,
-    /// These start at its first decorator, as Python's `co_firstlineno` does.
-    pub lines: LineRange,
-    /// The last part of each decorator's name.
-    pub decorators: Vec<String>,
-    pub has_cache_decorator: bool,
-    /// Whether it makes a cache, so that as a decorator it may be one.
-    pub makes_cache: bool,
-    pub is_generator: bool,
-    /// The lines that it may skip because an earlier call stored something.
-    pub skippable: Option<LineRange>,
-    /// What it stores outside itself, for any code to find.
-    pub stores: Vec<Store>,
-    /// Each of these is skippable too, if the function that it calls stores something.
-    pub guarded_calls: Vec<GuardedCall>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Store {
-    Global(Reference),
-    ClassAttribute(String),
-    /// It leaves a value where Python looks first, so that a later lookup does not call it.
-    InOwnPlace,
-}
-
-#[derive(Debug)]
-pub struct GuardedCall {
-    pub callee: String,
-    pub lines: LineRange,
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from sys import _getframe
 
 from _gatewright import places
@@ -9,7 +10,7 @@ from _gatewright import places
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
-    from typing import Literal
+    from typing import Any, Literal
 
     from _gatewright.recorder.sources import Sources
 
@@ -36,18 +37,24 @@ class Callers:
             code = frame.f_code
             if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
                 return "machinery"
-            owner = self._owner(code.co_filename, frame)
+            owner = self._owner(code.co_filename, frame.f_globals)
             if owner is not None and not (skip_machinery and owner == "machinery"):
                 return owner
             frame = frame.f_back
         return "library"
 
-    def _owner(self, file: str, frame: FrameType) -> Owner | None:
+    def _owner(self, file: str, namespace: dict[str, Any]) -> Owner | None:
         if file in self._project_files:
             return "project"
         if file not in self._owner_by_file:
-            self._owner_by_file[file] = _owner_of_foreign(file, str(frame.f_globals.get("__name__")))
+            self._owner_by_file[file] = _owner_of_foreign(file, str(namespace.get("__name__")))
         return self._owner_by_file[file]
+
+    def is_library(self, namespace: dict[str, Any]) -> bool:
+        """Whether this is the namespace of a library's module, which was imported under its own name."""
+        file, name = namespace.get("__file__"), namespace.get("__name__")
+        is_imported = isinstance(file, str) and isinstance(name, str) and name != "__main__" and name in sys.modules
+        return is_imported and self._owner(str(file), namespace) == "library"
 
     def has_project_frame(self) -> bool:
         project_files = self._project_files

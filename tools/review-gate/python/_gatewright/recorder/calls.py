@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
+from _gatewright.recorder.sources import is_function
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
@@ -12,22 +14,12 @@ if TYPE_CHECKING:
     from _gatewright.recorder.modules import Modules
     from _gatewright.recorder.sources import Sources
 
-# Python sets this flag on the code of functions, and not on that of modules and classes.
-_CO_OPTIMIZED = 1
-# These are a part of the statement around them, which is noted itself.
-_INLINE_NAMES = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>", "<generic parameters", "__annotate__")
-
-
-def is_function(code: CodeType) -> bool:
-    return bool(code.co_flags & _CO_OPTIMIZED) and not code.co_name.startswith(_INLINE_NAMES)
-
 
 class Tracer(ABC):
     def __init__(self, ledger: Ledger, sources: Sources, modules: Modules) -> None:
         self._ledger = ledger
         self._sources = sources
         self._modules = modules
-        self._memoizers = sources.memoizers
 
     @abstractmethod
     def start(self) -> None: ...
@@ -43,16 +35,9 @@ class Tracer(ABC):
         if code.co_name == "<module>":
             self._modules.began(frame, code)
         elif is_function(code):
-            ledger = self._ledger
-            function = (code.co_filename, code.co_firstlineno)
-            if ledger.watched or ledger.awaiting:
-                ledger.note_entered(function)
-            else:
-                ledger.current.entered.add(function)
-            if function in self._memoizers:
-                ledger.watch(frame, code, self._memoizers[function])
+            self._ledger.note_entered((code.co_filename, code.co_firstlineno), frame)
 
     def _leave(self, code: CodeType, _offset: int = 0, _value: object = None) -> None:
-        frame = self._ledger.leave(code)
-        if frame is not None and code.co_name == "<module>":
+        frame = self._ledger.end_loading(code)
+        if frame is not None:
             self._modules.ended(frame, code.co_filename)

@@ -40,7 +40,7 @@ class FileWatcher:
         self._patches = Patches()
         self._spies: list[PathSpy] = []
         self.written: set[str] = set()
-        # All that Python has opened for anyone since this set was last emptied.
+        # All that Python has opened or listed for anyone since this set was last emptied.
         self.recently_opened: set[str] = set()
         audit.listen("open", self._opened)
         audit.listen("os.listdir", self._listed)
@@ -71,14 +71,19 @@ class FileWatcher:
             supported.difference_update(self._spies)
 
     def _opened(self, file: Any, _mode: str | None, flags: int) -> None:
+        self._remember(file)
         path = _input_path(file)
         if path is None:
             return
-        self.recently_opened.add(path)
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(path)
         if not flags & _REPLACES_CONTENT:
             self._read(path)
+
+    def _remember(self, file: Any) -> None:
+        path = _full_path(file)
+        if path is not None:
+            self.recently_opened.add(path)
 
     def _opened_by_name(self, file: Any) -> None:
         self._opened(file, None, os.O_RDONLY)
@@ -116,7 +121,7 @@ class FileWatcher:
                 self._read(path)
                 return
         # In a test, whoever asks whether a path exists does so for that test.
-        is_for_test = self._ledger.is_testing and not self._ledger.watched
+        is_for_test = self._ledger.is_testing and not self._ledger.loading
         # Most such paths are temporary ones, and this saves walking the stack for them.
         if is_for_test and (is_source or not path.startswith(request.CHECKOUT)):
             self._ledger.note("checked", path)
@@ -128,6 +133,7 @@ class FileWatcher:
             self._ledger.note("checked", path)
 
     def _listed(self, folder: Any) -> None:
+        self._remember("." if folder is None else folder)
         path = _input_path("." if folder is None else folder)
         if path is None:
             return
@@ -158,6 +164,11 @@ class FileWatcher:
 
 def _input_path(file: Any) -> str | None:
     """The full path of a file that may be an input of the tests. That leaves out packages and bytecode."""
+    path = _full_path(file)
+    return None if path is None or path.startswith(_ENVIRONMENTS) or "__pycache__" in path else path
+
+
+def _full_path(file: Any) -> str | None:
     if not isinstance(file, (str, bytes, os.PathLike)):
         return None
     try:
@@ -169,4 +180,4 @@ def _input_path(file: Any) -> str | None:
     except Exception:
         # An error here would take the place of the one that the test's own call is about to raise.
         return None
-    return None if path.startswith(_ENVIRONMENTS) or "__pycache__" in path else path
+    return path

@@ -1,4 +1,4 @@
-"""Follows pytest, and makes each test, shared fixture and collected path the current actor in its turn."""
+"""Follows pytest, and makes each shared fixture and collected path the current actor. `run` does that for tests."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from json import load
 import pytest
 
 from _gatewright import places, request
-from _gatewright.outcomes import function_of
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.recorder import Recorder
 from _gatewright.recorder.report import Report
+from _gatewright.recorder.run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 
 
 def start_recorder() -> Recorder:
-    with open(os.path.join(request.FOLDER, "recorder.json"), encoding="utf-8") as file:
-        instructions = load(file)
-    recorder = Recorder.for_this_python(instructions["memoizers"], instructions["folders"])
+    with open(os.path.join(request.FOLDER, "folders.json"), encoding="utf-8") as file:
+        recorder = Recorder.for_this_python(load(file))
     recorder.start()
+    request.leave_mark("recording")
     return recorder
 
 
@@ -34,16 +34,26 @@ class RecordingPlugin:
         self._recorder = recorder
         self._ledger = recorder.ledger
         self._report = Report(recorder, events)
+        self._run = Run(recorder, self._report)
         self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.
         self._read_as_tests: set[str] = set()
-        self._fixtures: dict[str, Trace] = {}
+        self._setups: dict[str, Trace] = {}
+        self._teardowns: dict[str, Trace] = {}
         # The keys of the shared fixtures that are set up now, by the name with which tests ask for them.
         self._alive: dict[str, set[str]] = {}
         self._before_teardown: dict[str, Trace] = {}
-        # The cases of one test function share a trace, which is written when the next function begins.
-        self._test: tuple[str, str] | None = None
-        self._test_trace = Trace()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        plugins = session.config.pluginmanager
+        if plugins.hasplugin("dsession"):
+            # This is pytest-xdist's controller. What is opened from now on is opened by its workers.
+            self._recorder.switch_to(self._ledger.current)
+            self._recorder.kernel.stop()
+        elif self._recorder.is_running:
+            plugins.register(self._run)
+            plugins.register(self._run.outcomes)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -65,23 +75,6 @@ class RecordingPlugin:
             yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        test = (str(item.path), function_of(item))
-        if test != self._test:
-            self._write_test()
-            self._test = test
-        self._ledger.is_testing = True
-        with self._recorder.acting(self._test_trace):
-            yield
-        self._ledger.is_testing = False
-
-    def _write_test(self) -> None:
-        if self._test is not None:
-            path, name = self._test
-            self._report.trace({"test": {"file": places.from_root(path) or "", "name": name}}, self._test_trace)
-            self._test_trace = Trace()
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, None]:
         self._note_fixtures_of(getattr(item, "_request", None), getattr(item, "fixturenames", ()))
         yield
@@ -98,7 +91,7 @@ class RecordingPlugin:
             yield
             return
         key = _key_of(fixturedef)
-        trace = self._fixtures.setdefault(key, Trace())
+        trace = self._setups.setdefault(key, Trace(is_tallied=True))
         self._ledger.current.noted.add(("used_fixture", key))
         with self._recorder.acting(trace):
             yield
@@ -106,8 +99,10 @@ class RecordingPlugin:
             may_ask = code is None or "request" in code.co_varnames
             self._note_fixtures_of(request if may_ask else None, fixturedef.argnames)
         self._alive.setdefault(fixturedef.argname, set()).add(key)
+        # A teardown comes after the last user in either order, so its tally would only hide that of the set-up.
+        teardown = self._teardowns.setdefault(key, Trace())
         # The last finalizer to be added is the first to run.
-        fixturedef.addfinalizer(lambda: self._before_teardown.setdefault(key, self._recorder.switch_to(trace)))
+        fixturedef.addfinalizer(lambda: self._before_teardown.setdefault(key, self._recorder.switch_to(teardown)))
 
     @pytest.hookimpl(trylast=True)
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
@@ -119,13 +114,13 @@ class RecordingPlugin:
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         self._recorder.stop()
-        self._write_test()
+        request.leave_mark("recorded")
         self._report.trace({"session": None}, self._ledger.session)
         for path, trace in self._collections.items():
             self._report.trace({"collection": path}, trace)
-        for key, trace in self._fixtures.items():
+        for key, trace in [*self._setups.items(), *self._teardowns.items()]:
             self._report.trace({"fixture": key}, trace)
-        self._report.finish(self._describe_suite(config))
+        self._report.finish(self._describe_suite(config), self._run.steps, self._run.findings)
 
     def _describe_suite(self, config: pytest.Config) -> dict[str, Any]:
         """Says in which files pytest looks for tests, so that review-gate can tell whether a new one may hold any."""

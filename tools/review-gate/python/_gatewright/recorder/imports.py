@@ -32,10 +32,12 @@ class ImportWatcher:
         self._modules = modules
         self._callers = callers
         self._patches = Patches()
-        # The top-level names that other code than the project's has imported. A new file could take the place of any.
+        # The top-level names that Python or pytest has imported. A new file could take the place of any.
         self.asked_by_others = {name.partition(".")[0] for name in sys.modules}
-        # The project's modules that a library imported first. It may keep what it found, as Django keeps its URLs.
-        self.first_imported_by_library: set[str] = set()
+        # Each is the top-level name of a library, and one that it has imported.
+        self.imported_by_libraries: set[tuple[str, str]] = set()
+        # The project's modules that a library imported before the tests. It may keep what it found in them.
+        self.kept_by_libraries: set[str] = set()
 
     def start(self) -> None:
         self._patches.replace(builtins, "__import__", self._watching_statements(builtins.__import__))
@@ -68,7 +70,6 @@ class ImportWatcher:
             has_names = type(fromlist) is tuple and bool(fromlist)
             is_statement = globals is frame.f_globals and (fromlist is None or has_names)
             is_followed = is_statement and frame.f_code.co_filename in self._sources.paths
-            is_first = name not in sys.modules
             try:
                 return original(name, globals, locals, fromlist, level)
             except BaseException as error:
@@ -78,7 +79,8 @@ class ImportWatcher:
                 if is_followed:
                     self._note_statement(frame, _absolute(name, globals, level), fromlist)
                 elif isinstance(name, str):
-                    self._note_other_import(_absolute(name, globals, level), fromlist, is_first, is_statement)
+                    importer = globals if is_statement else None
+                    self._note_other_import(_absolute(name, globals, level), fromlist, importer)
 
         return _disguised(watch, original)
 
@@ -86,7 +88,6 @@ class ImportWatcher:
         def watch(name: str, package: str | None = None, level: int = 0) -> ModuleType:
             __tracebackhide__ = True
             absolute = _absolute(name, {"__package__": package}, level)
-            is_first = absolute not in sys.modules
             # The import system calls this for a module's parents, which are noted with the module.
             is_for_parent = _getframe(1).f_code.co_name == "_call_with_frames_removed"
             try:
@@ -96,7 +97,7 @@ class ImportWatcher:
                 raise
             finally:
                 if not is_for_parent and isinstance(absolute, str):
-                    self._note_other_import(absolute, (), is_first, False)
+                    self._note_other_import(absolute, (), None)
 
         return _disguised(watch, original)
 
@@ -107,18 +108,25 @@ class ImportWatcher:
         for part in fromlist or ():
             self._ledger.note(kind, f"{name}.{part}")
 
-    def _note_other_import(self, name: str, fromlist: Any, is_first: bool, is_statement: bool) -> None:
-        """Nothing shows which names such an importer uses, so it counts as holding all of the module."""
+    def _note_other_import(self, name: str, fromlist: Any, importer: dict[str, Any] | None) -> None:
+        """`importer` is the namespace of an import statement, and None for a call.
+
+        Nothing shows which names such an importer uses, so it counts as holding all of the module.
+        """
         wanted = [name, *(f"{name}.{part}" for part in fromlist or ())]
         is_projects = any(each in self._modules.names for each in wanted)
-        if is_statement and not is_projects:
-            self.asked_by_others.add(name.partition(".")[0])
+        if importer is not None and not is_projects:
+            library, imported = str(importer.get("__name__")).partition(".")[0], name.partition(".")[0]
+            if self._callers.is_library(importer):
+                self.imported_by_libraries.add((library, imported))
+            else:
+                self.asked_by_others.add(imported)
             return
         caller = self._callers.of_this_call(skip_machinery=True)
         for each in wanted:
             self._ledger.note("imported_by_pytest" if caller == "pytest" else "held", each)
-        if is_projects and is_first and caller == "library":
-            self.first_imported_by_library.add(name)
+        if is_projects and caller == "library" and not self._ledger.is_testing:
+            self.kept_by_libraries.add(name)
 
 
 def _disguised(wrapper: Callable[..., ModuleType], original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:

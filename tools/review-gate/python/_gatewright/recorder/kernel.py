@@ -1,13 +1,15 @@
-"""Asks Linux which of the checkout's files were opened, which shows what C code opens behind Python's back.
+"""Asks Linux which of the checkout's files and folders were opened, which shows what C code and children open.
 
 inotify needs no privilege. It names no process, and says nothing of a file that is looked for in vain.
 """
 
 from __future__ import annotations
 
+import errno
 import os
 import struct
 import sys
+from os import fsdecode, fsencode
 
 from _gatewright import request
 
@@ -17,18 +19,31 @@ if TYPE_CHECKING:
 
 # These are from `<sys/inotify.h>`.
 _IN_OPEN = 0x20
+_IN_MOVED_TO = 0x80
+_IN_CREATE = 0x100
 _IN_Q_OVERFLOW = 0x4000
 _IN_ONLYDIR = 0x1000000
+_IN_DONT_FOLLOW = 0x2000000
 _IN_ISDIR = 0x40000000
+_WANTED = _IN_OPEN | _IN_CREATE | _IN_MOVED_TO | _IN_ONLYDIR | _IN_DONT_FOLLOW
 # An event is its watch, its mask, a cookie and the length of the name that follows.
 _EVENT = struct.Struct("iIII")
 _BUFFER_BYTES = 1 << 16
 
 
+class Opened:
+    """These are real paths."""
+
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.folders: set[str] = set()
+
+
 class KernelWatch:
     def __init__(self, folders: list[str]) -> None:
         """`folders` are paths from the root."""
-        self._folders = folders
+        # The folders that are made later join these, since a child may use the bytecode in one.
+        self.folders = {os.path.normpath(os.path.join(request.CHECKOUT, folder)) for folder in folders}
         self._folder_by_watch: dict[int, str] = {}
         self._descriptor = -1
         # If this is set, some files may have been opened unseen. It completes the sentence "... because".
@@ -50,23 +65,26 @@ class KernelWatch:
         if self._descriptor < 0:
             self.incomplete_because = f"inotify is refused ({os.strerror(ctypes.get_errno())})"
             return
-        for folder in self._folders:
-            path = os.path.normpath(os.path.join(request.CHECKOUT, folder))
-            watch = self._libc.inotify_add_watch(self._descriptor, os.fsencode(path), _IN_OPEN | _IN_ONLYDIR)
-            if watch >= 0:
-                self._folder_by_watch[watch] = path
-            elif os.path.isdir(path):
-                self.incomplete_because = "not every folder can be watched; raise `fs.inotify.max_user_watches`"
-                return
+        self._last_error = ctypes.get_errno
+        self._folder_by_watch.clear()
+        for folder in self.folders:
+            self._watch(folder)
+
+    def _watch(self, folder: str) -> None:
+        watch = self._libc.inotify_add_watch(self._descriptor, fsencode(folder), _WANTED)
+        if watch >= 0:
+            self._folder_by_watch[watch] = folder
+        elif self._last_error() in (errno.ENOSPC, errno.ENOMEM):
+            self.incomplete_because = "not every folder can be watched; raise `fs.inotify.max_user_watches`"
 
     def stop(self) -> None:
         if self._descriptor >= 0:
             self._libc.close(self._descriptor)
             self._descriptor = -1
 
-    def take_opened(self) -> set[str]:
-        """The real paths of the files that any process has opened since the last call."""
-        opened: set[str] = set()
+    def take_opened(self) -> Opened:
+        """What any process has opened since the last call."""
+        opened = Opened()
         while self._descriptor >= 0:
             length = self._libc.read(self._descriptor, self._buffer, _BUFFER_BYTES)
             if length <= 0:
@@ -79,7 +97,15 @@ class KernelWatch:
                 offset += _EVENT.size + name_length
                 if mask & _IN_Q_OVERFLOW:
                     self.incomplete_because = "the kernel's queue overflowed; raise `fs.inotify.max_queued_events`"
-                elif mask & _IN_OPEN and not mask & _IN_ISDIR:
-                    name = events[offset - name_length : offset].rstrip(b"\0")
-                    opened.add(self._folder_by_watch[watch] + os.sep + os.fsdecode(name))
+                elif mask & (_IN_OPEN | _IN_CREATE | _IN_MOVED_TO):
+                    name = fsdecode(events[offset - name_length : offset].rstrip(b"\0"))
+                    self._handle(mask, self._folder_by_watch[watch], name, opened)
         return opened
+
+    def _handle(self, mask: int, folder: str, name: str, opened: Opened) -> None:
+        path = f"{folder}/{name}" if name else folder
+        if mask & _IN_OPEN:
+            (opened.folders if mask & _IN_ISDIR else opened.files).add(path)
+        elif mask & _IN_ISDIR:
+            self.folders.add(path)
+            self._watch(path)

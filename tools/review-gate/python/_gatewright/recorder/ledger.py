@@ -1,126 +1,157 @@
 """Credits each fact to whatever it happened for.
 
 An *actor* is a test, a shared fixture, the collection of a path, or the session. One is current at a time, and gets the
-facts of every thread. A *watched frame* is a module that is loading, or a *memoizer*: a function whose result can
-outlive the test. What happens below a memoizer is credited to it as well. What happens below a module is credited to
-the line of that module which is running, and not to the test that happened to import it first.
+facts of every thread. What happens while a module loads goes to the line of that module which is running.
+
+Later tests may live off work that was done before them. During the tests, the facts are therefore also tallied, for
+`once_only`. Before the tests nothing can be repeated, so each fact also goes to the function that it happened in.
 """
 
 from __future__ import annotations
 
 from _thread import get_ident
 from collections import defaultdict
+from sys import _getframe
 
 from _gatewright.recorder.facts import Trace
+from _gatewright.recorder.sources import is_function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
 
-    from _gatewright.recorder.facts import Kind, Line
+    from _gatewright.recorder.facts import Fact, Kind, Line, Tally
+    from _gatewright.recorder.sources import Sources
 
-_CO_COROUTINE = 0x80
 
+class LoadingModule:
+    __slots__ = ("code", "frame", "instruction", "outer", "trace")
 
-class WatchedFrame:
-    __slots__ = ("code", "frame", "instruction", "is_loading", "kept_lines", "outer", "traces")
-
-    def __init__(self, frame: FrameType, code: CodeType, kept_lines: range | None, outer: WatchedFrame | None) -> None:
-        """`kept_lines` are the lines of a memoizer whose results it keeps. A module has None."""
+    def __init__(self, frame: FrameType, code: CodeType, outer: LoadingModule | None) -> None:
         self.frame = frame
         self.code = code
-        self.kept_lines = kept_lines
         self.outer = outer
-        self.is_loading: bool = kept_lines is None or (outer is not None and outer.is_loading)
-        # Finding a frame's line is slow, so its traces are kept until it moves on to another instruction.
+        # Finding a frame's line is slow, so its trace is kept until it moves on to another instruction.
         self.instruction = -2
-        self.traces: list[Trace] = []
+        self.trace = Trace()
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, sources: Sources) -> None:
+        self._project_files = sources.paths
         self.session = Trace()
         # The trace of the current actor.
         self.current = self.session
+        # What a child process did that may serve other actors than the current one.
+        self.of_any_child = Trace()
         # Whether pytest is running a test, with its set-up and teardown.
         self.is_testing = False
         self.by_module_line: dict[Line, Trace] = defaultdict(Trace)
-        self.by_memoizer: dict[Line, Trace] = defaultdict(Trace)
-        # The innermost watched frame of each thread that has one.
-        self.watched: dict[int, WatchedFrame] = {}
-        # The coroutine memoizers that have run for the current actor. Other tasks may do their work.
-        self.awaiting: dict[Line, Trace] = {}
+        self.by_early_call: dict[Line, Trace] = defaultdict(Trace)
+        # The innermost loading module of each thread that has one.
+        self.loading: dict[int, LoadingModule] = {}
+        # A call of one of these functions needs only to be counted, which a tracer does by itself.
+        self.further_calls: dict[Line, int] = {}
+        self._tally: Tally = defaultdict(int)
 
     def note(self, kind: Kind, value: str) -> None:
-        for trace in self.credited():
-            trace.noted.add((kind, value))
-
-    def note_entered(self, function: Line) -> None:
-        for trace in self.credited():
-            trace.entered.add(function)
+        self._credit((kind, value), None)
 
     def note_inspected(self, function: Line) -> None:
-        for trace in self.credited():
-            trace.inspected.add(function)
+        self._credit(("inspected", function), None)
 
-    def credited(self) -> list[Trace]:
-        """The traces into which a fact of this thread goes now."""
-        innermost = self.watched.get(get_ident())
-        if innermost is not None and innermost.is_loading:
-            return self._traces_of(innermost)
-        traces = [self.current, *self.awaiting.values()]
-        if innermost is not None:
-            return traces + self._traces_of(innermost)
-        # This thread may be working for a frame that is watched in another one.
-        for other in list(self.watched.values()):
-            traces += self._traces_of(other)
-        return traces
+    def note_entered(self, function: Line, frame: FrameType | None = None) -> None:
+        """`frame` is the function's own, if it is running."""
+        self._credit(("entered", function), frame)
+        if not self.is_testing:
+            # The function's own code is a part of whatever it has left behind.
+            self.by_early_call[function].entered.add(function)
+        # A module's code begins on the first line too, and a tracer must not mistake it for this function.
+        elif not self.loading and function[1] != 1:
+            self.further_calls.setdefault(function, 0)
 
-    def _traces_of(self, watched: WatchedFrame) -> list[Trace]:
-        instruction = watched.frame.f_lasti
-        if watched.instruction != instruction:
-            watched.traces = self._find_traces(watched, watched.frame.f_lineno)
-            watched.instruction = instruction
-        return watched.traces
+    def note_for_actor(self, kind: Kind, value: str) -> None:
+        """This is for a fact that is learned after it came about, when the stack says nothing of it."""
+        self._credit_actor((kind, value))
 
-    def _find_traces(self, watched: WatchedFrame, line: int) -> list[Trace]:
-        code = watched.code
-        if watched.kept_lines is None:
-            return [self.by_module_line[code.co_filename, line]]
-        outer_traces = self._traces_of(watched.outer) if watched.outer else []
-        if line not in watched.kept_lines:
-            return outer_traces
-        own = self.by_memoizer[code.co_filename, code.co_firstlineno]
-        # A memoizer that calls itself must not make the list grow.
-        return outer_traces if own in outer_traces else [*outer_traces, own]
+    def _credit_actor(self, fact: Fact) -> None:
+        self.current.add(fact)
+        if self.current.is_tallied:
+            self._tally[fact] += 1
 
-    def watch(self, frame: FrameType, code: CodeType, kept_lines: range | None) -> None:
+    def _credit(self, fact: Fact, own_frame: FrameType | None) -> None:
+        module = self.loading.get(get_ident())
+        if module is None or self.is_testing:
+            self._credit_actor(fact)
+        if module is not None:
+            self._trace_of(module).add(fact)
+        elif self.loading:
+            # This thread may be working for a module that loads in another one.
+            for other in list(self.loading.values()):
+                self._trace_of(other).add(fact)
+        if not self.is_testing:
+            caller = self._nearest_function(own_frame.f_back if own_frame else _getframe(2))
+            if caller is not None:
+                self.by_early_call[caller].add(fact)
+
+    def _trace_of(self, module: LoadingModule) -> Trace:
+        instruction = module.frame.f_lasti
+        if module.instruction != instruction:
+            module.trace = self.by_module_line[module.code.co_filename, module.frame.f_lineno]
+            module.instruction = instruction
+        return module.trace
+
+    def _nearest_function(self, frame: FrameType | None) -> Line | None:
+        """The project's innermost function on the stack, unless one of its modules is loading inside that."""
+        while frame is not None:
+            # Reading a frame's code raises an audit event, which costs far more than reading its globals.
+            if frame.f_globals.get("__file__") in self._project_files:
+                code = frame.f_code
+                if code.co_name == "<module>":
+                    return None
+                if is_function(code) and code.co_filename in self._project_files:
+                    return code.co_filename, code.co_firstlineno
+            frame = frame.f_back
+        return None
+
+    def begin_loading(self, frame: FrameType, code: CodeType) -> None:
         thread = get_ident()
-        self.watched[thread] = WatchedFrame(frame, code, kept_lines, self.watched.get(thread))
+        self.loading[thread] = LoadingModule(frame, code, self.loading.get(thread))
+        self._count_further_calls(self.current)
 
-    def leave(self, code: CodeType) -> FrameType | None:
-        """Stops watching the innermost frame of this code, and returns it. With greenlets, others may lie inside it."""
+    def end_loading(self, code: CodeType) -> FrameType | None:
+        """Returns the frame in which this code was loading. With greenlets, other modules may lie inside it."""
         thread = get_ident()
-        found = self.watched.get(thread)
+        found = self.loading.get(thread)
         while found is not None and found.code is not code:
             found = found.outer
         if found is None:
             return None
-        if code.co_flags & _CO_COROUTINE and found.frame.f_lineno in (found.kept_lines or ()):
-            memoizer = (code.co_filename, code.co_firstlineno)
-            self.awaiting[memoizer] = self.by_memoizer[memoizer]
         if found.outer is None:
-            del self.watched[thread]
+            del self.loading[thread]
         else:
-            self.watched[thread] = found.outer
+            self.loading[thread] = found.outer
         return found.frame
 
-    def is_innermost(self, frame: FrameType) -> bool:
-        innermost = self.watched.get(get_ident())
+    def is_loading_in(self, frame: FrameType) -> bool:
+        innermost = self.loading.get(get_ident())
         return innermost is not None and innermost.frame is frame
 
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""
         before, self.current = self.current, actor
-        self.awaiting.clear()
+        self._count_further_calls(before)
         return before
+
+    def _count_further_calls(self, actor: Trace) -> None:
+        calls = self.further_calls.copy()
+        self.further_calls.clear()
+        if actor.is_tallied:
+            for function, count in calls.items():
+                if count:
+                    self._tally["entered", function] += count
+
+    def take_tally(self) -> Tally:
+        """What has been tallied since the last call."""
+        tally, self._tally = self._tally, defaultdict(int)
+        return dict(tally)

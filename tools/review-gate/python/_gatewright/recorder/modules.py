@@ -32,7 +32,7 @@ class Modules:
         self._ledger.note("loaded" if is_imported else "ran", file)
         if name == "__main__":
             self._ledger.note("ran_as_main", file)
-        self._ledger.watch(frame, code, None)
+        self._ledger.begin_loading(frame, code)
 
     def ended(self, frame: FrameType, file: str) -> None:
         for name, value in list(frame.f_globals.items()):

@@ -6,7 +6,8 @@ import sys
 from sys import _getframe
 from types import CodeType
 
-from _gatewright.recorder.calls import Tracer, is_function
+from _gatewright.recorder.calls import Tracer
+from _gatewright.recorder.sources import is_function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class MonitoringTracer(Tracer):
     def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, audit: AuditEvents, tool: int) -> None:
         super().__init__(ledger, sources, modules)
         self._tool = tool
+        self._further_calls = ledger.further_calls
         events = _monitoring.events
         self._callbacks = {
             events.PY_START: self._started,
@@ -69,26 +71,24 @@ class MonitoringTracer(Tracer):
         while pending:
             each = pending.pop()
             pending += [constant for constant in each.co_consts if isinstance(constant, CodeType)]
-            is_memoizer = is_function(each) and (each.co_filename, each.co_firstlineno) in self._memoizers
-            if each.co_name == "<module>" or is_memoizer:
+            if each.co_name == "<module>":
                 _monitoring.set_local_events(self._tool, each, entering | events.PY_RETURN | events.PY_YIELD)
             elif is_function(each):
                 _monitoring.set_local_events(self._tool, each, entering)
 
     def _started(self, code: CodeType, _offset: int) -> None:
         """This runs on every call in the project, so its usual path is kept short."""
-        function = (code.co_filename, code.co_firstlineno)
-        ledger = self._ledger
-        # A module's code begins on the first line.
-        if ledger.watched or ledger.awaiting or function[1] == 1 or function in self._memoizers:
-            self._enter(_getframe(1), code)
-        else:
-            ledger.current.entered.add(function)
+        try:
+            self._further_calls[code.co_filename, code.co_firstlineno] += 1
+            return
+        except KeyError:
+            pass
+        self._enter(_getframe(1), code)
 
     def _thrown_into(self, code: CodeType, _offset: int, _error: BaseException) -> None:
         if code.co_filename in self._sources.paths:
             self._enter(_getframe(1), code)
 
     def _unwound(self, code: CodeType, _offset: int, _error: BaseException) -> None:
-        if self._ledger.watched:
+        if self._ledger.loading:
             self._leave(code)

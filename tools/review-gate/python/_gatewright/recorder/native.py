@@ -1,19 +1,24 @@
-"""Credits the files that the kernel saw opened, and that Python did not, to the actor that was current."""
+"""Credits what the kernel saw opened, by C code or by a child process. The kernel does not say which it was."""
 
 from __future__ import annotations
 
 import os
 from os.path import normpath, realpath
 
+from _gatewright import request
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _gatewright.recorder.facts import Kind
     from _gatewright.recorder.files import FileWatcher
-    from _gatewright.recorder.kernel import KernelWatch
+    from _gatewright.recorder.kernel import KernelWatch, Opened
     from _gatewright.recorder.ledger import Ledger
     from _gatewright.recorder.processes import ProcessWatcher
 
-# The recorder follows modules by their imports, which says more than that they were opened.
+# The recorder follows this process's modules by their imports, which says more than that they were opened.
 _MODULE_ENDINGS = (".py", ".pyc", ".so")
+_GIT_FOLDER = os.path.join(request.CHECKOUT, ".git")
+_ASKS_GIT: tuple[Kind, str] = ("unobserved", "started a process which asks git about the repository")
 
 
 class NativeReads:
@@ -23,28 +28,78 @@ class NativeReads:
         self._files = files
         self._processes = processes
         self._processes_before = 0
-        # The kernel shows each worker of pytest-xdist the files that all of them open.
-        self.has_siblings = "PYTEST_XDIST_WORKER" in os.environ
+        # The kernel shows each worker of pytest-xdist what all of them open. Until the tests begin they do the same.
+        self._has_siblings = "PYTEST_XDIST_WORKER" in os.environ
+        self._have_tests_begun = False
+        self._opened_before_tests: set[str] = set()
 
     def settle(self) -> None:
         """This must be called just before another actor takes over."""
-        opened = {path for path in self._kernel.take_opened() if not path.endswith(_MODULE_ENDINGS)}
+        ledger = self._ledger
+        if self._has_siblings and self._have_tests_begun and ledger.current is ledger.session:
+            # Between two tests it is the siblings that open files. That is left to the next test.
+            return
+        opened = self._kernel.take_opened()
         by_python, self._files.recently_opened = self._files.recently_opened, set()
-        has_started_process = self._processes.count != self._processes_before
+        if self._has_siblings and not self._have_tests_begun:
+            self._opened_before_tests |= by_python
+            by_python = self._opened_before_tests
+        self._have_tests_begun |= ledger.is_testing
+        has_started_one = self._processes.count != self._processes_before
         self._processes_before = self._processes.count
-        if opened:
-            opened.difference_update(map(normpath, by_python))
-        if not opened:
+        if not opened.files and not opened.folders:
             return
 
-        # Python may have gone through a link that is gone by the time of the report.
-        through_links = opened.intersection(map(realpath, by_python))
-        noted = self._ledger.current.noted
-        is_session = self._ledger.current is self._ledger.session
-        for path in opened:
-            if not self.has_siblings and not has_started_process:
-                # C code may keep what it has read for later tests, as any library may.
-                noted.add(("read" if path in through_links else "read_by_library", path))
-            elif not is_session:
-                # Another process may have opened it, so this does not show who its readers are.
-                noted.add(("checked", path))
+        if has_started_one or self._processes.has_children():
+            # A child may have opened the very file that Python did, so nothing is taken away.
+            self._credit_children(opened, is_for_others=not has_started_one or not ledger.is_testing)
+            return
+        self._take_pythons_away(opened, by_python)
+        if self._processes.count:
+            # A child may have left a process of its own behind, as a database server does.
+            self._credit_children(opened, is_for_others=True)
+        self._credit_c_code(opened)
+
+    def _take_pythons_away(self, opened: Opened, by_python: set[str]) -> None:
+        spelled = set(map(normpath, by_python))
+        opened.files -= spelled
+        opened.folders -= spelled
+        if opened.files or opened.folders:
+            # Python may have gone through a link that is gone by the time of the report.
+            real = set(map(realpath, by_python))
+            for path in opened.files & real:
+                if not path.endswith(_MODULE_ENDINGS):
+                    self._ledger.note_for_actor("read", path)
+            opened.files -= real
+            opened.folders -= real
+
+    def _credit_children(self, opened: Opened, is_for_others: bool) -> None:
+        facts: list[tuple[Kind, str]] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
+        for path in opened.files:
+            # Git goes by its index and its history, and need not open a file to know of it.
+            facts.append(_ASKS_GIT if _is_gits(path) else ("read_by_child", _source_of(path)))
+        for fact in facts:
+            self._ledger.note_for_actor(*fact)
+            if is_for_others:
+                self._ledger.of_any_child.add(fact)
+
+    def _credit_c_code(self, opened: Opened) -> None:
+        for path in opened.files:
+            # A plugin that asks git for the commit, to label its report, does nothing for the tests.
+            if not path.endswith(_MODULE_ENDINGS) and (self._ledger.is_testing or not _is_gits(path)):
+                self._ledger.note_for_actor("read_by_library", path)
+        # The siblings list folders all the time, as they collect and import.
+        if self._ledger.is_testing or not self._has_siblings:
+            for folder in opened.folders:
+                if not _is_gits(folder):
+                    self._ledger.note_for_actor("listed_by_library", folder)
+
+
+def _is_gits(path: str) -> bool:
+    return path == _GIT_FOLDER or path.startswith(_GIT_FOLDER + "/")
+
+
+def _source_of(path: str) -> str:
+    """Python does not open a module whose bytecode is up to date."""
+    folder, separator, name = path.rpartition("/__pycache__/")
+    return f"{folder}/{name.partition('.')[0]}.py" if separator and ".pyc" in name else path

@@ -1,12 +1,14 @@
-"""Notes who starts another process or interpreter, in which the recorder sees nothing."""
+"""Notes who starts another process or interpreter. `native` credits what such a process opens."""
 
 from __future__ import annotations
 
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import connection, process
 
+from _gatewright import distributions
 from _gatewright.recorder.spy import Patches
 
 TYPE_CHECKING = False
@@ -15,16 +17,8 @@ if TYPE_CHECKING:
     from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
 
-_PROCESS_EVENTS = (
-    "os.exec",
-    "os.fork",
-    "os.forkpty",
-    "os.posix_spawn",
-    "os.spawn",
-    "os.system",
-    "subprocess.Popen",
-    "_winapi.CreateProcess",
-)
+_PROGRAM_EVENTS = ("os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen", "_winapi.CreateProcess")
+_FORK_EVENTS = ("os.fork", "os.forkpty")
 # From Python 3.13, all work reaches another interpreter through these functions of `_interpreters`.
 _INTERPRETER_FUNCTIONS = ("create", "exec", "call", "run_string", "run_func")
 
@@ -34,17 +28,21 @@ class ProcessWatcher:
         self._ledger = ledger
         self._callers = callers
         self._patches = Patches()
-        # How many processes have been started or given work, by anyone.
+        # How many programs have been started on behalf of the project or its tests.
         self.count = 0
-        for event in _PROCESS_EVENTS:
-            audit.listen(event, self._started)
+        self._why_programs_are_unseen = _why_programs_are_unseen()
+        self._wait = getattr(os, "waitid", None)
+        for event in _PROGRAM_EVENTS:
+            audit.listen(event, self._started_program)
+        for event in _FORK_EVENTS:
+            audit.listen(event, self._shared_memory)
         audit.listen("cpython.PyInterpreterState_New", self._used_interpreter)
 
     def start(self) -> None:
         # A spawned worker raises no event, and a pool that an earlier test started is only sent work.
-        self._patches.spy_on(process.BaseProcess, "start", self._started)
+        self._patches.spy_on(process.BaseProcess, "start", self._shared_memory)
         for name in ("send", "send_bytes"):
-            self._patches.spy_on(connection.Connection, name, self._started)
+            self._patches.spy_on(connection.Connection, name, self._shared_memory)
         if sys.version_info >= (3, 13) and find_spec("_interpreters"):
             interpreters = import_module("_interpreters")
             for name in _INTERPRETER_FUNCTIONS:
@@ -54,11 +52,44 @@ class ProcessWatcher:
     def stop(self) -> None:
         self._patches.undo()
 
-    def _started(self, *_arguments: object) -> None:
-        self.count += 1
+    def has_children(self) -> bool:
+        if not self.count or self._wait is None:
+            return False
+        try:
+            # This takes no child's exit status away from whoever waits for it.
+            self._wait(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        except ChildProcessError:
+            return False
+        return True
+
+    def _is_for_the_tests(self) -> bool:
         # Some libraries ask the system about itself as they load, as GitPython does with `git version`.
-        if not self._callers.is_library_loading():
-            self._ledger.note("started_process", "by_project" if self._callers.has_project_frame() else "by_others")
+        if self._callers.is_library_loading():
+            return False
+        # The session's own children, such as pytest-xdist's workers, run no code of a test.
+        return self._ledger.current is not self._ledger.session or self._callers.has_project_frame()
+
+    def _started_program(self, *_arguments: object) -> None:
+        if not self._is_for_the_tests():
+            return
+        self.count += 1
+        self._ledger.note("started_process", "a program")
+        if self._why_programs_are_unseen:
+            self._ledger.note("unobserved", f"started a process {self._why_programs_are_unseen}")
+
+    def _shared_memory(self, *_arguments: object) -> None:
+        """Such a process can run the project's code without opening a file."""
+        if self._is_for_the_tests():
+            self._ledger.note("unobserved", "forked, or used `multiprocessing`")
 
     def _used_interpreter(self, *_arguments: object) -> None:
         self._ledger.note("unobserved", "used another interpreter")
+
+
+def _why_programs_are_unseen() -> str | None:
+    """A Python child may run the project's code from somewhere that the kernel does not watch."""
+    if sys.pycache_prefix:
+        return "while PYTHONPYCACHEPREFIX is set"
+    if distributions.names_copied_from_repository():
+        return "while the project is installed as a copy"
+    return None

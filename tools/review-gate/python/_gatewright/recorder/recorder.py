@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from _gatewright.recorder.audit import AuditEvents
 from _gatewright.recorder.callers import Callers
+from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.files import FileWatcher
 from _gatewright.recorder.imports import ImportWatcher
 from _gatewright.recorder.kernel import KernelWatch
@@ -15,6 +16,7 @@ from _gatewright.recorder.ledger import Ledger
 from _gatewright.recorder.modules import Modules
 from _gatewright.recorder.monitoring import MonitoringTracer, free_tool_id
 from _gatewright.recorder.native import NativeReads
+from _gatewright.recorder.packages import PackageWatcher
 from _gatewright.recorder.processes import ProcessWatcher
 from _gatewright.recorder.profiling import ProfilingTracer
 from _gatewright.recorder.reflection import ReflectionWatcher
@@ -27,7 +29,6 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from _gatewright.recorder.calls import Tracer
-    from _gatewright.recorder.facts import Trace
 
     class Mechanism(Protocol):
         def start(self) -> None: ...
@@ -37,10 +38,10 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    def __init__(self, memoizers: dict[str, list[list[int]]], folders: list[str], tool_id: int | None) -> None:
+    def __init__(self, folders: list[str], tool_id: int | None) -> None:
         """`folders` are those of the checkout. `tool_id` is for `sys.monitoring`, and None picks the other tracer."""
-        self.ledger = Ledger()
-        self.sources = Sources(memoizers)
+        self.sources = Sources()
+        self.ledger = Ledger(self.sources)
         self.modules = Modules(self.ledger)
         callers = Callers(self.sources)
         audit = AuditEvents()
@@ -57,21 +58,22 @@ class Recorder:
         self._native = NativeReads(self.ledger, self.kernel, self.files, processes)
         # Those that import something as they start come before those that would note it.
         self._mechanisms: list[Mechanism] = [
-            self.kernel,
             processes,
             self._tracer,
             self.files,
             reflection,
             VariableWatcher(self.ledger, callers),
+            PackageWatcher(self.ledger, callers),
+            self.kernel,
             self.imports,
             audit,
         ]
-        self._is_running = False
+        self.is_running = False
         self.started_at = time.time()
 
     @classmethod
-    def for_this_python(cls, memoizers: dict[str, list[list[int]]], folders: list[str]) -> Recorder:
-        return cls(memoizers, folders, free_tool_id())
+    def for_this_python(cls, folders: list[str]) -> Recorder:
+        return cls(folders, free_tool_id())
 
     def start(self) -> None:
         if sys.implementation.name != "cpython":
@@ -79,19 +81,19 @@ class Recorder:
             return
         for mechanism in self._mechanisms:
             mechanism.start()
-        self._is_running = True
+        self.is_running = True
 
     def stop(self) -> None:
-        if not self._is_running:
+        if not self.is_running:
             return
         self.switch_to(self.ledger.current)
-        self._is_running = False
+        self.is_running = False
         for mechanism in reversed(self._mechanisms):
             mechanism.stop()
 
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""
-        if self._is_running:
+        if self.is_running:
             self._tracer.check_still_watching()
             self._native.settle()
         return self.ledger.switch_to(actor)
@@ -103,3 +105,14 @@ class Recorder:
             yield
         finally:
             self.switch_to(before)
+
+    @contextmanager
+    def looking_away(self) -> Iterator[None]:
+        """Credits nobody with what this process, or any other, does meanwhile."""
+        before = self.switch_to(Trace())
+        self.kernel.stop()
+        try:
+            yield
+        finally:
+            self.ledger.switch_to(before)
+            self.kernel.start()

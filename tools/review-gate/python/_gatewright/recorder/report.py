@@ -6,18 +6,21 @@ import os
 import sys
 
 from _gatewright import own_code, places
+from _gatewright.recorder.facts import Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.events import Events
-    from _gatewright.recorder.facts import Line, PathKind, SourceKind, Trace
+    from _gatewright.recorder.experiments import Findings, Step
+    from _gatewright.recorder.facts import Line, PathKind, SourceKind
     from _gatewright.recorder.recorder import Recorder
 
 _ABOUT_PATHS: tuple[PathKind, ...] = (
     "read",
     "read_by_library",
+    "read_by_child",
     "checked",
     "checked_by_library",
     "listed",
@@ -42,15 +45,25 @@ class Report:
             values = noted.setdefault(kind, [])
             if kind in _ABOUT_PATHS:
                 values += self._in_checkout(value)
+            elif kind not in _ABOUT_SOURCES:
+                values.append(value)
+            elif value in self._paths:
+                values.append(self._paths[value])
             else:
-                values.append(self._paths[value] if kind in _ABOUT_SOURCES else value)
+                # Only a repeat has loaded this module, so nothing is known of it but its bytes.
+                noted.setdefault("read", []).extend(self._in_checkout(value))
         entered, inspected = self._by_file(trace.entered), self._by_file(trace.inspected)
-        self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **noted)
+        if entered or inspected or any(noted.values()) or "stretch" not in actor:
+            self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **noted)
+
+    def target(self, step: Step) -> dict[str, str]:
+        return {"file": places.from_root(step.file) or "", "name": step.name}
 
     def _by_file(self, functions: set[Line]) -> dict[str, list[int]]:
         lines_by_file: dict[str, list[int]] = {}
         for file, line in functions.copy():
-            lines_by_file.setdefault(self._paths[file], []).append(line)
+            for path in [self._paths[file]] if file in self._paths else self._in_checkout(file):
+                lines_by_file.setdefault(path, []).append(line)
         return lines_by_file
 
     def _in_checkout(self, path: str) -> list[str]:
@@ -67,39 +80,58 @@ class Report:
             self._resolved[path] = [each for each in inside if each is not None]
         return self._resolved[path]
 
-    def finish(self, suite: dict[str, Any]) -> None:
+    def _write_findings(self, steps: list[Step], findings: Findings) -> None:
+        for position in findings.unrepeatable:
+            trace = findings.more_by_position.setdefault(position, Trace())
+            trace.add(("unobserved", "does not pass when it is run again"))
+        for position, trace in findings.more_by_position.items():
+            self.trace({"test": self.target(steps[position])}, trace)
+        for (first, last), trace in findings.stretches:
+            self.trace({"stretch": {"process": self._events.name, "first": first, "last": last}}, trace)
+
+    def finish(self, suite: dict[str, Any], steps: list[Step], findings: Findings) -> None:
+        self._write_findings(steps, findings)
         recorder = self._recorder
         ledger, modules, imports = recorder.ledger, recorder.modules, recorder.imports
         for (file, line), trace in list(ledger.by_module_line.items()):
             self.trace({"load": {"file": self._paths[file], "line": line}}, trace)
-        for (file, line), trace in list(ledger.by_memoizer.items()):
-            self.trace({"memoizer": {"file": self._paths[file], "line": line}}, trace)
+        for (file, line), trace in list(ledger.by_early_call.items()):
+            self.trace({"early_call": {"file": self._paths[file], "line": line}}, trace)
+        self.trace({"any_child": None}, ledger.of_any_child)
         loaded: list[dict[str, Any]] = [
             {"file": self._paths[file], "name": name, "package": package} for file, name, package in modules.loaded
         ]
         seen = {module["file"] for module in loaded}
         unseen = []
+        libraries = set()
         standard_names = set(sys.builtin_module_names)
         for name, file in own_code.loaded_modules().items():
             if places.is_standard_file(file):
                 standard_names.add(name.partition(".")[0])
                 continue
             path = places.from_root(places.target(file))
-            if path in seen:
+            if path is None:
+                libraries.add(name.partition(".")[0])
+            elif path in seen:
                 # A module can be put in `sys.modules` under a second name.
                 loaded.append({"file": path, "name": name, "package": None})
-            elif path is not None and os.path.isfile(file):
+            elif os.path.isfile(file):
                 unseen.append({"file": path, "name": name, "package": None})
         self._events.write(
             "recorded",
+            name=self._events.name,
+            order=[self.target(step) for step in steps],
+            needs=[{"test": position, "from": start} for position, start in findings.needs_by_position.items()],
             suite=suite,
             started_at=recorder.started_at,
             unwatched_because=recorder.kernel.incomplete_because,
             modules=loaded,
             unseen_modules=unseen,
             registered_classes=[(self._paths[file], name) for file, name in modules.registered_classes],
-            kept_by_libraries=[name for name in imports.first_imported_by_library if name in sys.modules],
+            kept_by_libraries=[name for name in imports.kept_by_libraries if name in sys.modules],
             asked_by_others=sorted(imports.asked_by_others),
+            imported_by_libraries=sorted(imports.imported_by_libraries),
+            libraries=sorted(libraries),
             standard_names=sorted(standard_names.union(getattr(sys, "stdlib_module_names", ()))),
             import_folders=[path for entry in sys.path for path in self._in_checkout(os.path.abspath(entry))],
             written=[path for file in list(recorder.files.written) for path in self._in_checkout(file)],

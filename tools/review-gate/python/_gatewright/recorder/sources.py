@@ -1,4 +1,4 @@
-"""Which code is the project's, and which of its functions are memoizers."""
+"""Which code is the project's."""
 
 from __future__ import annotations
 
@@ -6,17 +6,23 @@ from _gatewright import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _gatewright.recorder.facts import Line
+    from types import CodeType
+
+# Python sets this flag on the code of functions, and not on that of modules and classes.
+_CO_OPTIMIZED = 1
+# These are a part of the statement around them, which is noted itself.
+_INLINE_NAMES = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>", "<generic parameters", "__annotate__")
+
+
+def is_function(code: CodeType) -> bool:
+    return bool(code.co_flags & _CO_OPTIMIZED) and not code.co_name.startswith(_INLINE_NAMES)
 
 
 class Sources:
-    def __init__(self, memoizers_by_path: dict[str, list[list[int]]]) -> None:
-        """Each memoizer is its first line, and the first and last of its lines that matter."""
-        self._memoizers_by_path = memoizers_by_path
+    def __init__(self) -> None:
         self._foreign: set[str] = set()
         # The path from the root for each of the project's files that Python has run, by the name that its code carries.
         self.paths: dict[str, str] = {}
-        self.memoizers: dict[Line, range] = {}
 
     def adopt(self, file: str) -> bool:
         """Says whether code that is about to run is the project's."""
@@ -33,6 +39,4 @@ class Sources:
             self._foreign.add(file)
             return False
         self.paths[file] = path
-        for first_line, start, end in self._memoizers_by_path.get(path, []):
-            self.memoizers[file, first_line] = range(start, end + 1)
         return True

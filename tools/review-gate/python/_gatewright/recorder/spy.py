@@ -46,14 +46,14 @@ class Patches:
         self._originals.append((owner, name, getattr(owner, name)))
         setattr(owner, name, replacement)
 
-    def spy_on(self, owner: Any, name: str, on_call: Callable[..., None]) -> None:
-        """Spies on a function or method. `on_call` gets the positional arguments of each call."""
+    def spy_on(self, owner: Any, name: str, on_call: Callable[..., None], with_keywords: bool = False) -> None:
+        """Spies on a function or method. `on_call` gets the arguments of each call."""
         original = getattr(owner, name)
 
         @functools.wraps(original)
         def spy(*arguments: Any, **keywords: Any) -> Any:
             __tracebackhide__ = True
-            on_call(*arguments)
+            on_call(*arguments, **(keywords if with_keywords else {}))
             return original(*arguments, **keywords)
 
         self.replace(owner, name, spy)

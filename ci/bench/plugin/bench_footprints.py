@@ -1,0 +1,58 @@
+"""A pytest plugin that writes which functions each test enters, to the file named by $BENCH_FOOTPRINTS.
+
+Each test function runs in a fork of its own, right after collection, which gives its *cold* footprint. Then they all
+run as usual, which gives the *warm* one. This shares no code with the recorder, whose yardstick it is.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections import defaultdict
+from pathlib import Path
+from types import FrameType
+
+import pytest
+
+SOURCE = os.environ["BENCH_SOURCE"] + os.sep
+entered: set[tuple[str, int]] = set()
+
+
+def profile(frame: FrameType, event: str, _argument: object) -> None:
+    if event == "call" and frame.f_code.co_filename.startswith(SOURCE) and frame.f_code.co_name != "<module>":
+        entered.add((frame.f_code.co_filename, frame.f_code.co_firstlineno))
+
+
+threading.setprofile(profile)
+sys.setprofile(profile)
+
+
+def write(kind: str, test: str) -> None:
+    with Path(os.environ["BENCH_FOOTPRINTS"]).open("a", encoding="utf-8") as file:
+        print(json.dumps({"kind": kind, "test": test, "entered": list(entered.copy())}), file=file)
+    entered.clear()
+
+
+def run(cases: list[pytest.Item], after: pytest.Item | None) -> None:
+    for case, following in zip(cases, [*cases[1:], after], strict=True):
+        sys.setprofile(profile)
+        case.config.hook.pytest_runtest_protocol(item=case, nextitem=following)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session: pytest.Session) -> bool:
+    write("import", "")
+    cases_by_test = defaultdict(list)
+    for item in session.items:
+        cases_by_test[item.nodeid.partition("[")[0]].append(item)
+    for test, cases in cases_by_test.items():
+        if (child := os.fork()) == 0:
+            run(cases, None)
+            write("cold", test)
+            os._exit(0)
+        os.waitpid(child, 0)
+    firsts = [cases[0] for cases in cases_by_test.values()]
+    for (test, cases), following in zip(cases_by_test.items(), [*firsts[1:], None], strict=True):
+        run(cases, following)
+        write("warm", test)
+    return True

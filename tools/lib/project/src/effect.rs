@@ -1,0 +1,189 @@
+//! How a build input can affect a run of the tests, for those that need not affect all of it.
+
+use crate::names;
+use crate::path::RepoPath;
+use crate::settings::file::{SettingsFile, toml_at};
+use crate::settings::ini::Ini;
+
+/// These lock or choose Python's packages, or Python itself, and nothing else.
+const PACKAGE_LISTS: &[&str] = &[
+    ".python-version",
+    "pdm.lock",
+    "pipfile",
+    "pipfile.lock",
+    "poetry.lock",
+    "runtime.txt",
+    "uv.lock",
+    "uv.toml",
+];
+
+/// In a table of `pyproject.toml`, these keys only list packages.
+const LISTS_OF_PACKAGES: &[&str] = &[
+    "dependencies",
+    "dev-dependencies",
+    "envs",
+    "group",
+    "optional-dependencies",
+];
+
+/// Docker Compose and other CI systems than GitHub's find these by name. Each starts a file's name.
+const MACHINE_FILES: &[&str] = &[
+    ".drone.",
+    ".env",
+    ".gitlab-ci",
+    ".travis.",
+    ".woodpecker",
+    "azure-pipelines",
+    "bitbucket-pipelines",
+    "buildspec.",
+    "cloudbuild.",
+    "compose.",
+    "containerfile",
+    "docker-compose",
+    "dockerfile",
+    "jenkinsfile",
+];
+const MACHINE_FOLDERS: &[&str] = &[".buildkite", ".circleci", ".gitlab", ".woodpecker"];
+
+/// Whether all that the file does shows in which interpreter and packages are installed.
+pub fn is_package_list(path: RepoPath<'_>) -> bool {
+    let name = path.name().to_lowercase();
+    let is_for_pip = path.has_extension(&["txt", "in", "pip"])
+        && names::is_build_input(path)
+        && !matches!(name.as_str(), "cmakelists.txt" | "manifest.in");
+    is_for_pip || PACKAGE_LISTS.contains(&name.as_str()) || name.starts_with("pylock.")
+}
+
+/// Whether the file may set the machine up although no GitHub workflow names it.
+pub fn is_machine_file(path: RepoPath<'_>) -> bool {
+    let name = path.name().to_lowercase();
+    let is_within = |folder: &&str| path.is_within(RepoPath::new(folder));
+    !name.ends_with(".py")
+        && (MACHINE_FILES.iter().any(|start| name.starts_with(start))
+            || MACHINE_FOLDERS.iter().any(is_within))
+}
+
+/// Whether many tools keep their settings in this file, pytest among them.
+pub fn is_shared_settings(path: RepoPath<'_>) -> bool {
+    matches!(path.name(), "pyproject.toml" | "setup.cfg")
+}
+
+/// Spells out those of the shared settings that steer pytest, or say how the project itself is
+/// installed. Two versions of a file that give the same text here differ only for other tools.
+pub fn settings_for_tests(path: RepoPath<'_>, text: &str) -> String {
+    let without_mark = text.trim_start_matches('\u{feff}');
+    match SettingsFile::parse(path.name(), Ok(without_mark.to_owned())) {
+        SettingsFile::Toml(document) => of_pyproject(&document),
+        SettingsFile::Ini(ini) => of_setup_cfg(&ini),
+        SettingsFile::Malformed { text, .. } => text,
+    }
+}
+
+fn of_pyproject(document: &toml::Value) -> String {
+    let backend = toml_at(document, "build-system.build-backend").and_then(toml::Value::as_str);
+    let backend = backend.unwrap_or("setuptools");
+    let mut tables = vec!["build-system".to_owned(), "project".to_owned()];
+    let tools = toml_at(document, "tool").and_then(toml::Value::as_table);
+    for tool in tools.into_iter().flat_map(|tools| tools.keys()) {
+        // A backend's table has the start of its name, as `hatch` has for `hatchling.build`.
+        if backend.starts_with(tool.as_str()) || tool.starts_with("pytest") {
+            tables.push(format!("tool.{tool}"));
+        }
+    }
+    let mut lines = Vec::new();
+    for name in tables {
+        let table = toml_at(document, &name).and_then(toml::Value::as_table);
+        lines.extend(table.map(|_| name.clone()));
+        for (key, value) in table.into_iter().flatten() {
+            if !LISTS_OF_PACKAGES.contains(&key.as_str()) {
+                lines.push(format!("{name}.{key} = {value:?}"));
+            }
+        }
+    }
+    lines.sort();
+    lines.join("\n")
+}
+
+fn of_setup_cfg(ini: &Ini) -> String {
+    let mut lines = Vec::new();
+    for (name, section) in ini.sections() {
+        if name.contains("pytest") || name == "metadata" || name.starts_with("options") {
+            lines.push(name.clone());
+            lines.extend(
+                section
+                    .iter()
+                    .map(|(key, value)| format!("{name}.{key} = {value:?}")),
+            );
+        }
+    }
+    lines.sort();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_settings_of_pytest_and_of_the_install_count() {
+        let pyproject =
+            "[build-system]\nbuild-backend = 'hatchling.build'\n[project]\nname = 'shop'\n";
+        for (path, old, added, counts) in [
+            (
+                "pyproject.toml",
+                pyproject,
+                "[tool.ruff]\nfix = true",
+                false,
+            ),
+            (
+                "pyproject.toml",
+                pyproject,
+                "dependencies = ['a']\r\n# Why.",
+                false,
+            ),
+            (
+                "pyproject.toml",
+                pyproject,
+                "[tool.hatch.build]\na = 1",
+                true,
+            ),
+            (
+                "pyproject.toml",
+                pyproject,
+                "[project.scripts]\na = 'b:c'",
+                true,
+            ),
+            (
+                "pyproject.toml",
+                pyproject,
+                "[tool.pytest.ini_options]",
+                true,
+            ),
+            ("pyproject.toml", pyproject, "not TOML", true),
+            (
+                "setup.cfg",
+                "[metadata]\nname = shop\n",
+                "[flake8]\na = 1",
+                false,
+            ),
+            ("setup.cfg", "[tool:pytest]\n", "xfail_strict = true", true),
+        ] {
+            let [old, new] = [old.to_owned(), format!("\u{feff}{old}{added}")]
+                .map(|text| settings_for_tests(RepoPath::new(path), &text));
+            assert_eq!(old != new, counts, "{added}");
+        }
+    }
+
+    #[test]
+    fn a_list_that_can_install_more_than_python_packages_is_no_package_list() {
+        for (path, is_list) in [
+            ("requirements/docs.txt", true),
+            ("backend/uv.lock", true),
+            ("environment.yml", false),
+            ("Cargo.lock", false),
+            ("CMakeLists.txt", false),
+        ] {
+            assert_eq!(is_package_list(RepoPath::new(path)), is_list, "{path}");
+        }
+    }
+}

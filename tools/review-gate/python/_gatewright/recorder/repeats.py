@@ -1,0 +1,111 @@
+"""Runs tests again in the twin's child, where no outcome counts and nothing is reported."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from _gatewright import request
+from _gatewright.recorder.facts import Trace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    import pytest
+
+    from _gatewright.recorder.facts import Tally
+    from _gatewright.recorder.recorder import Recorder
+
+    # The cases of one test function, as places in the list of collected items.
+    Cases = list[int]
+    # The test functions in the order in which to run them, and the folders that the kernel is to watch.
+    Job = tuple[list[Cases], list[str]]
+    # Whether each case passed, what the cases used, and why the kernel may have missed some of it.
+    Repeat = tuple[list[bool], Tally, str | None]
+
+# Plugins write their reports from these.
+_REPORTING_HOOKS = (
+    "pytest_exception_interact",
+    "pytest_runtest_logfinish",
+    "pytest_runtest_logreport",
+    "pytest_runtest_logstart",
+    "pytest_warning_recorded",
+)
+
+
+class Outcomes:
+    """Tells whether a case has passed, in the same way for both runs."""
+
+    def __init__(self) -> None:
+        self._has_passed = True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        # A subtest that is skipped says nothing of the test, and has a `context`.
+        is_skipped = report.skipped and not hasattr(report, "wasxfail") and not hasattr(report, "context")
+        if report.failed or is_skipped:
+            self._has_passed = False
+
+    def take(self) -> bool:
+        has_passed, self._has_passed = self._has_passed, True
+        return has_passed
+
+
+class Repeater:
+    def __init__(self, recorder: Recorder, session: pytest.Session) -> None:
+        self._recorder = recorder
+        self._session = session
+        self._items = list(session.items)
+        # This is set in the child alone.
+        self.is_repeating = False
+
+    def run(self, job: Job) -> Iterator[Repeat]:
+        functions, folders = job
+        self.is_repeating = True
+        outcomes = self._cut_off_from_reports()
+        recorder = self._recorder
+        recorder.kernel.folders = set(folders)
+        recorder.kernel.start()
+        recorder.switch_to(Trace())
+        items = [self._items[index] for cases in functions for index in cases]
+        steps = zip(items, [*items[1:], None])
+        try:
+            for cases in functions:
+                passed = []
+                for _ in cases:
+                    item, next_item = next(steps)
+                    item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
+                    passed.append(outcomes.take())
+                yield passed, recorder.ledger.take_tally(), recorder.kernel.incomplete_because
+        finally:
+            # After an interruption, the shared fixtures still have to stop what they started.
+            self._session._setupstate.teardown_exact(None)
+            _stop_daemon_processes()
+
+    def _cut_off_from_reports(self) -> Outcomes:
+        config: Any = self._session.config
+        for name in _REPORTING_HOOKS:
+            hook = getattr(config.hook, name)
+            for implementation in hook.get_hookimpls():
+                hook._remove_plugin(implementation.plugin)
+        outcomes = Outcomes()
+        config.pluginmanager.register(outcomes)
+
+        coverage = sys.modules.get("coverage")
+        measurement = coverage.Coverage.current() if coverage else None
+        if measurement is not None:
+            measurement.stop()
+        # The first run's temporary files are as much a cache as any.
+        factory = getattr(config, "_tmp_path_factory", None)
+        if factory is not None:
+            factory._basetemp = Path(tempfile.mkdtemp(dir=os.path.dirname(request.FOLDER))).resolve()
+        return outcomes
+
+
+def _stop_daemon_processes() -> None:
+    """Python does this as it exits, and the child ends without that."""
+    for child in sys.modules["multiprocessing"].active_children():
+        child.terminate()

@@ -1,0 +1,143 @@
+"""A copy of this process as it was after collection, in which tests can be run again with every cache still empty.
+
+The twin itself only sleeps. For each job it forks a child, which does the job and writes its results to a file.
+"""
+
+from __future__ import annotations
+
+import marshal
+import mmap
+import os
+import signal
+import sys
+import time
+import warnings
+from contextlib import suppress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any, BinaryIO
+
+    # It takes a job, and yields one result after another. Both are values that `marshal` can write.
+    Work = Callable[[Any], Iterator[Any]]
+
+_SECONDS_BETWEEN_LOOKS = 0.005
+# A child that is interrupted has this long to tear its fixtures down.
+_SECONDS_TO_STOP = 10
+_FILE_DESCRIPTORS = range(256)
+
+
+class Twin:
+    def __init__(self, work: Work, folder: str) -> None:
+        """Raises OSError if the process cannot be copied."""
+        self._work = work
+        self._results_file = os.path.join(folder, f"results-{os.getpid()}")
+        jobs, self._jobs = _pipe()
+        self._answers, answers = _pipe()
+        between = _fork()
+        if between == 0:
+            try:
+                # After a second fork the twin is no child of pytest's process, so no test can wait for it.
+                if _fork() == 0:
+                    self.close()
+                    self._serve(jobs, answers)
+            finally:
+                os._exit(0)
+        with suppress(ChildProcessError):
+            os.waitpid(between, 0)
+        jobs.close()
+        answers.close()
+
+    def close(self) -> None:
+        """The twin ends when nobody is left to give it a job."""
+        with suppress(OSError):
+            self._jobs.close()
+        self._answers.close()
+
+    def run(self, job: Any, seconds_for_each: list[float]) -> list[Any]:
+        """A child that dies, or that takes too long over its next result, leaves those that it had."""
+        results = []
+        with suppress(OSError, EOFError, ValueError):
+            marshal.dump((job, seconds_for_each), self._jobs)
+            self._jobs.flush()
+            if self._answers.read(1):
+                with open(self._results_file, "rb") as file:
+                    while True:
+                        length = int.from_bytes(file.read(4), "little")
+                        results.append(marshal.loads(file.read(length)))
+        return results
+
+    def _serve(self, jobs: BinaryIO, answers: BinaryIO) -> None:
+        _silence()
+        # The project may have handlers for these. Ctrl-C is for pytest's own process, which then closes the pipe.
+        ignored = {signal.SIGINT: signal.SIG_IGN, signal.SIGCHLD: signal.SIG_DFL, signal.SIGTERM: signal.SIG_DFL}
+        handlers = {number: signal.signal(number, handler) for number, handler in ignored.items()}
+        while True:
+            job, seconds_for_each = marshal.load(jobs)
+            # This memory is shared with the child, which keeps the number of its results in it.
+            progress = memoryview(mmap.mmap(-1, 8)).cast("q")
+            with open(self._results_file, "wb") as results:
+                child = _fork()
+                if child == 0:
+                    for number, handler in handlers.items():
+                        signal.signal(number, handler)
+                    answers.close()
+                    self._do(job, results, progress)
+            _supervise(child, progress, seconds_for_each)
+            answers.write(b".")
+            answers.flush()
+
+    def _do(self, job: Any, results: BinaryIO, progress: memoryview) -> None:
+        try:
+            for result in self._work(job):
+                data = marshal.dumps(result)
+                results.write(len(data).to_bytes(4, "little") + data)
+                results.flush()
+                progress[0] += 1
+        finally:
+            os._exit(0)
+
+
+def _supervise(child: int, progress: memoryview, seconds_for_each: list[float]) -> None:
+    """Waits for the child. A test can hang in it, for instance on a thread that the fork has left behind."""
+    done, deadline = -1, 0.0
+    signals = [signal.SIGKILL, signal.SIGINT]
+    while os.waitpid(child, os.WNOHANG)[0] == 0:
+        if progress[0] != done:
+            done = progress[0]
+            deadline = time.monotonic() + seconds_for_each[min(done, len(seconds_for_each) - 1)]
+        elif time.monotonic() > deadline and signals:
+            os.kill(child, signals.pop())
+            deadline = time.monotonic() + _SECONDS_TO_STOP
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _pipe() -> tuple[BinaryIO, BinaryIO]:
+    reading, writing = os.pipe()
+    return open(reading, "rb"), open(writing, "wb")
+
+
+def _fork() -> int:
+    """Python reseeds `random` in a copy, and warns if there are threads. Neither is wanted here."""
+    random = sys.modules.get("random")
+    state = random.getstate() if random else None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        child = os.fork()
+    if random and child == 0:
+        random.setstate(state)
+    return child
+
+
+def _silence() -> None:
+    """pytest has its own copies of the standard streams, so all that lead to the same places are cut."""
+    streams = []
+    for descriptor in (0, 1, 2):
+        with suppress(OSError):
+            streams.append(os.fstat(descriptor))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in _FILE_DESCRIPTORS:
+        with suppress(OSError):
+            if any(os.path.samestat(os.fstat(descriptor), stream) for stream in streams):
+                os.dup2(nowhere, descriptor)

@@ -1,0 +1,119 @@
+//! Says what a changed file means, besides its effect on those who were seen to use it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::env;
+
+use bstr::ByteSlice;
+use gw_changes::{Head, Objects, Repo};
+use gw_impact::{FileKind, TestMap};
+use gw_project::{
+    Project, RepoPath, Role, is_machine_file, is_package_list, is_shared_settings,
+    settings_for_tests,
+};
+use gw_python::Fingerprint;
+
+use crate::maps::contents::Listed;
+use crate::maps::machine;
+
+/// A larger file is no script, and holds no settings.
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
+pub struct Kinds<'a, 'r> {
+    repo: &'a Repo,
+    project: &'a Project<'r>,
+    listed: &'a Listed,
+    head: Head,
+    machine_inputs: OnceCell<BTreeSet<String>>,
+}
+
+pub fn fingerprint_of_settings(path: &str, bytes: &[u8]) -> Fingerprint {
+    Fingerprint::of(settings_for_tests(RepoPath::new(path), &bytes.to_str_lossy()).as_bytes())
+}
+
+impl<'a, 'r> Kinds<'a, 'r> {
+    /// `listed` are the files of `head`.
+    pub fn new(repo: &'a Repo, project: &'a Project<'r>, listed: &'a Listed, head: &Head) -> Self {
+        Self {
+            repo,
+            project,
+            listed,
+            head: head.clone(),
+            machine_inputs: OnceCell::new(),
+        }
+    }
+
+    pub fn of(&self, path: &str, map: &TestMap) -> FileKind {
+        let role = self.project.role(RepoPath::new(path));
+        if role == Role::Document {
+            return FileKind::Inert;
+        }
+        if map.is_watched() {
+            return self.by_effect(path, role, map);
+        }
+        match role {
+            Role::BuildInput | Role::Ci => FileKind::BuildInput,
+            _ => FileKind::Other,
+        }
+    }
+
+    /// The kernel has shown who opens the file, so only what it does before the test command is in doubt.
+    fn by_effect(&self, path: &str, role: Role, map: &TestMap) -> FileKind {
+        let file = RepoPath::new(path);
+        if role == Role::BuildInput && (is_package_list(file) || is_shared_settings(file)) {
+            // Another commit may be tested with other packages than those that are installed here.
+            let shows_in_packages = self.head == Head::WorkingTree
+                && (is_package_list(file) || self.has_same_settings(path, map));
+            return if shows_in_packages {
+                FileKind::Inert
+            } else {
+                FileKind::BuildInput
+            };
+        }
+        if role == Role::BuildInput || path == gw_files::config::FILE {
+            return FileKind::BuildInput;
+        }
+        // Nothing is left to say what a deleted definition did.
+        let is_gone = !self.listed.contents.contains_key(path);
+        let is_for_machine = is_machine_file(file)
+            || (role == Role::Ci && is_gone)
+            || (!map.has_outline(path) && self.machine_inputs().contains(path));
+        match role {
+            _ if is_for_machine => FileKind::Machine,
+            Role::Ci => FileKind::Inert,
+            _ => FileKind::Other,
+        }
+    }
+
+    fn has_same_settings(&self, path: &str, map: &TestMap) -> bool {
+        let bytes = Objects::new(self.repo).read_at(&self.head, path.into(), MAX_TEXT_BYTES);
+        bytes
+            .is_ok_and(|bytes| map.settings_in(path) == Some(fingerprint_of_settings(path, &bytes)))
+    }
+
+    fn machine_inputs(&self) -> &BTreeSet<String> {
+        self.machine_inputs.get_or_init(|| {
+            // This has the form `owner/name/.github/workflows/tests.yml@refs/heads/main`.
+            let reference = env::var("GITHUB_WORKFLOW_REF").unwrap_or_default();
+            let path = reference
+                .splitn(3, '/')
+                .nth(2)
+                .and_then(|rest| rest.split('@').next());
+            let may_act = |path: &str| {
+                let path = RepoPath::new(path);
+                let is_data = matches!(self.project.role(path), Role::Document | Role::Test);
+                !is_data && !is_package_list(path) && !is_shared_settings(path)
+            };
+            let repository = machine::Repository {
+                files: self.listed.contents.keys().map(String::as_str).collect(),
+                running_workflow: path,
+                may_act: &may_act,
+            };
+            let mut objects = Objects::new(self.repo);
+            machine::inputs(&repository, |path| {
+                let bytes = objects.read_at(&self.head, path.into(), MAX_TEXT_BYTES);
+                bytes.unwrap_or_default().to_str_lossy().into_owned()
+            })
+        })
+    }
+}

@@ -38,6 +38,14 @@ class Function:
         return b"".join(lines)
 
 
+@dataclass(frozen=True)
+class Footprints:
+    # Only those that anything enters are here.
+    functions: list[Function]
+    # A footprint lacks what a child process enters.
+    tests_with_children: set[str]
+
+
 def outermost_functions(node: ast.AST) -> Iterator[Node]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, Node):
@@ -46,8 +54,8 @@ def outermost_functions(node: ast.AST) -> Iterator[Node]:
             yield from outermost_functions(child)
 
 
-def measure_footprints(suite: Suite, source: str) -> list[Function]:
-    """Those of the functions in the folder `source` that anything enters."""
+def measure_footprints(suite: Suite, source: str) -> Footprints:
+    """`source` is the folder of the functions."""
     by_line: dict[tuple[str, int], Function] = {}
     functions = []
     for file in sorted((suite.root / source).rglob("*.py")):
@@ -67,4 +75,5 @@ def measure_footprints(suite: Suite, source: str) -> list[Function]:
                 found.runs_at_import = True
             else:
                 (found.cold if row["kind"] == "cold" else found.warm).add(row["test"])
-    return [function for function in functions if function.cold or function.runs_at_import]
+    with_children = {row["test"] for row in rows if row["kind"] == "cold" and row["has_child"]}
+    return Footprints([it for it in functions if it.cold or it.runs_at_import], with_children)

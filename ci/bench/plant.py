@@ -26,7 +26,7 @@ def candidates(root: Path, source: str) -> Iterator[Bug]:
 
 
 def below_caches(bugs: Sequence[Bug], suite: Suite, source: str) -> list[Bug]:
-    hidden = [it for it in measure_footprints(suite, source) if it.is_below_cache and not it.runs_at_import]
+    hidden = [it for it in measure_footprints(suite, source).functions if it.is_below_cache and not it.runs_at_import]
     lines = {(function.path, line) for function in hidden for line in function.lines}
     return [bug for bug in bugs if bug.kind.is_in_function and (bug.path, bug.line) in lines]
 

@@ -19,6 +19,10 @@ from selector import ReviewGate
 from targets import Targets
 
 
+# A function is listed if its share is this much above that of its cold footprint.
+NOTABLE_EXCESS = 0.3
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("checkout", type=Path, help="a scratch clone of the project")
@@ -27,9 +31,12 @@ def main() -> int:
     parser.add_argument("--programs", type=Path, default=BUILT_PROGRAMS, help="a folder of built programs")
     args = parser.parse_args()
     suite = Suite.open(args.checkout, args.environment)
-    seconds = suite.baseline().seconds
+    footprints = measure_footprints(suite, args.source)
+    # The footprint of a test with a child process is not known, so shares are of the other tests' time.
+    with_children, all_seconds = Targets(footprints.tests_with_children), suite.baseline().seconds
+    seconds = {test: time for test, time in all_seconds.items() if not with_children.runs(test)}
     # A function on one line has no body to add a line to.
-    functions = [it for it in measure_footprints(suite, args.source) if it.node.body[0].lineno > it.node.lineno]
+    functions = [it for it in footprints.functions if it.node.body[0].lineno > it.node.lineno]
 
     missed = 0
     cold_shares, shares, shares_at_import = [], [], []
@@ -49,7 +56,7 @@ def main() -> int:
                 continue
             cold_shares.append(Targets(function.cold).share(seconds))
             shares.append(targets.share(seconds))
-            if shares[-1] > cold_shares[-1] + always + 0.5:
+            if shares[-1] > cold_shares[-1] + always + NOTABLE_EXCESS:
                 print(f"{name}: runs {shares[-1]:.0%}, and its cold footprint is {cold_shares[-1]:.0%}")
 
     below_caches = sum(function.is_below_cache for function in functions)
@@ -58,6 +65,7 @@ def main() -> int:
     print(f"- Their cold footprint: {statistics.mean(cold_shares):.1%}")
     print(f"- Tests that always run, which are a part of the first share: {always:.1%}")
     print(f"- {len(shares_at_import)} that an import runs: {statistics.mean(shares_at_import or [0]):.1%}")
+    print(f"- Tests with a child process, which no share counts: {with_children.share(all_seconds):.1%}")
     return int(missed > 0)
 
 

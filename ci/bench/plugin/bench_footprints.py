@@ -16,6 +16,7 @@ import pytest
 
 SOURCE = os.environ["BENCH_SOURCE"] + os.sep
 entered: set[tuple[str, int]] = set()
+children: list[str] = []
 
 
 def profile(frame: FrameType, event: str, _argument: object) -> None:
@@ -23,13 +24,20 @@ def profile(frame: FrameType, event: str, _argument: object) -> None:
         entered.add((frame.f_code.co_filename, frame.f_code.co_firstlineno))
 
 
+def audit(event: str, _arguments: object) -> None:
+    if event in ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"):
+        children.append(event)
+
+
+sys.addaudithook(audit)
 threading.setprofile(profile)
 sys.setprofile(profile)
 
 
 def write(kind: str, test: str) -> None:
     with Path(os.environ["BENCH_FOOTPRINTS"]).open("a", encoding="utf-8") as file:
-        print(json.dumps({"kind": kind, "test": test, "entered": list(entered.copy())}), file=file)
+        row = {"kind": kind, "test": test, "entered": list(entered.copy()), "has_child": bool(children)}
+        print(json.dumps(row), file=file)
     entered.clear()
 
 
@@ -47,6 +55,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
         cases_by_test[item.nodeid.partition("[")[0]].append(item)
     for test, cases in cases_by_test.items():
         if (child := os.fork()) == 0:
+            children.clear()
             run(cases, None)
             write("cold", test)
             os._exit(0)

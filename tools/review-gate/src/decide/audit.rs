@@ -3,7 +3,7 @@
 use gw_junit::Status;
 use serde::Serialize;
 
-use crate::plan::Audited;
+use crate::plan::{Audited, WhyWhole};
 use crate::test_run::Test;
 use crate::tests_to_run::Membership;
 
@@ -13,6 +13,8 @@ pub struct Audit {
     pub left_out: Vec<String>,
     /// Whether the scope was the whole suite, so that it could miss nothing.
     pub scope_was_whole: bool,
+    #[serde(skip)]
+    pub why_whole: Option<WhyWhole>,
 }
 
 impl Audit {
@@ -24,11 +26,14 @@ impl Audit {
             .iter()
             .any(|test| is_unloaded(test) && scope.has_any_of_file(&test.file));
         let is_shown = |test: &Test| {
-            audited.was_whole || scope.has_test(test) || (is_unloaded(test) && shows_load_error)
+            audited.why_whole.is_some()
+                || scope.has_test(test)
+                || (is_unloaded(test) && shows_load_error)
         };
         let left_out = new_failures.iter().filter(|test| !is_shown(test));
         Self {
-            scope_was_whole: audited.was_whole,
+            scope_was_whole: audited.why_whole.is_some(),
+            why_whole: audited.why_whole.clone(),
             left_out: left_out.map(|test| test.id.clone()).collect(),
         }
     }

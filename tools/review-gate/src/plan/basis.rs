@@ -63,7 +63,7 @@ impl fmt::Display for WhyWhole {
             Self::Asked => f.write_str("that was asked for"),
             Self::Audit => f.write_str("this is an audit"),
             Self::Refresh => f.write_str("--refresh was given"),
-            Self::NoGrounds => f.write_str("nothing shows which tests the change can reach"),
+            Self::NoGrounds => f.write_str("there is no test map; `review-gate record` makes one"),
             Self::UnusableMap(complaint) => f.write_str(&complaint.with_advice()),
             Self::ReachesAll(why) => why.fmt(f),
             Self::UnresolvedBase(why) => f.write_str(why),

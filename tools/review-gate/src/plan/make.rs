@@ -22,7 +22,7 @@ pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
     if facts.is_audit {
         let whole = choose::for_audit(facts, &choice);
         audited = Some(Audited {
-            was_whole: choice.basis.why_whole().is_some(),
+            why_whole: choice.basis.why_whole().cloned(),
             tests: choice.tests,
         });
         choice = whole;

@@ -5,7 +5,7 @@ use std::fmt;
 
 use gw_impact::{Split, Target};
 
-use crate::plan::basis::Basis;
+use crate::plan::basis::{Basis, WhyWhole};
 use crate::plan::router::Routes;
 use crate::plan::shares::Shares;
 use crate::tests_to_run::TestsToRun;
@@ -49,7 +49,7 @@ pub enum Absent {
 #[derive(Debug)]
 pub struct Audited {
     pub tests: TestsToRun,
-    pub was_whole: bool,
+    pub why_whole: Option<WhyWhole>,
 }
 
 /// What the change does to the tests' own files.

@@ -19,11 +19,15 @@ pub fn summary(plan: &Plan, estimate: Option<f64>) -> String {
         Basis::Whole(why) => format!("the whole suite, because {why}"),
     };
     if let Some(shares) = plan.shares() {
-        let left_out = shares.left_out().tests;
-        let all = count(shares.planned.tests + left_out, "test");
-        summary += &format!("; {left_out} of {all} left out");
+        let all = count(shares.planned.tests + shares.left_out().tests, "test");
+        if plan.basis().why_whole().is_none() {
+            summary += &format!("; {} of {all} left out", shares.unreached.tests);
+        }
         if shares.of_other_shards.tests > 0 {
-            summary += &format!(" ({} for other shards)", shares.of_other_shards.tests);
+            summary += &format!(
+                "; {} of {all} are for other shards",
+                shares.of_other_shards.tests
+            );
         }
         if shares.unreached.seconds >= 0.1 {
             summary += &format!(", which saves {:.1} s", shares.unreached.seconds);

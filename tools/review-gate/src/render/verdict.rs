@@ -3,6 +3,7 @@
 use gw_cli::output::{count, printable_lines};
 use gw_cli::style;
 
+use crate::decide::audit::Audit;
 use crate::decide::verdict::{Decision, Verdict};
 use crate::evidence::Evidence;
 use crate::render::failures::{self, messages};
@@ -54,6 +55,10 @@ pub fn explanation(evidence: &Evidence<'_>) -> String {
         .reason
         .clone()
         .unwrap_or_else(|| what_passed(evidence));
+    let folder = evidence.runner.folder.path();
+    if !folder.is_root() && report.verdict == Verdict::NewFailures {
+        text += &format!(". The tests ran in {folder}, so repeat them there");
+    }
     match &evidence.audit {
         Some(audit) if !audit.left_out.is_empty() => {
             text += &format!(
@@ -61,8 +66,13 @@ pub fn explanation(evidence: &Evidence<'_>) -> String {
                 audit.left_out.len()
             );
         }
-        Some(audit) if audit.scope_was_whole => {
-            text += ". The scope is the whole suite, so there was nothing to audit"
+        Some(Audit {
+            why_whole: Some(why),
+            ..
+        }) => {
+            text += &format!(
+                ". There was nothing to audit: the scope is the whole suite, because {why}"
+            );
         }
         Some(_) if !report.verdict.is_undecided() => {
             text += ". The audit passes: the scope would have missed no new failure"
@@ -97,7 +107,12 @@ fn what_passed(evidence: &Evidence<'_>) -> String {
     if let Some(shares) = evidence.plan.shares()
         && !evidence.report.ran_everything
     {
-        text += &format!("; {} left out", shares.left_out().tests);
+        if evidence.plan.basis().why_whole().is_none() {
+            text += &format!("; {} left out", shares.unreached.tests);
+        }
+        if shares.of_other_shards.tests > 0 {
+            text += &format!("; {} for other shards", shares.of_other_shards.tests);
+        }
     }
     if !evidence.report.removed.is_empty() {
         text += &format!(

@@ -7,6 +7,8 @@ mod fair_base;
 mod hazards;
 mod in_ci;
 mod job_summary;
+mod once_only;
+mod outside;
 mod own_code;
 mod random_edits;
 mod recording;

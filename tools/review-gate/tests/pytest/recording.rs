@@ -9,12 +9,12 @@ const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
 #[test]
 fn it_says_what_always_runs_and_names_the_fixture() {
     let fixture = "import subprocess, pytest\n@pytest.fixture(scope='session', autouse=True)\n\
-                   def require_git(): subprocess.run(['git', '--version'])\n";
+                   def require_git(): subprocess.run(['git', 'status'])\n";
     let project = shop::shop(&[("conftest.py", fixture)]);
     project
         .run("review-gate", &["record"])
         .says("100% of the suite's time will run on every change")
-        .says("started a process, in the shared fixture `require_git`");
+        .says("asks git about the repository, in the shared fixture `require_git`");
 }
 
 #[test]
@@ -125,5 +125,5 @@ fn what_the_test_command_builds_is_an_input() {
     record(&project, &[]);
     assert!(targets(&project, &[]).is_empty());
     project.write("rate.md", "2");
-    assert_eq!(targets(&project, &[]), [TEST]);
+    assert_eq!(targets(&project, &[]), ["."]);
 }

@@ -134,10 +134,6 @@ fn a_map_that_does_not_fit_runs_everything_and_says_why() {
     std::fs::write(&file, map).unwrap();
     project.set("REGION", "north");
     assert_whole(&project, &[&flag], "another value of REGION");
-    let packages = project.outside("site-packages");
-    std::fs::create_dir_all(packages.join("extra-1.0.dist-info")).unwrap();
-    project.set("PYTHONPATH", packages);
-    assert_whole(&project, &[&flag], "lacked extra-1.0");
 }
 
 #[test]
@@ -150,20 +146,6 @@ fn a_map_is_good_in_another_folder_with_no_history() {
         project.path(".git/gatewright/test-map").display()
     );
     assert_eq!(targets(&elsewhere, &[&map]), [GROSS]);
-}
-
-#[test]
-fn a_file_that_nothing_read_runs_everything_unless_it_is_inert() {
-    let project = recorded(&[(".gatewright.yml", "review-gate: {inert: ['logo/**']}\n")]);
-    project.write("logo/shop.dat", "x");
-    project.write("README.md", "x");
-    assert!(targets(&project, &[]).is_empty());
-    project.write("rates.dat", "x");
-    assert_whole(
-        &project,
-        &[],
-        "rates.dat was added, and nothing was seen to read it",
-    );
 }
 
 #[test]
@@ -235,10 +217,10 @@ fn pytest_reads_the_arguments_file_and_an_empty_selection_runs_one_test() {
 
 #[test]
 fn an_audit_fails_on_a_failure_that_the_selection_leaves_out() {
-    // The second test needs what the first one leaves in the process, which no map can see.
-    let tests = "import os\nfrom shop.price import gross\n\
-                 def test_first(): os.environ['GROSS'] = str(gross(1))\n\
-                 def test_second(): assert os.environ['GROSS'] == '2'\n";
+    // The second test needs what the first one leaves outside the repository, which no map can see.
+    let tests = "from pathlib import Path\nfrom shop.price import gross\n\
+                 def test_first(): Path('../gross').write_text(str(gross(1)))\n\
+                 def test_second(): assert Path('../gross').read_text() == '2'\n";
     let project = recorded(&[(shop::TEST, tests)]);
     project.write(shop::SOURCE, PRICES.replace(" ct", " c"));
     assert_eq!(
@@ -272,7 +254,7 @@ fn a_test_that_fails_only_without_the_others_is_judged_among_them() {
 #[test]
 fn history_estimates_each_commit() {
     let project = unrecorded(&[]);
-    for path in ["README.md", "requirements.txt"] {
+    for path in ["README.md", "Makefile"] {
         project.write(path, "x\n");
         project.commit();
     }

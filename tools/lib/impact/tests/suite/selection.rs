@@ -1,7 +1,7 @@
 //! Which tests each kind of fact makes a change reach.
 
 use gw_impact::{Earlier, Reason, State, TestMap, Trace};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::shop::{PRICES, files, map_with, recording, test};
 

@@ -16,6 +16,7 @@ from _gatewright.recorder.spy import Patches, PathSpy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import FrameType
     from typing import Any
 
     from _gatewright.recorder.audit import AuditEvents
@@ -77,7 +78,8 @@ class FileWatcher:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(path)
-        if not flags & _REPLACES_CONTENT:
+        # Each use of a line is noted, so the one time that its file is opened must not look like a cache's.
+        if not flags & _REPLACES_CONTENT and not (path.endswith(".py") and _is_for_linecache()):
             self._read(path)
 
     def _remember(self, file: Any) -> None:
@@ -160,6 +162,15 @@ class FileWatcher:
         for name in names:
             # For Python source, being checked means only that it exists.
             self._ledger.note("read" if name.endswith(".py") else "checked", path + os.sep + name)
+
+
+def _is_for_linecache() -> bool:
+    frame: FrameType | None = _getframe(1)
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    if frame is not None and frame.f_globals.get("__name__") == "tokenize":
+        frame = frame.f_back
+    return frame is not None and frame.f_globals.get("__name__") == "linecache"
 
 
 def _input_path(file: Any) -> str | None:

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from _gatewright.recorder.facts import Fact, Kind, Line, Tally
     from _gatewright.recorder.sources import Sources
 
+# A module loads only once, but each import of it is seen, and the map leads from there to all that it loads.
+_OF_LOADING = ("loaded", "imported")
+
 
 class LoadingModule:
     __slots__ = ("code", "frame", "instruction", "outer", "trace")
@@ -76,7 +79,7 @@ class Ledger:
 
     def _credit_actor(self, fact: Fact) -> None:
         self.current.add(fact)
-        if self.current.is_tallied:
+        if self.current.is_tallied and fact[0] not in _OF_LOADING:
             self._tally[fact] += 1
 
     def _credit(self, fact: Fact, own_frame: FrameType | None) -> None:

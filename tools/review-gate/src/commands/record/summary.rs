@@ -30,6 +30,17 @@ pub struct Summary {
 
 const SHOWN_CAUSES: usize = 5;
 
+/// A map's faults need no advice here, since this command has just replaced it.
+fn without_advice(why: &WhyWhole) -> String {
+    match why {
+        WhyWhole::UnusableMap(complaint) if complaint.problem == MapProblem::Missing => {
+            "there was no map yet".into()
+        }
+        WhyWhole::UnusableMap(complaint) => complaint.to_string(),
+        other => other.to_string(),
+    }
+}
+
 impl Summary {
     pub fn print(&self, common: &Common) -> Result<()> {
         let (line, rows) = (self.line(), self.rows());
@@ -72,15 +83,8 @@ impl Summary {
         text
     }
 
-    /// A map's faults need no advice here, since this command has just replaced it.
     fn whole_because(&self) -> Option<String> {
-        Some(match self.why_whole.as_ref()? {
-            WhyWhole::UnusableMap(complaint) if complaint.problem == MapProblem::Missing => {
-                "there was no map yet".into()
-            }
-            WhyWhole::UnusableMap(complaint) => complaint.to_string(),
-            other => other.to_string(),
-        })
+        self.why_whole.as_ref().map(without_advice)
     }
 
     fn line(&self) -> String {
@@ -96,8 +100,14 @@ impl Summary {
             );
         }
         match &self.audit {
-            Some(audit) if audit.scope_was_whole => {
-                line + ". The earlier map would have left nothing out"
+            Some(Audit {
+                why_whole: Some(why),
+                ..
+            }) => {
+                line + &format!(
+                    ". There was nothing to audit, because {}",
+                    without_advice(why)
+                )
             }
             Some(audit) if audit.left_out.is_empty() => {
                 line + ". The audit passes: the earlier map would have missed no failure"

@@ -1,0 +1,98 @@
+//! What a recording learns by running the tests again, and what that must leave alone.
+
+use serde_json::json;
+
+use crate::shop::*;
+
+const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+const CACHED: &str =
+    "import functools\ndef load(): return 1\nrate = functools.lru_cache(lambda: load())\n";
+
+fn user_of_cache(name: &str) -> (String, &'static str) {
+    let text = "from shop import price\ndef test_rate(): assert price.rate() == 1\n";
+    (format!("tests/test_{name}.py"), text)
+}
+
+#[test]
+fn every_user_of_a_cache_is_reached_in_a_long_run_and_with_workers() {
+    let bystanders: String = (0..30)
+        .map(|it| format!("def test_{it}(): pass\n"))
+        .collect();
+    let users = ["b", "m", "y"].map(user_of_cache);
+    for options in [&[][..], &["--", "-p", "xdist.plugin", "-n2"]] {
+        let mut files = vec![(SOURCE, CACHED), (TEST, bystanders.as_str())];
+        files.extend(users.iter().map(|(path, text)| (path.as_str(), *text)));
+        files.extend([("tests/test_a.py", OTHER.1), ("tests/test_z.py", OTHER.1)]);
+        let project = shop(&files);
+        record(&project, options);
+        project.write(SOURCE, CACHED.replace("return 1", "return 2"));
+        let selected = targets(&project, options);
+        for (path, _) in &users {
+            assert!(
+                holds(&selected, &format!("{path}::test_rate")),
+                "{selected:?}"
+            );
+        }
+        assert!(!holds(&selected, "tests/test_a.py::test_other"));
+        assert!(!holds(&selected, "tests/test_z.py::test_other"));
+    }
+}
+
+#[test]
+fn a_cache_that_collection_fills_reaches_the_tests_that_use_it() {
+    let fills = "from shop import price\nFIRST = price.rate()\ndef test_first(): assert FIRST\n";
+    let (path, text) = user_of_cache("z");
+    let project = shop(&[(SOURCE, CACHED), (TEST, fills), (&path, text), OTHER]);
+    record(&project, &[]);
+    project.write(SOURCE, CACHED.replace("return 1", "return 2"));
+    assert_eq!(targets(&project, &[]), [TEST, &path]);
+}
+
+#[test]
+fn a_test_brings_along_the_one_of_another_file_that_it_needs() {
+    let first = "from shop import price\ndef test_open(): price.CARTS.append(price.rate())\n";
+    let second = "from shop import price\ndef test_close(): assert price.CARTS == [price.one()]\n";
+    let source = "CARTS = []\ndef rate(): return 1\ndef one(): return +1\n";
+    let project = shop(&[
+        (SOURCE, source),
+        ("tests/test_p.py", first),
+        (TEST, second),
+        OTHER,
+    ]);
+    record(&project, &[]);
+    for edit in ["return 1", "return +1"] {
+        project.write(SOURCE, source.replace(edit, "return 2"));
+        assert_eq!(targets(&project, &[]), ["tests/test_p.py", TEST]);
+    }
+}
+
+#[test]
+fn a_test_that_fails_only_when_repeated_or_recorded_is_not_red_and_always_runs() {
+    let only_once = "import os\ndef test_once(): os.mkdir('../made')\n";
+    let only_unwatched = "import os\ndef test_plain(): assert type(os.stat) is type(len)\n";
+    for test in [only_once, only_unwatched] {
+        let project = shop(&[(TEST, test), OTHER]);
+        let answer = record(&project, &["--block", "--junitxml=../all.xml"]).json();
+        assert_eq!(answer["failed"], json!([]));
+        assert!(!project.read("../all.xml").contains("<failure"));
+        assert_eq!(targets(&project, &[]), [TEST]);
+    }
+}
+
+#[test]
+fn a_failure_that_an_earlier_test_causes_stays_red() {
+    let tests = "SEEN = []\ndef test_a(): SEEN.append(1)\ndef test_b(): assert not SEEN\n";
+    let project = shop(&[(TEST, tests)]);
+    project.run("review-gate", &["record", "--block"]).exits(1);
+}
+
+#[test]
+fn a_repeat_tears_its_fixtures_down_and_shows_in_no_report() {
+    let fixture = "import pytest\ndef log(word): print(word, file=open('../log', 'a'), end=' ')\n\
+                   @pytest.fixture(scope='session', autouse=True)\n\
+                   def server():\n    log('up')\n    yield\n    log('down')\n\
+                   def pytest_runtest_logreport(report): report.when == 'call' and log('report')\n";
+    let project = shop(&[("conftest.py", fixture)]);
+    record(&project, &[]);
+    assert_eq!(project.read("../log"), "up report down up down ");
+}

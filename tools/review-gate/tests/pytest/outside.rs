@@ -1,0 +1,95 @@
+//! Child processes, packages, settings and CI files count by what they do to the tests.
+
+use crate::shop::*;
+
+const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+const EVERYTHING: [&str; 1] = ["."];
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_child_is_reached_by_what_it_loads_and_by_nothing_else() {
+    let test = "import subprocess, sys\n\
+                def test_child(): subprocess.run([sys.executable, '-c', 'import shop.price'], env={}, check=True)\n";
+    let project = shop(&[(TEST, test), ("shop/text.py", ""), OTHER]);
+    record(&project, &[]);
+    project.write("shop/text.py", "UNIT = 'ct'\n");
+    assert!(targets(&project, &[]).is_empty());
+    project.write(SOURCE, BREAK);
+    assert_eq!(targets(&project, &[]), [TEST]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_runs_everything_only_if_it_can_affect_every_test() {
+    let workflow = |step: &str| format!("on: push\njobs: {{a: {{steps: [run: {step}]}}}}\n");
+    let (tests, site) = (
+        workflow("sh ci/set-up.sh && review-gate run"),
+        workflow("mkdocs build"),
+    );
+    let files = [
+        (
+            ".github/workflows/site.yml",
+            site.as_str(),
+            "# More.",
+            false,
+        ),
+        (".github/workflows/tests.yml", &tests, "# More.", true),
+        ("ci/set-up.sh", "", "apt-get install locales", true),
+        ("ci/release.sh", "", "twine upload", false),
+        ("compose.yml", "", "services: {}", true),
+        ("mkdocs.yml", "", "theme: plain", false),
+        ("requirements.txt", "", "sphinx", false),
+        ("pyproject.toml", "[project]\n", "[tool.ruff]", false),
+        (
+            "pyproject.toml",
+            "[project]\n",
+            "[tool.pytest.ini_options]",
+            true,
+        ),
+    ];
+    let project = shop(&files.map(|(path, text, ..)| (path, text)));
+    record(&project, &[]);
+    for (path, text, more, runs_everything) in files {
+        project.write(path, format!("{text}{more}\n"));
+        let expected = if runs_everything {
+            &EVERYTHING[..]
+        } else {
+            &[]
+        };
+        assert_eq!(targets(&project, &[]), expected, "{path}");
+        project.write(path, text);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_nobody_opens_reaches_the_users_of_built_files_unless_it_is_inert() {
+    let reads = "def test_built(): assert open('build/rates.txt').read()\n";
+    let config = (".gatewright.yml", "review-gate: {inert: ['logo/**']}\n");
+    let project = shop(&[config, (TEST, reads), ("build/rates.txt", "1"), OTHER]);
+    record(&project, &[]);
+    project.write("logo/shop.dat", "x");
+    assert!(targets(&project, &[]).is_empty());
+    project.write("rates.proto", "x");
+    assert_eq!(targets(&project, &[]), [TEST]);
+}
+
+#[test]
+fn a_release_reaches_the_tests_that_have_the_package_in_reach() {
+    let mut project = shop(&[(TEST, "import slug\ndef test_slug(): pass\n"), OTHER]);
+    project.set("PYTHONPATH", project.outside("site"));
+    let install = |name: &str, version: &str, code: &str| {
+        let folder = format!("../site/{name}-{version}.dist-info");
+        project.write(format!("{folder}/RECORD"), format!("{name}.py,,\n"));
+        project.write(format!("../site/{name}.py"), code);
+    };
+    install("slug", "1.0", "import letters\n");
+    install("letters", "1.0", "");
+    record(&project, &[]);
+    install("lint", "1.0", "");
+    assert!(targets(&project, &[]).is_empty());
+    install("letters", "2.0", "");
+    assert_eq!(targets(&project, &[]), [TEST]);
+    assert_eq!(record(&project, &[]).json()["tests_recorded"], 1);
+    assert!(targets(&project, &[]).is_empty());
+}

@@ -54,8 +54,18 @@ def outermost_functions(node: ast.AST) -> Iterator[Node]:
             yield from outermost_functions(child)
 
 
-def measure_footprints(suite: Suite, source: str) -> Footprints:
-    """`source` is the folder of the functions."""
+def run_each_test_first(suite: Suite, source: str) -> str:
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as report:
+        variables = {"BENCH_FOOTPRINTS": report.name, "BENCH_SOURCE": str(suite.root / source)}
+        done = suite.run_with_plugin("bench_footprints", [], None, **variables)
+        text = report.read()
+    if '"cold"' not in text:
+        raise SystemExit(f"no test ran; make `python -m pytest` work in {suite.root}:\n{last_words(done)}")
+    return text
+
+
+def measure_footprints(suite: Suite, source: str, kept: Path | None = None) -> Footprints:
+    """`source` is the folder of the functions. The measurement is slow, so it is taken from `kept` if that has it."""
     by_line: dict[tuple[str, int], Function] = {}
     functions = []
     for file in sorted((suite.root / source).rglob("*.py")):
@@ -63,12 +73,10 @@ def measure_footprints(suite: Suite, source: str) -> Footprints:
             functions.append(function := Function(file.relative_to(suite.root).as_posix(), node))
             by_line.update({(str(file), line): function for line in function.lines})
 
-    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as report:
-        variables = {"BENCH_FOOTPRINTS": report.name, "BENCH_SOURCE": str(suite.root / source)}
-        done = suite.run_with_plugin("bench_footprints", [], None, **variables)
-        rows = [json.loads(line) for line in report]
-    if not any(row["kind"] == "cold" for row in rows):
-        raise SystemExit(f"no test ran; make `python -m pytest` work in {suite.root}:\n{last_words(done)}")
+    text = kept.read_text() if kept and kept.exists() else run_each_test_first(suite, source)
+    if kept:
+        kept.write_text(text)
+    rows = [json.loads(line) for line in text.splitlines()]
     for row in rows:
         for found in filter(None, (by_line.get((file, line)) for file, line in row["entered"])):
             if row["kind"] == "import":

@@ -29,9 +29,10 @@ def main() -> int:
     parser.add_argument("environment", type=Path, help="a virtual environment with an editable install of it")
     parser.add_argument("--source", default="src", help="the folder of the functions to edit (default: src)")
     parser.add_argument("--programs", type=Path, default=BUILT_PROGRAMS, help="a folder of built programs")
+    parser.add_argument("--keep", type=Path, help="a file that keeps the footprints for later runs in this checkout")
     args = parser.parse_args()
     suite = Suite.open(args.checkout, args.environment)
-    footprints = measure_footprints(suite, args.source)
+    footprints = measure_footprints(suite, args.source, args.keep)
     # The footprint of a test with a child process is not known, so shares are of the other tests' time.
     with_children, all_seconds = Targets(footprints.tests_with_children), suite.baseline().seconds
     seconds = {test: time for test, time in all_seconds.items() if not with_children.runs(test)}

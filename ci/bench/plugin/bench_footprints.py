@@ -1,27 +1,30 @@
 """A pytest plugin that writes which functions each test enters, to the file named by $BENCH_FOOTPRINTS.
 
 Each test function runs in a fork of its own, right after collection, which gives its *cold* footprint. Then they all
-run as usual, which gives the *warm* one. This shares no code with the recorder, whose yardstick it is.
+run as usual, which gives the *warm* one. This shares no code with the recorder, whose yardstick it is. It needs
+Python 3.12 or later.
 """
 
 import json
 import os
 import sys
-import threading
 from collections import defaultdict
 from pathlib import Path
-from types import FrameType
+from types import CodeType
+from typing import Any
 
 import pytest
 
+monitoring: Any = vars(sys)["monitoring"]
 SOURCE = os.environ["BENCH_SOURCE"] + os.sep
 entered: set[tuple[str, int]] = set()
 children: list[str] = []
 
 
-def profile(frame: FrameType, event: str, _argument: object) -> None:
-    if event == "call" and frame.f_code.co_filename.startswith(SOURCE) and frame.f_code.co_name != "<module>":
-        entered.add((frame.f_code.co_filename, frame.f_code.co_firstlineno))
+def started(code: CodeType, _offset: int) -> Any:
+    if code.co_filename.startswith(SOURCE) and code.co_name != "<module>":
+        entered.add((code.co_filename, code.co_firstlineno))
+    return monitoring.DISABLE
 
 
 def audit(event: str, _arguments: object) -> None:
@@ -30,8 +33,10 @@ def audit(event: str, _arguments: object) -> None:
 
 
 sys.addaudithook(audit)
-threading.setprofile(profile)
-sys.setprofile(profile)
+monitoring.use_tool_id(monitoring.PROFILER_ID, "footprints")
+monitoring.register_callback(monitoring.PROFILER_ID, monitoring.events.PY_START, started)
+monitoring.register_callback(monitoring.PROFILER_ID, monitoring.events.PY_RESUME, started)
+monitoring.set_events(monitoring.PROFILER_ID, monitoring.events.PY_START | monitoring.events.PY_RESUME)
 
 
 def write(kind: str, test: str) -> None:
@@ -39,11 +44,11 @@ def write(kind: str, test: str) -> None:
         row = {"kind": kind, "test": test, "entered": list(entered.copy()), "has_child": bool(children)}
         print(json.dumps(row), file=file)
     entered.clear()
+    monitoring.restart_events()
 
 
 def run(cases: list[pytest.Item], after: pytest.Item | None) -> None:
     for case, following in zip(cases, [*cases[1:], after], strict=True):
-        sys.setprofile(profile)
         case.config.hook.pytest_runtest_protocol(item=case, nextitem=following)
 
 

@@ -16,6 +16,7 @@ mod table;
 
 use crate::graph::GraphBuilder;
 use crate::map::TestMap;
+use crate::node::Node;
 use crate::packed::{self, Packed};
 use crate::surroundings::Surroundings;
 use crate::unusable::Unusable;
@@ -33,6 +34,9 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
         carried::add(&mut graph, &mut table, earlier)?;
     }
     derived::add(&mut graph, &mut table);
+
+    // A change can start from the session, whether or not anything leads there.
+    graph.id(&Node::Session);
 
     let mut outlines = Packed::default();
     for module in &table.parsed {

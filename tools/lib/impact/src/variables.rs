@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use gw_python::Fingerprint;
 use serde::{Deserialize, Serialize};
 
+use crate::node::{Node, Unnamed};
+
 /// Each variable's value, by its name.
 pub type Environment = BTreeMap<String, String>;
 
@@ -20,7 +22,7 @@ const OWN_NAMES: [&str; 1] = ["PYTHONPATH"];
 
 /// CI systems describe each job in variables that start so. Libraries read them to label a report or
 /// a release, and they differ between any two jobs.
-const JOB_PREFIXES: [&str; 12] = [
+const JOB_PREFIXES: [&str; 13] = [
     "ACTIONS_",
     "BITBUCKET_",
     "BUILDKITE_",
@@ -32,6 +34,7 @@ const JOB_PREFIXES: [&str; 12] = [
     "GIT_BRANCH",
     "JOB_",
     "RUNNER_",
+    "STATS_",
     "TRAVIS_",
 ];
 
@@ -54,6 +57,42 @@ const JOB_NAMES: [&str; 16] = [
     "USERPROFILE",
     "XDG_RUNTIME_DIR",
 ];
+
+/// Python and the C library read these by themselves, where no recorder sees it. Two are prefixes.
+const READ_BY_THE_RUNTIME: [&str; 11] = [
+    "LANG",
+    "LC_",
+    "LD_",
+    "PYTHONDEVMODE",
+    "PYTHONIOENCODING",
+    "PYTHONOPTIMIZE",
+    "PYTHONSAFEPATH",
+    "PYTHONUTF8",
+    "PYTHONWARNINGS",
+    "PYTHON_GIL",
+    "TZ",
+];
+
+/// The recorder gives this name to a copy of the environment, or any other look at all of it.
+const ANY_VARIABLE: &str = "*";
+
+/// What differs when this variable does.
+pub(crate) fn nodes(name: &str) -> Vec<Node> {
+    let mut nodes = vec![Node::Variable(name.to_owned())];
+    // Nothing shows which variables are read from a copy, or by a child.
+    if !describes_the_job(name) {
+        nodes.extend([
+            Node::Variable(ANY_VARIABLE.into()),
+            Node::Any(Unnamed::Child),
+        ]);
+    }
+    let is_named =
+        |known: &&str| name == *known || (known.ends_with('_') && name.starts_with(known));
+    if READ_BY_THE_RUNTIME.iter().any(is_named) {
+        nodes.push(Node::Session);
+    }
+    nodes
+}
 
 pub(crate) fn is_own(name: &str) -> bool {
     OWN_NAMES.contains(&name) || OWN_PREFIXES.iter().any(|it| name.starts_with(it))

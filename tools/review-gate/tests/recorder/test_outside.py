@@ -82,8 +82,8 @@ def test_a_scan_may_take_each_entrys_size_and_a_walk_takes_none(project, shop):
     assert "data/rates.txt" not in project.paths(trace, "checked")
 
 
-def test_a_variable_counts_if_it_is_looked_up_and_not_if_it_is_copied(project, shop):
-    assert project.trace_of(shop.settings).values("variables") == {"REGION", "DEBUG", "PATH"}
+def test_a_variable_counts_by_name_if_it_is_looked_up_and_not_if_it_is_copied(project, shop):
+    assert project.trace_of(shop.settings).values("variables") == {"REGION", "DEBUG", "PATH", "*"}
 
 
 def test_an_import_that_fails_is_noted(project, shop):

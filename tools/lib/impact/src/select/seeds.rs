@@ -90,11 +90,7 @@ impl Seeds {
     pub fn add_installed(&mut self, map: &TestMap, now: &Installed) {
         for name in map.surroundings.variables.differing(&now.variables) {
             let cause = format!("the variable {name} has another value").into();
-            self.add([Node::Variable(name.to_owned())], &cause);
-            // Nothing shows which of its variables a child reads.
-            if !variables::describes_the_job(name) {
-                self.add([Node::Any(Unnamed::Child)], &cause);
-            }
+            self.add(variables::nodes(name), &cause);
         }
         for (package, cause) in map.surroundings.differing_packages(&now.packages) {
             let cause: Arc<str> = cause.into();

@@ -85,10 +85,18 @@ fn a_variable_reaches_its_readers_unless_it_is_the_gates_or_describes_the_job() 
         ("variables", "PYTEST_CURRENT_TEST", "a", ""),
         ("variables_of_library", "REGION", "south", "test_gross"),
         ("variables_of_library", "GITHUB_SHA", "abc", ""),
+        ("variables", "TZ", "UTC", "everything"),
+        ("copy", "UNSET", "", "test_gross"),
+        ("copy", "GITHUB_SHA", "abc", ""),
         ("started_process", "UNSET", "", "test_gross"),
         ("started_process", "GITHUB_SHA", "abc", ""),
     ] {
-        let map = map_with(json!({kind: [name]}));
+        let read = if kind == "copy" {
+            json!({"variables": ["*"]})
+        } else {
+            json!({kind: [name]})
+        };
+        let map = map_with(read);
         assert!(!map.to_bytes().unwrap().windows(5).any(|it| it == b"north"));
         let mut now = installed();
         now.variables.insert(name.into(), value.into());

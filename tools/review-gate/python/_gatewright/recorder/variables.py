@@ -1,4 +1,4 @@
-"""Notes the environment variables that are looked up by name."""
+"""Notes the environment variables that are looked up by name, and who lists them all."""
 
 from __future__ import annotations
 
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
     from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
+
+# This stands for every variable but those that describe a CI job. `lib/impact/src/variables.rs` is the other end.
+ANY_VARIABLE = "*"
 
 
 class VariableWatcher:
@@ -42,6 +45,7 @@ class VariableWatcher:
     def _listed(self, environment: Any) -> Iterator[Any]:
         names = list(self._list_names(environment))
         self._yet_to_copy = names[::-1]
+        self._note(ANY_VARIABLE)
         return iter(names)
 
     def _looked_up(self, _environment: object, name: object) -> None:
@@ -50,10 +54,12 @@ class VariableWatcher:
             del self._yet_to_copy[-1:]
             return
         self._yet_to_copy = []
-        if not isinstance(name, (str, bytes)):
-            return
+        if isinstance(name, (str, bytes)):
+            self._note(fsdecode(name))
+
+    def _note(self, name: str) -> None:
         caller = self._callers.of_this_call()
         if caller == "project":
-            self._ledger.note("variables", fsdecode(name))
+            self._ledger.note("variables", name)
         elif caller == "library":
-            self._ledger.note("variables_of_library", fsdecode(name))
+            self._ledger.note("variables_of_library", name)

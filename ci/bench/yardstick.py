@@ -18,7 +18,6 @@ from replay import BUILT_PROGRAMS
 from selector import ReviewGate
 from targets import Targets
 
-
 # A function is listed if its share is this much above that of its cold footprint.
 NOTABLE_EXCESS = 0.3
 

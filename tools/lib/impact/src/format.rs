@@ -1,9 +1,8 @@
 //! The map's file: a line that names the format and its version, a CRC-32, and then the map in
 //! postcard's encoding.
 
-use crate::map::TestMap;
+use crate::map::{Prerequisites, TestMap};
 use crate::packed;
-use crate::prerequisites::Prerequisites;
 use crate::setup::Setup;
 use crate::surroundings::Surroundings;
 use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};

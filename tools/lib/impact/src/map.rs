@@ -10,7 +10,6 @@ use crate::node::{FileId, Node};
 use crate::outline::Outline;
 use crate::packages::Package;
 use crate::packed::Packed;
-use crate::prerequisites::Prerequisites;
 use crate::recording::{Module, Suite};
 use crate::setup::Setup;
 use crate::surroundings::Surroundings;
@@ -90,6 +89,15 @@ pub struct Test {
     pub cases: u32,
     pub seconds: f32,
     pub state: State,
+}
+
+/// A test passes only after these earlier ones.
+///
+/// They are positions in the map's list of tests. An earlier test may have needs of its own.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Prerequisites {
+    pub test: u32,
+    pub earlier: Vec<u32>,
 }
 
 pub(crate) fn tests_of(sorted: &[Test], file: FileId) -> &[Test] {

@@ -1,17 +1,8 @@
 //! The tests that pass only after earlier ones, which they therefore bring along.
 
-use serde::{Deserialize, Serialize};
-
-use crate::map::TestMap;
+use crate::map::{Prerequisites, TestMap};
 use crate::reason::Reason;
 use crate::targets::Targets;
-
-/// These are positions in the map's list of tests. An earlier test may have needs of its own.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Prerequisites {
-    pub test: u32,
-    pub earlier: Vec<u32>,
-}
 
 impl TestMap {
     /// Adds to `targets` all that they need. Reading a map checks that each such test exists.

@@ -146,7 +146,7 @@ mod tests {
             ("Makefile", "check:\n\treview-gate run"),
             ("README.md", "site.sh"),
             ("ci/locales.sh", ""),
-            ("compose.yml", "volumes: [./db/schema.sql:/schema.sql]"),
+            ("compose.yml", "volumes: [./db/schema.sql:/init.sql]"),
             ("db/schema.sql", ""),
             ("tests/schema.sql", ""),
             ("site.sh", ""),

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use crate::build::inputs::Earlier;
 use crate::build::table::Table;
 use crate::graph::{Edge, GraphBuilder};
-use crate::map::{Content, TestMap};
+use crate::map::{Content, Prerequisites, TestMap};
 use crate::node::{FileId, ItemId, Node};
-use crate::prerequisites::Prerequisites;
 use crate::targets::State;
 use crate::unusable::Unusable;
 

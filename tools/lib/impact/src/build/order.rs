@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
+use crate::map::Prerequisites;
 use crate::node::Node;
-use crate::prerequisites::Prerequisites;
 use crate::recording::{NeedSeen, Process, Recording};
 
 /// Makes the nodes for the stretches of one process.

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use gw_python::{Definitions, Kind};
 
 use crate::build::inputs::Inputs;
-use crate::map::{File, PytestRole, Test, tests_of};
+use crate::map::{File, Prerequisites, PytestRole, Test, tests_of};
 use crate::node::{FileId, ItemId, Node};
 use crate::outline::Outline;
-use crate::prerequisites::Prerequisites;
 use crate::recording::{Actor, Module, Suite};
 use crate::targets::{State, Target};
 

@@ -14,6 +14,6 @@ pub use changes::Describer;
 pub use consult::{Consultation, of_any_environment};
 pub use contents::Listed;
 pub use file::{MapFile, check_replaceable};
-pub use recording::{Sources, recording_of};
+pub use recording::{Sources, add_links, recording_of};
 pub use scored::scored_modules;
 pub use setup::{Probed, probe};

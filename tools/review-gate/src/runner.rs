@@ -120,6 +120,7 @@ impl Runner {
             selection: job.tests.picked(),
             junit_file: &report,
             bytecode_cache: self.bytecode_cache.as_deref(),
+            timeout: self.timeout,
             load_into_pytest: plugin == Plugin::Load,
         };
         let left = request.attach_to(&mut command, scratch.path())?;

@@ -29,7 +29,6 @@ const LISTS_OF_PACKAGES: &[&str] = &[
 /// Docker Compose and other CI systems than GitHub's find these by name. Each starts a file's name.
 const MACHINE_FILES: &[&str] = &[
     ".drone.",
-    ".env",
     ".gitlab-ci",
     ".travis.",
     ".woodpecker",
@@ -59,7 +58,8 @@ pub fn is_machine_file(path: RepoPath<'_>) -> bool {
     let name = path.name().to_lowercase();
     let is_within = |folder: &&str| path.is_within(RepoPath::new(folder));
     !name.ends_with(".py")
-        && (MACHINE_FILES.iter().any(|start| name.starts_with(start))
+        && (name == ".env"
+            || MACHINE_FILES.iter().any(|start| name.starts_with(start))
             || MACHINE_FOLDERS.iter().any(is_within))
 }
 

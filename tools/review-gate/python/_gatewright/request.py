@@ -6,6 +6,7 @@ Every Python process of a run imports this module, so it imports nothing that Py
 from __future__ import annotations
 
 import os
+import time
 
 FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -55,3 +56,8 @@ def leave_mark(stage: str) -> None:
     except OSError:
         # A child of a test may have no right to do this. Without a mark, more counts for the whole session.
         pass
+
+
+def is_time_short() -> bool:
+    """Whether a recording must wind up now, so as to end within the user's time limit."""
+    return "wind_up_at" in _ENTRIES and time.time() > float(_ENTRIES["wind_up_at"][0])

@@ -98,7 +98,8 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     if split.is_some() {
         others = left_to_others(&head, &plan)?;
     }
-    let recording = maps::recording_of(run, others)?;
+    let mut recording = maps::recording_of(run, others)?;
+    maps::add_links(&mut recording, &checkout, &listed);
     if let Some(why) = recording.why_unwatched() {
         output::warning(&format!(
             "the kernel did not show which files were opened, because {why}; so tests that start a \

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, bail};
+use gw_changes::path_from_root;
 use gw_impact::{
     Content, Origin, Recording, SourceFile, State, Target, TestMap, TestResult, Trace,
 };
@@ -243,4 +244,25 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         results,
         unwatched_because: run.observed.unwatched_because,
     })
+}
+
+/// The kernel names only the file at the end of a link. Whoever opened that may have gone through the link.
+pub fn add_links(recording: &mut Recording, root: &Path, listed: &Listed) {
+    let mut links_by_target: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+    for link in &listed.symlinks {
+        links_by_target
+            .entry(path_from_root(root, &root.join(link)))
+            .or_default()
+            .push(link);
+    }
+    for trace in &mut recording.traces {
+        for paths in [&mut trace.read_by_child, &mut trace.read_by_library] {
+            let links = paths
+                .iter()
+                .filter_map(|path| links_by_target.get(path))
+                .flatten();
+            let links: Vec<String> = links.map(ToString::to_string).collect();
+            paths.extend(links);
+        }
+    }
 }

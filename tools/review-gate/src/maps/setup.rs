@@ -26,12 +26,7 @@ impl Probed {
     /// Reading what a package holds takes long, so it is done only for those that `known` lacks.
     pub fn installed(&self, known: Option<&TestMap>) -> Installed {
         let describe = |folder: &PathBuf| {
-            let release = folder
-                .file_stem()
-                .unwrap_or_default()
-                .display()
-                .to_string()
-                .to_lowercase();
+            let release = release_of(folder);
             match known.and_then(|map| map.package(&release)) {
                 Some(package) => package.clone(),
                 None => read_package(release, folder),
@@ -41,6 +36,20 @@ impl Probed {
             variables: self.variables.clone(),
             packages: self.packages.iter().map(describe).collect(),
         }
+    }
+}
+
+/// A package that came from a URL can have other code under the same version, so its origin counts too.
+fn release_of(folder: &Path) -> String {
+    let name = folder
+        .file_stem()
+        .unwrap_or_default()
+        .display()
+        .to_string()
+        .to_lowercase();
+    match fs::read(folder.join("direct_url.json")) {
+        Ok(origin) => format!("{name} ({:.8})", Fingerprint::of(&origin).to_string()),
+        Err(_) => name,
     }
 }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -69,6 +69,9 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/variables.py",
 ];
 
+/// A recording repeats no test after this much of the time limit, so that it can still report.
+const SHARE_OF_LIMIT_FOR_REPEATS: f64 = 0.75;
+
 const RECORDER: &str = "_gatewright/recorder";
 const MODULE: &str = "_gatewright.plugin";
 
@@ -88,6 +91,7 @@ pub struct Request<'a> {
     /// If this is set, the plugin leaves out every test but these.
     pub selection: Option<&'a Targets>,
     pub load_into_pytest: bool,
+    pub timeout: Option<Duration>,
     /// What `{output_file}` stands for.
     pub junit_file: &'a Path,
     /// A folder in which Python may keep the plugin's bytecode between runs.
@@ -192,6 +196,13 @@ impl Request<'_> {
             for option in coverage.source_options(self.checkout) {
                 add("coverage_source", &option);
             }
+        }
+        if let Some(limit) = self.timeout {
+            let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+            add(
+                "wind_up_at",
+                &(now + limit.as_secs_f64() * SHARE_OF_LIMIT_FOR_REPEATS).to_string(),
+            );
         }
         if self.selection.is_some() {
             add("select", &"");

@@ -52,12 +52,39 @@ def test_a_stretch_runs_from_the_first_user_of_a_cache_to_the_last():
     assert [(ends, trace.noted) for ends, trace in findings.stretches] == [((1, 33), {WORK})]
 
 
-def test_the_few_tests_inside_a_short_stretch_are_tried_alone():
+def test_the_tests_of_a_short_run_are_tried_alone():
     assert users_in(findings_of([uses(), uses(1), uses(), uses(1), uses(1), uses()])) == {3, 4}
 
 
 def test_work_that_nobody_shares_makes_no_stretch():
-    assert not findings_of([uses(1), uses(2), uses(3)]).stretches
+    assert not findings_of([uses(key) for key in range(30)]).stretches
+
+
+def refills(state, tally):
+    state.clear()
+    uses(1)(state, tally)
+
+
+@pytest.mark.parametrize("ends", [(refills, uses(1)), (uses(1), refills)])
+def test_a_user_that_empties_the_cache_first_hides_no_other(ends):
+    assert 1 in users_in(findings_of([ends[0], uses(1), *[uses()] * 30, ends[1]]))
+
+
+def test_a_test_that_reads_what_an_earlier_one_wrote_needs_it():
+    def does(kind):
+        return lambda _, tally: tally.update([(kind, "report.json")])
+
+    assert findings_of([uses(), does("wrote"), does("read")]).needs_by_position == {2: 1}
+
+
+def test_tests_that_create_and_delete_a_lasting_row_leave_none_behind():
+    rows = set()
+
+    def create(*_):
+        return 1 not in rows and rows.add(1)
+
+    findings = findings_of([create, lambda *_: 1 in rows, lambda *_: 1 in rows and rows.remove(1)])
+    assert (rows, findings.unrepeatable) == (set(), [])
 
 
 def test_every_user_of_a_cache_with_many_keys_is_found():
@@ -92,8 +119,8 @@ def test_a_test_that_fails_or_dies_when_repeated_is_marked_and_hides_no_cache(se
         runs.append(None)
         return uses(1)(state, tally) if len(runs) == 1 else second_time()
 
-    findings = findings_of([uses(), only_once, uses(1), uses(1)])
-    assert (findings.unrepeatable, users_in(findings)) == ([1], {2, 3})
+    findings = findings_of([uses(), only_once, uses(1), uses(1)], "abcd")
+    assert (findings.unrepeatable, users_in(findings) - {1}) == ([1], {2, 3})
 
 
 def test_the_twin_starts_each_job_from_the_same_memory_and_survives_a_hang_or_a_crash(tmp_path):
@@ -111,5 +138,17 @@ def test_the_twin_starts_each_job_from_the_same_memory_and_survives_a_hang_or_a_
         assert twin.run(["a", "hang", "b"], [60, 0.05]) == [["collected", "a"]]
         assert twin.run(["crash"], [60]) == []
         assert twin.run(["b"], [60]) == [["collected", "b"]]
+    finally:
+        twin.close()
+
+
+def test_the_twin_keeps_no_pipe_open_and_can_still_use_one(tmp_path):
+    (closed, closing), (reading, writing) = os.pipe(), os.pipe()
+    twin = Twin(lambda job: iter([os.write(writing, job)]), str(tmp_path))
+    try:
+        os.close(closing)
+        assert os.read(closed, 1) == b""
+        assert twin.run(b"lent", [60]) == [4]
+        assert os.read(reading, 4) == b"lent"
     finally:
         twin.close()

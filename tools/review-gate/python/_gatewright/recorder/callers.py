@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PYTEST_PACKAGES = ("_pytest", "pluggy", "pytest", "py", "xdist", "execnet", "pytest_cov", "coverage", "iniconfig")
 _MACHINERY_MODULES = ("importlib.metadata", "importlib_metadata", "_pytest.assertion.rewrite", "zipimport")
+_DESCRIBE_THE_SYSTEM = ("platform", "ctypes.util", "uuid")
 _IMPORTER_FUNCTIONS = ("get_code", "_fill_cache", "set_data", "_path_stat")
 
 
@@ -64,11 +65,13 @@ class Callers:
             frame = frame.f_back
         return frame is not None
 
-    def is_library_loading(self) -> bool:
-        """Whether the top level of a library's module is nearer than any frame of the project."""
+    def is_library_asking_for_itself(self) -> bool:
+        """Whether a library that is loading, or that describes the system, is nearer than any frame of the project."""
         frame: FrameType | None = _getframe(1)
         while frame is not None and frame.f_code.co_filename not in self._project_files:
             if frame.f_code.co_name == "<module>" and getattr(frame.f_globals.get("__spec__"), "_initializing", False):
+                return True
+            if frame.f_globals.get("__name__") in _DESCRIBE_THE_SYSTEM:
                 return True
             frame = frame.f_back
         return False

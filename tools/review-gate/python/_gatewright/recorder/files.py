@@ -78,6 +78,7 @@ class FileWatcher:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(path)
+            self._ledger.note_for_actor("wrote", path)
         # Each use of a line is noted, so the one time that its file is opened must not look like a cache's.
         if not flags & _REPLACES_CONTENT and not (path.endswith(".py") and _is_for_linecache()):
             self._read(path)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # These are from `<sys/inotify.h>`.
+_IN_ACCESS = 0x1
 _IN_OPEN = 0x20
 _IN_MOVED_TO = 0x80
 _IN_CREATE = 0x100
@@ -25,7 +26,7 @@ _IN_Q_OVERFLOW = 0x4000
 _IN_ONLYDIR = 0x1000000
 _IN_DONT_FOLLOW = 0x2000000
 _IN_ISDIR = 0x40000000
-_WANTED = _IN_OPEN | _IN_CREATE | _IN_MOVED_TO | _IN_ONLYDIR | _IN_DONT_FOLLOW
+_WANTED = _IN_ACCESS | _IN_OPEN | _IN_CREATE | _IN_MOVED_TO | _IN_ONLYDIR | _IN_DONT_FOLLOW
 # An event is its watch, its mask, a cookie and the length of the name that follows.
 _EVENT = struct.Struct("iIII")
 _BUFFER_BYTES = 1 << 16
@@ -97,15 +98,18 @@ class KernelWatch:
                 offset += _EVENT.size + name_length
                 if mask & _IN_Q_OVERFLOW:
                     self.incomplete_because = "the kernel's queue overflowed; raise `fs.inotify.max_queued_events`"
-                elif mask & (_IN_OPEN | _IN_CREATE | _IN_MOVED_TO):
+                elif mask & (_IN_OPEN | _IN_ISDIR):
                     name = fsdecode(events[offset - name_length : offset].rstrip(b"\0"))
                     self._handle(mask, self._folder_by_watch[watch], name, opened)
         return opened
 
     def _handle(self, mask: int, folder: str, name: str, opened: Opened) -> None:
         path = f"{folder}/{name}" if name else folder
-        if mask & _IN_OPEN:
-            (opened.folders if mask & _IN_ISDIR else opened.files).add(path)
-        elif mask & _IN_ISDIR:
+        if not mask & _IN_ISDIR:
+            opened.files.add(path)
+        # Opening a folder is not listing it. SQLite opens one to flush it.
+        elif mask & _IN_ACCESS:
+            opened.folders.add(path)
+        elif mask & (_IN_CREATE | _IN_MOVED_TO):
             self.folders.add(path)
             self._watch(path)

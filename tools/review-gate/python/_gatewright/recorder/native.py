@@ -77,7 +77,10 @@ class NativeReads:
         facts: list[tuple[Kind, str]] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
         for path in opened.files:
             # Git goes by its index and its history, and need not open a file to know of it.
-            facts.append(_ASKS_GIT if _is_gits(path) else ("read_by_child", _source_of(path)))
+            if _is_gits(path):
+                facts.append(_ASKS_GIT)
+            elif not _is_coverage_data(path):
+                facts.append(("read_by_child", _source_of(path)))
         for fact in facts:
             self._ledger.note_for_actor(*fact)
             if is_for_others:
@@ -97,6 +100,10 @@ class NativeReads:
 
 def _is_gits(path: str) -> bool:
     return path == _GIT_FOLDER or path.startswith(_GIT_FOLDER + "/")
+
+
+def _is_coverage_data(path: str) -> bool:
+    return f"{path.rpartition('/')[2]}.".startswith(".coverage.")
 
 
 def _source_of(path: str) -> str:

@@ -2,7 +2,7 @@
 
 Say the third, fifth and ninth tests use a cache. The third fills it, and in reverse the ninth does. So the facts below
 the cache come about more often in the third going forward, and more often in the ninth going back. Every test that
-uses the cache lies in that *stretch*, and those facts are credited to all the tests in it.
+uses the cache lies between the first and the last that showed such a fact. It is credited to all of that *stretch*.
 """
 
 from __future__ import annotations
@@ -23,27 +23,34 @@ class Comparison:
     def __init__(self, length: int) -> None:
         """`length` is the number of positions in the run."""
         self._length = length
-        self._first_with_more_forward: dict[Fact, int] = {}
-        self._last_with_more_in_reverse: dict[Fact, int] = {}
-        # The facts that were rarer in the second run of a test which ended the same way.
+        # The first and the last position at which each fact came about, in either run.
+        self._ends: dict[Fact, Stretch] = {}
+        self._more_often_forward: set[Fact] = set()
+        self._more_often_in_reverse: set[Fact] = set()
+        # The facts that a test went without altogether when it was repeated.
         self._spared: set[Fact] = set()
 
-    def add(self, position: int, forward: Tally, reverse: Tally, has_ended_alike: bool) -> None:
-        """A test that was not repeated has an empty tally in reverse, and has not ended alike."""
-        first, last = self._first_with_more_forward, self._last_with_more_in_reverse
+    def add(self, position: int, forward: Tally, reverse: Tally, has_ended_as_well: bool) -> None:
+        """Positions come last to first. A test that was not repeated has an empty tally in reverse."""
+        ends = self._ends
+        for fact in forward.keys() | reverse.keys():
+            ends[fact] = (position, ends[fact][1] if fact in ends else position)
         for fact, _ in forward.items() ^ reverse.items():
             if forward.get(fact, 0) < reverse.get(fact, 0):
-                last[fact] = max(position, last.get(fact, position))
-                continue
-            first[fact] = min(position, first.get(fact, position))
-            if has_ended_alike:
-                self._spared.add(fact)
+                self._more_often_in_reverse.add(fact)
+            # A test that fails stops early, and does less for that reason alone.
+            elif has_ended_as_well:
+                self._more_often_forward.add(fact)
+                if fact not in reverse:
+                    self._spared.add(fact)
+
+    def has_moved(self, fact: Fact) -> bool:
+        return fact in self._more_often_forward or fact in self._more_often_in_reverse
 
     def stretches_in_memory(self) -> dict[Stretch, Trace]:
         traces: dict[Stretch, Trace] = defaultdict(Trace)
-        for fact, first in self._first_with_more_forward.items():
-            last = self._last_with_more_in_reverse.get(fact, first)
-            # The other way round, it is what happens once a cache is full, and its users were seen to do that.
+        for fact in self._more_often_forward | self._more_often_in_reverse:
+            first, last = self._ends[fact]
             if first < last:
                 traces[first, last].add(fact)
         return traces
@@ -51,6 +58,6 @@ class Comparison:
     def lasting_stretches(self) -> dict[Stretch, Trace]:
         """Nobody did this work again, so its result has outlived the process. Any later test may use it."""
         traces: dict[Stretch, Trace] = defaultdict(Trace)
-        for fact in self._spared - self._last_with_more_in_reverse.keys():
-            traces[self._first_with_more_forward[fact], self._length - 1].add(fact)
+        for fact in self._spared - self._more_often_in_reverse:
+            traces[self._ends[fact][0], self._length - 1].add(fact)
         return traces

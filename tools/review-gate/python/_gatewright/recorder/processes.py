@@ -64,7 +64,7 @@ class ProcessWatcher:
 
     def _is_for_the_tests(self) -> bool:
         # Some libraries ask the system about itself as they load, as GitPython does with `git version`.
-        if self._callers.is_library_loading():
+        if self._callers.is_library_asking_for_itself():
             return False
         # The session's own children, such as pytest-xdist's workers, run no code of a test.
         return self._ledger.current is not self._ledger.session or self._callers.has_project_frame()

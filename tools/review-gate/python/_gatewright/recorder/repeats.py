@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import tempfile
+import weakref
+from multiprocessing import active_children
 from pathlib import Path
 
 from _gatewright import request
@@ -65,6 +68,7 @@ class Repeater:
     def run(self, job: Job) -> Iterator[Repeat]:
         functions, folders = job
         self.is_repeating = True
+        _forget_exit_handlers()
         outcomes = self._cut_off_from_reports()
         recorder = self._recorder
         recorder.kernel.folders = set(folders)
@@ -74,6 +78,8 @@ class Repeater:
         steps = zip(items, [*items[1:], None])
         try:
             for cases in functions:
+                if request.is_time_short():
+                    return
                 passed = []
                 for _ in cases:
                     item, next_item = next(steps)
@@ -83,7 +89,7 @@ class Repeater:
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)
-            _stop_daemon_processes()
+            _exit_as_python_would()
 
     def _cut_off_from_reports(self) -> Outcomes:
         config: Any = self._session.config
@@ -94,10 +100,10 @@ class Repeater:
         outcomes = Outcomes()
         config.pluginmanager.register(outcomes)
 
-        coverage = sys.modules.get("coverage")
-        measurement = coverage.Coverage.current() if coverage else None
-        if measurement is not None:
-            measurement.stop()
+        _stop_coverage(config)
+        log_file = getattr(config.pluginmanager.get_plugin("logging-plugin"), "log_file_handler", None)
+        if log_file is not None:
+            log_file.emit = lambda _record: None
         # The first run's temporary files are as much a cache as any.
         factory = getattr(config, "_tmp_path_factory", None)
         if factory is not None:
@@ -105,7 +111,29 @@ class Repeater:
         return outcomes
 
 
-def _stop_daemon_processes() -> None:
-    """Python does this as it exits, and the child ends without that."""
-    for child in sys.modules["multiprocessing"].active_children():
+def _stop_coverage(config: pytest.Config) -> None:
+    for name in ("_cov", "_cov_contexts"):
+        if config.pluginmanager.hasplugin(name):
+            config.pluginmanager.unregister(name=name)
+    coverage = sys.modules.get("coverage")
+    measurement = coverage.Coverage.current() if coverage else None
+    if measurement is not None:
+        measurement.stop()
+    # With these, each child process would leave a data file.
+    for name in [name for name in os.environ if name.startswith(("COVERAGE_PROCESS_", "COV_CORE_"))]:
+        del os.environ[name]
+
+
+def _forget_exit_handlers() -> None:
+    """Those that are there by now belong to pytest's own process, which still needs what they would clear away."""
+    atexit._clear()
+    finalize: Any = weakref.finalize
+    for entry in list(finalize._registry.values()):
+        entry.atexit = False
+    finalize._registered_with_atexit = False
+
+
+def _exit_as_python_would() -> None:
+    atexit._run_exitfuncs()
+    for child in active_children():
         child.terminate()

@@ -42,6 +42,8 @@ class Report:
         noted: dict[str, list[str]] = {}
         # Another thread may still be adding to the sets, so they are copied.
         for kind, value in trace.noted.copy():
+            if kind == "wrote":
+                continue
             values = noted.setdefault(kind, [])
             if kind in _ABOUT_PATHS:
                 values += self._in_checkout(value)

@@ -52,7 +52,19 @@ class Run:
         if session.items and hasattr(os, "fork"):
             with self._recorder.looking_away(), suppress(OSError):
                 self._twin = Twin(self._repeater.run, os.path.dirname(request.FOLDER))
-        yield
+        outcome = yield
+        self._end_step()
+        # This comes before the end of the session, at which a project may clear away what its tests need.
+        try:
+            # A run that was cut short makes no map.
+            if self.steps and outcome.excinfo is None:
+                with self._recorder.looking_away():
+                    self.findings = experiment(self.steps, self._repeat)
+            else:
+                self.findings.unrepeatable = list(range(len(self.steps)))
+        finally:
+            if self._twin is not None:
+                self._twin.close()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -83,20 +95,8 @@ class Run:
             self._report.trace({"test": self._report.target(self.steps[-1])}, self._trace)
             self._trace = Trace(is_tallied=True)
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
-        self._end_step()
-        # A run that was cut short makes no map.
-        if self.steps and exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            with self._recorder.looking_away():
-                self.findings = experiment(self.steps, self._repeat)
-        else:
-            self.findings.unrepeatable = list(range(len(self.steps)))
-        if self._twin is not None:
-            self._twin.close()
-
     def _repeat(self, positions: list[int]) -> list[tuple[list[bool], Tally]]:
-        if self._twin is None:
+        if self._twin is None or request.is_time_short():
             return []
         kernel = self._recorder.kernel
         steps = [self.steps[position] for position in positions]

@@ -1,6 +1,9 @@
 """A copy of this process as it was after collection, in which tests can be run again with every cache still empty.
 
 The twin itself only sleeps. For each job it forks a child, which does the job and writes its results to a file.
+
+A pipe or socket stays open while any process has it. So the twin lets go of those that it inherits, or a test that
+closes one would wait for ever. With each job it is lent the ones that are still open.
 """
 
 from __future__ import annotations
@@ -9,10 +12,12 @@ import marshal
 import mmap
 import os
 import signal
+import socket
 import sys
 import time
 import warnings
 from contextlib import suppress
+from stat import S_ISFIFO, S_ISSOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +30,8 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_LOOKS = 0.005
 # A child that is interrupted has this long to tear its fixtures down.
 _SECONDS_TO_STOP = 10
-_FILE_DESCRIPTORS = range(256)
+# Linux lends no more than 253 at once.
+_FILE_DESCRIPTORS = range(250)
 
 
 class Twin:
@@ -33,6 +39,8 @@ class Twin:
         """Raises OSError if the process cannot be copied."""
         self._work = work
         self._results_file = os.path.join(folder, f"results-{os.getpid()}")
+        self._channels = _open_channels()
+        self._lender, borrower = socket.socketpair()
         jobs, self._jobs = _pipe()
         self._answers, answers = _pipe()
         between = _fork()
@@ -41,25 +49,29 @@ class Twin:
                 # After a second fork the twin is no child of pytest's process, so no test can wait for it.
                 if _fork() == 0:
                     self.close()
-                    self._serve(jobs, answers)
+                    self._serve(jobs, answers, borrower)
             finally:
                 os._exit(0)
         with suppress(ChildProcessError):
             os.waitpid(between, 0)
         jobs.close()
         answers.close()
+        borrower.close()
 
     def close(self) -> None:
         """The twin ends when nobody is left to give it a job."""
         with suppress(OSError):
             self._jobs.close()
         self._answers.close()
+        self._lender.close()
 
     def run(self, job: Any, seconds_for_each: list[float]) -> list[Any]:
         """A child that dies, or that takes too long over its next result, leaves those that it had."""
         results = []
         with suppress(OSError, EOFError, ValueError):
-            marshal.dump((job, seconds_for_each), self._jobs)
+            lent = [number for number, _ in self._channels.items() & _open_channels().items()]
+            socket.send_fds(self._lender, [b"."], lent)
+            marshal.dump((job, seconds_for_each, lent), self._jobs)
             self._jobs.flush()
             if self._answers.read(1):
                 with open(self._results_file, "rb") as file:
@@ -68,13 +80,16 @@ class Twin:
                         results.append(marshal.loads(file.read(length)))
         return results
 
-    def _serve(self, jobs: BinaryIO, answers: BinaryIO) -> None:
-        _silence()
+    def _serve(self, jobs: BinaryIO, answers: BinaryIO, borrower: socket.socket) -> None:
+        streams = _standard_streams()
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for number in streams.union(self._channels):
+            os.dup2(nowhere, number, os.get_inheritable(number))
         # The project may have handlers for these. Ctrl-C is for pytest's own process, which then closes the pipe.
         ignored = {signal.SIGINT: signal.SIG_IGN, signal.SIGCHLD: signal.SIG_DFL, signal.SIGTERM: signal.SIG_DFL}
         handlers = {number: signal.signal(number, handler) for number, handler in ignored.items()}
         while True:
-            job, seconds_for_each = marshal.load(jobs)
+            job, seconds_for_each, lent = marshal.load(jobs)
             # This memory is shared with the child, which keeps the number of its results in it.
             progress = memoryview(mmap.mmap(-1, 8)).cast("q")
             with open(self._results_file, "wb") as results:
@@ -83,6 +98,10 @@ class Twin:
                     for number, handler in handlers.items():
                         signal.signal(number, handler)
                     answers.close()
+                    for number, borrowed in zip(lent, socket.recv_fds(borrower, 1, len(lent))[1]):
+                        if number not in streams:
+                            os.dup2(borrowed, number, os.get_inheritable(number))
+                        os.close(borrowed)
                     self._do(job, results, progress)
             _supervise(child, progress, seconds_for_each)
             answers.write(b".")
@@ -130,14 +149,21 @@ def _fork() -> int:
     return child
 
 
-def _silence() -> None:
-    """pytest has its own copies of the standard streams, so all that lead to the same places are cut."""
-    streams = []
-    for descriptor in (0, 1, 2):
+def _open_files() -> dict[int, os.stat_result]:
+    files = {}
+    for number in _FILE_DESCRIPTORS:
         with suppress(OSError):
-            streams.append(os.fstat(descriptor))
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in _FILE_DESCRIPTORS:
-        with suppress(OSError):
-            if any(os.path.samestat(os.fstat(descriptor), stream) for stream in streams):
-                os.dup2(nowhere, descriptor)
+            files[number] = os.fstat(number)
+    return files
+
+
+def _open_channels() -> dict[int, int]:
+    """The inode of each pipe and socket, by its descriptor."""
+    return {number: it.st_ino for number, it in _open_files().items() if S_ISFIFO(it.st_mode) or S_ISSOCK(it.st_mode)}
+
+
+def _standard_streams() -> set[int]:
+    """pytest has its own copies of these, so this gives every descriptor that leads to one of the same places."""
+    files = _open_files()
+    streams = [files[number] for number in (0, 1, 2) if number in files]
+    return {number for number, file in files.items() if any(os.path.samestat(file, it) for it in streams)}

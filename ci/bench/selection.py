@@ -52,13 +52,13 @@ def large_map(setting: Setting) -> Iterator[Row]:
 def recording_row(ours: ReviewGate, peer: Testmon, tests: int) -> Row:
     """Leaves both tools with a recording of the checkout."""
     suite = ours.suite
-    record: Command = [ours.program, "record", f"--map={ours.test_map}", "--refresh", "--block"]
+    record: Command = [ours.program, "record", f"--map={ours.test_map}", "--refresh"]
     peer_env = {**suite.env, "TESTMON_DATAFILE": str(peer.folder / "data")}
     bare, recorded, theirs = [], [], []
     for _ in range(3):
         shutil.rmtree(peer.folder, ignore_errors=True)
         peer.folder.mkdir()
-        bare.append(measure(PYTEST, suite.root, 1, env=suite.env).seconds)
+        bare.append(measure(PYTEST, suite.root, 1, env=suite.env, exits=None).seconds)
         recorded.append(measure(record, suite.root, 1, env=suite.env).seconds)
         theirs.append(measure([*PYTEST, "--testmon"], suite.root, 1, env=peer_env, exits=None).seconds)
     plain = statistics.median(bare)

@@ -109,6 +109,7 @@ pub struct Trace {
     pub packages: Vec<String>,
 
     pub used_fixture: Vec<String>,
+    /// The names of the programs.
     pub started_process: Vec<String>,
     /// Each of these completes the sentence "it ...".
     pub unobserved: Vec<String>,

@@ -99,7 +99,7 @@ def test_the_kernel_shows_what_c_code_opens(project, shop):
 @on_linux
 def test_the_kernel_shows_what_a_child_opens(project, shop):
     trace = project.trace_of(shop.show, "data/rates.txt")
-    assert trace.values("started_process") == {"a program"}
+    assert trace.values("started_process") == {"cat"}
     assert project.paths(trace, "read_by_child") == {"data/rates.txt"}
 
 

@@ -59,10 +59,12 @@ impl Outside<'_, '_> {
     }
 
     fn add_children(&mut self, trace: &Trace, user: &Node) {
+        let program = trace.started_process.iter().min();
+        let program = program.map_or("a process".into(), |name| format!("`{name}`"));
         if !trace.started_process.is_empty() {
             self.graph.observe(&Node::Any(Unnamed::Child), user);
             if !self.is_watched {
-                add_unobserved(self.graph, "started a process", user);
+                add_unobserved(self.graph, &format!("started {program}"), user);
             }
         }
         // Such a file may be a tool's cache, which spares it from opening the files that it is about.
@@ -72,8 +74,8 @@ impl Outside<'_, '_> {
             .into_iter()
             .map(|id| &self.table.files[id.index()]);
         if files.any(|file| file.origin != Origin::Git && !file.path.ends_with(".py")) {
-            let what = "started a process which reads files that git does not track";
-            add_unobserved(self.graph, what, user);
+            let what = format!("started {program}, which reads files that git does not track");
+            add_unobserved(self.graph, &what, user);
         }
     }
 

@@ -4,20 +4,32 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import connection, process
+from os import fsdecode
 
 from _gatewright import distributions
 from _gatewright.recorder.spy import Patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from _gatewright.recorder.audit import AuditEvents
     from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
 
-_PROGRAM_EVENTS = ("os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen", "_winapi.CreateProcess")
+# Each event has the program, or its command line, at this place among its arguments.
+_PROGRAM_EVENTS = {
+    "os.exec": 0,
+    "os.posix_spawn": 0,
+    "os.spawn": 1,
+    "os.system": 0,
+    "subprocess.Popen": 0,
+    "_winapi.CreateProcess": 0,
+}
 _FORK_EVENTS = ("os.fork", "os.forkpty")
 # From Python 3.13, all work reaches another interpreter through these functions of `_interpreters`.
 _INTERPRETER_FUNCTIONS = ("create", "exec", "call", "run_string", "run_func")
@@ -32,8 +44,8 @@ class ProcessWatcher:
         self.count = 0
         self._why_programs_are_unseen = _why_programs_are_unseen()
         self._wait = getattr(os, "waitid", None)
-        for event in _PROGRAM_EVENTS:
-            audit.listen(event, self._started_program)
+        for event, place in _PROGRAM_EVENTS.items():
+            audit.listen(event, partial(self._started_program, place))
         for event in _FORK_EVENTS:
             audit.listen(event, self._shared_memory)
         audit.listen("cpython.PyInterpreterState_New", self._used_interpreter)
@@ -69,13 +81,14 @@ class ProcessWatcher:
         # The session's own children, such as pytest-xdist's workers, run no code of a test.
         return self._ledger.current is not self._ledger.session or self._callers.has_project_frame()
 
-    def _started_program(self, *_arguments: object) -> None:
+    def _started_program(self, place: int, *arguments: Any) -> None:
         if not self._is_for_the_tests():
             return
         self.count += 1
-        self._ledger.note("started_process", "a program")
+        program = _name_of(arguments[place])
+        self._ledger.note("started_process", program)
         if self._why_programs_are_unseen:
-            self._ledger.note("unobserved", f"started a process {self._why_programs_are_unseen}")
+            self._ledger.note("unobserved", f"started `{program}` {self._why_programs_are_unseen}")
 
     def _shared_memory(self, *_arguments: object) -> None:
         """Such a process can run the project's code without opening a file."""
@@ -84,6 +97,12 @@ class ProcessWatcher:
 
     def _used_interpreter(self, *_arguments: object) -> None:
         self._ledger.note("unobserved", "used another interpreter")
+
+
+def _name_of(program: Any) -> str:
+    """A command line can hold a secret, so only the last part of a plain first word is kept."""
+    words = fsdecode(program).split() if isinstance(program, (str, bytes, os.PathLike)) else []
+    return words[0].rpartition("/")[2] if words and "=" not in words[0] else "sh"
 
 
 def _why_programs_are_unseen() -> str | None:

@@ -28,7 +28,8 @@ impl AlwaysRun {
     pub fn of(map: &TestMap) -> Result<Self> {
         let selection = map.select(&[], Needs::default())?;
         let mut tests: Vec<TimedTest> = map.timed_tests().collect();
-        tests.retain(|test| test.state != State::NotRecorded);
+        // The tests of other shards have no time here.
+        tests.retain(|test| test.state != State::NotRecorded || test.seconds > 0.0);
         tests.sort_by(|one, other| other.seconds.total_cmp(&one.seconds));
         let total = tests.iter().map(|test| test.seconds).sum::<f64>();
 

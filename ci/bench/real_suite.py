@@ -63,7 +63,7 @@ class Suite:
     def run_with_plugin(
         self, plugin: str, files: Iterable[str], time_limit: float | None, /, **variables: str
     ) -> subprocess.CompletedProcess[str]:
-        command = [*PYTEST, "-p", plugin, "--continue-on-collection-errors", *files]
+        command = [*PYTEST, "-p", plugin, "--rootdir=.", "--continue-on-collection-errors", *files]
         path = os.pathsep.join(filter(None, [str(PLUGIN_FOLDER), self.env.get("PYTHONPATH")]))
         return self.output(command, time_limit, PYTHONPATH=path, **variables)
 

@@ -23,14 +23,14 @@ pub fn summary(plan: &Plan, estimate: Option<f64>) -> String {
         if plan.basis().why_whole().is_none() {
             summary += &format!("; {} of {all} left out", shares.unreached.tests);
         }
+        if shares.unreached.seconds >= 0.1 {
+            summary += &format!(", which saves {:.1} s", shares.unreached.seconds);
+        }
         if shares.of_other_shards.tests > 0 {
             summary += &format!(
                 "; {} of {all} are for other shards",
                 shares.of_other_shards.tests
             );
-        }
-        if shares.unreached.seconds >= 0.1 {
-            summary += &format!(", which saves {:.1} s", shares.unreached.seconds);
         }
     }
     if let Some(seconds) = estimate

@@ -13,7 +13,7 @@ from _gatewright.recorder.twin import Twin
 WORK = ("read", "work")
 
 
-def findings_of(tests, files=None):
+def findings_of(tests, files=None, slow=()):
     """Each test takes the state of its process and a tally, and may return False to fail."""
 
     def repeat(positions):
@@ -29,6 +29,8 @@ def findings_of(tests, files=None):
     steps = [Step(file, "test") for file in files or "a" * len(tests)]
     for step, (passed, tally) in zip(steps, repeat(range(len(tests)))):
         step.passed, step.tally = passed, tally
+    for position in slow:
+        steps[position].seconds = 60
     return experiment(steps, repeat)
 
 
@@ -54,6 +56,11 @@ def test_a_stretch_runs_from_the_first_user_of_a_cache_to_the_last():
 
 def test_the_tests_of_a_short_run_are_tried_alone():
     assert users_in(findings_of([uses(), uses(1), uses(), uses(1), uses(1), uses()])) == {3, 4}
+
+
+def test_a_slow_test_is_tried_alone_and_so_left_out_of_a_stretch():
+    findings = findings_of([uses(1), *[uses()] * 30, uses(1)], slow=[5])
+    assert [ends for ends, _ in findings.stretches] == [(0, 4), (6, 31)]
 
 
 def test_work_that_nobody_shares_makes_no_stretch():
@@ -91,7 +98,7 @@ def test_every_user_of_a_cache_with_many_keys_is_found():
     chance = random.Random(1)
     for _ in range(500):
         keys = [chance.sample(range(40), chance.randrange(3)) for _ in range(chance.randrange(2, 40))]
-        found = users_in(findings_of([uses(*each) for each in keys]))
+        found = users_in(findings_of([uses(*each) for each in keys], slow=chance.sample(range(len(keys)), 2)))
         seen = set()
         for position, own in enumerate(keys):
             if own and seen.issuperset(own):
@@ -135,9 +142,9 @@ def test_the_twin_starts_each_job_from_the_same_memory_and_survives_a_hang_or_a_
     twin = Twin(work, str(tmp_path))
     memory.append("changed by the first run")
     try:
-        assert twin.run(["a", "hang", "b"], [60, 0.05]) == [["collected", "a"]]
-        assert twin.run(["crash"], [60]) == []
-        assert twin.run(["b"], [60]) == [["collected", "b"]]
+        assert list(twin.run(["a", "hang", "b"], [60, 0.05])) == [["collected", "a"]]
+        assert list(twin.run(["crash"], [60])) == []
+        assert list(twin.run(["b"], [60])) == [["collected", "b"]]
     finally:
         twin.close()
 
@@ -148,7 +155,7 @@ def test_the_twin_keeps_no_pipe_open_and_can_still_use_one(tmp_path):
     try:
         os.close(closing)
         assert os.read(closed, 1) == b""
-        assert twin.run(b"lent", [60]) == [4]
+        assert list(twin.run(b"lent", [60])) == [4]
         assert os.read(reading, 4) == b"lent"
     finally:
         twin.close()

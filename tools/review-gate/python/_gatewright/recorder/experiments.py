@@ -16,16 +16,21 @@ if TYPE_CHECKING:
     from _gatewright.recorder.once_only import Stretch
 
     # It runs the steps at these positions in a fresh process. It stops early if that dies or hangs.
-    Repeat = Callable[[list[int]], list[tuple[list[bool], Tally]]]
+    Repeat = Callable[[list[int]], Iterator[tuple[list[bool], Tally]]]
+    # A position, whether each case passed or None if the step did not end, what it used, and whether it ran alone.
+    SecondRun = tuple[int, list[bool] | None, Tally, bool]
 
 # After a test that has died or hung, the run in reverse goes on with the next file, in a new process, this often.
 _MAX_RESTARTS = 5
 # The search for the earlier tests that a test needs may take this long, and this share of the run's time besides.
 _SECONDS_TO_SEARCH = 5
 _SHARE_TO_SEARCH = 0.25
-# The tests of a run also run alone, if there are no more than this and they take no longer.
+# At most this many tests run alone. That may cost this long, or this share of the run's time, for their set-up.
 _MAX_RUNS_ALONE = 20
-_SECONDS_ALONE = 5
+_SECONDS_TO_SET_UP_ALONE = 3
+_SHARE_TO_SET_UP_ALONE = 0.05
+# This is about what a new process costs before it has set anything up.
+_SECONDS_TO_FORK = 0.05
 
 
 class Step:
@@ -37,6 +42,8 @@ class Step:
         self.cases: list[int] = []
         self.passed: list[bool] = []
         self.seconds = 0.0
+        # The part of that which went into setting shared fixtures up.
+        self.seconds_for_fixtures = 0.0
         self._tally = b""
 
     @property
@@ -73,39 +80,82 @@ class Findings:
 def experiment(steps: list[Step], repeat: Repeat) -> Findings:
     findings = Findings()
     comparison = Comparison(len(steps))
-    differing = _run_in_reverse(steps, repeat, comparison, findings)
-    _find_handed_over_files(steps, comparison, findings)
-    has_run_alone = _run_alone(steps, repeat, findings, differing)
+    differing = []
+    are_exact = set()
+    for position, passed, tally, was_alone in _second_runs(steps, repeat):
+        forward = steps[position].tally
+        has_ended_as_well = passed is not None and steps[position].has_ended_as_well(passed)
+        findings.add_more(position, forward, tally)
+        if was_alone and has_ended_as_well:
+            comparison.add_cold(position, forward, tally)
+            are_exact.add(position)
+        else:
+            comparison.add(position, forward, {} if was_alone else tally, has_ended_as_well)
+        if passed is None:
+            findings.unrepeatable.append(position)
+        elif not has_ended_as_well:
+            differing.append(position)
+
     findings.stretches += comparison.lasting_stretches().items()
-    for (first, last), trace in comparison.stretches_in_memory().items():
-        if not has_run_alone.issuperset(range(first, last + 1)):
-            findings.stretches.append(((first, last), trace))
+    for stretch, trace in comparison.stretches_in_memory().items():
+        findings.stretches += [(part, trace) for part in _without(stretch, are_exact)]
+    _find_handed_over_files(steps, comparison, findings)
     _search_for_needs(steps, differing, repeat, findings)
     return findings
 
 
-def _run_in_reverse(steps: list[Step], repeat: Repeat, comparison: Comparison, findings: Findings) -> list[int]:
-    """Returns the positions of the steps that got to their end, and did not pass as they had."""
-    differing = []
-    left = list(reversed(range(len(steps))))
+def _second_runs(steps: list[Step], repeat: Repeat) -> Iterator[SecondRun]:
+    """Runs each step once more, either alone or with the others in reverse. They are yielded last to first."""
+    # Each result is read before the next run begins.
+    alone = {position: list(repeat([position])) for position in _worth_running_alone(steps)}
+    in_reverse = _run_in_reverse(steps, [at for at in reversed(range(len(steps))) if at not in alone], repeat)
+    for position in reversed(range(len(steps))):
+        passed: list[bool] | None
+        if position not in alone:
+            passed, tally = next(in_reverse)
+        elif alone[position]:
+            passed, tally = alone[position][0]
+        else:
+            passed, tally = None, {}
+        yield position, passed, tally, position in alone
+
+
+def _worth_running_alone(steps: list[Step]) -> list[int]:
+    """A test that runs alone shows exactly what it needs, so no stretch holds it. That is best spent on the slowest."""
+    # Alone, each may have to set up the slowest fixtures.
+    cost_of_each = _SECONDS_TO_FORK + max(step.seconds_for_fixtures for step in steps)
+    if len(steps) <= _MAX_RUNS_ALONE and len(steps) * cost_of_each <= _SECONDS_TO_SET_UP_ALONE:
+        return list(range(len(steps)))
+    affordable = int(_SHARE_TO_SET_UP_ALONE * sum(step.seconds for step in steps) / cost_of_each)
+    own_seconds = [step.seconds - step.seconds_for_fixtures for step in steps]
+    slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
+    return sorted(at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each)
+
+
+def _run_in_reverse(steps: list[Step], left: list[int], repeat: Repeat) -> Iterator[tuple[list[bool] | None, Tally]]:
+    """Yields one result for each position in `left`."""
     starts_left = 1 + _MAX_RESTARTS
     while left:
-        results = repeat(left) if starts_left > 0 else []
+        done = 0
+        for result in repeat(left) if starts_left > 0 else ():
+            done += 1
+            yield result
         starts_left -= 1
-        for position, (passed, tally) in zip(left, results):
-            forward, has_ended_as_well = steps[position].tally, steps[position].has_ended_as_well(passed)
-            comparison.add(position, forward, tally, has_ended_as_well)
-            findings.add_more(position, forward, tally)
-            if not has_ended_as_well:
-                differing.append(position)
-        del left[: len(results)]
+        del left[:done]
         # The tests of one file tend to hang for one cause, and each would have to be waited for.
         stopped_in = steps[left[0]].file if left else None
         while left and steps[left[0]].file == stopped_in:
-            findings.unrepeatable.append(left[0])
-            comparison.add(left[0], steps[left[0]].tally, {}, has_ended_as_well=False)
             del left[0]
-    return differing
+            yield None, {}
+
+
+def _without(stretch: Stretch, positions: set[int]) -> Iterator[Stretch]:
+    """The parts that are left of a stretch."""
+    first, last = stretch
+    for gap in [*sorted(position for position in positions if first <= position <= last), last + 1]:
+        if first < gap:
+            yield first, gap - 1
+        first = gap + 1
 
 
 def _find_handed_over_files(steps: list[Step], comparison: Comparison, findings: Findings) -> None:
@@ -119,28 +169,6 @@ def _find_handed_over_files(steps: list[Step], comparison: Comparison, findings:
                 writers[path] = position
             elif kind.startswith("read") and path in writers and ("wrote", path) not in tally:
                 findings.add_need(position, writers[path])
-
-
-def _run_alone(steps: list[Step], repeat: Repeat, findings: Findings, differing: list[int]) -> set[int]:
-    """A test that runs alone shows exactly what it needs. That is done if it is quick, as in most updates of a map.
-
-    Returns the positions of those that passed so, and adds the others to `differing`.
-    """
-    # Alone, each may have to set up the fixture that made the slowest test slow.
-    slowest = max(step.seconds for step in steps)
-    if len(steps) > _MAX_RUNS_ALONE or sum(step.seconds + slowest for step in steps) > _SECONDS_ALONE:
-        return set()
-    # The first and the last have each begun a run already.
-    in_question = set(range(len(steps))).difference(findings.unrepeatable, differing)
-    have_passed = in_question & {0, len(steps) - 1}
-    for position in sorted(in_question - have_passed):
-        for passed, tally in repeat([position]):
-            if steps[position].has_ended_as_well(passed):
-                findings.add_more(position, steps[position].tally, tally)
-                have_passed.add(position)
-            else:
-                differing.append(position)
-    return have_passed
 
 
 def _search_for_needs(steps: list[Step], differing: list[int], repeat: Repeat, findings: Findings) -> None:

@@ -1,8 +1,11 @@
 """Finds the work that one test does for later ones, by comparing a run with the same run in reverse.
 
 Say the third, fifth and ninth tests use a cache. The third fills it, and in reverse the ninth does. So the facts below
-the cache come about more often in the third going forward, and more often in the ninth going back. Every test that
-uses the cache lies between the first and the last that showed such a fact. It is credited to all of that *stretch*.
+the cache come about more often in the third going forward, and more often in the ninth going back: they have *moved*.
+Every test that uses the cache lies in that *stretch*, and those facts are credited to all the tests in it.
+
+A test that empties the cache first does the work in both runs. So if a stretch has only one of its ends, the nearest
+test with the same fact is the other.
 """
 
 from __future__ import annotations
@@ -19,45 +22,69 @@ if TYPE_CHECKING:
     Stretch = tuple[int, int]
 
 
+class Movement:
+    """What is known so far of one fact that has moved."""
+
+    def __init__(self, first: int, last: int) -> None:
+        self.first = first
+        self.last = last
+        # The test at `first` found the work done going forward, so an earlier one is yet to be found.
+        self.lacks_start = False
+        self.was_done_again = False
+        # A test went without it altogether when it was repeated.
+        self.was_spared = False
+
+
 class Comparison:
     def __init__(self, length: int) -> None:
         """`length` is the number of positions in the run."""
         self._length = length
-        # The first and the last position at which each fact came about, in either run.
-        self._ends: dict[Fact, Stretch] = {}
-        self._more_often_forward: set[Fact] = set()
-        self._more_often_in_reverse: set[Fact] = set()
-        # The facts that a test went without altogether when it was repeated.
-        self._spared: set[Fact] = set()
+        self._movements: dict[Fact, Movement] = {}
+        # For each fact, the nearest later position at which it came about.
+        self._next_position: dict[Fact, int] = {}
 
     def add(self, position: int, forward: Tally, reverse: Tally, has_ended_as_well: bool) -> None:
         """Positions come last to first. A test that was not repeated has an empty tally in reverse."""
-        ends = self._ends
         for fact in forward.keys() | reverse.keys():
-            ends[fact] = (position, ends[fact][1] if fact in ends else position)
-        for fact, _ in forward.items() ^ reverse.items():
-            if forward.get(fact, 0) < reverse.get(fact, 0):
-                self._more_often_in_reverse.add(fact)
-            # A test that fails stops early, and does less for that reason alone.
-            elif has_ended_as_well:
-                self._more_often_forward.add(fact)
-                if fact not in reverse:
-                    self._spared.add(fact)
+            going_forward, going_back = forward.get(fact, 0), reverse.get(fact, 0)
+            movement = self._movements.get(fact)
+            if going_forward < going_back:
+                movement = self._movements.setdefault(fact, Movement(position, position))
+                movement.first, movement.lacks_start, movement.was_done_again = position, True, True
+            # A test that fails stops early, so that alone does not show that anything has moved.
+            elif going_forward > going_back and (has_ended_as_well or movement):
+                last = self._next_position.get(fact, position)
+                movement = self._movements.setdefault(fact, Movement(position, last))
+                movement.first, movement.lacks_start = position, False
+                movement.was_spared |= has_ended_as_well and not going_back
+            elif movement and movement.lacks_start:
+                movement.first, movement.lacks_start = position, False
+            self._next_position[fact] = position
+
+    def add_cold(self, position: int, forward: Tally, alone: Tally) -> None:
+        """This is for a test that ran alone, in place of its turn in reverse. It may have done work for later ones."""
+        for fact in forward:
+            if fact not in alone:
+                self._movements.setdefault(fact, Movement(position, position)).was_spared = True
+            movement = self._movements.get(fact)
+            if movement:
+                movement.first, movement.lacks_start = position, False
+            self._next_position[fact] = position
 
     def has_moved(self, fact: Fact) -> bool:
-        return fact in self._more_often_forward or fact in self._more_often_in_reverse
+        return fact in self._movements
 
     def stretches_in_memory(self) -> dict[Stretch, Trace]:
         traces: dict[Stretch, Trace] = defaultdict(Trace)
-        for fact in self._more_often_forward | self._more_often_in_reverse:
-            first, last = self._ends[fact]
-            if first < last:
-                traces[first, last].add(fact)
+        for fact, movement in self._movements.items():
+            if movement.first < movement.last:
+                traces[movement.first, movement.last].add(fact)
         return traces
 
     def lasting_stretches(self) -> dict[Stretch, Trace]:
         """Nobody did this work again, so its result has outlived the process. Any later test may use it."""
         traces: dict[Stretch, Trace] = defaultdict(Trace)
-        for fact in self._spared - self._more_often_in_reverse:
-            traces[self._ends[fact][0], self._length - 1].add(fact)
+        for fact, movement in self._movements.items():
+            if movement.was_spared and not movement.was_done_again:
+                traces[movement.first, self._length - 1].add(fact)
         return traces

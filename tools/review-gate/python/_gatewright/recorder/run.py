@@ -17,7 +17,7 @@ from _gatewright.recorder.twin import Twin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator
+    from collections.abc import Generator, Iterator
     from typing import Any
 
     from _gatewright.recorder.facts import Tally
@@ -82,6 +82,13 @@ class Run:
             step.passed.append(self.outcomes.take())
             step.seconds += _CLOCK[0]() - started
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
+        started = _CLOCK[0]()
+        yield
+        if request.scope != "function" and self.steps:
+            self.steps[-1].seconds_for_fixtures += _CLOCK[0]() - started
+
     def _step_of(self, item: pytest.Item) -> Step:
         file, name = str(item.path), function_of(item)
         if not self.steps or (self.steps[-1].file, self.steps[-1].name) != (file, name):
@@ -95,16 +102,14 @@ class Run:
             self._report.trace({"test": self._report.target(self.steps[-1])}, self._trace)
             self._trace = Trace(is_tallied=True)
 
-    def _repeat(self, positions: list[int]) -> list[tuple[list[bool], Tally]]:
+    def _repeat(self, positions: list[int]) -> Iterator[tuple[list[bool], Tally]]:
         if self._twin is None or request.is_time_short():
-            return []
+            return
         kernel = self._recorder.kernel
         steps = [self.steps[position] for position in positions]
         # In another order, any test may be the one that sets the slowest fixture up.
         slowest = max(step.seconds for step in self.steps)
         limits = [_SECONDS_OF_PATIENCE + _TIMES_AS_LONG * (step.seconds + slowest) for step in steps]
-        results = []
         for passed, tally, gap in self._twin.run(([step.cases for step in steps], list(kernel.folders)), limits):
             kernel.incomplete_because = kernel.incomplete_because or gap
-            results.append((passed, tally))
-        return results
+            yield passed, tally

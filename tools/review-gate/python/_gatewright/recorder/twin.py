@@ -65,9 +65,11 @@ class Twin:
         self._answers.close()
         self._lender.close()
 
-    def run(self, job: Any, seconds_for_each: list[float]) -> list[Any]:
-        """A child that dies, or that takes too long over its next result, leaves those that it had."""
-        results = []
+    def run(self, job: Any, seconds_for_each: list[float]) -> Iterator[Any]:
+        """Yields the results once the child has ended. They must all be taken before the next job.
+
+        A child that dies, or that takes too long over its next result, leaves those that it had.
+        """
         with suppress(OSError, EOFError, ValueError):
             lent = [number for number, _ in self._channels.items() & _open_channels().items()]
             socket.send_fds(self._lender, [b"."], lent)
@@ -77,8 +79,7 @@ class Twin:
                 with open(self._results_file, "rb") as file:
                     while True:
                         length = int.from_bytes(file.read(4), "little")
-                        results.append(marshal.loads(file.read(length)))
-        return results
+                        yield marshal.loads(file.read(length))
 
     def _serve(self, jobs: BinaryIO, answers: BinaryIO, borrower: socket.socket) -> None:
         streams = _standard_streams()

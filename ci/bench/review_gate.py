@@ -31,7 +31,7 @@ def over_real_pytest(setting: Setting) -> Row:
     options = ["-q", f"--override-ini=cache_dir={setting.scratch}/cache"]
     gate: list[str | Path] = [setting.programs / "review-gate", "run", "--strict", f"--base={base}"]
     gated, bare = in_turns(
-        21, lambda: measure(gate, root, 1, env=env), lambda: measure([python, "-m", "pytest", *options], root, 1)
+        81, lambda: measure(gate, root, 1, env=env), lambda: measure([python, "-m", "pytest", *options], root, 1)
     )
     what = f"`run`, green, {100 * setting.scale:,} tests of real pytest: added time"
     return Row(what, (gated.seconds - bare.seconds) * 1000, "ms", None, 50 * setting.scale, versus(gated, bare))

@@ -98,14 +98,10 @@ impl<'a> Watch<'a> {
         }
         let folder = RepoPath::new(self.folders_by_watch.get(&event.wd())?);
         let path = name.map_or_else(|| folder.to_string(), |name| folder.join(&name));
-        let is_folder = event.events().contains(ReadFlags::ISDIR);
-        let is_opened = event.events().contains(ReadFlags::OPEN);
-        is_opened.then(|| {
-            if is_folder {
-                Event::Folder(path)
-            } else {
-                Event::File(path)
-            }
-        })
+        match event.events() {
+            flags if !flags.contains(ReadFlags::OPEN) => None,
+            flags if flags.contains(ReadFlags::ISDIR) => Some(Event::Folder(path)),
+            _ => Some(Event::File(path)),
+        }
     }
 }

@@ -217,9 +217,9 @@ fn pytest_reads_the_arguments_file_and_an_empty_selection_runs_one_test() {
 
 #[test]
 fn an_audit_fails_on_a_failure_that_the_selection_leaves_out() {
-    // The second test needs what the first one leaves outside the repository, which no map can see.
-    let tests = "from pathlib import Path\nfrom shop.price import gross\n\
-                 def test_first(): Path('../gross').write_text(str(gross(1)))\n\
+    // The second test needs what a child leaves outside the repository, which no map can see.
+    let tests = "import os\nfrom pathlib import Path\nfrom shop.price import gross\n\
+                 def test_first(): os.system(f'printf {gross(1)} > ../gross')\n\
                  def test_second(): assert Path('../gross').read_text() == '2'\n";
     let project = recorded(&[(shop::TEST, tests)]);
     project.write(shop::SOURCE, PRICES.replace(" ct", " c"));

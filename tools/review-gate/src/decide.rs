@@ -15,4 +15,5 @@ mod pairing;
 pub mod runs;
 #[cfg(test)]
 mod tests;
+mod unaccounted;
 pub mod verdict;

@@ -10,7 +10,7 @@ mod recording;
 mod scored;
 mod setup;
 
-pub use changes::Describer;
+pub use changes::{Describer, parse};
 pub use consult::{Consultation, of_any_environment};
 pub use contents::Listed;
 pub use file::{MapFile, check_replaceable};

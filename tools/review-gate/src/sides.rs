@@ -2,6 +2,7 @@
 
 mod base;
 mod head;
+mod lost_names;
 pub mod stale_bytecode;
 mod tested;
 
@@ -14,7 +15,7 @@ pub use base::Base;
 use bstr::ByteSlice;
 use gw_changes::{ChangeSet, Objects};
 use gw_cli::output;
-use gw_impact::{Needs, Target};
+use gw_impact::{Needs, State, Target};
 use gw_project::{RepoPath, Role, changes_packages};
 pub use head::HeadSide;
 pub use tested::Tested;
@@ -102,6 +103,32 @@ impl Runs for Sides<'_> {
             needs: Needs::default(),
         };
         consultation.reached_before(base.commit, self.findings, tests)
+    }
+
+    fn swallowed_import(&mut self) -> Option<String> {
+        lost_names::first_still_imported(self.workspace, &self.head.usage.as_ref()?.loaded)
+    }
+
+    fn is_still_defined(&mut self, test: &Target) -> bool {
+        lost_names::is_still_defined(self.workspace, test)
+    }
+
+    fn first_skip_that_pins_may_cause(
+        &mut self,
+        skipped: Vec<Target>,
+        base: &TestRun,
+    ) -> Option<(Target, String)> {
+        let has_setup_command = self.runner.setup_command.is_some();
+        if fairness::has_own_environment(self.head.usage.as_ref(), base, has_setup_command) {
+            return None;
+        }
+        let known = self.findings.known.iter();
+        let skipped_before = known.filter(|it| it.state == State::Skipped);
+        let skipped_before: HashSet<&Target> = skipped_before.map(|it| &it.target).collect();
+        let test = skipped
+            .into_iter()
+            .find(|it| !skipped_before.contains(it))?;
+        Some((test, self.changed_pins()?))
     }
 
     fn reported_base_failures(&mut self) -> HashSet<String> {

@@ -4,7 +4,6 @@
 //! can turn a broken import into a skip. The base shows which of those ran before the change.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 
 use anyhow::Result;
 use gw_impact::{Reason, Target, Targets};
@@ -12,6 +11,7 @@ use gw_junit::Status;
 use gw_project::RepoPath;
 
 use crate::decide::runs::Runs;
+use crate::decide::unaccounted::Unaccounted;
 use crate::decide::{broken_imports, pairing};
 use crate::plan::{Expectation, Plan, TestEdits};
 use crate::test_run::{Skip, Test, TestRun};
@@ -32,47 +32,6 @@ pub struct Removed {
     pub is_skipped: bool,
 }
 
-/// The first test that did not run, for no reason that the change gives.
-#[derive(Debug)]
-pub enum Unaccounted {
-    NeverRan(Target),
-    /// Tests are skipped or gone, and this module of the project no longer loads.
-    BrokenImport(String),
-    NowSkipped {
-        id: String,
-        skip: Skip,
-    },
-}
-
-impl fmt::Display for Unaccounted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::BrokenImport(module) => write!(
-                f,
-                "{module} fails to import, and tests are skipped or no longer collected; \
-                 import it by hand to see why"
-            ),
-            Self::NeverRan(test) => write!(
-                f,
-                "{test} was planned and did not run, and nothing shows that it was removed; \
-                 check that pytest collects it here, or run `review-gate record --refresh`"
-            ),
-            Self::NowSkipped {
-                id,
-                skip: Skip::FailedImport,
-            } => write!(
-                f,
-                "{id} used to pass, and is now skipped because an import fails; mend that import"
-            ),
-            Self::NowSkipped { id, .. } => write!(
-                f,
-                "{id} passes at the base and is now skipped, although its file has not changed; \
-                 `pytest -rs` shows why"
-            ),
-        }
-    }
-}
-
 /// `head` is a run of `tests`. `base` is one of the same at the base, if there has been one.
 pub fn settle(
     runs: &mut impl Runs,
@@ -91,9 +50,7 @@ pub fn settle(
         broken = broken_imports::first(runs, tests, head)?;
     }
     let mut account = compare_with_base(runs, plan, tests, head, base)?;
-    account.unaccounted = broken
-        .map(Unaccounted::BrokenImport)
-        .or(account.unaccounted);
+    account.unaccounted = broken.or(account.unaccounted);
     Ok(account)
 }
 
@@ -130,6 +87,7 @@ fn compare_with_base(
     };
     let has_broken_import = head.failed_imports().any(has_loaded);
     let mut newly_skipped = Vec::new();
+    let mut vanished = Vec::new();
     let partners = pairing::partners(&base.tests, &head.tests, Some(plan.test_edits()));
     for (test, partner) in base.tests.iter().zip(partners) {
         if !test.was_executed() || partner.is_some_and(Test::was_executed) {
@@ -143,13 +101,45 @@ fn compare_with_base(
         if test.status.is_pass() {
             let needs_proof = |it: &&Test| has_broken_import || needs_proof(it, plan.test_edits());
             newly_skipped.extend(entry.filter(needs_proof));
+            vanished.extend(test.target().filter(|it| !entries.has(it)));
         }
     }
     account.unaccounted = match first_lasting_skip(runs, tests, &newly_skipped)? {
         Some(skipped) => Some(skipped),
         None => first_lost_on_both_sides(runs, plan, &entries, missing, &base)?,
-    };
+    }
+    .or_else(|| first_no_longer_collected(runs, plan, vanished))
+    .or_else(|| first_that_may_lack_a_package(runs, head, &base));
     Ok(account)
+}
+
+fn first_no_longer_collected(
+    runs: &mut impl Runs,
+    plan: &Plan,
+    vanished: Vec<Target>,
+) -> Option<Unaccounted> {
+    // Where pytest's settings have changed, the plan has no selection, and those may leave it out.
+    let mut planned = vanished
+        .into_iter()
+        .filter(|it| plan.expected().contains_key(it));
+    let test = planned
+        .find(|it| !may_be_meant(&it.file, plan.test_edits()) && runs.is_still_defined(it))?;
+    Some(Unaccounted::NoLongerCollected(test))
+}
+
+/// A base that shares the head's packages skips such a test too, whatever its own pins say.
+fn first_that_may_lack_a_package(
+    runs: &mut impl Runs,
+    head: &TestRun,
+    base: &TestRun,
+) -> Option<Unaccounted> {
+    let skipped = head
+        .tests
+        .iter()
+        .filter(|it| it.skip == Some(Skip::FailedImport));
+    let tests = skipped.filter_map(Test::target).collect();
+    let (test, pins) = runs.first_skip_that_pins_may_cause(tests, base)?;
+    Some(Unaccounted::MayLackPackage { test, pins })
 }
 
 /// What the base must run to tell what became of the tests that the head did not execute.
@@ -188,17 +178,19 @@ fn in_question(
     Some(question).filter(|question| !question.is_empty())
 }
 
-/// An edit of a test's own file, or of a `conftest.py` above it, can be meant to skip it. A failing
-/// import never is.
-fn needs_proof(skipped: &Test, edits: &TestEdits) -> bool {
-    let file = RepoPath::new(&skipped.file);
+/// An edit of a test's own file, or of a `conftest.py` above it, can be meant to keep it from running.
+fn may_be_meant(test_file: &str, edits: &TestEdits) -> bool {
+    let file = RepoPath::new(test_file);
     let mut folders = [RepoPath::ROOT, file].into_iter().chain(file.folders());
+    edits.edited.contains(test_file)
+        || folders.any(|folder| edits.edited.contains(&folder.join("conftest.py")))
+}
+
+fn needs_proof(skipped: &Test, edits: &TestEdits) -> bool {
     match skipped.skip {
+        // Nobody means an import to fail.
         Some(Skip::FailedImport) => true,
-        Some(Skip::Other) => {
-            !edits.edited.contains(&skipped.file)
-                && !folders.any(|folder| edits.edited.contains(&folder.join("conftest.py")))
-        }
+        Some(Skip::Other) => !may_be_meant(&skipped.file, edits),
         Some(Skip::ExpectedFailure) | None => false,
     }
 }

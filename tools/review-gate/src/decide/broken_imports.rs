@@ -7,17 +7,27 @@ use anyhow::Result;
 use gw_impact::Target;
 
 use crate::decide::runs::Runs;
+use crate::decide::unaccounted::Unaccounted;
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::TestsToRun;
 
-/// The first of the project's modules that the change has stopped from loading, if that may have cost
-/// a test. `head` is a run of `tests`.
-pub fn first(runs: &mut impl Runs, tests: &TestsToRun, head: &TestRun) -> Result<Option<String>> {
-    if head.failed_imports().next().is_none() {
+/// The first import of the project's own that the change has broken, if that may have cost a test.
+/// `head` is a run of `tests`.
+pub fn first(
+    runs: &mut impl Runs,
+    tests: &TestsToRun,
+    head: &TestRun,
+) -> Result<Option<Unaccounted>> {
+    let swallowed = runs.swallowed_import();
+    if swallowed.is_none() && head.failed_imports().next().is_none() {
         return Ok(None);
     }
     let base = runs.base_collection(tests)?;
-    if !head.tests.iter().any(Test::was_skipped) && !has_lost_cases(&base, head) {
+    let has_lost_cases = has_lost_cases(&base, head);
+    if has_lost_cases && let Some(import) = swallowed {
+        return Ok(Some(Unaccounted::SwallowedImport(import)));
+    }
+    if !has_lost_cases && !head.tests.iter().any(Test::was_skipped) {
         return Ok(None);
     }
     // A base that cannot be collected does not show that the module failed before, too.
@@ -30,7 +40,8 @@ pub fn first(runs: &mut impl Runs, tests: &TestsToRun, head: &TestRun) -> Result
     let mut failed = head.failed_imports();
     Ok(failed
         .find(|module| is_silent || has_loaded(module))
-        .cloned())
+        .cloned()
+        .map(Unaccounted::BrokenImport))
 }
 
 fn has_lost_cases(base: &TestRun, head: &TestRun) -> bool {

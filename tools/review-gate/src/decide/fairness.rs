@@ -49,7 +49,7 @@ pub fn why_unfair(circumstances: &Circumstances<'_>, base: &TestRun) -> Option<S
         return Some(why);
     }
     if let Some(file) = circumstances.changed_pins
-        && !has_own_environment(circumstances, base)
+        && !has_own_environment(circumstances.head, base, circumstances.has_setup_command)
     {
         return Some(format!(
             "{file} pins other packages, and the base ran with the head's; \
@@ -97,12 +97,12 @@ pub fn why_unfair(circumstances: &Circumstances<'_>, base: &TestRun) -> Option<S
 }
 
 /// The plugin sees which environment ran. For another runner, a setup command is taken to make one.
-fn has_own_environment(circumstances: &Circumstances<'_>, base: &TestRun) -> bool {
-    match (circumstances.head, &base.usage) {
+pub fn has_own_environment(head: Option<&Usage>, base: &TestRun, has_setup_command: bool) -> bool {
+    match (head, &base.usage) {
         (Some(head), Some(base)) => {
             head.prefix != base.prefix || head.environment != base.environment
         }
-        _ => circumstances.has_setup_command,
+        _ => has_setup_command,
     }
 }
 

@@ -35,6 +35,20 @@ pub trait Runs {
     /// Says why a failure in this run of the base would prove nothing about the base itself.
     fn why_unfair(&mut self, base: &TestRun) -> Option<String>;
 
+    /// Names a guarded import at the head that asks for a name which the change has removed.
+    fn swallowed_import(&mut self) -> Option<String>;
+
+    /// Whether the head's source still has this test's `def`.
+    fn is_still_defined(&mut self, test: &Target) -> bool;
+
+    /// If the change pins other packages, the first of the `skipped` tests that nothing shows to
+    /// have been skipped with the old ones too, and the file of those pins.
+    fn first_skip_that_pins_may_cause(
+        &mut self,
+        skipped: Vec<Target>,
+        base: &TestRun,
+    ) -> Option<(Target, String)>;
+
     /// Those of the recorded `tests` that a commit between the map and the base has reached.
     fn reached_before_the_base<'t>(&mut self, tests: &[&'t Target]) -> Result<Vec<&'t Target>>;
 }

@@ -95,6 +95,22 @@ impl Runs for Script {
         Ok(Vec::new())
     }
 
+    fn swallowed_import(&mut self) -> Option<String> {
+        None
+    }
+
+    fn is_still_defined(&mut self, _: &Target) -> bool {
+        false
+    }
+
+    fn first_skip_that_pins_may_cause(
+        &mut self,
+        _: Vec<Target>,
+        _: &TestRun,
+    ) -> Option<(Target, String)> {
+        None
+    }
+
     fn stored_base(&mut self, _: &TestsToRun) -> Option<TestRun> {
         self.stored.map(parse)
     }

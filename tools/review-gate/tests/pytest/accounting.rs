@@ -266,3 +266,50 @@ fn a_generated_test_that_git_ignores_runs_if_the_map_lacks_it() {
     project.write("tests/test_generated.py", OLD_FAILURE);
     assert_eq!(targets(&project, &[]), ["tests/test_generated.py"]);
 }
+
+#[test]
+fn a_guard_does_not_hide_that_a_name_is_gone() {
+    let guarded = "import pytest\ntry:\n    from shop.price import RATE\nexcept ImportError:\n    RATE = None\n";
+    for tests in [
+        "if RATE:\n    def test_rate(): pass\n",
+        "@pytest.mark.parametrize('rate', [0, RATE] if RATE else [0])\ndef test_rate(rate): pass\n",
+    ] {
+        let project = shop(&[(TEST, &format!("{guarded}{tests}")), OTHER]);
+        for has_map in [false, true] {
+            project.write(SOURCE, "RATE = 1\n");
+            if has_map {
+                record(&project, &[]);
+            }
+            project.write(SOURCE, "TAX_RATE = 1\n");
+            run(&project, &["--strict"])
+                .exits(1)
+                .says("the import of `RATE` in tests/test_price.py");
+        }
+    }
+}
+
+#[test]
+fn a_test_that_is_still_written_down_is_not_removed() {
+    let tests = "from shop.price import RATE\nif RATE == 1:\n    def test_rate(): pass\n";
+    let project = shop(&[(TEST, tests), OTHER]);
+    record(&project, &[]);
+    project.write(SOURCE, BREAK);
+    run(&project, &["--strict"])
+        .exits(1)
+        .says("is no longer collected");
+}
+
+#[test]
+fn a_skip_for_want_of_a_package_needs_proof_when_the_pins_change() {
+    let tests = "import pytest\ndef test_rate(): pytest.importorskip('absent')\n";
+    let project = shop(&[(TEST, tests), OTHER, ("requirements.txt", "absent\n")]);
+    project.write("requirements.txt", "");
+    run(&project, &["--strict"])
+        .exits(1)
+        .says("requirements.txt pins other packages");
+
+    project.write("requirements.txt", "absent\n");
+    record(&project, &[]);
+    project.write("requirements.txt", "");
+    assert_strictly(&project, "no_new_failures");
+}

@@ -16,6 +16,7 @@ use crate::test_run::TestRun;
 /// of the report's `meta` tells `coverage-diff` that they were measured all the same.
 const MEASURES_ALL_SOURCE: &str = "measures_all_source";
 
+#[derive(Clone)]
 pub struct Coverage {
     /// This is absolute, because the tests may run in another checkout.
     report: PathBuf,

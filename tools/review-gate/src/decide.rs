@@ -15,5 +15,6 @@ mod pairing;
 pub mod runs;
 #[cfg(test)]
 mod tests;
+mod same_end;
 mod unaccounted;
 pub mod verdict;

@@ -11,7 +11,7 @@ use gw_project::RepoPath;
 use gw_routing::Filters;
 
 use crate::args::ScopeArgs;
-use crate::maps::{self, Consultation};
+use crate::maps::{self, Consultation, TakeSnapshot};
 use crate::plan::{self, Basis, Facts, Grounds, MapFindings, Plan, Router, Routing, WhyWhole};
 use crate::runner::{self, Runner};
 use crate::scope_source::Source;
@@ -23,6 +23,8 @@ use crate::{shard_times, spec_kitty};
 #[derive(Default)]
 pub struct Wishes {
     pub is_audit: bool,
+    /// Whether the tests run next, so that a collection for the plan can go on to them.
+    pub runs_tests: bool,
     pub measures_coverage: bool,
     /// A run that is skipped must not even collect the tests.
     pub is_skipped: bool,
@@ -69,7 +71,7 @@ pub fn plan_for_change(
     } else if asked == Some(Source::Whole) {
         Grounds::None(WhyWhole::Asked)
     } else if asked == Some(Source::Recorded) || (asked.is_none() && has_map(workspace, args)) {
-        findings = consult_maps(workspace, runner, args, wishes, split.as_ref())?;
+        findings = consult_maps(workspace, runner, head, args, wishes, split.as_ref())?;
         Grounds::Maps(&findings)
     } else if let Some(routing) = routing(workspace, args)? {
         Grounds::Routing(routing)
@@ -108,6 +110,7 @@ fn has_map(workspace: &Workspace, args: &ScopeArgs) -> bool {
 fn consult_maps(
     workspace: &Workspace,
     runner: &Runner,
+    head: &HeadSide<'_>,
     args: &ScopeArgs,
     wishes: &Wishes,
     split: Option<&Split>,
@@ -117,14 +120,19 @@ fn consult_maps(
     if wishes.measures_coverage {
         scored = maps::scored_modules(&workspace.change);
     }
+    let take_snapshot = |may_pause: bool| match may_pause && wishes.runs_tests {
+        true => head.snapshot_and_pause(),
+        false => head.snapshot(),
+    };
     let consultation = Consultation {
         workspace,
         own_files: [&paths[..], &wishes.outputs].concat(),
         needs: gw_impact::Needs {
             scored: &scored,
             split,
-            installed: None,
+            ..Default::default()
         },
+        snapshots: Some(&take_snapshot as &TakeSnapshot<'_>).filter(|_| !wishes.is_skipped),
     };
     consultation.read_and_ask(&paths, runner)
 }

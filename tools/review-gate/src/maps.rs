@@ -11,7 +11,7 @@ mod scored;
 mod setup;
 
 pub use changes::{Describer, parse};
-pub use consult::{Consultation, of_any_environment};
+pub use consult::{Consultation, TakeSnapshot, of_any_environment};
 pub use contents::Listed;
 pub use file::{MapFile, check_replaceable};
 pub use recording::{Sources, add_links, recording_of};

@@ -13,6 +13,7 @@ mod router;
 mod shares;
 #[cfg(test)]
 pub mod tests;
+mod widening;
 
 pub use basis::{Basis, WhyWhole};
 pub use facts::{Checkout, Facts, Grounds, PinnedScope, Routing, WholeSuite};
@@ -21,3 +22,4 @@ pub use make::make;
 pub use model::{Audited, Expectation, Plan, TestEdits};
 pub use router::Router;
 pub use shares::Shares;
+pub use widening::Widening;

@@ -5,6 +5,7 @@ mod events;
 mod group;
 mod junit;
 mod opened;
+mod paused;
 mod plugin;
 mod private_values;
 mod process;
@@ -22,6 +23,8 @@ use gw_files::{atomic, scratch};
 use gw_project::ImportRoots;
 use junit::ReportWatch;
 use opened::OpenedEarly;
+use paused::Handover;
+pub use paused::PausedRun;
 pub use process::was_interrupted;
 use process::{Ending, Finished};
 pub use purpose::Purpose;
@@ -33,6 +36,7 @@ use crate::working_folder::WorkingFolder;
 /// A shell exits with these when it cannot start a program, or cannot find it.
 const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 
+#[derive(Clone)]
 pub struct Runner {
     pub command: TestCommand,
     pub setup_command: Option<String>,
@@ -80,7 +84,7 @@ impl Runner {
     }
 
     pub fn run(&self, job: &Job<'_>) -> Result<TestRun> {
-        let run = self.run_once(job, Plugin::Load)?;
+        let run = self.run_once(job, Plugin::Load, None)?;
         if !run.tests.is_empty() || !plugin::failed_to_load(&run.output) {
             return Ok(run);
         }
@@ -93,7 +97,7 @@ impl Runner {
             "the test command replaces PYTHONPATH, so pytest runs without the plugin that checks \
              whose code it imports; add to the variable instead, as in PYTHONPATH=src:$PYTHONPATH",
         );
-        self.run_once(job, Plugin::LeaveOut)
+        self.run_once(job, Plugin::LeaveOut, None)
     }
 
     /// All that decides what a run of `tests` does, apart from its targets.
@@ -108,7 +112,7 @@ impl Runner {
         }
     }
 
-    fn run_once(&self, job: &Job<'_>, plugin: Plugin) -> Result<TestRun> {
+    fn run_once(&self, job: &Job<'_>, plugin: Plugin, mut handover: Option<Handover>) -> Result<TestRun> {
         let scratch = scratch::folder("gatewright-run-")?;
         let report = scratch.path().join("junit.xml");
         let mut command = self.shell_command(job, &report)?;
@@ -118,6 +122,7 @@ impl Runner {
             import_roots: job.import_roots,
             purpose: job.purpose,
             selection: job.tests.picked(),
+            awaits_selection: handover.is_some(),
             junit_file: &report,
             bytecode_cache: self.bytecode_cache.as_deref(),
             timeout: self.timeout,
@@ -127,7 +132,11 @@ impl Runner {
 
         let started = Instant::now();
         let mut watch = ReportWatch::new(&report);
-        let supervise = || self.supervise(job.label, command, || watch.look());
+        let look = || {
+            watch.look();
+            handover = handover.take().and_then(|it| it.look(&left));
+        };
+        let supervise = || self.supervise(job.label, command, look);
         let (finished, opened_early) = match job.purpose {
             Purpose::Record { folders, .. } => {
                 opened::watch_during(job.checkout, folders, &left.marks, supervise)
@@ -153,8 +162,9 @@ impl Runner {
                 format!("cannot write {}; pass another --junitxml", copy.display())
             })?;
         }
+        job.tests.drop_other_skips(&mut run);
         self.tidy_texts(&mut run, job.checkout);
-        if let Purpose::Test(Some(coverage)) = job.purpose {
+        if let Some(coverage) = job.purpose.coverage() {
             coverage.keep(&left.coverage, &run, job.checkout)?;
         }
         Ok(run)

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 pub use base::Base;
 use bstr::ByteSlice;
 use gw_changes::{ChangeSet, Objects};
@@ -23,7 +23,7 @@ pub use tested::Tested;
 use crate::decide::fairness::{self, Circumstances, DatedFile};
 use crate::decide::runs::Runs;
 use crate::maps::Consultation;
-use crate::plan::MapFindings;
+use crate::plan::{MapFindings, Plan, Widening};
 use crate::runner::{Purpose, Runner};
 use crate::spec_kitty;
 use crate::test_run::TestRun;
@@ -36,6 +36,7 @@ const MAX_BUILD_INPUT_BYTES: usize = 16 << 20;
 pub struct Sides<'a> {
     pub workspace: &'a Workspace,
     pub runner: &'a Runner,
+    pub plan: &'a Plan,
     pub findings: &'a MapFindings,
     /// The files that earlier steps of a CI job have edited or made, which are no part of the change.
     pub edited_by_ci: Vec<String>,
@@ -48,7 +49,13 @@ pub struct Sides<'a> {
 
 impl Runs for Sides<'_> {
     fn head(&mut self, tests: &TestsToRun) -> Result<TestRun> {
-        self.head.run(tests)
+        let leaves_tests_out = self.plan.is_selection() && tests.picked().is_some();
+        self.head.run(tests, leaves_tests_out)
+    }
+
+    fn widening(&mut self, tests: &TestsToRun, run: &TestRun) -> Result<Option<Widening>> {
+        Widening::after(run, tests, self.findings, self.plan.split())
+            .map_err(|why| anyhow!("a test map {why}; record it again"))
     }
 
     fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {
@@ -100,7 +107,8 @@ impl Runs for Sides<'_> {
         let consultation = Consultation {
             workspace: self.workspace,
             own_files: Vec::new(),
-            needs: Needs::default(),
+            needs: Needs::estimate(),
+            snapshots: None,
         };
         consultation.reached_before(base.commit, self.findings, tests)
     }

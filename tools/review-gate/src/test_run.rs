@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use gw_impact::{Process, Target, Trace};
+use gw_impact::{Leftover, Memory, Process, Target, Trace};
 use gw_junit::Status;
 use serde::{Deserialize, Serialize};
 
@@ -28,12 +28,15 @@ pub struct TestRun {
     pub observed: Observed,
 }
 
-/// What a run reports only when it is asked to probe, to collect or to record.
+/// What a run reports only when it is asked to probe, to collect, to take snapshots or to record.
 #[derive(Debug, Default)]
 pub struct Observed {
     pub collected: Vec<Target>,
     pub traces: Vec<Trace>,
     pub processes: Vec<Process>,
+    /// Each session has one snapshot.
+    pub memory: Vec<Memory>,
+    pub leftovers: Vec<Leftover>,
     /// If this is set, the kernel did not show all that the command opened, and it says why.
     pub unwatched_because: Option<String>,
     /// A probe finds one of these for each pytest that the command starts.

@@ -3,7 +3,7 @@
 use gw_impact::{Reason, Target, Targets};
 use gw_project::RepoPath;
 
-use crate::test_run::Test;
+use crate::test_run::{Test, TestRun};
 use crate::whole_paths::WholePaths;
 
 #[derive(Debug, Clone)]
@@ -149,6 +149,17 @@ impl TestsToRun {
                 self.unpicked().including(files).only(tests)
             }
         }
+    }
+
+    /// pytest collects every file for a selection, so it also reports those that skip themselves.
+    pub fn drop_other_skips(&self, run: &mut TestRun) {
+        let Some(picked) = self.picked() else { return };
+        run.tests.retain(|test| {
+            let path = RepoPath::new(test.file.trim_end_matches("/__init__.py"));
+            let mut files = picked.files().map(RepoPath::new);
+            let is_skipped_whole = test.is_whole_path() && test.was_skipped();
+            !is_skipped_whole || files.any(|file| file.is_within(path) || path.is_within(file))
+        });
     }
 
     /// The targets as the output lists them. `whole_suite` has the paths of the whole suite.

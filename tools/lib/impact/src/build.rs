@@ -2,13 +2,14 @@
 //!
 //! `table` lists the files and tests. `observed` adds the edges that the recorder saw, with `order`
 //! for those between tests, and `carried` adds those of the earlier map. `derived` adds the edges
-//! that the source shows, with `names` and `layout`.
+//! from each name to the code that spells it, and `layout` those that follow from where files lie.
 
 mod carried;
 mod derived;
 mod inputs;
 mod layout;
-mod names;
+mod lookups;
+mod memory;
 mod observed;
 mod order;
 mod outside;
@@ -29,11 +30,14 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
     let mut table = Table::new(inputs);
     let mut graph = GraphBuilder::default();
     order::add_prerequisites(&mut table, inputs.recording);
+    let memory = memory::at_start(inputs)?;
+    table.note_snapshots(&memory);
     observed::add(&mut graph, &mut table, inputs.recording);
     if let Some(earlier) = &inputs.earlier {
         carried::add(&mut graph, &mut table, earlier)?;
     }
-    derived::add(&mut graph, &mut table);
+    layout::add(&mut graph, &mut table);
+    derived::add(&mut graph, &table, &memory);
 
     // A change can start from the session, whether or not anything leads there.
     graph.id(&Node::Session);
@@ -61,6 +65,8 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
         graph: graph.finish(),
         surroundings: surroundings(inputs),
         prerequisites: table.prerequisites,
+        memory: Packed::of(&memory),
+        leftovers: Packed::of(&[memory::usual_leftovers(inputs)?]),
         is_outdated: false,
     })
 }

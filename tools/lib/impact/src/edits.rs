@@ -50,7 +50,7 @@ pub fn between<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Edit<'a>> {
         }
         let has_same_shape =
             item.kind == Kind::Function && old.fingerprints.shape == item.fingerprints.shape;
-        if has_same_shape && old.is_confined && item.is_confined {
+        if has_same_shape {
             add(EditKind::Signature);
         } else {
             add(EditKind::Header);

@@ -2,7 +2,8 @@
 
 use crate::map::TestMap;
 use crate::node::{FileId, ItemId, Node, Unnamed};
-use crate::select::Reach;
+use crate::reason::ReachesAll;
+use crate::select::{Reach, Selection};
 use crate::targets::Target;
 use crate::unusable::Unusable;
 
@@ -32,6 +33,23 @@ impl TestMap {
         Ok(lines)
     }
 
+    /// A selection keeps only the first cause that leads to the session. This finds the others too.
+    pub fn causes_of_whole_run(&self, selection: &Selection) -> Result<Vec<ReachesAll>, Unusable> {
+        let mut sources = vec![Vec::new(); self.graph.len()];
+        for from in 0..self.graph.len() {
+            for edge in self.graph.edges(from)? {
+                sources[edge.to].push(from);
+            }
+        }
+        let mut causes = selection.reaching_all.clone();
+        let mut pending = Vec::from_iter(self.graph.find(&Node::Session)?);
+        while let Some(id) = pending.pop() {
+            causes.extend(selection.reach.cause_of_seed(id).map(ReachesAll::Session));
+            pending.append(&mut sources[id]);
+        }
+        Ok(causes)
+    }
+
     fn describe(&self, node: &Node) -> Result<String, Unusable> {
         let path = |file: &FileId| Ok(self.file(*file)?.path.as_str());
         Ok(match node {
@@ -42,21 +60,20 @@ impl TestMap {
             Node::Code(item) => format!("the code of {}", self.describe_item(*item)?),
             Node::Definition(item) => format!("the definition of {}", self.describe_item(*item)?),
             Node::Signature(item) => format!("the signature of {}", self.describe_item(*item)?),
-            Node::Kept(item) => format!(
-                "what may be kept from an early call of {}",
-                self.describe_item(*item)?
-            ),
             Node::Name(file, name) if name.contains(' ') => {
                 format!("a condition in {}", path(file)?)
             }
             Node::Name(file, name) => format!("the value of `{name}` in {}", path(file)?),
-            Node::Module(file) => format!("whatever holds the module {}", path(file)?),
+            Node::Module(file) => format!("whatever lists the names of {}", path(file)?),
+            Node::Held(file) => format!("whatever was handed the module {}", path(file)?),
+            Node::Qualified(module, name) => format!("`{module}.{name}`"),
+            Node::Members(class) => format!("whatever lists the members of `{class}`"),
+            Node::Description(function) => format!("the docstring or annotations of `{function}`"),
             Node::Load(file) => format!("whatever loads {}", path(file)?),
             Node::Attribute(name) => format!("any attribute named `{name}`"),
             Node::Any(Unnamed::Attribute) => "whatever reads attributes by computed names".into(),
             Node::Any(Unnamed::Module) => "whatever reads `sys.modules`".into(),
-            Node::Any(Unnamed::Docstring) => "whatever reads docstrings".into(),
-            Node::Any(Unnamed::Annotation) => "whatever reads annotations".into(),
+            Node::Any(Unnamed::Test) => "whatever reads the list of tests".into(),
             Node::Any(Unnamed::Subclass) => "whatever reads `__subclasses__`".into(),
             Node::Any(Unnamed::Unobserved) | Node::Unobserved(_) => {
                 "something that was not observed".into()

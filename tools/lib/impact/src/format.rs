@@ -2,7 +2,7 @@
 //! postcard's encoding.
 
 use crate::map::{Prerequisites, TestMap};
-use crate::packed;
+use crate::packed::{self, Packed};
 use crate::setup::Setup;
 use crate::surroundings::Surroundings;
 use crate::unusable::{MAX_MAP_BYTES, Unusable, VERSION};
@@ -40,7 +40,8 @@ impl TestMap {
             return Self::from_body(body);
         }
         // The first format ends where the surroundings now begin.
-        let rest = packed::encode(&(Surroundings::default(), Vec::<Prerequisites>::new()));
+        let (no_needs, nothing) = (Vec::<Prerequisites>::new(), Packed::default());
+        let rest = packed::encode(&(Surroundings::default(), no_needs, &nothing, &nothing));
         let mut map = Self::from_body(&[body, &rest].concat())?;
         map.is_outdated = true;
         // That format holds the test command in the clear.

@@ -3,17 +3,18 @@
 //! A [`TestMap`] is a graph in which an edge says "if this differs, so may that". Start reading at
 //! `node`, which lists the things that can differ. [`build`] makes the graph from a [`Recording`]
 //! and from the source. [`TestMap::select`] turns a change into its first nodes, and follows the
-//! edges from there to the tests.
+//! edges from there to the tests. What a change does at import is not followed through the source. It
+//! shows where the head's [`Memory`] differs from the recorded one.
 
 mod build;
 mod change;
-mod confined;
-mod consequences;
 mod edits;
 mod explain;
 mod format;
 mod graph;
+mod leftovers;
 mod map;
+mod memory;
 mod node;
 mod outline;
 mod packages;
@@ -32,11 +33,13 @@ mod variables;
 pub use build::{Earlier, Inputs, SourceFile, build};
 pub use change::{Change, FileKind, ScoredModule, Version};
 pub use map::{Content, Origin, Test, TestMap};
+pub use leftovers::Leftover;
+pub use memory::Memory;
 pub use outline::Outline;
 pub use packages::Package;
 pub use reason::{ReachesAll, Reason};
 pub use recording::{Actor, Line, Module, Process, Recording, Suite, TestResult, Trace};
-pub use select::{Needs, Reach, Selection};
+pub use select::{HeadMemory, Needs, Reach, Selection, widen};
 pub use setup::{CommandDigest, Setup, SetupDifference};
 pub use shard::{FileTimes, Shard, Split};
 pub use surroundings::Installed;

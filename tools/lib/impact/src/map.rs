@@ -6,6 +6,8 @@ use gw_python::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Graph;
+use crate::leftovers::UsualLeftovers;
+use crate::memory::Memory;
 use crate::node::{FileId, Node};
 use crate::outline::Outline;
 use crate::packages::Package;
@@ -36,6 +38,10 @@ pub struct TestMap {
     pub(crate) graph: Graph,
     pub(crate) surroundings: Surroundings,
     pub(crate) prerequisites: Vec<Prerequisites>,
+    /// Each session's `Memory`.
+    pub(crate) memory: Packed,
+    /// Its one entry is the `UsualLeftovers`.
+    pub(crate) leftovers: Packed,
     /// A map of format 1 lacks much that tests depend on. It gives times, and vouches for no skip.
     #[serde(skip)]
     pub is_outdated: bool,
@@ -106,22 +112,6 @@ pub(crate) fn tests_of(sorted: &[Test], file: FileId) -> &[Test] {
     &sorted[start..start + length]
 }
 
-/// `tests` are those of one file.
-pub(crate) fn has_test_named(tests: &[Test], name: &str) -> bool {
-    tests
-        .binary_search_by(|test| test.name.as_str().cmp(name))
-        .is_ok()
-}
-
-/// `tests` are those of one file.
-pub(crate) fn has_tests_in_class(tests: &[Test], class: &str) -> bool {
-    let prefix = format!("{class}::");
-    let first = tests.partition_point(|test| test.name < prefix);
-    tests
-        .get(first)
-        .is_some_and(|test| test.name.starts_with(&prefix))
-}
-
 impl TestMap {
     pub(crate) fn file(&self, id: FileId) -> Result<&File, Unusable> {
         self.files.get(id.index()).ok_or(Unusable::Damaged)
@@ -137,6 +127,28 @@ impl TestMap {
 
     pub(crate) fn outline(&self, id: FileId) -> Result<Option<Outline>, Unusable> {
         self.outlines.get(id.index())
+    }
+
+    pub(crate) fn modules_of<'m, 'p>(&'m self, path: &'p str) -> impl Iterator<Item = &'m Module> + use<'m, 'p> {
+        let first = Module {
+            file: path.to_owned(),
+            name: String::new(),
+            package: None,
+        };
+        self.modules.range(first..).take_while(move |it| it.file == path)
+    }
+
+    pub(crate) fn memory(&self) -> Result<Vec<Memory>, Unusable> {
+        (0..self.memory.len()).map(|at| self.memory.get(at)).collect()
+    }
+
+    pub(crate) fn usual_leftovers(&self) -> Result<UsualLeftovers, Unusable> {
+        self.leftovers.get(0)
+    }
+
+    /// How many times the recorded command has started pytest.
+    pub fn sessions(&self) -> usize {
+        self.memory.len()
     }
 
     pub(crate) fn tests_of(&self, file: FileId) -> &[Test] {
@@ -198,28 +210,15 @@ impl TestMap {
             .map(|file| file.path.as_str())
     }
 
-    /// The paths that something was seen to read.
-    pub fn read_paths(&self) -> impl Iterator<Item = &str> {
-        self.paths_with(Node::Content, |_| true)
-    }
-
     /// The folders that something was seen to list.
     pub fn listed_folders(&self) -> impl Iterator<Item = &str> {
-        self.paths_with(Node::Listing, |file| file.origin != Origin::Git)
-    }
-
-    fn paths_with(
-        &self,
-        node: fn(FileId) -> Node,
-        may_have_it: fn(&File) -> bool,
-    ) -> impl Iterator<Item = &str> {
-        let has_node = move |index: usize| {
-            let found = self.graph.find(&node(FileId(index as u32)));
+        let is_listed = |index: usize| {
+            let found = self.graph.find(&Node::Listing(FileId(index as u32)));
             matches!(found, Ok(Some(_)))
         };
         let files = self.files.iter().enumerate();
         files
-            .filter(move |(index, file)| may_have_it(file) && has_node(*index))
+            .filter(move |(index, file)| file.origin != Origin::Git && is_listed(*index))
             .map(|(_, file)| file.path.as_str())
     }
 

@@ -13,6 +13,8 @@ pub struct ItemId {
     pub index: u32,
 }
 
+pub const ANY_MODULE: &str = "*";
+
 /// The order of the variants is part of the map's format.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Node {
@@ -29,19 +31,26 @@ pub enum Node {
     Code(ItemId),
     /// What a statement does as its module loads.
     Definition(ItemId),
-    /// What `inspect` can tell of a function: its parameters, annotations and docstring.
+    /// What `inspect` can tell of a function from its code and defaults.
     Signature(ItemId),
-    /// What a function may have kept for later calls, from when it ran before the tests.
-    Kept(ItemId),
 
-    /// The value of one name of a module.
+    /// The value of one name of a module, for that module's code and for those who look it up.
     Name(FileId, String),
-    /// The value of any name of a module. It matters to code that holds the module itself.
+    /// The value of any name of a module, for those who list them.
     Module(FileId),
-    /// What loading a module does beyond binding its names.
+    /// The same for those who were handed the module by an import that no source shows.
+    Held(FileId),
+    /// What loading a module does, where no snapshot shows that.
     Load(FileId),
     /// The value of an attribute with this name, on any object.
     Attribute(String),
+    /// The value of `first.second`, where the first is a name of a module or [`ANY_MODULE`]. With an
+    /// empty second it stands for the module itself, as code hands it on.
+    Qualified(String, String),
+    /// The value of any member of a class, by its module and name, for those who list them.
+    Members(String),
+    /// The docstring and annotations of a function, by its module and name.
+    Description(String),
     /// Something that code can read without naming it.
     Any(Unnamed),
     /// Something that the recorder could not see, so that it may always differ. The text says what.
@@ -66,10 +75,11 @@ pub enum Node {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unnamed {
     Attribute,
+    /// Which modules are loaded.
     Module,
-    Docstring,
-    Annotation,
     Subclass,
+    /// Which tests there are.
+    Test,
     /// Every `Unobserved` node follows from this one, which makes them easy to find.
     Unobserved,
     /// What a child process may have used without the kernel showing it, or on another's behalf.

@@ -2,10 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use gw_python::{Definitions, Fingerprint, Fingerprints, Kind};
+use gw_python::{Action, Definitions, Fingerprint, Fingerprints, Kind};
 use serde::{Deserialize, Serialize};
-
-use crate::confined::Callees;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Outline {
@@ -21,25 +19,21 @@ pub(crate) struct Item {
     pub kind: Kind,
     pub line: u32,
     pub fingerprints: Fingerprints,
-    pub is_member: bool,
-    /// The names of the module that it gives their values. For a member, that is its class.
+    /// The names that it binds in its module or class.
     pub binds: Vec<String>,
+    pub actions: Vec<Action>,
     /// Whether loading it can do nothing but bind its names.
-    pub is_confined: bool,
-    /// Whether it is a class with a base from outside the standard library.
-    pub has_other_base: bool,
-    pub imports: Vec<Imported>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Imported {
-    /// The module that the statement names, with any leading dots.
-    pub module: String,
-    /// The last name in the statement, which may be that of a submodule.
-    pub name: String,
+    pub only_binds: bool,
+    /// Whether a condition chooses between this function or class and another of its name.
+    pub has_rival: bool,
 }
 
 impl Item {
+    /// The name of its class, which is empty outside of one.
+    pub fn class(&self) -> &str {
+        self.name.rsplit_once('.').map_or("", |(class, _)| class)
+    }
+
     /// What a message calls it.
     pub fn subject(&self) -> String {
         let name = &self.name;
@@ -55,31 +49,24 @@ impl Item {
 
 impl Outline {
     pub fn of(definitions: &Definitions) -> Self {
-        let callees = Callees::of(definitions);
+        let mut uses_of_name: HashMap<&str, usize> = HashMap::new();
+        for definition in &definitions.list {
+            *uses_of_name.entry(&definition.name).or_default() += 1;
+        }
         let mut items = Vec::new();
         for definition in &definitions.list {
-            let top_level = definition
-                .class
-                .map_or(definition, |class| &definitions.list[class]);
-            let imports = definition.imports.iter();
+            let is_named_code = matches!(definition.kind, Kind::Function | Kind::Class);
             items.push(Item {
                 name: definition.name.clone(),
                 kind: definition.kind,
                 line: *definition.lines.start(),
                 fingerprints: definition.fingerprints,
-                is_member: definition.class.is_some(),
-                binds: top_level.binds.clone(),
-                is_confined: callees.is_confined(definition),
-                has_other_base: !definition
-                    .bases
-                    .iter()
-                    .all(|base| callees.is_plain_base(base)),
-                imports: imports
-                    .map(|import| Imported {
-                        module: import.module.clone(),
-                        name: import.target.last().to_owned(),
-                    })
-                    .collect(),
+                binds: definition.binds.clone(),
+                actions: definition.actions.clone(),
+                only_binds: definition.only_binds,
+                has_rival: is_named_code
+                    && definition.is_conditional
+                    && uses_of_name[definition.name.as_str()] > 1,
             });
         }
         Self {

@@ -19,6 +19,14 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 impl Packed {
+    pub fn of(entries: &[impl Serialize]) -> Self {
+        let mut packed = Self::default();
+        for entry in entries {
+            packed.push(&encode(entry));
+        }
+        packed
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -16,7 +16,6 @@ pub enum Reason {
     /// This other test passes only after it.
     NeededBy(Arc<str>),
     FailedWhenRecorded,
-    SkippedWhenRecorded,
     NotRecorded,
     /// The test runs only to show that this changed module still loads.
     LoadCheck(String),
@@ -40,6 +39,12 @@ pub enum ReachesAll {
     /// A file that nothing was seen to read.
     Unread(Cause),
     Session(Cause),
+    /// A slot of a library or of the process.
+    SharedState(Cause),
+    /// A call at import whose effect no slot need show.
+    Action(Cause),
+    /// The change touches code that runs at import. This says why there is no snapshot of the head.
+    NoSnapshot(Cause),
 }
 
 impl fmt::Display for Reason {
@@ -48,7 +53,6 @@ impl fmt::Display for Reason {
             Self::Reached(cause) | Self::Unobserved(cause) => f.write_str(cause),
             Self::NeededBy(test) => write!(f, "{test} passes only after earlier tests"),
             Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
-            Self::SkippedWhenRecorded => f.write_str("it was skipped when it was recorded"),
             Self::NotRecorded => f.write_str("no map has recorded it"),
             Self::LoadCheck(module) => write!(f, "something must show that {module} still loads"),
             Self::InShard => f.write_str("it is in this shard"),
@@ -79,6 +83,12 @@ impl fmt::Display for ReachesAll {
                 "{cause}, and nothing was seen to read it; if no test needs it, name it in the config's `inert`"
             ),
             Self::Session(cause) => write!(f, "{cause}, which the whole session depends on"),
+            Self::SharedState(cause) => write!(f, "{cause}, and any test may read that"),
+            Self::Action(cause) => write!(
+                f,
+                "{cause}, and what that statement does as its module loads cannot be seen"
+            ),
+            Self::NoSnapshot(why) => write!(f, "the change acts as modules load, and {why}"),
         }
     }
 }

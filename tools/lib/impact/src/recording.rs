@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::leftovers::Leftover;
+use crate::memory::Memory;
 use crate::targets::{State, Target};
 use crate::variables;
 
@@ -15,6 +17,9 @@ pub struct Recording {
     /// There is one for each pytest process.
     pub processes: Vec<Process>,
     pub results: Vec<TestResult>,
+    /// There is one for each session of pytest.
+    pub memory: Vec<Memory>,
+    pub leftovers: Vec<Leftover>,
     /// If this is set, the kernel did not show all that the test command opened, and it says why.
     pub unwatched_because: Option<String>,
 }
@@ -38,8 +43,6 @@ pub enum Actor {
     Test(Target),
     /// A line of a module, as the module loads.
     Load(Line),
-    /// A function that ran before the tests, by its first line.
-    EarlyCall(Line),
     /// The tests that may use what the first of them did once.
     Stretch(Stretch),
     /// Whoever has started a process.
@@ -76,7 +79,16 @@ pub struct Trace {
     pub entered: BTreeMap<String, Vec<u32>>,
     /// The same for the functions whose signature or code it read.
     pub inspected: BTreeMap<String, Vec<u32>>,
-    pub reflected: Vec<Reflected>,
+
+    /// The names that it asked one of the project's classes or their objects for.
+    pub looked_up: Vec<String>,
+    /// The same for modules. Each is a module's name, a colon and the name.
+    pub looked_up_in_module: Vec<String>,
+    pub listed_modules: Vec<String>,
+    /// Each of these and the next is a module's name, a colon and a qualified name.
+    pub listed_classes: Vec<String>,
+    /// The functions whose docstring or annotations it read.
+    pub described: Vec<String>,
 
     pub read: Vec<String>,
     /// A library opened these, and may keep what it read.
@@ -115,14 +127,6 @@ pub struct Trace {
     pub unobserved: Vec<String>,
 }
 
-/// What an actor read of functions or classes that it need not name.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reflected {
-    Annotations,
-    Docstrings,
-}
-
 impl Trace {
     pub(crate) fn variables_that_count(&self) -> impl Iterator<Item = &str> {
         let names = self.variables.iter().map(String::as_str);
@@ -154,8 +158,6 @@ pub struct Process {
     pub modules: Vec<Module>,
     /// These are compiled, or were loaded before the recorder started.
     pub unseen_modules: Vec<Module>,
-    /// Each is a file, and the name there of a class with a metaclass or `__init_subclass__`.
-    pub registered_classes: Vec<(String, String)>,
     /// The names of the project's modules that a library imported before the tests.
     pub kept_by_libraries: Vec<String>,
     /// The top-level names that Python or pytest imported.

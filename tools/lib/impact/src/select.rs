@@ -1,27 +1,52 @@
 //! Follows a change through the map to the tests.
 //!
 //! `seeds` finds the nodes that the change itself makes different, with `module_seeds` for Python.
-//! `walk` follows the edges. `load_checks` makes sure that something loads each affected module.
+//! `differences` adds the slots that differ in memory, `doubts` those that may, and `readers` leads
+//! from a slot to its nodes. `walk` follows the edges. `load_checks` makes sure that something loads
+//! each affected module. After a run, `widen` looks at what it has left behind.
 
+mod differences;
+mod doubts;
 mod load_checks;
 mod model;
 mod module_seeds;
+mod readers;
 mod seeds;
 mod walk;
+mod widen;
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+use std::mem::take;
 
 use crate::change::{Change, ScoredModule};
-use crate::map::{Content, PytestRole, TestMap, has_tests_in_class};
-use crate::node::{FileId, Node};
+use crate::map::{Content, PytestRole, TestMap};
+use crate::memory::Memory;
+use crate::node::{ItemId, Node};
 use crate::reason::{Cause, ReachesAll, Reason};
 use crate::shard::Split;
 use crate::surroundings::Installed;
 use crate::targets::{State, Target, Targets};
 use crate::unusable::Unusable;
-use model::Seeds;
 pub use model::Selection;
+use model::{Seeds, Touched};
+use readers::Readers;
 pub use walk::Reach;
+pub use widen::widen;
+
+/// What is known of the head's memory.
+#[derive(Default, Clone, Copy)]
+pub enum HeadMemory<'a> {
+    /// Nobody has looked yet. `Selection::lacks_snapshot` tells whether that is worth it.
+    #[default]
+    NotAsked,
+    /// There is a snapshot for each session of pytest.
+    Seen(&'a [Memory]),
+    /// This says why there is none.
+    Unavailable(&'a str),
+    /// The head cannot be run, and the selection need only be an estimate.
+    Estimated,
+}
 
 /// What a selection must allow for, besides the change.
 #[derive(Default, Clone, Copy)]
@@ -32,6 +57,16 @@ pub struct Needs<'a> {
     pub split: Option<&'a Split>,
     /// If this is set, the users of each variable and package that differs from the map are selected too.
     pub installed: Option<&'a Installed>,
+    pub memory: HeadMemory<'a>,
+}
+
+impl Needs<'_> {
+    pub fn estimate() -> Self {
+        Self {
+            memory: HeadMemory::Estimated,
+            ..Self::default()
+        }
+    }
 }
 
 impl TestMap {
@@ -43,35 +78,25 @@ impl TestMap {
         if let Some(installed) = needs.installed {
             seeds.add_installed(self, installed);
         }
-        let mut selection = Selection {
-            whole_because: seeds.whole_because.take(),
-            targets: std::mem::take(&mut seeds.targets),
-            load_checks: Targets::default(),
-            gone: std::mem::take(&mut seeds.gone),
-            to_load: BTreeSet::new(),
-            reach: Reach::new(self),
-        };
-        let mut to_load = seeds.to_load;
-        selection.follow(self, seeds.nodes, Reason::Reached, &mut to_load)?;
-        let unobserved = seeds::unobserved(self)?;
-        selection.follow(self, unobserved, Reason::Unobserved, &mut BTreeSet::new())?;
+        let mut selection = Selection::empty(self);
+        selection.follow(self, &mut seeds, Reason::Reached)?;
+        seeds.nodes = seeds::unobserved(self)?;
+        selection.follow(self, &mut seeds, Reason::Unobserved)?;
+        if seeds.needs_memory {
+            selection.compare_memory(self, &mut seeds, needs.memory)?;
+        }
         selection.add_tests_that_never_passed(self);
 
         // A module that no test file is sure to load needs all the tests that load it later.
-        let mut unloaded = load_checks::add(self, &mut selection, &to_load, needs.split);
-        while !unloaded.is_empty() && selection.whole_because.is_none() {
-            let mut nodes = Vec::new();
-            for file in unloaded {
-                let reason = format!("{} may no longer load", self.file(file)?.path);
-                nodes.push((Node::Load(file), reason.into()));
-            }
-            let before = to_load.clone();
-            selection.follow(self, nodes, Reason::Reached, &mut to_load)?;
-            unloaded = load_checks::add(self, &mut selection, &(&to_load - &before), needs.split);
+        let unloaded = load_checks::add(self, &mut selection, &seeds.to_load, needs.split);
+        for file in unloaded {
+            let cause = format!("{} may no longer load", self.file(file)?.path);
+            seeds.add([Node::Load(file)], &cause.into());
         }
+        selection.follow(self, &mut seeds, Reason::Reached)?;
         self.bring_along(&mut selection.targets, &selection.gone);
         self.bring_along(&mut selection.load_checks, &selection.gone);
-        for file in to_load {
+        for file in seeds.to_load {
             selection.to_load.insert(self.file(file)?.path.clone());
         }
         Ok(selection)
@@ -79,38 +104,76 @@ impl TestMap {
 }
 
 impl Selection {
-    fn follow(
-        &mut self,
-        map: &TestMap,
-        seeds: Vec<(Node, Cause)>,
-        reason_of: fn(Cause) -> Reason,
-        to_load: &mut BTreeSet<FileId>,
-    ) -> Result<(), Unusable> {
-        for id in self.reach.spread(map, seeds)? {
+    fn empty(map: &TestMap) -> Self {
+        Self {
+            reaching_all: Vec::new(),
+            targets: Targets::default(),
+            load_checks: Targets::default(),
+            gone: Targets::default(),
+            to_load: BTreeSet::new(),
+            reach: Reach::new(map),
+        }
+    }
+
+    fn compare_memory(&mut self, map: &TestMap, seeds: &mut Seeds, memory: HeadMemory<'_>) -> Result<(), Unusable> {
+        let why_not = match memory {
+            HeadMemory::NotAsked => "nothing shows what that leaves in memory",
+            HeadMemory::Unavailable(why) => why,
+            HeadMemory::Seen(head) if head.len() != map.sessions() => {
+                "the test command starts pytest more or less often than it did"
+            }
+            HeadMemory::Seen(head) => return self.follow_slots(map, seeds, Some(head)),
+            HeadMemory::Estimated => return self.follow_slots(map, seeds, None),
+        };
+        if self.reaching_all.is_empty() {
+            self.reaching_all.push(ReachesAll::NoSnapshot(why_not.into()));
+        }
+        Ok(())
+    }
+
+    fn follow_slots(&mut self, map: &TestMap, seeds: &mut Seeds, head: Option<&[Memory]>) -> Result<(), Unusable> {
+        let recorded = map.memory()?;
+        let mut sessions = Vec::new();
+        for (before, now) in recorded.iter().zip(head.unwrap_or(&recorded)) {
+            let mut readers = Readers::new(map, before, now);
+            differences::add(seeds, &mut readers, before, now)?;
+            sessions.push(readers);
+        }
+        // A slot in doubt can touch further definitions, which bind further slots.
+        loop {
+            self.follow(map, seeds, Reason::Reached)?;
+            if seeds.touched.is_empty() {
+                return Ok(());
+            }
+            for touched in take(&mut seeds.touched) {
+                for readers in &mut sessions {
+                    doubts::add(seeds, readers, &touched, head.is_none())?;
+                }
+            }
+        }
+    }
+
+    /// Takes over what the seeds hold, and follows their nodes. They get the definitions on the way.
+    fn follow(&mut self, map: &TestMap, seeds: &mut Seeds, reason_of: fn(Cause) -> Reason) -> Result<(), Unusable> {
+        self.reaching_all.append(&mut seeds.reaching_all);
+        self.gone.extend(&seeds.gone);
+        let mut definitions = Vec::new();
+        for id in self.reach.spread(map, take(&mut seeds.nodes))? {
             let cause = self.reach.reason(id);
             let target = match map.graph.node(id)? {
                 Node::Test(index) => {
                     map.target_of(map.tests.get(index as usize).ok_or(Unusable::Damaged)?)
                 }
                 Node::Collection(file) if map.file(file)?.content != Content::Folder => {
+                    seeds.needs_memory = true;
                     Target::whole(&map.file(file)?.path)
                 }
-                // A test class that differs may have tests that the map lacks.
-                Node::Name(file, name) if map.file(file)?.pytest_role == PytestRole::Collected => {
-                    if !has_tests_in_class(map.tests_of(file), &name) {
-                        continue;
-                    }
-                    Target {
-                        file: map.file(file)?.path.clone(),
-                        name,
-                    }
-                }
                 Node::Definition(item) => {
-                    to_load.insert(item.file);
+                    definitions.push((item, cause));
                     continue;
                 }
                 Node::Session => {
-                    self.whole_because.get_or_insert(ReachesAll::Session(cause));
+                    self.reaching_all.push(ReachesAll::Session(cause));
                     continue;
                 }
                 _ => continue,
@@ -119,13 +182,13 @@ impl Selection {
                 self.targets.add(target, &reason_of(cause));
             }
         }
-        Ok(())
+        self.targets.extend(&take(&mut seeds.targets));
+        add_touched(map, seeds, definitions)
     }
 
     fn add_tests_that_never_passed(&mut self, map: &TestMap) {
         for (state, reason) in [
             (State::Failed, Reason::FailedWhenRecorded),
-            (State::Skipped, Reason::SkippedWhenRecorded),
             (State::NotRecorded, Reason::NotRecorded),
         ] {
             for test in map.tests.iter().filter(|test| test.state == state) {
@@ -140,4 +203,26 @@ impl Selection {
             }
         }
     }
+}
+
+fn add_touched(map: &TestMap, seeds: &mut Seeds, definitions: Vec<(ItemId, Cause)>) -> Result<(), Unusable> {
+    let mut outlines = HashMap::new();
+    for (id, cause) in definitions {
+        let outline = match outlines.entry(id.file) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(map.outline(id.file)?.unwrap_or_default()),
+        };
+        let item = outline.items.get(id.index as usize).ok_or(Unusable::Damaged)?;
+        let path = &map.file(id.file)?.path;
+        seeds.needs_memory = true;
+        // One test will do, and it renews what the map knows of the module.
+        seeds.to_load.insert(id.file);
+        seeds.touched.push(Touched {
+            path: path.clone(),
+            item: item.clone(),
+            is_edited: false,
+            cause: format!("{cause}, which {path}:{} uses", item.line).into(),
+        });
+    }
+    Ok(())
 }

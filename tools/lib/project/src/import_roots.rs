@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::role::{Basis, Role};
 use crate::settings;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct ImportRoots {
     /// Each may hold top-level packages or modules. Some do not, because a folder such as `lib`
     /// cannot be told from a namespace package.

@@ -15,7 +15,7 @@ use std::panic::catch_unwind;
 
 pub use fingerprint::Fingerprint;
 pub use model::{
-    Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection, Root,
+    Action, Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection, Root,
     Uses,
 };
 

@@ -30,7 +30,7 @@ mod token;
 pub use code_tokens::{CodeTokens, Role};
 pub use complexity::check_complexity;
 pub use definitions::{
-    Definition, Definitions, Fingerprint, Fingerprints, Import, Kind, LineRange, Reference,
+    Action, Definition, Definitions, Fingerprint, Fingerprints, Import, Kind, LineRange, Reference,
     Reflection, Root, Uses, definitions,
 };
 pub use error::{Error, ErrorKind};

@@ -30,11 +30,13 @@ if request.PURPOSE == "probe":
     from _gatewright import probe
 
     probe.report_and_exit()
-if request.PURPOSE == "record":
+if request.PURPOSE == "record" or request.TAKES_SNAPSHOTS:
     if sys.version_info < (3, 9):
         raise pytest.UsageError("recording needs Python 3.9 or later")
+    # A snapshot is compared with that of a recording, so both must have imported the same.
+    from _gatewright.memory.hooks import MemoryPlugin
     from _gatewright.recorder import hooks
-
+if request.PURPOSE == "record":
     _recorder = hooks.start_recorder()
 
 
@@ -48,10 +50,12 @@ class Process:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collectstart(self) -> None:
-        """A test that runs pytest itself must get the options that it would get without review-gate.
+        """A test that runs pytest itself must get the options and the seed that it would get without review-gate.
 
         The controller collects nothing, so it keeps the options for the workers that it starts.
         """
+        if request.SETS_HASH_SEED and os.environ.get("PYTHONHASHSEED") == "1":
+            del os.environ["PYTHONHASHSEED"]
         options = os.environ.get("PYTEST_ADDOPTS", "")
         if options == request.ADDED_OPTIONS:
             del os.environ["PYTEST_ADDOPTS"]
@@ -85,6 +89,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Describer(config))
     if request.PURPOSE == "record":
         config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events))
+    elif request.TAKES_SNAPSHOTS:
+        config.pluginmanager.register(MemoryPlugin(events))
     if request.SELECT:
         from _gatewright import selection
 

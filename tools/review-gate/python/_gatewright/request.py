@@ -43,13 +43,16 @@ FIRST_COVERAGE_FILE = _ENTRIES.get("first_coverage_file", [""])[0]
 COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
 # Whether the file `selection` lists the tests to run.
 SELECT = "select" in _ENTRIES
+# Whether to fingerprint what is in memory. A recording does that in any case.
+TAKES_SNAPSHOTS = "snapshots" in _ENTRIES
+SETS_HASH_SEED = "sets_hash_seed" in _ENTRIES
 # This is one of `test`, `record`, `collect` and `probe`.
 PURPOSE = _ENTRIES["purpose"][0]
 
 
 def leave_mark(stage: str) -> None:
-    """Tells review-gate's own watch of the checkout how far this process has come. See `runner/opened.rs`."""
-    if PURPOSE != "record":
+    """Tells review-gate how far this process has come. See `runner/opened.rs` and `runner/paused.rs`."""
+    if PURPOSE != "record" and not TAKES_SNAPSHOTS:
         return
     try:  # noqa: SIM105
         os.close(os.open(os.path.join(FOLDER, "marks", f"{stage}-{os.getpid()}"), os.O_CREAT, 0o600))

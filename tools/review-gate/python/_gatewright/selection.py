@@ -1,12 +1,14 @@
 """Runs only the tests that review-gate has selected.
 
-The selection comes in a file, because tens of thousands of node ids overflow a command line. pytest starts from its
-usual paths, so a selected file that it would not collect, or a test that is gone, is simply left out.
+pytest collects as it does for the whole suite, since loading any test file can change what the tests of another find.
+The selection comes in a file, because tens of thousands of node ids overflow a command line.
 """
 
 from __future__ import annotations
 
 import os
+from os.path import exists as _exists
+from time import sleep as _sleep
 
 import pytest
 
@@ -16,15 +18,22 @@ from _gatewright.outcomes import function_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
-    from pathlib import Path
     from typing import Any
+
+_SECONDS_BETWEEN_LOOKS = 0.005
 
 
 class Selection:
     def __init__(self) -> None:
         self._whole_paths: set[str] = set()
         self._names_by_file: dict[str, set[str]] = {}
-        with open(os.path.join(request.FOLDER, "selection"), "rb") as file:
+
+    def _read(self) -> None:
+        """review-gate may choose the tests only once it has seen this run's snapshot, and then the run waits for it."""
+        path = os.path.join(request.FOLDER, "selection")
+        while not _exists(path):
+            _sleep(_SECONDS_BETWEEN_LOOKS)
+        with open(path, "rb") as file:
             for target in os.fsdecode(file.read()).split("\0")[:-1]:
                 self._add(target)
 
@@ -38,28 +47,19 @@ class Selection:
     def _runs_whole(self, path: str) -> bool:
         return "" in self._whole_paths or not self._whole_paths.isdisjoint(_with_parents(path, "/"))
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """None leaves the decision to the project's own settings."""
-        path = places.from_root(str(collection_path))
-        # pytest 7 collects a package through its `__init__.py`.
-        if path is None or path in self._names_by_file or self._runs_whole(path) or path.endswith("__init__.py"):
-            return None
-        # Any folder may hold a link that leads to a selected file, so only files are left out.
-        return None if collection_path.is_dir() else True
-
     def _holds(self, item: pytest.Item) -> bool:
         path = places.from_root(str(item.path))
         if path is None or self._runs_whole(path):
             return True
         return not self._names_by_file.get(path, set()).isdisjoint(_with_parents(function_of(item), "::"))
 
-    @pytest.hookimpl(hookwrapper=True)
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, Any, None]:
-        # The project's own hooks come first, and see the same tests of a file as in a full run.
+        # The project's own hooks come first, and see the same tests as in a full run.
         yield
+        self._read()
         kept: list[pytest.Item] = []
         left_out: list[pytest.Item] = []
         for item in items:

@@ -1,5 +1,7 @@
 //! `scope --explain`: why one test runs, or why it is safe to skip.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, anyhow};
 use gw_cli::output::{self, printable};
 use gw_cli::{Common, style};
@@ -45,15 +47,32 @@ pub fn run(node_id: &str, planned: &Planned, common: &Common) -> Result<()> {
         }
         explanations.push(explanation);
     }
+    let causes = causes_of_whole_run(planned)?;
     if common.json {
-        return output::json(&serde_json::json!({ "tests": explanations }));
+        return output::json(&serde_json::json!({ "tests": explanations, "whole_because": causes }));
     }
-    output::text(
-        &explanations
-            .iter()
-            .map(Explanation::text)
-            .collect::<String>(),
-    )
+    let mut text: String = explanations.iter().map(Explanation::text).collect();
+    if causes.len() > 1 {
+        text += "\nEach of these makes the whole suite run:\n";
+        text.extend(causes.iter().map(|it| format!("  {}\n", printable(it))));
+    }
+    output::text(&text)
+}
+
+fn causes_of_whole_run(planned: &Planned) -> Result<Vec<String>> {
+    let Some(why) = planned.plan.basis().why_whole() else {
+        return Ok(Vec::new());
+    };
+    let mut causes = vec![why.to_string()];
+    for (map, selection) in &planned.findings.fitting {
+        let of_map = map.causes_of_whole_run(selection);
+        for cause in of_map.map_err(|why| anyhow!("a test map {why}; record it again"))? {
+            causes.push(cause.to_string());
+        }
+    }
+    let mut shown = HashSet::new();
+    causes.retain(|cause| shown.insert(cause.clone()));
+    Ok(causes)
 }
 
 fn explain(test: &Target, runs: bool, planned: &Planned) -> Result<Explanation> {

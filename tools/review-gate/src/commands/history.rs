@@ -57,7 +57,7 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
                 .collect();
             describer.classify(map, &mut changes);
             *selection = map
-                .select(&changes, Needs::default())
+                .select(&changes, Needs::estimate())
                 .map_err(|why| anyhow!("a test map {why}; record it again"))?;
         }
         let facts = Facts {

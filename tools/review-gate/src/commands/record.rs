@@ -11,15 +11,15 @@ use anyhow::{Context, Result, anyhow, bail};
 use gw_cli::{Common, Outcome, output};
 use gw_files::atomic;
 use gw_impact::{
-    Earlier, Inputs, Needs, Reason, Recording, Selection, State, Target, Targets, TestMap,
+    Earlier, Inputs, Memory, Needs, Reason, Recording, Selection, State, Target, Targets, TestMap,
     TimedTest,
 };
 use gw_python::Fingerprint;
 
 use crate::args::RecordArgs;
 use crate::decide::audit::Audit;
-use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources};
-use crate::plan::{self, Basis, Checkout, Facts, Grounds, Plan, WhyWhole};
+use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources, TakeSnapshot};
+use crate::plan::{self, Basis, Checkout, Facts, Grounds, WhyWhole, Widening};
 use crate::render::failures;
 use crate::runner::Purpose;
 use crate::sides::{HeadSide, stale_bytecode};
@@ -58,6 +58,11 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         .shard
         .map(|shard| shard_times::split(shard, repo, &workspace.head));
     let split = split.transpose()?;
+    // The tests must run the very code that the map takes its fingerprints of.
+    stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
+    let head = HeadSide::new(&workspace, &runner);
+    let take_snapshot = |_| head.snapshot();
+    let needs_selection = args.audit || !args.refresh;
     let consultation = Consultation {
         workspace: &workspace,
         own_files: [&paths, args.junitxml.as_slice()].concat(),
@@ -65,6 +70,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
             split: split.as_ref(),
             ..Needs::default()
         },
+        snapshots: Some(&take_snapshot as &TakeSnapshot<'_>).filter(|_| needs_selection),
     };
     // Only the map that is written can be brought up to date. An audit checks them all together.
     let asked = if args.audit { &paths[..] } else { &paths[..1] };
@@ -82,13 +88,19 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         is_audit: args.audit,
         split: split.as_ref(),
     };
-    let head = HeadSide::new(&workspace, &runner);
     let plan = plan::make(&facts, &head)?;
 
-    // The tests must run the very code that the map takes its fingerprints of.
-    stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
-    let run = record(&head, &plan, &checkout, args.junitxml.as_deref())?;
-    let unrecorded = unrecorded::run_if_in_doubt(&head, &plan, &run, args.junitxml.as_deref())?;
+    let junit_copy = args.junitxml.as_deref();
+    let mut tests = plan.tests().clone();
+    let mut run = record(&head, &tests, &checkout, junit_copy)?;
+    while plan.is_selection()
+        && let Some(widening) = Widening::after(&run, &tests, &findings, plan.split())?
+    {
+        output::aside(&format!("more tests are recorded, because {}", widening.why));
+        tests = widening.tests;
+        run = record(&head, &tests, &checkout, junit_copy)?;
+    }
+    let unrecorded = unrecorded::run_if_in_doubt(&head, &tests, &run, junit_copy)?;
     let judged = unrecorded.as_ref().unwrap_or(&run);
     let failed: Vec<Test> = judged.failed_tests().cloned().collect();
     failures::show(&failures::tracebacks(failed.iter(), &judged.output), common)?;
@@ -96,7 +108,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let tests_recorded = run.tests.iter().filter(|it| !it.is_whole_path()).count();
     let mut others = Vec::new();
     if split.is_some() {
-        others = left_to_others(&head, &plan)?;
+        others = left_to_others(&head, &tests)?;
     }
     let mut recording = maps::recording_of(run, others)?;
     maps::add_links(&mut recording, &checkout, &listed);
@@ -116,6 +128,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         probed,
         &recording,
         earlier,
+        &findings.head_memory,
     )?;
     write(&map, &paths[0])?;
 
@@ -141,11 +154,11 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 
 fn record(
     head: &HeadSide<'_>,
-    plan: &Plan,
+    tests: &TestsToRun,
     checkout: &Path,
     junit_copy: Option<&Path>,
 ) -> Result<TestRun> {
-    if plan.tests().is_empty() {
+    if tests.is_empty() {
         if let Some(file) = junit_copy {
             atomic::write(file, EMPTY_JUNIT.as_bytes()).with_context(|| {
                 format!("cannot write {}; pass another --junitxml", file.display())
@@ -158,8 +171,8 @@ fn record(
         folders: &ignored_files::folders_to_watch(checkout),
         junit_copy,
     };
-    let run = head.run_for(purpose, "recording", plan.tests())?;
-    if let Some(why) = why_useless(&run, plan) {
+    let run = head.run_for(purpose, "recording", tests)?;
+    if let Some(why) = why_useless(&run, tests) {
         let mut diagnosis = failures::tracebacks(run.failed_tests(), &run.output);
         if diagnosis.is_empty() {
             diagnosis = failures::last_lines(&run.output);
@@ -187,8 +200,8 @@ fn skipped_by_broken_import(run: &TestRun, known: &[TimedTest]) -> Vec<String> {
 }
 
 /// Says why no map can be made from this run.
-fn why_useless(run: &TestRun, plan: &Plan) -> Option<String> {
-    let is_whole_suite = matches!(plan.tests(), TestsToRun::WholeSuite);
+fn why_useless(run: &TestRun, tests: &TestsToRun) -> Option<String> {
+    let is_whole_suite = matches!(tests, TestsToRun::WholeSuite);
     let has_no_test = run.tests.iter().all(Test::is_whole_path);
     if is_whole_suite
         && has_no_test
@@ -206,11 +219,11 @@ fn why_useless(run: &TestRun, plan: &Plan) -> Option<String> {
 }
 
 /// A shard's map must know the tests that it did not run, or it would vouch for them.
-fn left_to_others(head: &HeadSide<'_>, plan: &Plan) -> Result<Vec<Target>> {
+fn left_to_others(head: &HeadSide<'_>, tests: &TestsToRun) -> Result<Vec<Target>> {
     let mut collected = head.collect(&TestsToRun::WholeSuite)?.context(
         "the map is left as it was, because the suite does not load; run pytest to see why",
     )?;
-    let planned = Membership::of(plan.tests());
+    let planned = Membership::of(tests);
     collected.retain(|test| !planned.has_target(test));
     Ok(collected)
 }
@@ -222,6 +235,7 @@ fn build(
     probed: Probed,
     recording: &Recording,
     earlier: Option<&(TestMap, Selection)>,
+    head_memory: &[Memory],
 ) -> Result<TestMap> {
     let earlier_map = earlier.map(|(map, _)| map);
     sources.add_ignored_modules(recording, earlier_map);
@@ -241,6 +255,7 @@ fn build(
             map,
             outdated: &outdated,
             to_load: &selection.to_load,
+            head_memory,
         }),
     });
     map.map_err(|why| anyhow!("the earlier test map {why}; pass --refresh"))

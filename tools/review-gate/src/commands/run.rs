@@ -34,13 +34,12 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     let runner = workspace.runner(&args.scope.command, &flags)?;
     let wishes = Wishes {
         is_audit: policy.audit,
+        runs_tests: true,
         measures_coverage: policy.coverage.is_some(),
         is_skipped: why_skipped(policy).is_some(),
         outputs: [policy.evidence.as_slice(), policy.coverage.as_slice()].concat(),
     };
     let mut head = HeadSide::new(&workspace, &runner);
-    let planned = gather::plan_for_change(&workspace, &runner, &head, &args.scope, &wishes)?;
-    let plan = &planned.plan;
     if let Some(report) = &policy.coverage {
         let (project, folder) = (workspace.project()?, workspace.folder.path());
         head.coverage = Some(Coverage::start(
@@ -50,6 +49,8 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
             folder,
         )?);
     }
+    let planned = gather::plan_for_change(&workspace, &runner, &head, &args.scope, &wishes)?;
+    let plan = &planned.plan;
 
     let (tested, mut report) = match why_skipped(policy) {
         Some(why) => (
@@ -162,6 +163,7 @@ fn examine(
     let mut sides = Sides {
         workspace,
         runner,
+        plan,
         findings: &planned.findings,
         edited_by_ci,
         head,

@@ -152,18 +152,12 @@ fn in_question(
     let files = &plan.test_edits().to_compare;
     let can_pick = head.usage.is_some() || tests.picked().is_some();
     let question = if can_pick {
-        // A map that is newer than the base may have recorded the very skip that is in question.
-        let may_trust_map = head.failed_imports().next().is_none();
-        let is_news = |test: &Target| {
-            !may_trust_map || plan.expected().get(test) != Some(&Expectation::Skipped)
-        };
         let skipped = head
             .tests
             .iter()
             .filter(|test| test.was_skipped())
             .filter_map(Test::target);
         let doubtful = skipped
-            .filter(is_news)
             .chain(missing.iter().copied().cloned());
         let doubtful = Targets::all_for(doubtful, &Reason::InQuestion);
         tests.only(doubtful).including(files)
@@ -301,10 +295,8 @@ impl<'a> Entries<'a> {
 
     /// The tests that the plan expects, and of which the run has no trace.
     fn missing<'p>(&self, plan: &'p Plan) -> Vec<&'p Target> {
-        let expected = plan.expected().iter();
-        let must_run = expected.filter(|(_, expectation)| **expectation != Expectation::Skipped);
-        must_run
-            .map(|(test, _)| test)
+        plan.expected()
+            .keys()
             .filter(|test| !self.has(test))
             .collect()
     }

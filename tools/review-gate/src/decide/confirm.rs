@@ -30,8 +30,8 @@ pub struct HeadResult {
     pub fail_alone: bool,
 }
 
-pub fn run_head(runs: &mut impl Runs, tests: &TestsToRun) -> Result<HeadResult> {
-    let first = runs.head(tests)?;
+/// `first` is a run of `tests` at the head.
+pub fn failures_of(runs: &mut impl Runs, tests: &TestsToRun, first: TestRun) -> Result<HeadResult> {
     if first.failed_tests().next().is_none() {
         return Ok(HeadResult::new(first, Vec::new(), BTreeSet::new()));
     }

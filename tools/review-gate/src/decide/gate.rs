@@ -5,7 +5,7 @@ use gw_cli::output::count;
 
 use crate::decide::account::{self, Account};
 use crate::decide::blame::{self, Blame, Question};
-use crate::decide::confirm;
+use crate::decide::{confirm, same_end};
 use crate::decide::runs::Runs;
 use crate::decide::verdict::{Report, Verdict};
 use crate::plan::{Basis, Expectation, Plan};
@@ -19,8 +19,9 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
     let report = judge(runs, plan, plan.tests())?;
     // A test that passed among all the others may fail on both sides only because they are left out.
     // That failure would hide a new one, so then the whole suite decides.
+    let is_partial = plan.leaves_tests_out() && !report.ran_everything;
     let mut old_failures = report.blame.pre_existing.iter();
-    let Some(test) = old_failures.find(|test| plan.leaves_tests_out() && has_passed(plan, test))
+    let Some(test) = old_failures.find(|test| is_partial && has_passed(plan, test))
     else {
         return Ok(report);
     };
@@ -41,7 +42,9 @@ fn has_passed(plan: &Plan, test: &Test) -> bool {
 
 /// `tests` are the plan's, or more.
 fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report> {
-    let head = confirm::run_head(runs, tests)?;
+    let first = same_end::run(runs, plan, tests)?;
+    let tests = &first.tests;
+    let head = confirm::failures_of(runs, tests, first.run)?;
     let mut blame = Blame::default();
     let mut base = None;
     if !head.broken.is_empty() {
@@ -79,7 +82,7 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report
         tests_run: head.run.executed(),
         state: head.run.state,
         output: head.run.output,
-        warnings: account.warnings,
+        warnings: [first.warnings, account.warnings].concat(),
     })
 }
 

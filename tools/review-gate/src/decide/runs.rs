@@ -5,11 +5,15 @@ use std::collections::HashSet;
 use anyhow::Result;
 use gw_impact::Target;
 
+use crate::plan::Widening;
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
 pub trait Runs {
     fn head(&mut self, tests: &TestsToRun) -> Result<TestRun>;
+
+    /// The tests that can see what this run of a selection has left behind, if it lacks any of them.
+    fn widening(&mut self, tests: &TestsToRun, run: &TestRun) -> Result<Option<Widening>>;
 
     /// Runs tests at the head once more, to see whether a failure or a skip comes back.
     fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun>;

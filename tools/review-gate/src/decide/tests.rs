@@ -9,6 +9,7 @@ use gw_junit::Status;
 use crate::changed::ChangedFile;
 use crate::decide::gate;
 use crate::decide::runs::Runs;
+use crate::plan::Widening;
 use crate::plan::tests::{Collects, edited_test, facts, suite_in};
 use crate::test_run::{Failure, RunState, Skip, Test, TestRun, Usage};
 use crate::tests_to_run::TestsToRun;
@@ -70,6 +71,10 @@ impl Runs for Script {
         Ok(parse(
             self.head.pop_front().expect("another run of the head"),
         ))
+    }
+
+    fn widening(&mut self, _: &TestsToRun, _: &TestRun) -> Result<Option<Widening>> {
+        Ok(None)
     }
 
     fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {

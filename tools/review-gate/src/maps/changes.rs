@@ -83,7 +83,7 @@ impl<'a, 'r> Describer<'a, 'r> {
         let mut sources = Vec::new();
         for change in changes
             .iter_mut()
-            .filter(|change| change.after.exists() && map.has_outline(&change.path))
+            .filter(|change| change.after.exists() && change.path.ends_with(".py"))
         {
             let place = if listed.contains_key(&change.path) {
                 &self.head

@@ -5,7 +5,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use gw_changes::{ChangeSet, Head};
-use gw_impact::{Needs, Setup, Target, TestMap};
+use gw_impact::{HeadMemory, Memory, Needs, Selection, Setup, Target, TestMap, Unusable};
 
 use crate::maps::changes::Describer;
 use crate::maps::contents::Listed;
@@ -20,7 +20,13 @@ pub struct Consultation<'a> {
     /// The files that this command reads or writes for itself, such as the maps.
     pub own_files: Vec<PathBuf>,
     pub needs: Needs<'a>,
+    /// It is `None` for a command that must not run the project's code.
+    pub snapshots: Option<&'a TakeSnapshot<'a>>,
 }
+
+/// Fingerprints the head's memory, or says why it cannot. The argument tells whether that run may stay
+/// paused, to go on to the tests.
+pub type TakeSnapshot<'a> = dyn Fn(bool) -> Result<Result<Vec<Memory>, String>> + 'a;
 
 impl Consultation<'_> {
     pub fn read_and_ask(&self, paths: &[PathBuf], runner: &Runner) -> Result<MapFindings> {
@@ -68,7 +74,7 @@ impl Consultation<'_> {
             listed,
             &self.own_files,
         )?;
-        let select = |map: &TestMap| {
+        let select = |map: &TestMap, memory: HeadMemory<'_>| {
             let mut changes = describer.changes_since(map);
             if let ChangeSet::Listed(paths) = &self.workspace.change {
                 let paths = paths.iter().map(ToString::to_string);
@@ -79,6 +85,7 @@ impl Consultation<'_> {
                 &changes,
                 Needs {
                     installed: installed.as_ref(),
+                    memory,
                     ..self.needs
                 },
             )
@@ -94,7 +101,7 @@ impl Consultation<'_> {
                         unfit.push(map);
                         problem
                     }
-                    (None, map) => match select(&map) {
+                    (None, map) => match select(&map, HeadMemory::NotAsked) {
                         Ok(selection) => {
                             findings.fitting.push((map, selection));
                             continue;
@@ -105,12 +112,48 @@ impl Consultation<'_> {
             };
             findings.complaints.push(Complaint { path, problem });
         }
+        self.compare_memory(&mut findings, select)?;
         findings.known = match findings.fitting.as_slice() {
             [] => MapFindings::tests_of(unfit.iter()),
             fitting => MapFindings::tests_of(fitting.iter().map(|(map, _)| map)),
         };
         findings.not_checked_out = listed.not_checked_out.clone();
         Ok(findings)
+    }
+
+    /// Selects again with the head's snapshot, if any map needs that.
+    fn compare_memory(
+        &self,
+        findings: &mut MapFindings,
+        select: impl Fn(&TestMap, HeadMemory<'_>) -> Result<Selection, Unusable>,
+    ) -> Result<()> {
+        let fitting = &mut findings.fitting;
+        let is_needed = fitting.iter().any(|(_, it)| it.lacks_snapshot());
+        let Some(take_snapshot) = self.snapshots.filter(|_| is_needed) else {
+            return Ok(());
+        };
+        let select_again = |fitting: &mut [(TestMap, Selection)], memory: HeadMemory<'_>| {
+            for (map, selection) in fitting {
+                *selection = select(map, memory).map_err(|why| anyhow!("a test map {why}; record it again"))?;
+            }
+            anyhow::Ok(())
+        };
+        // A paused session would keep a later one of the same command from starting.
+        let mut memory = match take_snapshot(fitting.iter().all(|(map, _)| map.sessions() == 1))? {
+            Ok(memory) => memory,
+            Err(why) => return select_again(fitting, HeadMemory::Unavailable(&why)),
+        };
+        select_again(fitting, HeadMemory::Seen(&memory))?;
+        if fitting.iter().any(|(_, it)| it.may_gain_by_second_snapshot())
+            && let Ok(again) = take_snapshot(false)?
+        {
+            for (session, again) in memory.iter_mut().zip(&again) {
+                session.note_unsteady_slots(again);
+            }
+            select_again(fitting, HeadMemory::Seen(&memory))?;
+        }
+        findings.head_memory = memory;
+        Ok(())
     }
 
     /// Those of `tests` that something has reached between a map and the commit `base`. Such a test
@@ -129,7 +172,7 @@ impl Consultation<'_> {
         for (map, _) in &findings.fitting {
             let selection = map.select(&describer.changes_since(map), self.needs)?;
             let reaches = |test: &&Target| {
-                selection.whole_because.is_some()
+                selection.whole_because().is_some()
                     || selection.gone.holds(test)
                     || matches!(
                         selection.targets.reason_for(test),
@@ -159,7 +202,7 @@ pub fn of_any_environment(paths: &[PathBuf]) -> Result<MapFindings> {
     for path in paths {
         let MapFile { path, map } = MapFile::read(path);
         let with_selection = map.and_then(|map| {
-            let selection = map.select(&[], Needs::default());
+            let selection = map.select(&[], Needs::estimate());
             Ok((map, selection.map_err(MapProblem::Unusable)?))
         });
         findings.fitting.push(with_selection.map_err(|problem| {

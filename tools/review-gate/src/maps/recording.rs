@@ -21,9 +21,6 @@ use crate::maps::contents::{Listed, content_on_disk, entries_on_disk};
 use crate::maps::kinds::fingerprint_of_settings;
 use crate::test_run::TestRun;
 
-/// A larger data file is no template, and its words are not read.
-const MAX_TEMPLATE_BYTES: u64 = 1 << 20;
-
 /// The repository's files as they were when the recording began.
 pub struct Sources<'a> {
     root: &'a Path,
@@ -150,20 +147,6 @@ impl<'a> Sources<'a> {
                     .or_insert_with_key(|path| self.unlisted_file(path, is_output(path)));
             }
         }
-
-        let read_now = recording
-            .traces
-            .iter()
-            .flat_map(|trace| trace.read.iter().chain(&trace.read_by_library));
-        let read: BTreeSet<&str> = read_now
-            .map(String::as_str)
-            .chain(earlier.into_iter().flat_map(TestMap::read_paths))
-            .collect();
-        for path in read.into_iter().filter(|path| !path.ends_with(".py")) {
-            if let Some(file) = files.get_mut(path) {
-                file.text = self.text_of(path);
-            }
-        }
         files
     }
 
@@ -172,7 +155,6 @@ impl<'a> Sources<'a> {
             content,
             origin,
             definitions: self.modules.get(path),
-            text: None,
         }
     }
 
@@ -193,14 +175,6 @@ impl<'a> Sources<'a> {
     fn was_written_since(&self, start: SystemTime, path: &str) -> bool {
         let modified = self.root.join(path).metadata().and_then(|it| it.modified());
         modified.is_ok_and(|time| time >= start && time <= SystemTime::now())
-    }
-
-    fn text_of(&self, path: &str) -> Option<String> {
-        let file = self.root.join(path);
-        file.metadata()
-            .ok()
-            .filter(|metadata| metadata.is_file() && metadata.len() <= MAX_TEMPLATE_BYTES)?;
-        fs::read_to_string(file).ok()
     }
 }
 
@@ -242,6 +216,8 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         traces: run.observed.traces,
         processes: run.observed.processes,
         results,
+        memory: run.observed.memory,
+        leftovers: run.observed.leftovers,
         unwatched_because: run.observed.unwatched_because,
     })
 }

@@ -86,7 +86,7 @@ fn by_maps(facts: &Facts<'_>, findings: &MapFindings) -> Choice {
         };
     }
     let mut selections = findings.fitting.iter().map(|(_, selection)| selection);
-    let of_change = selections.find_map(|selection| selection.whole_because.clone());
+    let of_change = selections.find_map(|selection| selection.whole_because().cloned());
     let why = match (of_change, findings.complaints.first()) {
         (Some(why), _) => WhyWhole::ReachesAll(why),
         (None, Some(complaint)) => WhyWhole::UnusableMap(complaint.clone()),

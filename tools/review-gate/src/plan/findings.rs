@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use gw_impact::{Selection, SetupDifference, State, Targets, TestMap, TimedTest, Unusable};
+use gw_impact::{Memory, Selection, SetupDifference, State, Targets, TestMap, TimedTest, Unusable};
 use gw_project::RepoPath;
 
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct MapFindings {
     pub known: Vec<TimedTest>,
     /// What a sparse checkout leaves out, and the submodules that are empty.
     pub not_checked_out: BTreeSet<String>,
+    /// The head's snapshots. It is empty unless a map has needed them.
+    pub head_memory: Vec<Memory>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,7 +104,7 @@ impl MapFindings {
 
     fn partial_selections(&self) -> impl Iterator<Item = &Selection> {
         let selections = self.fitting.iter().map(|(_, selection)| selection);
-        selections.filter(|selection| selection.whole_because.is_none())
+        selections.filter(|selection| selection.whole_because().is_none())
     }
 
     pub fn is_checked_out(&self, file: &str) -> bool {

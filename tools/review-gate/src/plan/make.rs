@@ -17,7 +17,6 @@ use crate::whole_paths;
 
 pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
     let mut choice = choose::for_change(facts)?;
-    let mut expected = known_skips(&choice.tests);
     let mut audited = None;
     if facts.is_audit {
         let whole = choose::for_audit(facts, &choice);
@@ -31,9 +30,6 @@ pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
 
     let machine = Machine { facts, checkout };
     let own = machine.share_of(runnable)?;
-    for (test, expectation) in own.expected {
-        expected.entry(test).or_insert(expectation);
-    }
     let targets = match own.tests {
         TestsToRun::Picked { .. } => own.tests.listing(&[]),
         _ => choice.tests.listing(&facts.whole_suite.paths),
@@ -48,17 +44,9 @@ pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
         split: facts.split.cloned(),
         nothing_changed: facts.changed.is_empty(),
         targets,
-        expected,
+        expected: BTreeMap::from_iter(own.expected),
         audited,
     })
-}
-
-fn known_skips(tests: &TestsToRun) -> BTreeMap<Target, Expectation> {
-    let picked = tests.picked().into_iter().flat_map(Targets::iter);
-    let skipped = picked.filter(|(_, reason)| **reason == Reason::SkippedWhenRecorded);
-    skipped
-        .map(|(test, _)| (test, Expectation::Skipped))
-        .collect()
 }
 
 /// What the test command can be given of the choice, and the first target that does not exist.

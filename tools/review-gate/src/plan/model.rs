@@ -33,8 +33,6 @@ pub enum Expectation {
     Passed,
     /// pytest has just collected it here, so it must run.
     Collected,
-    /// It was skipped when it was recorded, and no change reaches it. Another skip needs no proof.
-    Skipped,
 }
 
 /// Something that should run, and that the checkout lacks. There can then be no verdict.
@@ -88,6 +86,15 @@ impl Plan {
     /// Whether a map, or another shard, answers for tests that do not run here.
     pub fn leaves_tests_out(&self) -> bool {
         self.shares().is_some_and(|it| it.left_out().tests > 0)
+    }
+
+    /// Whether a map vouches for tests that do not run.
+    pub fn is_selection(&self) -> bool {
+        self.basis == Basis::Maps && self.leaves_tests_out()
+    }
+
+    pub fn split(&self) -> Option<&Split> {
+        self.split.as_ref()
     }
 
     pub fn expected(&self) -> &BTreeMap<Target, Expectation> {

@@ -20,6 +20,7 @@ const JUNIT_OPTION: &str = "--junitxml={output_file}";
 /// The flags with which jest, cargo-nextest and Bazel stop at the first failure.
 const FAIL_FAST_FLAGS: [&str; 3] = ["--bail", "--fail-fast", "--notest_keep_going"];
 
+#[derive(Clone)]
 pub struct TestCommand {
     script: String,
     /// The same, if it can be made to write JUnit XML to `{output_file}`.

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use gw_impact::{Process, Target, Trace};
+use gw_impact::{Leftover, Memory, Process, Target, Trace};
 use gw_junit::Status;
 use serde::Deserialize;
 
@@ -39,6 +39,10 @@ enum Event {
         packages: Vec<PathBuf>,
         #[serde(default)]
         variables: BTreeMap<String, String>,
+    },
+    Memory(Box<Memory>),
+    Leftovers {
+        slots: Vec<Leftover>,
     },
     Trace(Box<Trace>),
     Recorded(Box<Process>),
@@ -121,6 +125,8 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 });
                 run.observed.variables.extend(variables);
             }
+            Ok(Event::Memory(memory)) => run.observed.memory.push(*memory),
+            Ok(Event::Leftovers { slots }) => run.observed.leftovers.extend(slots),
             Ok(Event::Trace(trace)) => {
                 is_recording = true;
                 run.observed.traces.push(*trace);

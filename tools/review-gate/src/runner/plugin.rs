@@ -38,8 +38,23 @@ const FILES: &[(&str, &str)] = &python_files![
     "_gatewright/usage.py",
 ];
 
-/// Only a recording run needs these.
+/// Only a run that takes snapshots needs these, as a recording does.
 const RECORDER_FILES: &[(&str, &str)] = &python_files![
+    "_gatewright/memory/__init__.py",
+    "_gatewright/memory/collected.py",
+    "_gatewright/memory/functions.py",
+    "_gatewright/memory/hooks.py",
+    "_gatewright/memory/implicit.py",
+    "_gatewright/memory/leftovers.py",
+    "_gatewright/memory/namespaces.py",
+    "_gatewright/memory/parts.py",
+    "_gatewright/memory/passed_over.py",
+    "_gatewright/memory/passed_over.txt",
+    "_gatewright/memory/process.py",
+    "_gatewright/memory/raw.py",
+    "_gatewright/memory/snapshot.py",
+    "_gatewright/memory/texts.py",
+    "_gatewright/memory/values.py",
     "_gatewright/recorder/__init__.py",
     "_gatewright/recorder/audit.py",
     "_gatewright/recorder/callers.py",
@@ -51,6 +66,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/imports.py",
     "_gatewright/recorder/kernel.py",
     "_gatewright/recorder/ledger.py",
+    "_gatewright/recorder/lookups.py",
     "_gatewright/recorder/modules.py",
     "_gatewright/recorder/monitoring.py",
     "_gatewright/recorder/native.py",
@@ -73,6 +89,9 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
 const SHARE_OF_LIMIT_FOR_REPEATS: f64 = 0.75;
 
 const RECORDER: &str = "_gatewright/recorder";
+const MEMORY: &str = "_gatewright/memory";
+const SELECTION: &str = "selection";
+const HASH_SEED: &str = "PYTHONHASHSEED";
 const MODULE: &str = "_gatewright.plugin";
 
 /// Where the plugin leaves what it reports.
@@ -80,6 +99,8 @@ pub struct Outputs {
     pub events: PathBuf,
     pub coverage: PathBuf,
     pub marks: PathBuf,
+    /// Where the plugin looks for the tests to run.
+    pub selection: PathBuf,
 }
 
 /// What the plugin is told. `python/_gatewright/request.py` reads it.
@@ -90,6 +111,8 @@ pub struct Request<'a> {
     pub purpose: Purpose<'a>,
     /// If this is set, the plugin leaves out every test but these.
     pub selection: Option<&'a Targets>,
+    /// Whether the plugin waits for that list after its snapshot.
+    pub awaits_selection: bool,
     pub load_into_pytest: bool,
     pub timeout: Option<Duration>,
     /// What `{output_file}` stands for.
@@ -107,10 +130,10 @@ impl Request<'_> {
         if self.load_into_pytest {
             added_options += &format!(" -p {MODULE}");
         }
-        if matches!(self.purpose, Purpose::Collect) {
+        if matches!(self.purpose, Purpose::Collect | Purpose::Snapshot) {
             added_options += " --collect-only";
         }
-        if let Purpose::Test(Some(coverage)) = self.purpose {
+        if let Some(coverage) = self.purpose.coverage() {
             for option in coverage.pytest_options(self.checkout) {
                 added_options += &format!(" {}", quote(&option));
             }
@@ -118,6 +141,9 @@ impl Request<'_> {
         if !self.purpose.writes_reports() {
             // coverage.py erases its data file as it starts.
             command.env("COVERAGE_FILE", scratch.join("coverage-data"));
+        }
+        if self.sets_hash_seed() {
+            command.env(HASH_SEED, "1");
         }
         let folder = scratch.join("python");
         self.write(&folder, &added_options)
@@ -136,17 +162,26 @@ impl Request<'_> {
             events: folder.join("events"),
             coverage: folder.join("coverage.json"),
             marks: folder.join("marks"),
+            selection: folder.join(SELECTION),
         })
+    }
+
+    /// The order of a set shows in many a value, so two snapshots agree only under the same seed.
+    fn sets_hash_seed(&self) -> bool {
+        self.purpose.takes_snapshots() && env::var_os(HASH_SEED).is_none()
     }
 
     fn write(&self, folder: &Path, added_options: &str) -> std::io::Result<()> {
         fs::create_dir_all(folder.join("_gatewright"))?;
         fs::create_dir(folder.join("events"))?;
         write_sources(folder, FILES)?;
-        if let Purpose::Record { folders, .. } = self.purpose {
-            fs::create_dir(folder.join(RECORDER))?;
+        if self.purpose.takes_snapshots() {
+            for name in [MEMORY, RECORDER, "marks"] {
+                fs::create_dir(folder.join(name))?;
+            }
             write_sources(folder, RECORDER_FILES)?;
-            fs::create_dir(folder.join("marks"))?;
+        }
+        if let Purpose::Record { folders, .. } = self.purpose {
             fs::write(folder.join("folders.json"), serde_json::to_vec(folders)?)?;
         }
         if let Some(cache) = self.bytecode_cache {
@@ -154,8 +189,7 @@ impl Request<'_> {
             let _ = link_bytecode(folder, cache);
         }
         if let Some(targets) = self.selection {
-            let list: String = targets.iter().map(|(it, _)| format!("{it}\0")).collect();
-            fs::write(folder.join("selection"), list)?;
+            write_selection(&folder.join(SELECTION), targets)?;
         }
         fs::write(
             folder.join("request"),
@@ -192,7 +226,7 @@ impl Request<'_> {
         if self.purpose.writes_reports() {
             add("writes_reports", &"");
         }
-        if let Purpose::Test(Some(coverage)) = self.purpose {
+        if let Some(coverage) = self.purpose.coverage() {
             for option in coverage.source_options(self.checkout) {
                 add("coverage_source", &option);
             }
@@ -204,21 +238,35 @@ impl Request<'_> {
                 &(now + limit.as_secs_f64() * SHARE_OF_LIMIT_FOR_REPEATS).to_string(),
             );
         }
-        if self.selection.is_some() {
+        if self.selection.is_some() || self.awaits_selection {
             add("select", &"");
         }
+        if self.purpose.takes_snapshots() {
+            add("snapshots", &"");
+        }
+        if self.sets_hash_seed() {
+            add("sets_hash_seed", &"");
+        }
         let purpose = match self.purpose {
-            Purpose::Test(_)
+            Purpose::Test { .. }
             | Purpose::Confirm
             | Purpose::TestBase
             | Purpose::Unrecorded { .. } => "test",
             Purpose::Record { .. } => "record",
-            Purpose::Collect => "collect",
+            Purpose::Collect | Purpose::Snapshot => "collect",
             Purpose::Probe => "probe",
         };
         add("purpose", &purpose);
         entries
     }
+}
+
+/// The plugin may be waiting for this file, so it must appear whole.
+pub fn write_selection(file: &Path, targets: &Targets) -> std::io::Result<()> {
+    let list: String = targets.iter().map(|(it, _)| format!("{it}\0")).collect();
+    let unfinished = file.with_extension("new");
+    fs::write(&unfinished, list)?;
+    fs::rename(unfinished, file)
 }
 
 fn write_sources(folder: &Path, sources: &[(&str, &str)]) -> std::io::Result<()> {
@@ -237,7 +285,7 @@ fn link_bytecode(folder: &Path, cache: &Path) -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
     (FILES, RECORDER_FILES).hash(&mut hasher);
     let version = cache.join(format!("{:016x}", hasher.finish()));
-    for package in ["", "_gatewright", RECORDER] {
+    for package in ["", "_gatewright", MEMORY, RECORDER] {
         if folder.join(package).is_dir() {
             let kept = version.join(package);
             fs::create_dir_all(&kept)?;

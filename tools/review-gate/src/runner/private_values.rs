@@ -18,9 +18,10 @@ const SHELL_WORD: &str = r#"(?:[^\s'"\\;&|<>]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|[;
 /// many characters on.
 const MIN_CHARACTERS_OF_A_PIECE: usize = 4;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct PrivateValues(Vec<PrivateValue>);
 
+#[derive(Clone)]
 struct PrivateValue {
     text: String,
     /// This tells the values apart, as in the id `test_page[<value 2>]`.

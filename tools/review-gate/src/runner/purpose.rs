@@ -6,8 +6,12 @@ use crate::coverage::Coverage;
 
 #[derive(Clone, Copy)]
 pub enum Purpose<'a> {
-    /// It is the run of the plan at the head, which may also measure coverage.
-    Test(Option<&'a Coverage>),
+    /// It is the run of the plan at the head.
+    Test {
+        coverage: Option<&'a Coverage>,
+        /// Whether to fingerprint memory before and after the tests, as a selection needs.
+        takes_snapshots: bool,
+    },
     /// It runs tests at the head again. It also notes each file that they open, which slows them a
     /// little, because the base may need those next.
     Confirm,
@@ -24,6 +28,8 @@ pub enum Purpose<'a> {
     },
     /// It lists the tests, and runs none.
     Collect,
+    /// It collects the whole suite, fingerprints memory, and runs no test.
+    Snapshot,
     /// It reports what is installed, and stops.
     Probe,
 }
@@ -32,7 +38,7 @@ impl<'a> Purpose<'a> {
     pub fn is_testing(self) -> bool {
         matches!(
             self,
-            Self::Test(_) | Self::Confirm | Self::TestBase | Self::Unrecorded { .. }
+            Self::Test { .. } | Self::Confirm | Self::TestBase | Self::Unrecorded { .. }
         )
     }
 
@@ -40,8 +46,23 @@ impl<'a> Purpose<'a> {
     pub fn writes_reports(self) -> bool {
         matches!(
             self,
-            Self::Test(_) | Self::Record { .. } | Self::Unrecorded { .. }
+            Self::Test { .. } | Self::Record { .. } | Self::Unrecorded { .. }
         )
+    }
+
+    pub fn coverage(self) -> Option<&'a Coverage> {
+        match self {
+            Self::Test { coverage, .. } => coverage,
+            _ => None,
+        }
+    }
+
+    pub fn takes_snapshots(self) -> bool {
+        match self {
+            Self::Test { takes_snapshots, .. } => takes_snapshots,
+            Self::Record { .. } | Self::Snapshot => true,
+            _ => false,
+        }
     }
 
     pub fn junit_copy(self) -> Option<&'a Path> {

@@ -1,6 +1,6 @@
 //! The head: the user's own checkout, or a fresh one of the commit that `--head` names.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
@@ -8,13 +8,14 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use gw_changes::{Head, Worktree};
+use gw_cli::{output, style};
 use gw_files::atomic;
-use gw_impact::{Target, Targets};
+use gw_impact::{Memory, Target, Targets};
 use gw_project::{ImportRoots, RepoPath, Tree};
 use walkdir::WalkDir;
 
 use crate::coverage::Coverage;
-use crate::runner::{Job, Purpose, Runner};
+use crate::runner::{Job, PausedRun, Purpose, Runner};
 use crate::sides::stale_bytecode;
 use crate::test_run::{RunState, Test, TestRun, Usage};
 use crate::tests_to_run::TestsToRun;
@@ -28,6 +29,8 @@ pub struct HeadSide<'a> {
     checkout: OnceCell<Checkout>,
     /// Collecting takes long in a large suite, so it is done once.
     collected: OnceCell<Option<Vec<Target>>>,
+    /// The run that has given the snapshot, if it is to go on to the tests.
+    paused: RefCell<Option<PausedRun>>,
     /// A file that is newer than this was written by the tests themselves.
     started: SystemTime,
     /// What all of this side's runs have used.
@@ -52,6 +55,7 @@ impl<'a> HeadSide<'a> {
             runner,
             checkout: OnceCell::new(),
             collected: OnceCell::new(),
+            paused: RefCell::new(None),
             started: SystemTime::now(),
             usage: None,
             coverage: None,
@@ -117,9 +121,44 @@ impl<'a> HeadSide<'a> {
         })
     }
 
-    pub fn run(&mut self, tests: &TestsToRun) -> Result<TestRun> {
-        let purpose = Purpose::Test(self.coverage.as_ref());
-        let run = self.run_for(purpose, "testing the head", tests)?;
+    /// Collects the whole suite, and fingerprints memory. The inner error says why that has failed.
+    pub fn snapshot(&self) -> Result<Result<Vec<Memory>, String>> {
+        if let Err(error) = self.prepare() {
+            return Ok(Err(format!("{error:#}")));
+        }
+        let run = self.run_for(Purpose::Snapshot, "collecting the tests", &TestsToRun::WholeSuite)?;
+        if run.observed.memory.is_empty() {
+            return Ok(Err("pytest does not get as far as collecting the tests".into()));
+        }
+        Ok(Ok(run.observed.memory))
+    }
+
+    /// The same, in a run that the next call of `run` takes up.
+    pub fn snapshot_and_pause(&self) -> Result<Result<Vec<Memory>, String>> {
+        let Ok(checkout) = self.checkout() else {
+            return self.snapshot();
+        };
+        let (path, roots) = (checkout.path.clone(), checkout.import_roots.clone());
+        let (paused, memory) = PausedRun::start(self.runner, path, roots, self.coverage.clone());
+        let Some(memory) = memory else {
+            return Ok(Err("pytest does not get as far as collecting the tests".into()));
+        };
+        self.paused.replace(Some(paused));
+        Ok(Ok(memory))
+    }
+
+    pub fn run(&mut self, tests: &TestsToRun, takes_snapshots: bool) -> Result<TestRun> {
+        let label = "testing the head";
+        let run = match self.paused.take().filter(|_| PausedRun::can_run(tests)) {
+            Some(paused) => {
+                output::aside(&style::faint(format!("{label}...")));
+                paused.resume(tests)?
+            }
+            None => {
+                let coverage = self.coverage.as_ref();
+                self.run_for(Purpose::Test { coverage, takes_snapshots }, label, tests)?
+            }
+        };
         self.hand_reports_over(&run)?;
         if run.state == RunState::Completed && tests.picked().is_none() {
             let targets = tests.listing(&self.workspace.whole_suite.paths);
@@ -152,9 +191,14 @@ impl<'a> HeadSide<'a> {
 
     /// A CI step may expect the JUnit report that the user asks pytest for, even if no test runs.
     pub fn write_empty_reports(&self) -> Result<()> {
+        drop(self.paused.take());
         if self.runner.command.mentions_pytest() && self.runner.asks_for_junit {
             let no_test = TestsToRun::WholeSuite.only(Targets::default());
-            self.hand_reports_over(&self.run_for(Purpose::Test(None), "", &no_test)?)?;
+            let purpose = Purpose::Test {
+                coverage: None,
+                takes_snapshots: false,
+            };
+            self.hand_reports_over(&self.run_for(purpose, "", &no_test)?)?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gw_python::{Definitions, Fingerprint};
 
 use crate::map::{Content, Origin, TestMap};
+use crate::memory::Memory;
 use crate::recording::Recording;
 use crate::setup::Setup;
 use crate::surroundings::Installed;
@@ -15,8 +16,6 @@ pub struct SourceFile<'a> {
     pub origin: Origin,
     /// This is `None` unless the file is Python that parses.
     pub definitions: Option<&'a Definitions>,
-    /// For a data file that the tests read, its text. A template names attributes as code does.
-    pub text: Option<String>,
 }
 
 /// A map that this recording brings up to date.
@@ -26,6 +25,8 @@ pub struct Earlier<'a> {
     pub outdated: &'a Targets,
     /// The modules whose loading may have changed.
     pub to_load: &'a BTreeSet<String>,
+    /// The snapshots that the selection was made with. It is empty if it needed none.
+    pub head_memory: &'a [Memory],
 }
 
 pub struct Inputs<'a> {

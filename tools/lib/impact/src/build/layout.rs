@@ -19,12 +19,7 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
         }
     }
     for (index, test) in table.tests.iter().enumerate() {
-        let node = Node::Test(index as u32);
-        graph.derive(&Node::Collection(test.file), &node);
-        if table.parsed[test.file.index()].is_some() {
-            let first_name = test.name.split("::").next().unwrap_or_default();
-            graph.derive(&Node::Name(test.file, first_name.to_owned()), &node);
-        }
+        graph.derive(&Node::Collection(test.file), &Node::Test(index as u32));
     }
 }
 
@@ -53,7 +48,6 @@ fn add_packages(graph: &mut GraphBuilder, table: &mut Table<'_>) {
     }
     for (package, file) in pairs {
         graph.derive(&Node::Load(package), &Node::Load(file));
-        graph.derive(&Node::Module(file), &Node::Module(package));
         table.files[file.index()].loads.push(package);
     }
 }

@@ -1,16 +1,17 @@
 //! Turns what the recorder saw into edges, each from something that was used to its user.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use gw_python::{Kind, Reflection};
 
+use crate::build::lookups;
 use crate::build::order::Stretches;
 use crate::build::outside::{self, Outside, add_unobserved};
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::map::PytestRole;
 use crate::node::{FileId, ItemId, Node, Unnamed};
-use crate::recording::{Actor, Line, Process, Recording, Reflected, Stretch, Trace};
+use crate::recording::{Actor, Line, Process, Recording, Stretch, Trace};
 
 struct Observer<'t, 'a> {
     graph: &'t mut GraphBuilder,
@@ -33,6 +34,7 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recordin
             observer.add_code(trace, &user);
             observer.add_imports(trace, &user);
             observer.add_others(trace, &user);
+            lookups::add(observer.graph, observer.table, trace, &user);
             let mut outside = Outside {
                 graph: observer.graph,
                 table: observer.table,
@@ -54,8 +56,7 @@ impl Observer<'_, '_> {
             Actor::Fixture(key) => vec![Node::Fixture(key.clone())],
             Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
             Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
-            Actor::Load(line) => self.users_at(line, Node::Definition),
-            Actor::EarlyCall(line) => self.users_at(line, Node::Kept),
+            Actor::Load(line) => self.users_at(line),
             Actor::Stretch(stretch) => vec![self.stretch(stretch)],
             Actor::AnyChild => vec![Node::Any(Unnamed::Child)],
         }
@@ -70,7 +71,7 @@ impl Observer<'_, '_> {
     }
 
     /// A line that belongs to no definition counts for the whole module.
-    fn users_at(&self, Line { file, line }: &Line, node: fn(ItemId) -> Node) -> Vec<Node> {
+    fn users_at(&self, Line { file, line }: &Line) -> Vec<Node> {
         let Some(file) = self.table.id(file) else {
             return Vec::new();
         };
@@ -78,7 +79,7 @@ impl Observer<'_, '_> {
         if items.is_empty() {
             return vec![Node::Load(file)];
         }
-        items.into_iter().map(node).collect()
+        items.into_iter().map(Node::Definition).collect()
     }
 
     fn items(&mut self, lines_by_file: &BTreeMap<String, Vec<u32>>, user: &Node) -> Vec<ItemId> {
@@ -100,36 +101,26 @@ impl Observer<'_, '_> {
     }
 
     fn add_code(&mut self, trace: &Trace, user: &Node) {
-        for item in self.items(&trace.entered, user) {
-            self.graph.observe(&Node::Code(item), user);
-            match user {
-                // An operator or a descriptor runs the project's code with no call to show for it.
-                Node::Definition(statement) if self.definition(*statement).kind != Kind::Main => {
-                    self.graph.observe(user, &Node::Load(statement.file));
-                }
-                // A test can expect its own line numbers, which a comment moves.
-                Node::Test(test)
-                    if self
-                        .definition(item)
-                        .when_run
-                        .reflection
-                        .contains(&Reflection::LineNumbers) =>
-                {
-                    self.graph
-                        .observe(&Node::Content(self.table.tests[*test as usize].file), user);
-                }
-                _ => {}
-            }
+        let entered = self.items(&trace.entered, user);
+        for item in &entered {
+            self.graph.observe(&Node::Code(*item), user);
         }
         for item in self.items(&trace.inspected, user) {
             self.graph.observe(&Node::Signature(item), user);
         }
-        for kind in &trace.reflected {
-            let unnamed = match kind {
-                Reflected::Docstrings => Unnamed::Docstring,
-                Reflected::Annotations => Unnamed::Annotation,
-            };
-            self.graph.observe(&Node::Any(unnamed), user);
+        let Node::Test(test) = user else { return };
+        // A test can expect line numbers, which a comment moves. The product's code is asked for
+        // those of the test, and the test's own code for any.
+        let test_file = self.table.tests[*test as usize].file;
+        for item in &entered {
+            let reflection = &self.definition(*item).when_run.reflection;
+            if !reflection.contains(&Reflection::LineNumbers) {
+                continue;
+            }
+            let others = entered.iter().filter(|_| item.file == test_file);
+            for file in others.map(|other| other.file).chain([test_file]) {
+                self.graph.observe(&Node::Content(file), user);
+            }
         }
     }
 
@@ -154,6 +145,13 @@ impl Observer<'_, '_> {
 
         for name in &trace.imported {
             let files = self.add_import(name, &importer);
+            if let (Some(starred), Node::Definition(item)) = (name.strip_suffix(".*"), user)
+                && !self.table.in_snapshot.contains(&item.file)
+            {
+                for file in self.table.files_of_module(starred) {
+                    self.graph.observe(&Node::Module(*file), user);
+                }
+            }
             if is_plain_import && let Node::Load(file) = importer {
                 self.table.files[file.index()].loads.extend(files);
             }
@@ -184,11 +182,15 @@ impl Observer<'_, '_> {
         }
         for file in self.table.ids(&trace.loaded) {
             self.graph.observe(&Node::Load(file), &importer);
+            if self.table.in_snapshot.contains(&file) {
+                self.add_second_run(file, user);
+            }
         }
         for file in self.table.ids(&trace.ran) {
             self.graph.observe(&Node::Load(file), &importer);
             if !is_pytests_own || self.table.files[file.index()].pytest_role == PytestRole::Other {
                 self.graph.observe(&Node::Module(file), user);
+                self.add_second_run(file, user);
             }
         }
         for file in self.table.ids(&trace.ran_as_main) {
@@ -201,6 +203,17 @@ impl Observer<'_, '_> {
                 if definition.kind == Kind::Main {
                     self.graph.observe(&Node::Code(file.item(index)), user);
                 }
+            }
+        }
+    }
+
+    /// A test that runs a module's top level itself may do so in other surroundings than the snapshot's.
+    fn add_second_run(&mut self, file: FileId, user: &Node) {
+        if matches!(user, Node::Test(_) | Node::Fixture(_) | Node::Stretch(_)) {
+            self.graph.observe(&Node::Content(file), user);
+            let count = self.table.definitions(file).map_or(0, |it| it.list.len());
+            for index in 0..count {
+                self.graph.observe(&Node::Definition(file.item(index)), user);
             }
         }
     }
@@ -230,7 +243,7 @@ impl Observer<'_, '_> {
 
     fn add_holding(&mut self, name: &str, user: &Node) {
         for file in self.table.files_of_module(name) {
-            self.graph.observe(&Node::Module(*file), user);
+            self.graph.observe(&Node::Held(*file), user);
         }
     }
 
@@ -272,25 +285,6 @@ impl Observer<'_, '_> {
                     "loads a module that cannot be parsed",
                     &Node::Load(file),
                 );
-            }
-        }
-
-        let registered: HashSet<(&str, &str)> = process
-            .registered_classes
-            .iter()
-            .map(|(file, name)| (file.as_str(), name.as_str()))
-            .collect();
-        for file in self.table.file_ids() {
-            let Some(module) = self.table.definitions(file) else {
-                continue;
-            };
-            let path = self.table.files[file.index()].path.as_str();
-            for (index, definition) in module.list.iter().enumerate() {
-                if definition.kind == Kind::Class && registered.contains(&(path, &definition.name))
-                {
-                    self.graph
-                        .observe(&Node::Definition(file.item(index)), &Node::Load(file));
-                }
             }
         }
     }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use gw_python::{Definitions, Kind};
 
 use crate::build::inputs::Inputs;
-use crate::map::{File, Prerequisites, PytestRole, Test, tests_of};
+use crate::map::{File, Prerequisites, PytestRole, Test};
+use crate::memory::{Memory, PlaceKind};
 use crate::node::{FileId, ItemId, Node};
 use crate::outline::Outline;
 use crate::recording::{Actor, Module, Suite};
@@ -15,7 +16,8 @@ pub struct Table<'a> {
     pub files: Vec<File>,
     /// For each file, this is set if it is a module that was loaded and that parses.
     pub parsed: Vec<Option<Parsed<'a>>>,
-    pub texts: Vec<Option<&'a str>>,
+    /// The modules that are loaded by the time that the tests are collected.
+    pub in_snapshot: HashSet<FileId>,
     pub tests: Vec<Test>,
     pub modules: BTreeSet<Module>,
     pub suite: Suite,
@@ -44,7 +46,7 @@ impl<'a> Table<'a> {
         let mut table = Self {
             files: Vec::new(),
             parsed: Vec::new(),
-            texts: Vec::new(),
+            in_snapshot: HashSet::new(),
             tests: Vec::new(),
             modules: inputs.recording.modules().cloned().collect(),
             suite: Suite::default(),
@@ -61,7 +63,6 @@ impl<'a> Table<'a> {
         };
         for (path, source) in inputs.files {
             table.ids.insert(path, FileId(table.files.len() as u32));
-            table.texts.push(source.text.as_deref());
             table.files.push(File {
                 path: path.clone(),
                 content: source.content,
@@ -207,6 +208,12 @@ impl<'a> Table<'a> {
         self.tests = tests.into_values().collect();
     }
 
+    pub fn note_snapshots(&mut self, memory: &[Memory]) {
+        let places = memory.iter().flat_map(|it| &it.namespaces).map(|it| &it.place);
+        let modules = places.filter(|place| place.kind == PlaceKind::Module);
+        self.in_snapshot = modules.filter_map(|place| self.id(&place.home)).collect();
+    }
+
     pub fn id(&self, path: &str) -> Option<FileId> {
         self.ids.get(path).copied()
     }
@@ -231,10 +238,6 @@ impl<'a> Table<'a> {
             .binary_search_by(|test| (test.file, &test.name).cmp(&wanted))
             .ok()?;
         Some(index as u32)
-    }
-
-    pub fn tests_of(&self, file: FileId) -> &[Test] {
-        tests_of(&self.tests, file)
     }
 
     /// Several files can have had one name, as `conftest.py` files do.

@@ -57,11 +57,8 @@ impl Seeds {
             self.reach_all(ReachesAll::Conftest(reason.clone()));
         }
 
-        let id = map.file_id(path);
         // The definitions come first, because their reasons say more.
-        if let Some(id) = id {
-            module_seeds::add(self, map, id, change, &reason)?;
-        }
+        module_seeds::add(self, map, change, &reason)?;
         let users = path_nodes(map, change);
         self.add(users.clone(), &reason);
         if comes_or_goes {
@@ -144,6 +141,7 @@ impl Seeds {
                 // There are no definitions by which to tell its changed tests from the others.
                 self.add_target(whole_file, reason);
             }
+            self.needs_memory |= !map.has_outline(&change.path);
             return true;
         }
         if !change.may_hold_tests || !change.after.exists() {
@@ -153,6 +151,7 @@ impl Seeds {
         let is_added = !change.before.exists();
         if is_added || !change.path.ends_with(".py") {
             self.add_target(whole_file, reason);
+            self.needs_memory = true;
         }
         is_added
     }

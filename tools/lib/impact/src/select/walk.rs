@@ -75,6 +75,11 @@ impl Reach {
         )
     }
 
+    pub(crate) fn cause_of_seed(&self, id: usize) -> Option<Arc<str>> {
+        let is_seed = self.steps[id].is_some_and(|step| step.from as usize == id);
+        is_seed.then(|| self.reason(id))
+    }
+
     /// The nodes from a seed to this one. It is empty if the node was not reached.
     pub(crate) fn chain_to(&self, mut id: usize) -> Vec<usize> {
         let mut chain = Vec::new();

@@ -13,7 +13,7 @@ use crate::definitions::model::{
     Definition, Definitions, Fingerprints, Kind, LineRange, Reference, Uses,
 };
 use crate::definitions::scopes::Bindings;
-use crate::definitions::uses::{Finder, dotted_name, named_by};
+use crate::definitions::uses::{Finder, dotted_name};
 use crate::error::Error;
 use crate::lines::Lines;
 
@@ -115,12 +115,10 @@ impl Collector<'_> {
             imports: Vec::new(),
             at_import: uses,
             when_run: Uses::default(),
-            in_annotations: at_import.forward_references,
-            calls: at_import.calls,
-            bases: Vec::new(),
-            decorators: Vec::new(),
-            is_annotated: false,
-            reaches_out: at_import.reaches_out,
+            actions: at_import.actions,
+            has_inner_code: at_import.has_inner_code,
+            is_conditional: !around.condition_reads.is_empty(),
+            only_binds: !at_import.does_more && matches!(kind, Kind::Function | Kind::Statement),
         }
     }
 
@@ -144,24 +142,12 @@ impl Collector<'_> {
             header.visit_decorator(decorator);
         }
         header.visit_defaults(&function.parameters);
-        let mut annotations = Finder::default();
-        annotations.visit_annotations(function);
-        header.calls.append(&mut annotations.calls);
+        header.visit_annotations(function);
         let mut inside = Finder::default();
         inside.visit_function_body(function, body);
 
         let mut definition = self.start(Kind::Function, function.range, header, around);
-        for decorator in &function.decorator_list {
-            let name = dotted_name(&decorator.expression).and_then(|parts| parts.last().copied());
-            definition
-                .decorators
-                .push(name.unwrap_or_default().to_owned());
-        }
         definition.when_run = inside.uses;
-        definition.in_annotations = annotations.uses.references;
-        definition
-            .in_annotations
-            .append(&mut annotations.forward_references);
         let shape = self.shape(function);
         definition.fingerprints = Fingerprints {
             header: shape.and(self.fingerprint_of_header(function.range, &function.body)),
@@ -207,12 +193,6 @@ impl Collector<'_> {
             header.visit_type_params(type_parameters);
         }
         let mut definition = self.start(Kind::Class, class.range, header, around);
-        let metaclasses = class.keywords().iter().map(|keyword| &keyword.value);
-        for base in class.bases().iter().chain(metaclasses) {
-            definition
-                .bases
-                .push(Reference::global(&named_by(base).unwrap_or_default()));
-        }
         definition.fingerprints.header = self.fingerprint_of_header(class.range, &class.body);
         definition.fingerprints.docstring = docstring;
 
@@ -243,7 +223,6 @@ impl Collector<'_> {
         let bindings = Bindings::of(slice::from_ref(statement));
         let mut definition = self.start(Kind::Statement, statement.range(), finder, around);
         definition.fingerprints.header = self.tokens.fingerprint(statement.range());
-        definition.is_annotated = statement.is_ann_assign_stmt();
         let binds = bindings.names();
         definition.imports = bindings.imports;
         self.add(definition, binds, around);

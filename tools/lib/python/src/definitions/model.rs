@@ -39,18 +39,23 @@ pub struct Definition {
     pub at_import: Uses,
     /// What a function's body reads.
     pub when_run: Uses,
-    /// The names in a function's annotations, and in strings that may be forward references.
-    pub in_annotations: BTreeSet<Reference>,
-    /// What it calls as the module loads, decorators included.
-    pub calls: BTreeSet<Reference>,
-    pub bases: Vec<Reference>,
-    /// For a function, the last part of each decorator's name. It is empty for any other expression.
-    pub decorators: Vec<String>,
-    /// Whether it is an assignment with an annotation, as a field of a dataclass is.
-    pub is_annotated: bool,
-    /// Whether loading it does something else that shows outside its names, as `os.environ["A"] = ""`
-    /// and `raise` do.
-    pub reaches_out: bool,
+    /// The calls that it makes as the module loads, only for their effect.
+    pub actions: Vec<Action>,
+    /// Whether loading it calls, imports and assigns nothing but its own names.
+    pub only_binds: bool,
+    /// Whether `at_import` includes a lambda or a function, which may run at any later time.
+    pub has_inner_code: bool,
+    /// Whether it stands in a branch of an `if`.
+    pub is_conditional: bool,
+}
+
+/// A call whose result is dropped.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Action {
+    /// It calls this name itself, as `configure()` does.
+    Calls(String),
+    /// It calls something that it gets from this name, as `router.routes.add(page)` does.
+    CallsInto(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,22 +123,27 @@ impl Reference {
 #[derive(Debug, Default, Clone)]
 pub struct Uses {
     pub references: BTreeSet<Reference>,
-    /// Each name after a dot, and each word in a string, since `getattr` and templates take those.
+    /// Each name after a dot.
     pub attributes: BTreeSet<String>,
+    /// Each name after a dot, with the name before that dot. The last name of a chain comes with an
+    /// empty one, since the code hands its value on.
+    pub pairs: BTreeSet<(String, String)>,
+    /// Each word in a string, since a query or a format can name things that way.
+    pub words: BTreeSet<String>,
     pub reflection: BTreeSet<Reflection>,
 }
 
-/// The ways in which code can see things that it does not name.
+/// The ways in which code can see things that it does not name, and that no recorder sees it use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reflection {
     /// Any name of its own module, as through `globals()` or `eval`.
     OwnNames,
-    /// Any attribute of an object, as through `getattr` with a computed name.
+    /// Any attribute of an object, as through `attrgetter` with a computed name.
     Attributes,
     /// Any module, through `sys.modules`.
     Modules,
-    Docstrings,
-    Annotations,
     Subclasses,
     LineNumbers,
+    /// The list of all the tests that pytest has collected.
+    CollectedTests,
 }

@@ -94,15 +94,10 @@ fn a_body_reads_globals_and_its_own_imports_and_no_locals() {
 #[test]
 fn reflection_is_noticed() {
     for (body, want) in [
-        ("getattr(a, 'x')", None),
-        ("getattr(a, b)", Some(Reflection::Attributes)),
+        ("attrgetter('x')(a)", None),
+        ("attrgetter(b)(a)", Some(Reflection::Attributes)),
         ("globals()[a]", Some(Reflection::OwnNames)),
-        ("a.__doc__", Some(Reflection::Docstrings)),
-        ("a.__doc__ = b", None),
-        (
-            "getattr(a, '__annotations__')",
-            Some(Reflection::Annotations),
-        ),
+        ("a.session.items", Some(Reflection::CollectedTests)),
         ("sys.modules.get(a)", Some(Reflection::Modules)),
     ] {
         let function = last(&format!("def f(a, b):\n    {body}\n"));
@@ -123,5 +118,17 @@ fn the_longest_chains_are_read_without_overflowing_the_stack() {
         format!("if a: pass{}", "\n    elif a: x = 1".repeat(links)),
     ] {
         assert_eq!(read(&format!("def f(a):\n    {body}\n")).list.len(), 1);
+    }
+}
+
+#[test]
+fn a_call_is_an_action_only_if_its_result_is_dropped_as_the_module_loads() {
+    for (text, want) in [
+        ("set_up()", vec![Action::Calls("set_up".into())]),
+        ("for a in b:\n    log.get(a).clear()", vec![Action::CallsInto("log".into())]),
+        ("a = set_up()", vec![]),
+        ("def f():\n    set_up()", vec![]),
+    ] {
+        assert_eq!(last(text).actions, want, "{text}");
     }
 }

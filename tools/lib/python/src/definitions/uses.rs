@@ -1,7 +1,5 @@
 //! Finds what a piece of code reads and calls.
 
-use std::collections::BTreeSet;
-
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
     Decorator, Expr, ExprCall, ExprLambda, InterpolatedStringElement, Parameters, Pattern, Stmt,
@@ -9,25 +7,20 @@ use ruff_python_ast::{
 };
 
 use crate::definitions::imports;
-use crate::definitions::model::{Import, Reference, Reflection, Root, Uses};
+use crate::definitions::model::{Action, Import, Reference, Reflection, Root, Uses};
 use crate::definitions::scopes::Bindings;
-
-/// A longer string is data, and is no forward reference.
-const MAX_FORWARD_REFERENCE_BYTES: usize = 200;
 
 /// A visitor. Its fields hold what it has found in all that it was shown.
 #[derive(Default)]
 pub(super) struct Finder<'a> {
     pub uses: Uses,
-    pub forward_references: BTreeSet<Reference>,
-    /// The calls outside any function or lambda.
-    pub calls: BTreeSet<Reference>,
-    /// See `Definition::reaches_out`.
-    pub reaches_out: bool,
+    /// The calls outside any function or lambda whose result is dropped.
+    pub actions: Vec<Action>,
+    /// Whether anything outside a function or lambda may do more than give a name its value.
+    pub does_more: bool,
+    pub has_inner_code: bool,
     /// The functions around the code that is being visited, outermost first.
     functions: Vec<Bindings<'a>>,
-    /// A `__getattr__` only passes on a name that its caller has spelled.
-    is_proxy: bool,
 }
 
 /// Splits `a.b.c` into `a` and the attributes after it.
@@ -48,18 +41,30 @@ pub(super) fn dotted_name(expression: &Expr) -> Option<Vec<&str>> {
     Some(parts)
 }
 
-/// What a decorator or a base is named by: `a.b` for each of `a.b`, `a.b(1)` and `a.b[T]`.
-pub(super) fn named_by(expression: &Expr) -> Option<Vec<&str>> {
-    match expression {
-        Expr::Call(call) => named_by(&call.func),
-        Expr::Subscript(subscript) => named_by(&subscript.value),
-        _ => dotted_name(expression),
+/// The name with which a chain such as `a.b(1)[2].c` begins.
+fn first_name(mut expression: &Expr) -> Option<&str> {
+    loop {
+        expression = match expression {
+            Expr::Name(name) => return Some(&name.id),
+            Expr::Attribute(attribute) => &attribute.value,
+            Expr::Call(call) => &call.func,
+            Expr::Subscript(subscript) => &subscript.value,
+            _ => return None,
+        }
     }
+}
+
+fn action_of(call: &ExprCall) -> Option<Action> {
+    let name = first_name(&call.func)?.to_owned();
+    Some(match *call.func {
+        Expr::Name(_) => Action::Calls(name),
+        _ => Action::CallsInto(name),
+    })
 }
 
 impl<'a> Finder<'a> {
     pub fn visit_function_body(&mut self, function: &'a StmtFunctionDef, body: &'a [Stmt]) {
-        self.is_proxy = matches!(function.name.as_str(), "__getattr__" | "__getattribute__");
+        self.has_inner_code = true;
         self.functions
             .push(Bindings::of_function(Some(&function.parameters), body));
         self.visit_body(body);
@@ -89,6 +94,7 @@ impl<'a> Finder<'a> {
     }
 
     fn visit_lambda(&mut self, lambda: &'a ExprLambda) {
+        self.has_inner_code = true;
         if let Some(parameters) = &lambda.parameters {
             self.visit_defaults(parameters);
         }
@@ -124,31 +130,19 @@ impl<'a> Finder<'a> {
         self.uses.reflection.extend(reflection_by_name(first));
     }
 
-    fn visit_attributes(&mut self, expression: &'a Expr, is_read: bool) {
+    fn visit_attributes(&mut self, expression: &'a Expr) {
         let (start, attributes) = split_attributes(expression);
+        let first = start.as_name_expr().map(|name| name.id.as_str());
+        let chain: Vec<&str> = first.into_iter().chain(attributes.iter().copied()).chain([""]).collect();
+        for pair in chain.windows(2) {
+            self.uses.pairs.insert((pair[0].into(), pair[1].into()));
+            self.uses.reflection.extend(reflection_by_pair(pair[0], pair[1]));
+        }
         self.uses
             .attributes
             .extend(attributes.iter().map(ToString::to_string));
-        // `f.__doc__ = text` reads no docstring.
-        let read = &attributes[..attributes.len() - usize::from(!is_read)];
-        for attribute in read {
-            self.uses
-                .reflection
-                .extend(reflection_by_attribute(attribute));
-        }
         match dotted_name(expression) {
-            Some(parts) => {
-                // pytest gives a fixture the test's module as `request.module`.
-                if matches!(
-                    parts[..],
-                    ["sys", "modules", ..]
-                        | ["item" | "metafunc" | "request", "module", ..]
-                        | [_, "node", "module", ..]
-                ) {
-                    self.uses.reflection.insert(Reflection::Modules);
-                }
-                self.note_reference(&parts);
-            }
+            Some(parts) => self.note_reference(&parts),
             None => self.visit_expr(start),
         }
     }
@@ -156,59 +150,32 @@ impl<'a> Finder<'a> {
     fn note_call(&mut self, call: &'a ExprCall) {
         let name = dotted_name(&call.func);
         match (name.as_deref(), &*call.arguments.args) {
-            (Some(["getattr" | "hasattr"]), [_, Expr::StringLiteral(attribute), ..]) => {
-                self.uses
-                    .reflection
-                    .extend(reflection_by_attribute(attribute.value.to_str()));
-            }
-            (Some(["getattr" | "hasattr"]), _) if self.is_proxy => {}
-            (Some(["locals"]), []) if !self.functions.is_empty() => {}
-            (Some(["vars" | "dir" | "locals"]), []) => {
+            (Some(["vars" | "dir" | "locals"]), []) if self.functions.is_empty() => {
                 self.uses.reflection.insert(Reflection::OwnNames);
             }
-            (Some(["getattr" | "hasattr" | "vars" | "dir"]), _) => {
+            (Some([.., "attrgetter" | "methodcaller" | "__getattribute__"]), arguments)
+                if !arguments.iter().any(Expr::is_string_literal_expr) =>
+            {
                 self.uses.reflection.insert(Reflection::Attributes);
             }
             _ => {}
         }
-        if self.functions.is_empty() {
-            self.note_callee(&call.func);
-        }
-    }
-
-    fn note_callee(&mut self, callee: &Expr) {
-        if let Some(parts) = dotted_name(callee) {
-            self.calls.insert(Reference::global(&parts));
-            return;
-        }
-        // A method of a literal, as in `" ".join(words)`, changes nothing else. In `f(a)(b)` the
-        // inner call is noted, and answers for both.
-        let is_harmless = match callee {
-            Expr::Attribute(method) => method.value.is_literal_expr(),
-            _ => callee.is_call_expr(),
-        };
-        self.reaches_out |= !is_harmless;
     }
 
     fn note_words(&mut self, text: &str) {
-        let is_in_name = |character: char| character.is_alphanumeric() || "_.".contains(character);
-        for dotted in text.split(|character| !is_in_name(character)) {
-            let words: Vec<&str> = dotted.split('.').filter(|word| !word.is_empty()).collect();
-            self.uses
-                .attributes
-                .extend(words.iter().map(ToString::to_string));
-            if !words.is_empty()
-                && text.len() <= MAX_FORWARD_REFERENCE_BYTES
-                && self.functions.is_empty()
-            {
-                self.forward_references.insert(Reference::global(&words));
-            }
-        }
+        let words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let names = words.filter(|word| word.starts_with(|first: char| !first.is_numeric()));
+        self.uses.words.extend(names.map(String::from));
+    }
+
+    fn note_more(&mut self, is_more: bool) {
+        self.does_more |= is_more && self.functions.is_empty();
     }
 }
 
 impl<'a> Visitor<'a> for Finder<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.note_more(!matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_)));
         match statement {
             Stmt::FunctionDef(function) => {
                 for decorator in &function.decorator_list {
@@ -216,9 +183,7 @@ impl<'a> Visitor<'a> for Finder<'a> {
                 }
                 self.visit_defaults(&function.parameters);
                 self.visit_annotations(function);
-                let was_proxy = self.is_proxy;
                 self.visit_function_body(function, &function.body);
-                self.is_proxy = was_proxy;
                 return;
             }
             // The statement fails if a name is gone, even where nothing then uses the name.
@@ -242,9 +207,8 @@ impl<'a> Visitor<'a> for Finder<'a> {
                     .references
                     .extend(shared.map(|import| import.target));
             }
-            // The value is changed in place, and may be shared.
-            Stmt::AugAssign(_) | Stmt::Raise(_) | Stmt::Assert(_) | Stmt::With(_) => {
-                self.reaches_out |= self.functions.is_empty();
+            Stmt::Expr(bare) if self.functions.is_empty() => {
+                self.actions.extend(bare.value.as_call_expr().and_then(action_of));
             }
             _ => {}
         }
@@ -252,9 +216,7 @@ impl<'a> Visitor<'a> for Finder<'a> {
     }
 
     fn visit_decorator(&mut self, decorator: &'a Decorator) {
-        if self.functions.is_empty() {
-            self.note_callee(&decorator.expression);
-        }
+        self.note_more(true);
         visitor::walk_decorator(self, decorator);
     }
 
@@ -267,15 +229,16 @@ impl<'a> Visitor<'a> for Finder<'a> {
                 }
             }
             Expr::Attribute(attribute) => {
-                self.reaches_out |= !attribute.ctx.is_load() && self.functions.is_empty();
-                self.visit_attributes(expression, attribute.ctx.is_load());
+                self.note_more(!attribute.ctx.is_load());
+                self.visit_attributes(expression);
             }
             Expr::Subscript(subscript) => {
-                self.reaches_out |= !subscript.ctx.is_load() && self.functions.is_empty();
+                self.note_more(!subscript.ctx.is_load());
                 self.note_module_lookup(&subscript.value, &subscript.slice);
                 visitor::walk_expr(self, expression);
             }
             Expr::Call(call) => {
+                self.note_more(true);
                 self.note_call(call);
                 visitor::walk_expr(self, expression);
             }
@@ -331,23 +294,23 @@ fn reflection_by_name(name: &str) -> Option<Reflection> {
     match name {
         "globals" | "eval" | "exec" => Some(Reflection::OwnNames),
         "getmodule" | "modules" => Some(Reflection::Modules),
-        "getmembers" | "attrgetter" | "methodcaller" | "getattr_static" => {
-            Some(Reflection::Attributes)
-        }
         _ => None,
     }
 }
 
-fn reflection_by_attribute(attribute: &str) -> Option<Reflection> {
-    match attribute {
-        "__dict__" | "getmembers" | "attrgetter" | "methodcaller" | "getattr_static" => {
-            Some(Reflection::Attributes)
+fn reflection_by_pair(owner: &str, attribute: &str) -> Option<Reflection> {
+    match (owner, attribute) {
+        // pytest gives a fixture the test's module as `request.module`.
+        ("sys", "modules") | ("item" | "metafunc" | "node" | "request", "module") => {
+            Some(Reflection::Modules)
         }
-        "__globals__" | "f_globals" | "getmodule" => Some(Reflection::Modules),
-        "__doc__" => Some(Reflection::Docstrings),
-        "__annotations__" | "get_annotations" => Some(Reflection::Annotations),
-        "__subclasses__" => Some(Reflection::Subclasses),
-        "lineno" | "f_lineno" | "tb_lineno" | "co_firstlineno" => Some(Reflection::LineNumbers),
+        ("__globals__" | "f_globals" | "getmodule", _) => Some(Reflection::Modules),
+        ("__subclasses__", _) => Some(Reflection::Subclasses),
+        // pytest's format for a log has the line of each call.
+        ("lineno" | "f_lineno" | "tb_lineno" | "co_firstlineno", _)
+        | ("caplog", "text")
+        | ("traceback", "format_exc" | "format_exception" | "format_stack" | "format_tb") => Some(Reflection::LineNumbers),
+        ("session", "items") => Some(Reflection::CollectedTests),
         _ => None,
     }
 }

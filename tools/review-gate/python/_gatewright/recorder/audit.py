@@ -15,10 +15,10 @@ class AuditEvents:
     """A listener is called straight from the hook, so the frame that raised the event is two above its own."""
 
     def __init__(self) -> None:
-        self._listeners: dict[str, Callable[..., None]] = {}
+        self._listeners: dict[str, list[Callable[..., None]]] = {}
 
     def listen(self, event: str, listener: Callable[..., None]) -> None:
-        self._listeners[event] = listener
+        self._listeners.setdefault(event, []).append(listener)
 
     def start(self) -> None:
         listeners = self._listeners
@@ -27,7 +27,8 @@ class AuditEvents:
         def on_event(event: str, arguments: tuple[Any, ...]) -> None:
             # Most events tell of reading a frame's attribute, so those are dismissed without another call.
             if event in listeners and (event != "object.__getattr__" or type(arguments[0]) is FunctionType):
-                listeners[event](*arguments)
+                for listener in listeners[event]:
+                    listener(*arguments)
 
         sys.addaudithook(on_event)
 

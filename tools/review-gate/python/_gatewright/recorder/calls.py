@@ -35,9 +35,7 @@ class Tracer(ABC):
         if code.co_name == "<module>":
             self._modules.began(frame, code)
         elif is_function(code):
-            self._ledger.note_entered((code.co_filename, code.co_firstlineno), frame)
+            self._ledger.note_entered((code.co_filename, code.co_firstlineno))
 
     def _leave(self, code: CodeType, _offset: int = 0, _value: object = None) -> None:
-        frame = self._ledger.end_loading(code)
-        if frame is not None:
-            self._modules.ended(frame, code.co_filename)
+        self._ledger.end_loading(code)

@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     SourceKind = Literal["loaded", "ran", "ran_as_main"]
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
-    OtherKind = Literal["reflected", "used_fixture", "started_process", "unobserved", "packages"]
+    LookupKind = Literal["looked_up", "looked_up_in_module", "listed_modules", "listed_classes", "described"]
+    OtherKind = Literal["used_fixture", "started_process", "unobserved", "packages"]
     # The value is a full path. Only `experiments` has a use for this, and it is not reported.
     WriteKind = Literal["wrote"]
     # The value of each of these is the name of an environment variable.
     VariableKind = Literal["variables", "variables_of_library"]
-    Kind = PathKind | SourceKind | ImportKind | VariableKind | WriteKind | OtherKind
+    Kind = PathKind | SourceKind | ImportKind | LookupKind | VariableKind | WriteKind | OtherKind
     Fact = tuple[Literal["entered"], Line] | tuple[Literal["inspected"], Line] | tuple[Kind, str]
     # How often each fact came about during one test function.
     Tally = dict[Fact, int]

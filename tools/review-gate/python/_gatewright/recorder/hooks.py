@@ -8,7 +8,9 @@ from json import load
 import pytest
 
 from _gatewright import places, request
+from _gatewright.memory.hooks import MemoryPlugin
 from _gatewright.recorder.facts import Trace
+from _gatewright.recorder.lookups import ANY_MODULE
 from _gatewright.recorder.recorder import Recorder
 from _gatewright.recorder.report import Report
 from _gatewright.recorder.run import Run
@@ -34,7 +36,8 @@ class RecordingPlugin:
         self._recorder = recorder
         self._ledger = recorder.ledger
         self._report = Report(recorder, events)
-        self._run = Run(recorder, self._report)
+        self._memory = MemoryPlugin(events, recorder.looking_away)
+        self._run = Run(recorder, self._report, self._memory)
         self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.
         self._read_as_tests: set[str] = set()
@@ -52,6 +55,7 @@ class RecordingPlugin:
             self._recorder.switch_to(self._ledger.current)
             self._recorder.kernel.stop()
         elif self._recorder.is_running:
+            plugins.register(self._memory)
             plugins.register(self._run)
             plugins.register(self._run.outcomes)
 
@@ -84,6 +88,9 @@ class RecordingPlugin:
         for name in {*declared, *getattr(request, "_fixture_defs", ())}:
             for key in self._alive.get(name, ()):
                 self._ledger.current.noted.add(("used_fixture", key))
+            # The snapshot has only the declared ones, and any module may come to define another of this name.
+            if name not in declared:
+                self._ledger.current.noted.add(("looked_up_in_module", f"{ANY_MODULE}:{name}"))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import builtins
-import functools
 import importlib
 import sys
 from sys import _getframe
 
-from _gatewright.recorder.spy import Patches
+from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +81,7 @@ class ImportWatcher:
                     importer = globals if is_statement else None
                     self._note_other_import(_absolute(name, globals, level), fromlist, importer)
 
-        return _disguised(watch, original)
+        return disguised(watch, original)
 
     def _watching_calls(self, original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
         def watch(name: str, package: str | None = None, level: int = 0) -> ModuleType:
@@ -99,7 +98,7 @@ class ImportWatcher:
                 if not is_for_parent and isinstance(absolute, str):
                     self._note_other_import(absolute, (), None)
 
-        return _disguised(watch, original)
+        return disguised(watch, original)
 
     def _note_statement(self, frame: FrameType, name: str, fromlist: tuple[str, ...] | None) -> None:
         # What a function imports at load time is a part of the statement that calls it.
@@ -127,12 +126,6 @@ class ImportWatcher:
             self._ledger.note("imported_by_pytest" if caller == "pytest" else "held", each)
         if is_projects and caller == "library" and not self._ledger.is_testing:
             self.kept_by_libraries.add(name)
-
-
-def _disguised(wrapper: Callable[..., ModuleType], original: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
-    # `warnings` skips the frames of files with such a name, so a module's warning still points at its importer.
-    wrapper.__code__ = wrapper.__code__.replace(co_filename="<frozen importlib._bootstrap, recorded>")
-    return functools.update_wrapper(wrapper, original)
 
 
 def _drop_own_frame(error: BaseException) -> None:

@@ -1,4 +1,4 @@
-"""Notes each of the project's modules as it starts and ends loading."""
+"""Notes each of the project's modules as it starts loading."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ if TYPE_CHECKING:
 
     from _gatewright.recorder.ledger import Ledger
 
-_HARMLESS_HOOKS = ("abc", "builtins", "enum", "typing", "typing_extensions", "unittest.case")
-
 
 class Modules:
     def __init__(self, ledger: Ledger) -> None:
@@ -18,8 +16,6 @@ class Modules:
         self.loaded: set[tuple[str, str, str]] = set()
         # The names under which the project's modules are known.
         self.names: set[str] = set()
-        # The classes that a metaclass or `__init_subclass__` may have registered somewhere, each with its file.
-        self.registered_classes: set[tuple[str, str]] = set()
 
     def began(self, frame: FrameType, code: CodeType) -> None:
         file = code.co_filename
@@ -33,15 +29,3 @@ class Modules:
         if name == "__main__":
             self._ledger.note("ran_as_main", file)
         self._ledger.begin_loading(frame, code)
-
-    def ended(self, frame: FrameType, file: str) -> None:
-        for name, value in list(frame.f_globals.items()):
-            # `isinstance` would ask a proxy for its class, which can run the project's code.
-            if issubclass(type(value), type) and _has_hook(value):
-                self.registered_classes.add((file, name))
-
-
-def _has_hook(cls: type) -> bool:
-    if type(cls).__module__ not in _HARMLESS_HOOKS:
-        return True
-    return any("__init_subclass__" in vars(base) and base.__module__ not in _HARMLESS_HOOKS for base in cls.__mro__[1:])

@@ -13,6 +13,7 @@ from _gatewright.recorder.files import FileWatcher
 from _gatewright.recorder.imports import ImportWatcher
 from _gatewright.recorder.kernel import KernelWatch
 from _gatewright.recorder.ledger import Ledger
+from _gatewright.recorder.lookups import LookupWatcher
 from _gatewright.recorder.modules import Modules
 from _gatewright.recorder.monitoring import MonitoringTracer, free_tool_id
 from _gatewright.recorder.native import NativeReads
@@ -41,7 +42,7 @@ class Recorder:
     def __init__(self, folders: list[str], tool_id: int | None) -> None:
         """`folders` are those of the checkout. `tool_id` is for `sys.monitoring`, and None picks the other tracer."""
         self.sources = Sources()
-        self.ledger = Ledger(self.sources)
+        self.ledger = Ledger()
         self.modules = Modules(self.ledger)
         callers = Callers(self.sources)
         audit = AuditEvents()
@@ -54,14 +55,14 @@ class Recorder:
         self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers)
         self.kernel = KernelWatch(folders)
         processes = ProcessWatcher(self.ledger, callers, audit)
-        reflection = ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
+        ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
         self._native = NativeReads(self.ledger, self.kernel, self.files, processes)
         # Those that import something as they start come before those that would note it.
         self._mechanisms: list[Mechanism] = [
             processes,
             self._tracer,
             self.files,
-            reflection,
+            LookupWatcher(self.ledger, self.modules, audit),
             VariableWatcher(self.ledger, callers),
             PackageWatcher(self.ledger, callers),
             self.kernel,

@@ -1,12 +1,8 @@
-"""Notes who reads a function's signature, its code, annotations or docstrings."""
+"""Notes who reads a function's signature or its code. It listens to audit events, so it has nothing to start."""
 
 from __future__ import annotations
 
-import inspect
-import typing
 from sys import _getframe
-
-from _gatewright.recorder.spy import Patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,19 +26,7 @@ class ReflectionWatcher:
         self._sources = sources
         self._modules = modules
         self._callers = callers
-        self._patches = Patches()
         audit.listen("object.__getattr__", self._read_attribute)
-
-    def start(self) -> None:
-        self._patches.spy_on(typing, "get_type_hints", lambda *_: self._reflected("annotations"))
-        self._patches.spy_on(inspect, "getdoc", lambda *_: self._reflected("docstrings"))
-
-    def stop(self) -> None:
-        self._patches.undo()
-
-    def _reflected(self, what: str) -> None:
-        if self._callers.has_project_frame():
-            self._ledger.note("reflected", what)
 
     def _read_attribute(self, owner: FunctionType, _name: str) -> None:
         """Python raises this for a function's `__code__` and `__defaults__`, among others."""

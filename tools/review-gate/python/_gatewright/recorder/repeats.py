@@ -11,6 +11,7 @@ from multiprocessing import active_children
 from pathlib import Path
 
 from _gatewright import request
+from _gatewright.events import Events
 from _gatewright.recorder.facts import Trace
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
     import pytest
 
+    from _gatewright.memory.hooks import MemoryPlugin
     from _gatewright.recorder.facts import Tally
     from _gatewright.recorder.recorder import Recorder
 
@@ -58,7 +60,8 @@ class Outcomes:
 
 
 class Repeater:
-    def __init__(self, recorder: Recorder, session: pytest.Session) -> None:
+    def __init__(self, recorder: Recorder, session: pytest.Session, memory: MemoryPlugin) -> None:
+        self._memory = memory
         self._recorder = recorder
         self._session = session
         self._items = list(session.items)
@@ -86,6 +89,9 @@ class Repeater:
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
                 yield passed, recorder.ledger.take_tally(), recorder.kernel.incomplete_because
+            # What the tests leave differently in reverse depends on their order, and is no news in any run.
+            if len(functions) > 1 and functions[0] > functions[-1]:
+                self._memory.report_leftovers(Events())
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)

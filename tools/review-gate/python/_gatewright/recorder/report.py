@@ -97,8 +97,6 @@ class Report:
         ledger, modules, imports = recorder.ledger, recorder.modules, recorder.imports
         for (file, line), trace in list(ledger.by_module_line.items()):
             self.trace({"load": {"file": self._paths[file], "line": line}}, trace)
-        for (file, line), trace in list(ledger.by_early_call.items()):
-            self.trace({"early_call": {"file": self._paths[file], "line": line}}, trace)
         self.trace({"any_child": None}, ledger.of_any_child)
         loaded: list[dict[str, Any]] = [
             {"file": self._paths[file], "name": name, "package": package} for file, name, package in modules.loaded
@@ -129,7 +127,6 @@ class Report:
             unwatched_because=recorder.kernel.incomplete_because,
             modules=loaded,
             unseen_modules=unseen,
-            registered_classes=[(self._paths[file], name) for file, name in modules.registered_classes],
             kept_by_libraries=[name for name in imports.kept_by_libraries if name in sys.modules],
             asked_by_others=sorted(imports.asked_by_others),
             imported_by_libraries=sorted(imports.imported_by_libraries),

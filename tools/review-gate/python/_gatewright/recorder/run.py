@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
     from typing import Any
 
+    from _gatewright.memory.hooks import MemoryPlugin
     from _gatewright.recorder.facts import Tally
     from _gatewright.recorder.recorder import Recorder
     from _gatewright.recorder.report import Report
@@ -32,7 +33,8 @@ _CLOCK = [monotonic]
 
 
 class Run:
-    def __init__(self, recorder: Recorder, report: Report) -> None:
+    def __init__(self, recorder: Recorder, report: Report, memory: MemoryPlugin) -> None:
+        self._memory = memory
         self._recorder = recorder
         self._ledger = recorder.ledger
         self._report = report
@@ -48,7 +50,7 @@ class Run:
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         self._places = {item: place for place, item in enumerate(session.items)}
-        self._repeater = Repeater(self._recorder, session)
+        self._repeater = Repeater(self._recorder, session, self._memory)
         if session.items and hasattr(os, "fork"):
             with self._recorder.looking_away(), suppress(OSError):
                 self._twin = Twin(self._repeater.run, os.path.dirname(request.FOLDER))

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
+import gc
 from os import PathLike, fspath
 from types import BuiltinFunctionType
+
+from _gatewright.memory import raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class PathSpy:
@@ -38,12 +44,42 @@ class PathSpy:
         return BuiltinFunctionType
 
 
+def disguised(wrapper: Function, original: Callable[..., Any]) -> Function:
+    # `warnings` skips the frames of files with such a name, so a warning still points at the wrapper's caller.
+    wrapper.__code__ = wrapper.__code__.replace(co_filename="<frozen importlib._bootstrap, recorded>")
+    functools.update_wrapper(wrapper, original)
+    return wrapper
+
+
+def _set_in_built_in_class(cls: type, name: str, value: object) -> None:
+    """Python refuses `setattr` on such a class. Its dictionary can be had from behind the read-only view."""
+    gc.get_referents(raw.members_of(cls))[0][name] = value
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))
+
+
 class Patches:
     def __init__(self) -> None:
         self._originals: list[tuple[Any, str, Any]] = []
+        self._descriptors: list[tuple[type, str, Any]] = []
+
+    def spy_on_descriptor(self, cls: type, name: str, on_read: Callable[[Any], None]) -> property:
+        """Spies on an attribute of all the objects of a built-in class. This sees what C code reads, too."""
+        original = raw.members_of(cls)[name]
+        read = original.__get__
+
+        def spy(owner: object) -> object:
+            on_read(owner)
+            return read(owner)
+
+        replacement = property(spy, original.__set__, original.__delete__)
+        self._descriptors.append((cls, name, original))
+        raw.replaced(original, replacement)
+        _set_in_built_in_class(cls, name, replacement)
+        return replacement
 
     def replace(self, owner: Any, name: str, replacement: Any) -> None:
         self._originals.append((owner, name, getattr(owner, name)))
+        raw.replaced(getattr(owner, name), replacement)
         setattr(owner, name, replacement)
 
     def spy_on(self, owner: Any, name: str, on_call: Callable[..., None], with_keywords: bool = False) -> None:
@@ -61,3 +97,5 @@ class Patches:
     def undo(self) -> None:
         while self._originals:
             setattr(*self._originals.pop())
+        while self._descriptors:
+            _set_in_built_in_class(*self._descriptors.pop())

@@ -26,7 +26,7 @@ pub struct Cause {
 
 impl AlwaysRun {
     pub fn of(map: &TestMap) -> Result<Self> {
-        let selection = map.select(&[], Needs::default())?;
+        let selection = map.select(&[], Needs::estimate())?;
         let mut tests: Vec<TimedTest> = map.timed_tests().collect();
         // The tests of other shards have no time here.
         tests.retain(|test| test.state != State::NotRecorded || test.seconds > 0.0);
@@ -37,7 +37,7 @@ impl AlwaysRun {
         let mut chains = 0;
         for test in &tests {
             let reason = match (
-                &selection.whole_because,
+                selection.whole_because(),
                 selection.targets.reason_for(&test.target),
             ) {
                 (Some(why), _) => why.to_string(),

@@ -6,18 +6,18 @@ use std::path::Path;
 use anyhow::Result;
 use gw_impact::{Reason, Targets};
 
-use crate::plan::Plan;
 use crate::runner::Purpose;
 use crate::sides::HeadSide;
 use crate::test_run::{Test, TestRun};
+use crate::tests_to_run::TestsToRun;
 
 /// Returns a run without the recorder, if that is the one to judge by.
 ///
 /// The failed tests run again on their own first, which is quick. One that passes there may also have
-/// failed for what an earlier test left behind, and only a run of the same plan can tell.
+/// failed for what an earlier test left behind, and only a run of the same tests can tell.
 pub fn run_if_in_doubt(
     head: &HeadSide<'_>,
-    plan: &Plan,
+    tests: &TestsToRun,
     recorded: &TestRun,
     junit_copy: Option<&Path>,
 ) -> Result<Option<TestRun>> {
@@ -29,12 +29,12 @@ pub fn run_if_in_doubt(
         return Ok(None);
     }
     let label = "trying the failures without the recorder";
-    let alone = head.run_for(Purpose::Confirm, label, &plan.tests().only(failed))?;
+    let alone = head.run_for(Purpose::Confirm, label, &tests.only(failed))?;
     let fails_again = |test: &Test| alone.failed_tests().any(|again| again.id == test.id);
     if alone.cut_short.is_some() || recorded.failed_tests().all(fails_again) {
         return Ok(None);
     }
     let label = "testing without the recorder";
-    let run = head.run_for(Purpose::Unrecorded { junit_copy }, label, plan.tests())?;
+    let run = head.run_for(Purpose::Unrecorded { junit_copy }, label, tests)?;
     Ok(Some(run).filter(|run| run.cut_short.is_none()))
 }

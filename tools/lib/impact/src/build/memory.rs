@@ -1,0 +1,35 @@
+//! Chooses what the new map keeps of memory.
+
+use crate::build::inputs::Inputs;
+use crate::leftovers::UsualLeftovers;
+use crate::memory::Memory;
+use crate::unusable::Unusable;
+
+/// Every run collects the whole suite, so the newest snapshot stands for all of it.
+pub fn at_start(inputs: &Inputs<'_>) -> Result<Vec<Memory>, Unusable> {
+    let mut memory = inputs.recording.memory.clone();
+    let Some(earlier) = &inputs.earlier else {
+        return Ok(memory);
+    };
+    let recorded = earlier.map.memory()?;
+    for known in [earlier.head_memory, &recorded] {
+        if memory.is_empty() {
+            memory = known.to_vec();
+        }
+        for (session, known) in memory.iter_mut().zip(known) {
+            session.learn_from(known);
+        }
+    }
+    Ok(memory)
+}
+
+pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> {
+    let mut usual = match &inputs.earlier {
+        Some(earlier) => earlier.map.usual_leftovers()?,
+        None => UsualLeftovers::default(),
+    };
+    for leftover in &inputs.recording.leftovers {
+        usual.add(leftover);
+    }
+    Ok(usual)
+}

@@ -1,0 +1,88 @@
+//! What tests leave behind in memory, and whether a recording has seen them leave it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::memory::Place;
+
+/// A slot whose value after the tests is not the one before them.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Leftover {
+    pub(crate) place: Place,
+    pub(crate) name: String,
+    marks: Vec<Mark>,
+}
+
+/// One difference inside a slot's value.
+#[derive(Debug, Clone, Copy, Deserialize)]
+struct Mark {
+    /// A hash of the keys and attributes that lead there.
+    way: u64,
+    kind: MarkKind,
+    /// A hash of what is there now, or by how much a counter has risen.
+    number: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum MarkKind {
+    Changed,
+    /// A table has a new entry. That it has grown is a mark of its own.
+    Added,
+    Counted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Seen {
+    Value(u64),
+    CountUpTo(u64),
+    /// Two recorded runs have left different things here, so it depends on which tests run.
+    Anything,
+}
+
+/// What the recorded runs have left behind, by slot and way.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct UsualLeftovers(BTreeMap<(Place, String), BTreeMap<u64, Seen>>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum News {
+    Usual,
+    /// The recorded tests count here too. It is news only if none of those has run.
+    Counted,
+    Unusual,
+}
+
+impl UsualLeftovers {
+    pub fn add(&mut self, leftover: &Leftover) {
+        let slot = (leftover.place.clone(), leftover.name.clone());
+        let seen = self.0.entry(slot).or_default();
+        for mark in &leftover.marks {
+            let now = match mark.kind {
+                MarkKind::Counted => Seen::CountUpTo(mark.number),
+                MarkKind::Changed | MarkKind::Added => Seen::Value(mark.number),
+            };
+            let before = seen.entry(mark.way).or_insert(now);
+            *before = match (*before, now) {
+                (Seen::CountUpTo(one), Seen::CountUpTo(other)) => Seen::CountUpTo(one.max(other)),
+                (same, now) if same == now => same,
+                _ => Seen::Anything,
+            };
+        }
+    }
+
+    pub fn news_in(&self, leftover: &Leftover) -> News {
+        let seen = self.0.get(&(leftover.place.clone(), leftover.name.clone()));
+        let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
+            (None, MarkKind::Added) | (Some(Seen::Anything), _) => News::Usual,
+            (None, _) => News::Unusual,
+            // What a library keeps there is its own bookkeeping, such as the last thing that it did.
+            _ if leftover.place.kind == crate::memory::PlaceKind::Library => News::Usual,
+            (Some(Seen::Value(value)), _) if *value == mark.number => News::Usual,
+            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= *most => News::Counted,
+            _ => News::Unusual,
+        };
+        leftover.marks.iter().map(news_in).max().unwrap_or(News::Usual)
+    }
+}

@@ -1,0 +1,183 @@
+//! Leads from a slot that differs to the nodes of those who can read it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::map::{PytestRole, TestMap};
+use crate::memory::{Memory, Namespace, Place, PlaceKind, Reading, Slot};
+use crate::node::{ANY_MODULE, FileId, Node, Unnamed};
+use crate::reason::{Cause, ReachesAll};
+use crate::select::model::Seeds;
+use crate::targets::Target;
+use crate::unusable::Unusable;
+
+/// The recorded snapshot of one session, beside the head's.
+pub struct Readers<'a> {
+    pub map: &'a TestMap,
+    pub recorded: HashMap<&'a Place, &'a Namespace>,
+    pub head: HashMap<&'a Place, &'a Namespace>,
+    /// For each of the project's modules and classes, the slots that hold it on either side.
+    holders: HashMap<&'a Place, BTreeSet<(&'a Place, &'a str)>>,
+    by_value: HashMap<u64, Vec<(&'a Place, &'a str)>>,
+    done: HashSet<(Place, String)>,
+    /// The classes that differ for all their users.
+    changed_classes: HashSet<Place>,
+    access_by_module: HashMap<FileId, Access>,
+}
+
+/// How code gets at the names of one module.
+#[derive(Clone)]
+struct Access {
+    /// The names that stand for the module.
+    aliases: BTreeSet<String>,
+    /// Whether the module is handed around, so that any attribute may be one of its names.
+    is_handed_around: bool,
+}
+
+impl<'a> Readers<'a> {
+    pub fn new(map: &'a TestMap, recorded: &'a Memory, head: &'a Memory) -> Self {
+        let mut holders: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for memory in [recorded, head] {
+            for namespace in &memory.namespaces {
+                for (name, slot) in &namespace.slots {
+                    let held = slot.holds.iter().filter_map(|at| memory.namespaces.get(*at as usize));
+                    for held in held {
+                        let of_held = holders.entry(&held.place).or_default();
+                        of_held.insert((&namespace.place, name.as_str()));
+                    }
+                }
+            }
+        }
+        let mut by_value: HashMap<_, Vec<_>> = HashMap::new();
+        for namespace in recorded.namespaces.iter().filter(|it| !it.place.is_shared_by_all()) {
+            for (name, slot) in &namespace.slots {
+                let same = by_value.entry(slot.value).or_default();
+                same.push((&namespace.place, name.as_str()));
+            }
+        }
+        Self {
+            by_value,
+            map,
+            recorded: recorded.by_place(),
+            head: head.by_place(),
+            holders,
+            done: HashSet::new(),
+            changed_classes: HashSet::new(),
+            access_by_module: HashMap::new(),
+        }
+    }
+
+    /// The slot on each side that has it.
+    pub fn versions(&self, place: &Place, name: &str) -> Vec<&'a Slot> {
+        let namespaces = [self.recorded.get(place), self.head.get(place)];
+        namespaces.into_iter().flatten().filter_map(|it| it.slots.get(name)).collect()
+    }
+
+    /// The project's recorded slots that have this hash.
+    pub fn slots_with_value(&self, value: u64) -> Vec<(&'a Place, &'a str)> {
+        self.by_value.get(&value).cloned().unwrap_or_default()
+    }
+
+    /// Adds the readers of this slot, and of all that differs with it.
+    pub fn add(&mut self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) -> Result<(), Unusable> {
+        let mut pending = vec![(place.clone(), name.to_owned(), cause.clone())];
+        while let Some((place, name, own_cause)) = pending.pop() {
+            if self.changed_classes.contains(&place) || !self.done.insert((place.clone(), name.clone())) {
+                continue;
+            }
+            match place.kind {
+                PlaceKind::Module => self.add_global(seeds, &place, &name, &own_cause)?,
+                PlaceKind::Class if self.is_implicit(&place, &name) => {
+                    seeds.add([Node::Any(Unnamed::Subclass)], &own_cause);
+                    for (holder, name) in self.holders.get(&place).into_iter().flatten() {
+                        let through = format!("{cause}, and {} holds its class", holder.describe(name));
+                        pending.push(((*holder).clone(), (*name).to_owned(), through.into()));
+                    }
+                    self.changed_classes.insert(place);
+                }
+                PlaceKind::Class => self.add_member(seeds, &place, &name, &own_cause),
+                PlaceKind::Descriptions => seeds.add([Node::Description(name)], &own_cause),
+                PlaceKind::Tests => seeds.add_target(Target { file: place.home, name }, &own_cause),
+                PlaceKind::Library | PlaceKind::Process => {
+                    seeds.reach_all(ReachesAll::SharedState(own_cause));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_implicit(&self, place: &Place, name: &str) -> bool {
+        let was_there = self.recorded.get(place).is_some_and(|it| it.slots.contains_key(name));
+        self.versions(place, name).iter().any(|slot| match slot.reading {
+            Reading::OnlyByName => false,
+            Reading::Spelled => was_there,
+            Reading::Sought => true,
+        })
+    }
+
+    fn add_member(&self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) {
+        seeds.add([Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)], cause);
+        let modules = self.module_names(&place.home);
+        seeds.add(modules.map(|it| Node::Members(format!("{it}:{}", place.class))), cause);
+    }
+
+    /// The names under which a file was loaded.
+    pub fn module_names<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'a str> + 's {
+        self.map.modules_of(path).map(|module| module.name.as_str())
+    }
+
+    fn add_global(&mut self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) -> Result<(), Unusable> {
+        let Some(file) = self.map.file_id(&place.home) else {
+            return Ok(());
+        };
+        let access = self.access_to(file, place)?;
+        let qualified = |second: &str| {
+            let aliases = access.aliases.iter();
+            Vec::from_iter(aliases.map(|alias| Node::Qualified(alias.clone(), second.into())))
+        };
+        seeds.add([Node::Name(file, name.into()), Node::Module(file)], cause);
+        seeds.add(qualified(name), cause);
+        seeds.add([Node::Qualified(ANY_MODULE.into(), name.into())], cause);
+        if access.is_handed_around {
+            seeds.add([Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)], cause);
+        }
+
+        // A library that has the module reads the names that it knows, and `pickle` finds classes in it.
+        let versions = self.versions(place, name);
+        let is_implicit = versions.is_empty() || self.is_implicit(place, name);
+        if is_implicit || versions.iter().any(|slot| !slot.holds.is_empty() && !slot.is_module) {
+            seeds.add([Node::Held(file)], cause);
+        }
+        if is_implicit && !versions.iter().any(|slot| slot.holds_project) && name != "__all__" {
+            seeds.add(qualified(""), cause);
+        }
+        if name.starts_with("pytest_") && self.map.file(file)?.pytest_role == PytestRole::Plugin {
+            seeds.add([Node::Session], cause);
+        }
+        Ok(())
+    }
+
+    fn access_to(&mut self, file: FileId, place: &Place) -> Result<Access, Unusable> {
+        if let Some(known) = self.access_by_module.get(&file) {
+            return Ok(known.clone());
+        }
+        let own_names = self.module_names(&place.home).filter_map(|it| it.rsplit('.').next());
+        let mut access = Access {
+            aliases: own_names.map(String::from).collect(),
+            is_handed_around: self.map.graph.find(&Node::Held(file))?.is_some(),
+        };
+        for (holder, name) in self.holders.get(place).into_iter().flatten() {
+            let is_alias = self.versions(holder, name).iter().all(|slot| slot.is_module);
+            if is_alias && holder.kind == PlaceKind::Module {
+                access.aliases.insert((*name).to_owned());
+            } else {
+                access.is_handed_around = true;
+            }
+        }
+        for alias in &access.aliases {
+            let itself = Node::Qualified(alias.clone(), String::new());
+            access.is_handed_around |= self.map.graph.find(&itself)?.is_some();
+        }
+        self.access_by_module.insert(file, access.clone());
+        Ok(access)
+    }
+}

@@ -1,0 +1,62 @@
+//! Finds the tests that can see what a run has left behind, where no recording has seen it left.
+
+use crate::leftovers::{Leftover, News};
+use crate::map::TestMap;
+use crate::memory::Memory;
+use crate::reason::Reason;
+use crate::select::model::{Seeds, Selection};
+use crate::select::readers::Readers;
+use crate::targets::Targets;
+use crate::unusable::Unusable;
+
+/// `start` and `leftovers` are of a run of `tests`. Each map gives one selection, which may hold some
+/// of those tests again. Shards have each seen a part of what is usual, so the maps judge together.
+pub fn widen(maps: &[&TestMap], tests: &Targets, start: &[Memory], leftovers: &[Leftover]) -> Result<Vec<Selection>, Unusable> {
+    let usual: Vec<_> = maps.iter().map(|map| map.usual_leftovers()).collect::<Result<_, _>>()?;
+    let mut unusual = Vec::new();
+    let mut counted = Vec::new();
+    // Nobody was recorded to read a module that has never loaded before.
+    let may_have_readers = |it: &&Leftover| {
+        it.place.is_shared_by_all() || maps.iter().any(|map| map.modules_of(&it.place.home).next().is_some())
+    };
+    for leftover in leftovers.iter().filter(may_have_readers) {
+        match usual.iter().map(|it| it.news_in(leftover)).min() {
+            Some(News::Usual) => {}
+            Some(News::Counted) => counted.push(leftover),
+            Some(News::Unusual) | None => unusual.push(leftover),
+        }
+    }
+    if unusual.is_empty() && counted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut selections = Vec::new();
+    for map in maps {
+        let recorded = map.memory()?;
+        let mut news = unusual.clone();
+        for leftover in &counted {
+            let readers = map.readers_of(&[leftover], &recorded, start)?;
+            if readers.whole_because().is_none() && readers.targets.intersection(tests).is_empty() {
+                news.push(leftover);
+            }
+        }
+        selections.push(map.readers_of(&news, &recorded, start)?);
+    }
+    Ok(selections)
+}
+
+impl TestMap {
+    fn readers_of(&self, leftovers: &[&Leftover], recorded: &[Memory], start: &[Memory]) -> Result<Selection, Unusable> {
+        let mut seeds = Seeds::default();
+        for (session, recorded) in recorded.iter().enumerate() {
+            let mut readers = Readers::new(self, recorded, start.get(session).unwrap_or(recorded));
+            for Leftover { place, name, .. } in leftovers {
+                let cause = format!("the tests left {} changed", place.describe(name));
+                readers.add(&mut seeds, place, name, &cause.into())?;
+            }
+        }
+        let mut selection = Selection::empty(self);
+        selection.follow(self, &mut seeds, Reason::Reached)?;
+        self.bring_along(&mut selection.targets, &Targets::default());
+        Ok(selection)
+    }
+}

@@ -1,0 +1,66 @@
+"""What collection has made of each test function: its cases, with their parameters, marks and fixtures."""
+
+from __future__ import annotations
+
+import pytest
+
+from _gatewright import places
+from _gatewright.outcomes import function_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class TestFunction:
+    def __init__(self) -> None:
+        self.cases: list[Any] = []
+        # The fixtures through which it can hand something on to a later test.
+        self.shared_fixtures: set[str] = set()
+
+
+def functions_by_file(items: list[pytest.Item]) -> dict[str, dict[str, TestFunction]]:
+    """The functions of a file are in the order in which they run."""
+    files: dict[str, dict[str, TestFunction]] = {}
+    paths: dict[object, str | None] = {}
+    # Most fixtures serve many tests, and one object for each is fingerprinted only once.
+    fixtures: dict[int, Any] = {}
+    for item in items:
+        if item.path not in paths:
+            paths[item.path] = places.from_root(str(item.path))
+        path = paths[item.path]
+        if path is None:
+            continue
+        function = files.setdefault(path, {}).setdefault(function_of(item), TestFunction())
+        definitions = _fixtures_of(item)
+        for each in definitions:
+            fixtures.setdefault(id(each), (each.argname, each.scope, each.func, each.params))
+            if _is_shared(each):
+                function.shared_fixtures.add(f"{each.baseid}::{each.argname}")
+        # Asking a node for `obj` could make an instance of the test's class.
+        owners = [vars(node).get("_obj") for node in (item, item.getparent(pytest.Class)) if node is not None]
+        parameters = getattr(getattr(item, "callspec", None), "params", None)
+        marks = [mark for mark in item.iter_markers() if mark.name != "xdist_group"]
+        function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id(each)] for each in definitions)]
+    return files
+
+
+def _fixtures_of(item: pytest.Item) -> list[Any]:
+    by_name = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+    return [each for definitions in by_name.values() for each in definitions]
+
+
+def _is_shared(fixture: Any) -> bool:
+    """A plugin's fixtures that come unasked set the plugin up, and give the test nothing."""
+    comes_unasked = getattr(fixture, "_autouse", False)
+    return bool(fixture.scope != "function" and (fixture.baseid or not comes_unasked or not _is_plugins(fixture)))
+
+
+def _is_plugins(fixture: Any) -> bool:
+    code = getattr(fixture.func, "__code__", None)
+    return code is not None and places.from_root(code.co_filename) is None
+
+
+def modules_of(items: list[pytest.Item]) -> list[object]:
+    files = {item.getparent(pytest.Module): None for item in items}
+    return [vars(file).get("_obj") for file in files if file is not None]

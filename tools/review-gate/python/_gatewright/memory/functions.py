@@ -1,0 +1,75 @@
+"""Takes functions apart. A function's body is no part of its value, since the map knows who enters it."""
+
+from __future__ import annotations
+
+import sys
+from types import FunctionType
+
+from _gatewright.memory.implicit import LibraryNames
+from _gatewright.memory.parts import Parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from _gatewright.memory.namespaces import Namespaces
+
+_IS_NESTED = 0x10
+_VARIABLE_ARGUMENTS = (0x04, 0x08)
+# These flags say whether a call gives a generator or a coroutine, and whether there are `*args` and `**kwargs`.
+_KIND_OF_CALL = 0x04 | 0x08 | 0x20 | 0x80 | 0x200
+# The recorder replaces these two descriptors.
+_docstring_of = vars(FunctionType)["__doc__"].__get__
+_annotations_of = vars(FunctionType)["__annotations__"].__get__
+
+
+def description_name(function: FunctionType) -> str:
+    """A wrapper takes these names along with the docstring, so it shares the description of what it wraps."""
+    module = function.__module__
+    return f"{module if type(module) is str else ''}:{function.__qualname__}"
+
+
+class Functions:
+    def __init__(self, namespaces: Namespaces) -> None:
+        self._namespaces = namespaces
+        # The project's functions that were met, by their description's name and their id.
+        self.of_project: dict[str, dict[int, FunctionType]] = {}
+        self.library_names = LibraryNames()
+
+    def is_projects(self, function: FunctionType) -> bool:
+        home = self._namespaces.by_id.get(id(function.__globals__))
+        if home is not None and home.file is not None:
+            return True
+        return type(function.__module__) is str and function.__module__ in self._namespaces.file_by_module
+
+    def parts_of(self, function: FunctionType) -> Parts:
+        parts = Parts()
+        code = function.__code__
+        home = self._namespaces.by_id.get(id(function.__globals__))
+        parts.items += [description_name(function), code.co_name]
+        if self.is_projects(function):
+            self.of_project.setdefault(description_name(function), {})[id(function)] = function
+        if home is not None and home.file is None:
+            self.library_names.add(code)
+        # Such code has no definition of its own in the source, so its name does not say which it is.
+        is_nameless = home is not None and home.file is not None and (code.co_flags & _IS_NESTED or "<" in code.co_name)
+        if is_nameless or not code.co_filename.endswith(".py") and not code.co_filename.startswith("<frozen"):
+            parts.add("__code__", code)
+        else:
+            count = code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & it) for it in _VARIABLE_ARGUMENTS)
+            shape = (code.co_varnames[:count], code.co_argcount, code.co_posonlyargcount, code.co_flags & _KIND_OF_CALL)
+            parts.add("__code__", repr(shape))
+        for name, value in [("__defaults__", function.__defaults__), ("__kwdefaults__", function.__kwdefaults__)]:
+            if value:
+                parts.add(name, value)
+        parts.keys += [*code.co_freevars, *vars(function)]
+        parts.values += [*(function.__closure__ or ()), *vars(function).values()]
+        return parts
+
+
+def description_of(function: FunctionType) -> list[Any]:
+    """What only code that inspects a function can see of it."""
+    if sys.version_info >= (3, 14) and type(function.__annotate__) is FunctionType:
+        # Reading the annotations would run the code that makes them.
+        return [_docstring_of(function), function.__annotate__.__code__]
+    return [_docstring_of(function), _annotations_of(function)]

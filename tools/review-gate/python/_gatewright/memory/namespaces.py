@@ -1,0 +1,79 @@
+"""Finds the loaded modules, and the classes that those name. Each is a namespace, and each of its names a *slot*."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+
+from _gatewright import places
+from _gatewright.memory import passed_over, raw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+
+class Namespace:
+    def __init__(self, module: str, file: str | None, cls: type | None, members: Mapping[str, Any]) -> None:
+        """`file` is the path from the root, or None in a library. `cls` is None for a module itself."""
+        self.module = module
+        self.file = file
+        self.cls = cls
+        self.class_name = "" if cls is None else raw.qualified_name_of(cls)
+        self.members = members
+        # The position in the list of namespaces.
+        self.number = 0
+
+
+class Namespaces:
+    def __init__(self, more_modules: Iterable[object]) -> None:
+        """pytest keeps modules that `sys.modules` has lost, as it does with each `conftest.py`."""
+        self.all: list[Namespace] = []
+        # The namespace by the id of its class, of its module, and of that module's dictionary.
+        self.by_id: dict[int, Namespace] = {}
+        self.file_by_module: dict[str, str] = {}
+        self._class_names: set[tuple[str | None, str]] = set()
+        loaded = sys.modules.copy()
+        for module in [*(loaded[name] for name in sorted(loaded)), *more_modules]:
+            self._add_module(module)
+        # A class of a library is that library's, whoever else names it.
+        for namespace in sorted(self.all, key=lambda each: each.file is not None):
+            self._add_classes_in(namespace)
+
+    def _add(self, namespace: Namespace, owner: object) -> None:
+        namespace.number = len(self.all)
+        self.all.append(namespace)
+        self.by_id[id(owner)] = namespace
+
+    def _add_module(self, module: Any) -> None:
+        if not issubclass(type(module), ModuleType) or id(module) in self.by_id:
+            return
+        members = raw.globals_of(module)
+        name, file = members.get("__name__"), members.get("__file__")
+        if type(name) is not str:
+            return
+        is_ours = type(file) is str and not places.is_standard_file(file)
+        path = places.from_root(places.target(str(file))) if is_ours else None
+        if path is None and name.partition(".")[0] in passed_over.PACKAGES:
+            return
+        namespace = Namespace(name, path, None, members)
+        self._add(namespace, module)
+        self.by_id[id(members)] = namespace
+        if path is not None:
+            self.file_by_module[name] = path
+
+    def _add_classes_in(self, outer: Namespace) -> None:
+        for value in list(outer.members.values()):
+            if not issubclass(type(value), type) or id(value) in self.by_id or raw.is_native(value):
+                continue
+            module = raw.module_name_of(value)
+            file = outer.file if module == outer.module else self.file_by_module.get(module)
+            name = (file, raw.full_name_of(value))
+            # A class that a factory has made has no name of its own. It is a part of the value that holds it.
+            is_nameless = name in self._class_names or "<locals>" in name[1] or (file is None) != (outer.file is None)
+            if not is_nameless and module.partition(".")[0] not in passed_over.PACKAGES:
+                self._class_names.add(name)
+                namespace = Namespace(module, file, value, raw.members_of(value))
+                self._add(namespace, value)
+                self._add_classes_in(namespace)

@@ -1,0 +1,235 @@
+"""Takes an object apart. Only the built-in types' own methods are called, so no code of the project runs."""
+
+from __future__ import annotations
+
+import gc
+import re
+from contextlib import suppress
+from hashlib import blake2b
+from types import GetSetDescriptorType, MemberDescriptorType
+
+from _gatewright.memory import passed_over, raw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    # It takes the built-in base of an object's class and the object, and adds what that base holds.
+    Content = Callable[[Any, Any, "Parts"], None]
+
+# What a test is marked or compared with is a value like any other. The rest of pytest's objects are its machinery.
+_VALUES_OF_PYTEST = ("_pytest.mark.structures:", "_pytest.python_api:", "_pytest.raises:", "_pytest.fixtures:FixtureFu")
+# Only the class of these counts. `process` has what matters of a logger, and of the environment.
+_WITHOUT_STATE = ("_io:_IOBase", "_socket:socket", "logging:Logger", "os:_Environ", "threading:Thread")
+# The garbage collector shows all that an object of these modules' types holds.
+_TRANSPARENT_MODULES = ("_functools", "_operator", "ast", "builtins", "functools", "operator", "types", "typing")
+_DECIMAL_FLAGS = re.compile(r"flags=\[.*?\]")
+
+
+class Parts:
+    __slots__ = ("is_opaque", "is_sorted", "items", "keys", "values")
+
+    def __init__(self) -> None:
+        # These two lists are of the same length.
+        self.keys: list[Any] = []
+        self.values: list[Any] = []
+        self.items: list[Any] = []
+        # Whether the items have no order of their own, as in a set.
+        self.is_sorted = False
+        # Whether the object holds more than can be seen.
+        self.is_opaque = False
+
+    def add(self, key: Any, value: Any) -> None:
+        self.keys.append(key)
+        self.values.append(value)
+
+
+class Layout:
+    """Where the objects of one class keep their state."""
+
+    def __init__(self, cls: type) -> None:
+        self._cls = cls
+        ancestors = raw.ancestors_of(cls)
+        names = [raw.full_name_of(each) for each in ancestors]
+        is_runners = any(name.partition(":")[0].partition(".")[0] in passed_over.PACKAGES for name in names)
+        self._has_state = set(names).isdisjoint(_WITHOUT_STATE) and (
+            not is_runners or names[0].startswith(_VALUES_OF_PYTEST)
+        )
+        self._native = next(each for each in ancestors if raw.is_native(each))
+        known = (_CONTENT[name] for each, name in zip(ancestors[:-1], names) if name in _CONTENT and raw.is_native(each))
+        self._content = next(known, _nothing if self._native is object else _unknown)
+        self._dictionary: Any = None
+        self._slots: list[tuple[str, Any]] = []
+        for each in reversed(ancestors):
+            members = raw.members_of(each)
+            if type(members.get("__dict__")) in (GetSetDescriptorType, MemberDescriptorType):
+                self._dictionary = members["__dict__"]
+            if "__slots__" in members:
+                self._slots += [item for item in members.items() if type(item[1]) is MemberDescriptorType]
+
+    def parts_of(self, thing: Any) -> Parts:
+        parts = Parts()
+        if self._has_state:
+            self._content(self._native, thing, parts)
+            if self._dictionary is not None:
+                _add_attributes(self._dictionary.__get__(thing), parts)
+            for name, slot in self._slots:
+                with suppress(AttributeError):
+                    parts.add(name, slot.__get__(thing))
+        parts.add("__class__", self._cls)
+        return parts
+
+
+def _add_attributes(attributes: dict[Any, Any], parts: Parts) -> None:
+    for name, value in list(dict.items(attributes)):
+        if type(name) is not str or name not in passed_over.NAMES:
+            parts.add(name, value)
+
+
+def _nothing(_native: Any, _thing: Any, _parts: Parts) -> None:
+    pass
+
+
+def _opaque(_native: Any, _thing: Any, parts: Parts) -> None:
+    parts.is_opaque = True
+
+
+def _mapping(native: Any, thing: Any, parts: Parts) -> None:
+    # An `OrderedDict` asks each key for its hash as it is listed, and a key of the project has code for that.
+    is_ordered = native.__name__ == "OrderedDict" and all(type(key) is str for key in dict.keys(thing))
+    for key, value in list((native if is_ordered else dict).items(thing)):
+        parts.add(key, value)
+    if native.__name__ == "defaultdict":
+        parts.items.append(native.default_factory.__get__(thing))
+
+
+def _sequence(native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += native.__iter__(thing)
+
+
+def _set(native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += native.__iter__(thing)
+    parts.is_sorted = True
+
+
+def _printed(native: Any, thing: Any, parts: Parts) -> None:
+    parts.items.append(native.__repr__(thing))
+
+
+def _reduced(native: Any, thing: Any, parts: Parts) -> None:
+    parts.items.append(native.__reduce__(thing)[1])
+
+
+def _decimal_context(native: Any, thing: Any, parts: Parts) -> None:
+    """Any sum may raise a flag, which changes no later one."""
+    parts.items.append(_DECIMAL_FLAGS.sub("", native.__repr__(thing)))
+
+
+def _pattern(_native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += [thing.pattern, thing.flags]
+
+
+def _weak_reference(native: Any, thing: Any, parts: Parts) -> None:
+    parts.items.append(native.__call__(thing))
+
+
+def _thread_local(native: Any, thing: Any, parts: Parts) -> None:
+    """Asking for this thread's attributes would run a subclass's `__init__`, so those of all threads are taken."""
+    for held in gc.get_referents(thing):
+        if type(held) is dict:
+            for attributes in list(held.values()):
+                if type(attributes) is dict:
+                    _add_attributes(attributes, parts)
+
+
+def _context_variable(_native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += [thing.name, thing.get(None)]
+
+
+def _cell(_native: Any, thing: Any, parts: Parts) -> None:
+    with suppress(ValueError):
+        parts.add("content", thing.cell_contents)
+
+
+def _descriptor(_native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += [thing.__name__, thing.__objclass__]
+
+
+def _built_in_function(_native: Any, thing: Any, parts: Parts) -> None:
+    parts.items += [thing.__name__, thing.__self__]
+
+
+def _code(_native: Any, code: Any, parts: Parts) -> None:
+    """The file and the lines are left out, so that code which has only moved is the same."""
+    parts.items += [code.co_code, code.co_names, code.co_varnames, code.co_consts]
+
+
+def _unknown(native: Any, thing: Any, parts: Parts) -> None:
+    held = [each for each in gc.get_referents(thing) if each is not type(thing)]
+    parts.items += held
+    if raw.module_name_of(native) in _TRANSPARENT_MODULES:
+        return
+    parts.is_opaque = True
+    # Arrays show their bytes. A class of the project could have its own way of doing that.
+    if type(thing) is native and not held:
+        with suppress(Exception):
+            view = memoryview(thing)
+            if "O" not in view.format:
+                parts.items += [view.format, view.shape, blake2b(view.tobytes()).hexdigest()]
+
+
+def _for_each(content: Content, module: str, names: str) -> dict[str, Content]:
+    return {f"{module}:{name}": content for name in names.split()}
+
+
+_CONTENT: dict[str, Content] = {
+    **_for_each(_mapping, "builtins", "dict"),
+    **_for_each(_sequence, "builtins", "list tuple"),
+    **_for_each(_sequence, "collections", "deque"),
+    **_for_each(_set, "builtins", "frozenset set"),
+    **_for_each(_printed, "builtins", "bytearray bytes complex float int range str"),
+    **_for_each(_printed, "datetime", "date timedelta timezone"),
+    **_for_each(_printed, "decimal", "Decimal"),
+    **_for_each(_printed, "itertools", "count"),
+    **_for_each(_printed, "zoneinfo", "ZoneInfo"),
+    **_for_each(_reduced, "datetime", "datetime time"),
+    **_for_each(_decimal_context, "decimal", "Context"),
+    **_for_each(_pattern, "re", "Pattern"),
+    **_for_each(_weak_reference, "builtins", "weakref"),
+    **_for_each(_weak_reference, "weakref", "ReferenceType"),
+    **_for_each(_thread_local, "_thread", "_local"),
+    **_for_each(_context_variable, "_contextvars", "ContextVar"),
+    **_for_each(_cell, "builtins", "cell"),
+    **_for_each(_code, "builtins", "code"),
+    **_for_each(_built_in_function, "builtins", "builtin_function_or_method method-wrapper"),
+    **_for_each(_descriptor, "builtins", "classmethod_descriptor getset_descriptor member_descriptor"),
+    **_for_each(_descriptor, "builtins", "method_descriptor wrapper_descriptor"),
+    **_for_each(_nothing, "_abc", "_abc_data"),
+    **_for_each(_nothing, "_thread", "RLock lock"),
+    **_for_each(_nothing, "builtins", "frame traceback"),
+    **_for_each(_nothing, "datetime", "tzinfo"),
+    **_for_each(_opaque, "builtins", "PyCapsule async_generator coroutine generator"),
+}
+
+
+def of_cached_function(thing: Any, with_results: bool) -> Parts:
+    """Takes apart what `functools.lru_cache` makes. The garbage collector alone shows its results."""
+    parts = Parts()
+    attributes = vars(thing)
+    _add_attributes(attributes, parts)
+    if not with_results:
+        return parts
+    held = [each for each in gc.get_referents(thing) if each is not attributes]
+    is_bounded = thing.cache_info().maxsize is not None
+    if is_bounded:
+        # Each entry comes as its key, its result and the type of its link. The table of links follows.
+        size = thing.cache_info().currsize
+        entries = [each for each in held if type(each) is not type or not raw.is_native(each) or each.__name__[0] != "_"]
+        for key, result in zip(entries[0 : 2 * size : 2], entries[1 : 2 * size : 2]):
+            parts.add(key, result)
+    else:
+        for table in held:
+            if type(table) is dict:
+                _mapping(dict, table, parts)
+    return parts

@@ -1,0 +1,17 @@
+"""Reads `passed_over.txt`."""
+
+from __future__ import annotations
+
+import os
+
+
+def _names_of(kind: str) -> frozenset[str]:
+    with open(os.path.join(os.path.dirname(__file__), "passed_over.txt"), encoding="utf-8") as file:
+        entries = [line.strip().partition(" ") for line in file]
+    return frozenset(name for first_word, _, name in entries if first_word == kind)
+
+
+PACKAGES = _names_of("package")
+NAMES = _names_of("name")
+# Each is a module's name, a space, and the name in that module.
+SLOTS = _names_of("slot")

@@ -1,0 +1,94 @@
+"""The state of the process that no module's name holds."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import gc
+import locale
+import logging
+import os
+import socket
+import sys
+from contextlib import suppress
+from types import ModuleType
+
+from _gatewright.memory import passed_over, raw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Asking `os.environ` itself would count as the project reading every variable.
+_variables: dict[Any, Any] = vars(os.environ)["_data"]
+_VARIABLES_AT_START = _variables.copy()
+_RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
+_SIGNALS = ("SIGALRM", "SIGCHLD", "SIGHUP", "SIGINT", "SIGPIPE", "SIGTERM", "SIGUSR1", "SIGUSR2")
+
+
+def state() -> dict[str, Any]:
+    """Each name is as a message shows it."""
+    mask = os.umask(0o077)
+    os.umask(mask)
+    slots: dict[str, Any] = {
+        "the import path": list(sys.path),
+        "the list of module finders": [each for each in sys.meta_path if not _is_runners(each)],
+        "the recursion limit": sys.getrecursionlimit(),
+        "the locale": locale.setlocale(locale.LC_ALL),
+        "the mask for new files": mask,
+        "the time limit of sockets": socket.getdefaulttimeout(),
+        "the garbage collector": (gc.isenabled(), gc.get_threshold()),
+        **{f"the handler of {name}": _signal.getsignal(getattr(_signal, name)) for name in _SIGNALS if hasattr(_signal, name)},
+        **_changed_variables(),
+        **_loggers(),
+        **_modules_made_by_hand(),
+    }
+    with suppress(OSError):
+        slots["the working folder"] = os.getcwd()
+    decimal = sys.modules.get("decimal")
+    if decimal is not None and _differs_from_default(decimal):
+        slots["the decimal context"] = decimal.getcontext()
+    return slots
+
+
+def _is_runners(thing: object) -> bool:
+    return raw.module_name_of(type(thing)).partition(".")[0] in passed_over.PACKAGES
+
+
+def _differs_from_default(decimal: Any) -> bool:
+    context, default = decimal.getcontext(), decimal.DefaultContext
+    return any(getattr(context, name) != getattr(default, name) for name in ("prec", "rounding", "traps", "Emin", "Emax"))
+
+
+def _changed_variables() -> dict[str, Any]:
+    """The variables that the process was given are the map's business. These are those that it has set itself."""
+    changed = {}
+    for key in _variables.keys() | _VARIABLES_AT_START.keys():
+        name, value = os.fsdecode(key), _variables.get(key)
+        if value != _VARIABLES_AT_START.get(key) and not name.startswith(_RUNNERS_VARIABLES):
+            changed[f"the variable {name}"] = None if value is None else os.fsdecode(value)
+    return changed
+
+
+def _loggers() -> dict[str, Any]:
+    """Asking for a logger makes one, which changes nothing until it is configured."""
+    manager = logging.Logger.manager
+    slots: dict[str, Any] = {"the level at which logging is disabled": manager.disable}
+    for name, logger in [("root", logging.root), *manager.loggerDict.copy().items()]:
+        if issubclass(type(logger), logging.Logger):
+            attributes = vars(logger)
+            handlers = [each for each in attributes["handlers"] if not _is_runners(each)]
+            level, filters = attributes["level"], attributes["filters"]
+            if level or filters or handlers or attributes.get("disabled") or not attributes["propagate"]:
+                settings = (level, tuple(filters), tuple(handlers), attributes.get("disabled"), attributes["propagate"])
+                slots[f"the logger `{name}`"] = settings
+    return slots
+
+
+def _modules_made_by_hand() -> dict[str, Any]:
+    """A stub in `sys.modules` answers every later import of its name."""
+    slots = {}
+    for name, module in sys.modules.copy().items():
+        is_module = issubclass(type(module), ModuleType)
+        if not is_module or (raw.globals_of(module).get("__spec__") is None and name not in passed_over.PACKAGES):
+            slots[f"the entry `{name}` of `sys.modules`"] = type(module)
+    return slots

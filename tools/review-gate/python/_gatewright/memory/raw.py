@@ -1,0 +1,49 @@
+"""Reads classes and modules past any metaclass or lazy module, whose code an attribute access would run."""
+
+from __future__ import annotations
+
+from types import BuiltinFunctionType, ModuleType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+_OF_TYPE: Any = vars(type)
+members_of: Callable[[type], Mapping[str, Any]] = _OF_TYPE["__dict__"].__get__
+ancestors_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__mro__"].__get__
+bases_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__bases__"].__get__
+qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
+globals_of: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
+_flags_of: Callable[[type], int] = _OF_TYPE["__flags__"].__get__
+_IS_IMMUTABLE = 1 << 8
+_IS_ON_HEAP = 1 << 9
+
+# The recorder replaces some functions. This has the original of each replacement, by the replacement's id.
+ORIGINALS: dict[int, Any] = {}
+_replacements: list[object] = []
+
+
+def replaced(original: object, replacement: object) -> None:
+    ORIGINALS[id(replacement)] = ORIGINALS.get(id(original), original)
+    # No other object may get the replacement's id.
+    _replacements.append(replacement)
+
+
+def module_name_of(cls: type) -> str:
+    try:
+        name = _OF_TYPE["__module__"].__get__(cls)
+    except AttributeError:
+        return ""
+    return name if type(name) is str else ""
+
+
+def full_name_of(cls: type) -> str:
+    return f"{module_name_of(cls)}:{qualified_name_of(cls)}"
+
+
+def is_native(cls: type) -> bool:
+    """Whether the class was written in C, or in another compiled language."""
+    flags = _flags_of(cls)
+    is_static = bool(flags & _IS_IMMUTABLE or not flags & _IS_ON_HEAP)
+    return is_static or type(members_of(cls).get("__new__")) is BuiltinFunctionType

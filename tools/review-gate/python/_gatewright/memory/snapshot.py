@@ -1,0 +1,154 @@
+"""The fingerprint of every slot at one moment. `lib/impact/src/memory.rs` is the other end."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from contextlib import contextmanager
+from types import BuiltinFunctionType, FunctionType, ModuleType
+
+from _gatewright.memory import passed_over, process, raw, values
+from _gatewright.memory.functions import Functions, description_of
+from _gatewright.memory.namespaces import Namespaces
+from _gatewright.memory.values import Fingerprinter, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from _gatewright.memory.collected import TestFunction
+    from _gatewright.memory.namespaces import Namespace
+
+    # The kind of a namespace, the path or the library's module that it is in, and its own name. See `Place` in Rust.
+    Place = tuple[str, str, str]
+
+_PROCESS: Place = ("process", "", "")
+_FRAMES_FOR_EACH_LEVEL = 2
+
+
+@contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    """The garbage collector is stopped too. It would cost time, and could run an object's `__del__`."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(limit + _FRAMES_FOR_EACH_LEVEL * values.MAX_DEPTH)
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
+
+
+class Snapshot:
+    def __init__(self, more_modules: Iterable[object]) -> None:
+        state = process.state()
+        with _room_to_recurse():
+            self._namespaces = Namespaces(more_modules)
+            self._functions = Functions(self._namespaces)
+            self.of_project = Fingerprinter(self._namespaces, self._functions, is_for_project=True)
+            self.of_libraries = Fingerprinter(self._namespaces, self._functions, is_for_project=False)
+            self.slots: dict[Place, dict[str, Value]] = {}
+            for namespace in self._namespaces.all:
+                self._add(namespace)
+            self.slots[_PROCESS] = {name: self.of_libraries.of(value) for name, value in state.items()}
+
+    def _add(self, namespace: Namespace) -> None:
+        slots = self.slots.setdefault(_place_of(namespace), {})
+        members = dict(namespace.members)
+        if namespace.cls is not None:
+            members["__bases__"] = (type(namespace.cls), *raw.bases_of(namespace.cls))
+        is_library = namespace.file is None
+        fingerprinter = self.of_libraries if is_library else self.of_project
+        prefix = f"{namespace.module} {namespace.class_name}." if namespace.cls else f"{namespace.module} "
+        for name, value in members.items():
+            if type(name) is not str or name in passed_over.NAMES:
+                continue
+            if is_library and (self._is_as_defined(name, value) or prefix + name in passed_over.SLOTS):
+                continue
+            # Python makes this when somebody first asks for it.
+            if name == "__annotations__" and type(value) is dict and not value:
+                continue
+            # One file can be loaded under two names.
+            slots[name] = fingerprinter.of((slots[name].thing, value) if name in slots else value)
+
+    def _is_as_defined(self, name: str, value: Any) -> bool:
+        """Most names of a library stand for its own plain code. Such a name becomes a slot if it is replaced."""
+        value = raw.ORIGINALS.get(id(value), value)
+        kind = type(value)
+        if kind is FunctionType:
+            code = value.__code__
+            if code.co_name != name or value.__closure__ or vars(value) or self._functions.is_projects(value):
+                return False
+            self._functions.library_names.add(code)
+            return True
+        if kind is BuiltinFunctionType:
+            return bool(value.__name__ == name)
+        if issubclass(kind, type):
+            namespace = self._namespaces.by_id.get(id(value))
+            return raw.is_native(value) if namespace is None else namespace.file is None
+        return issubclass(kind, ModuleType) or name in ("__doc__", "__annotations__", "__annotate_func__")
+
+    def report(self, tests: dict[str, dict[str, TestFunction]]) -> dict[str, Any]:
+        """Adds what only the start of a run has, and returns the fields of the event."""
+        slots = dict(self.slots)
+        with _room_to_recurse():
+            for file, functions in tests.items():
+                slots["tests", file, ""] = {name: self.of_project.of(each.cases) for name, each in functions.items()}
+            slots["descriptions", "", ""] = self._descriptions()
+        numbers = {place: number for number, place in enumerate(slots)}
+        by_place = {_place_of(namespace): namespace for namespace in self._namespaces.all}
+        return {
+            "namespaces": [
+                {
+                    "place": place,
+                    "module": by_place[place].module if place in by_place else "",
+                    "slots": self._describe(of_place, by_place.get(place), numbers),
+                }
+                for place, of_place in slots.items()
+            ],
+            "shared_fixtures": {
+                file: [(name, sorted(each.shared_fixtures)) for name, each in functions.items() if each.shared_fixtures]
+                for file, functions in tests.items()
+            },
+        }
+
+    def _descriptions(self) -> dict[str, Value]:
+        descriptions = {}
+        for name, functions in list(self._functions.of_project.items()):
+            digests = {self.of_project.of(description_of(each)).digest for each in list(functions.values())}
+            descriptions[name] = self.of_project.of(digests)
+        return descriptions
+
+    def _describe(
+        self, slots: dict[str, Value], namespace: Namespace | None, numbers: dict[Place, int]
+    ) -> dict[str, dict[str, Any]]:
+        is_projects = namespace is not None and namespace.file is not None
+        reading = self._functions.library_names.reading_of(namespace) if namespace and is_projects else {}
+        described = {}
+        for name, value in slots.items():
+            slot: dict[str, Any] = {"value": int(value.digest, 16)}
+            if value.holds:
+                slot["is_opaque"] = bool(value.holds & values.OPAQUE)
+                slot["holds_project"] = value.holds > values.OPAQUE
+                slot["holds"] = [numbers[_place_of(held)] for held in self._held_by(value)]
+            if name in reading:
+                slot["reading"] = reading[name]
+            if is_projects and issubclass(type(value.thing), ModuleType):
+                slot["is_module"] = True
+            described[name] = slot
+        return described
+
+    def _held_by(self, value: Value) -> Iterator[Namespace]:
+        bits = value.holds >> values.FIRST_NAMESPACE_BIT
+        while bits:
+            highest = bits.bit_length() - 1
+            yield self._namespaces.all[highest]
+            bits ^= 1 << highest
+
+
+def _place_of(namespace: Namespace) -> Place:
+    if namespace.file is None:
+        return "library", namespace.module, namespace.class_name
+    return "class" if namespace.cls else "module", namespace.file, namespace.class_name

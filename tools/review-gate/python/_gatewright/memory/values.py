@@ -1,0 +1,180 @@
+"""Fingerprints a value with all that it holds. It stops at modules and at named classes, which have their own slots."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from hashlib import blake2b
+from types import FunctionType, ModuleType
+
+from _gatewright.memory import parts, passed_over, raw
+from _gatewright.memory.functions import Functions
+from _gatewright.memory.parts import Layout, Parts
+from _gatewright.memory.texts import portable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from _gatewright.memory.namespaces import Namespaces
+
+# These are the bits of `Value.holds`. The higher ones stand for the project's namespaces, by their numbers.
+OPAQUE = 1
+CODE_OF_PROJECT = 2
+FIRST_NAMESPACE_BIT = 2
+
+# Anything deeper counts as opaque. Each level takes two frames.
+MAX_DEPTH = 1500
+_CachedFunction: Any = type(functools.lru_cache(len))
+# A number that lies near one of these is taken for an object's id.
+_ADDRESSES = (id(object()), id(bytes(4096)))
+_NEAR = 1 << 36
+_SMALLEST_ADDRESS = 1 << 32
+_FINISHED = sys.maxsize
+
+
+def digest_of(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+
+
+class Value:
+    """What is known of one object."""
+
+    __slots__ = ("children", "digest", "holds", "items", "keys", "oldest", "thing", "tokens")
+
+    def __init__(self, thing: object, position: int) -> None:
+        # Python may give an id to another object once the first is gone, so the object is kept.
+        self.thing = thing
+        self.digest = "a circle"
+        self.holds = 0
+        # While the object is being read, this is the earliest unfinished one that it leads back to.
+        self.oldest = position
+        # A token is a plain value as it is printed, or an object's digest.
+        self.keys: list[str] = []
+        self.tokens: list[str] = []
+        self.items = ""
+        # The ids of the objects for which `tokens` stand.
+        self.children: list[int] = []
+
+
+class Fingerprinter:
+    def __init__(self, namespaces: Namespaces, functions: Functions, is_for_project: bool) -> None:
+        self._namespaces = namespaces
+        self._functions = functions
+        self._is_for_project = is_for_project
+        self._layouts: dict[int, Layout] = {}
+        # Objects in a circle hold each other, so none is finished before the first of them is.
+        self._unfinished: list[Value] = []
+        self._depth = 0
+        self.by_id: dict[int, Value] = {}
+
+    def of(self, thing: object) -> Value:
+        """Returns a value that stands for a slot, and has `thing` as its only child."""
+        slot = Value(thing, _FINISHED)
+        slot.tokens = self._tokens([thing], slot)
+        slot.children = [id(thing)]
+        slot.digest = digest_of(slot.tokens[0])
+        return slot
+
+    def _tokens(self, things: list[Any], holder: Value) -> list[str]:
+        tokens = []
+        by_id = self.by_id
+        for thing in things:
+            kind = type(thing)
+            if kind is str:
+                tokens.append(repr(portable(thing)))
+            elif thing is None or kind is bool or kind is float or kind is bytes:
+                tokens.append(repr(thing))
+            elif kind is int:
+                is_address = thing > _SMALLEST_ADDRESS and thing % 8 == 0 and _is_near_an_address(thing)
+                tokens.append("an address" if is_address else hex(thing))
+                holder.holds |= is_address * OPAQUE
+            else:
+                value = by_id.get(id(thing)) or self._read(thing)
+                tokens.append(value.digest)
+                holder.holds |= value.holds
+                if value.oldest < holder.oldest:
+                    holder.oldest = value.oldest
+        return tokens
+
+    def _read(self, thing: Any) -> Value:
+        position = len(self._unfinished)
+        value = self.by_id[id(thing)] = Value(thing, position)
+        self._unfinished.append(value)
+        self._depth += 1
+        own = self._parts_of(raw.ORIGINALS.get(id(thing), thing), value)
+        value.holds |= own.is_opaque * OPAQUE
+        if own.items:
+            items = self._tokens(own.items, value)
+            value.items = "\0".join(sorted(items) if own.is_sorted else items)
+        entries = ""
+        if own.keys:
+            value.keys, value.tokens = self._tokens(own.keys, value), self._tokens(own.values, value)
+            value.children = list(map(id, own.values))
+            pairs = map("=".join, zip(value.keys, value.tokens))
+            # Libraries fill many a table from a set, whose order differs from one process to the next.
+            entries = "\0".join(pairs if self._is_for_project else sorted(pairs))
+        value.digest = digest_of(f"{value.items}\1{entries}")
+        self._depth -= 1
+        if value.oldest == position:
+            self._finish(value, position)
+        return value
+
+    def _finish(self, first: Value, position: int) -> None:
+        for member in self._unfinished[position + 1 :]:
+            member.digest = digest_of(member.digest + first.digest)
+            member.holds = first.holds
+            member.oldest = _FINISHED
+        first.oldest = _FINISHED
+        del self._unfinished[position:]
+
+    def _parts_of(self, thing: Any, value: Value) -> Parts:
+        kind = type(thing)
+        if self._depth > MAX_DEPTH:
+            return _named("too deep", is_opaque=True)
+        if kind is FunctionType:
+            value.holds |= self._functions.is_projects(thing) * CODE_OF_PROJECT
+            return self._functions.parts_of(thing)
+        if kind is _CachedFunction:
+            # A library's cache is a memo table. What the project keeps in one may be changed in place.
+            function = vars(thing).get("__wrapped__")
+            is_projects = type(function) is FunctionType and self._functions.is_projects(function)
+            return parts.of_cached_function(thing, is_projects)
+        namespace = self._namespaces.by_id.get(id(thing))
+        if namespace is not None:
+            if namespace.file is not None:
+                value.holds |= 1 << (FIRST_NAMESPACE_BIT + namespace.number)
+            return _named(f"{namespace.file} {namespace.module} {namespace.class_name}")
+        if issubclass(kind, type):
+            return _parts_of_nameless_class(thing)
+        if issubclass(kind, ModuleType) or thing is sys.modules or thing is vars(os.environ)["_data"]:
+            return _named("modules or variables")
+        if id(kind) not in self._layouts:
+            self._layouts[id(kind)] = Layout(kind)
+        try:
+            return self._layouts[id(kind)].parts_of(thing)
+        except Exception:
+            # Another thread may be changing the object, or C code may refuse to show it.
+            return _named(raw.full_name_of(kind), is_opaque=True)
+
+
+def _is_near_an_address(number: int) -> bool:
+    return any(abs(number - address) < _NEAR for address in _ADDRESSES)
+
+
+def _named(name: str, is_opaque: bool = False) -> Parts:
+    named = Parts()
+    named.items.append(name)
+    named.is_opaque = is_opaque
+    return named
+
+
+def _parts_of_nameless_class(cls: type) -> Parts:
+    own = _named(raw.full_name_of(cls))
+    if not raw.is_native(cls) and raw.module_name_of(cls).partition(".")[0] not in passed_over.PACKAGES:
+        own.items += [type(cls), *raw.bases_of(cls)]
+        for name, member in list(raw.members_of(cls).items()):
+            if name not in passed_over.NAMES:
+                own.add(name, member)
+    return own

@@ -1,0 +1,159 @@
+"""Notes what a test asks of the project's modules, classes and functions in ways that its source does not show.
+
+That is a name which is given to `getattr`, a namespace which is listed, and a function's docstring or annotations.
+"""
+
+from __future__ import annotations
+
+import builtins
+import inspect
+import weakref
+from sys import _getframe
+from types import CodeType, FunctionType, ModuleType
+
+from _gatewright.memory import passed_over, raw
+from _gatewright.memory.functions import description_name
+from _gatewright.recorder.spy import Patches, disguised
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+    from _gatewright.recorder.audit import AuditEvents
+    from _gatewright.recorder.ledger import Ledger
+    from _gatewright.recorder.modules import Modules
+
+# This stands for the name of a module where that may be any. `lib/impact/src/build/lookups.rs` is the other end.
+ANY_MODULE = "*"
+# These look only for special names, which count for all the users of a class.
+_SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
+_WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
+
+
+class LookupWatcher:
+    def __init__(self, ledger: Ledger, modules: Modules, audit: AuditEvents) -> None:
+        self._ledger = ledger
+        self._module_names = modules.names
+        self._patches = Patches()
+        # The ids of the classes that have nothing of the project in them, and of those that have.
+        self._foreign: dict[int, object] = {}
+        self._own: dict[int, object] = {}
+        audit.listen("exec", self._about_to_run)
+
+    def start(self) -> None:
+        self._watch_getattr()
+        self._patches.spy_on(inspect, "getattr_static", lambda owner, name, *_: self._looked_up(owner, name))
+        self._patches.spy_on_descriptor(FunctionType, "__doc__", self._read_docstring)
+        self._patches.spy_on_descriptor(FunctionType, "__annotations__", self._read_annotations)
+        # `dir`, `vars` and a star import all come here.
+        of_module = self._patches.spy_on_descriptor(ModuleType, "__dict__", self._listed_module)
+        of_class = self._patches.spy_on_descriptor(type, "__dict__", self._listed_class)
+        self._hide_from_inspect({id(of_module): raw.globals_of.__self__, id(of_class): vars(inspect)["_sentinel"]})  # type: ignore[attr-defined]
+
+    def stop(self) -> None:
+        self._patches.undo()
+
+    def _hide_from_inspect(self, usual_answers: dict[int, object]) -> None:
+        """`inspect.getattr_static` does not look into an object whose class has a `__dict__` of its own making."""
+        original = vars(inspect)["_shadowed_dict"]
+
+        def shadowed_dict(cls: type) -> object:
+            found = original(cls)
+            return usual_answers.get(id(found), found)
+
+        self._patches.replace(inspect, "_shadowed_dict", shadowed_dict)
+
+    def _watch_getattr(self) -> None:
+        # These run very often, so they take what they need from the closure.
+        foreign, ledger, looked_up = self._foreign, self._ledger, self._looked_up
+        original_getattr, original_hasattr = getattr, hasattr
+
+        def watch_getattr(owner: object, name: str, /, *default: object) -> object:
+            __tracebackhide__ = True
+            if ledger.is_testing and id(type(owner)) not in foreign:
+                looked_up(owner, name)
+            return original_getattr(owner, name, *default)
+
+        def watch_hasattr(owner: object, name: str, /) -> bool:
+            __tracebackhide__ = True
+            if ledger.is_testing and id(type(owner)) not in foreign:
+                looked_up(owner, name)
+            return original_hasattr(owner, name)
+
+        self._patches.replace(builtins, "getattr", disguised(watch_getattr, original_getattr))
+        self._patches.replace(builtins, "hasattr", disguised(watch_hasattr, original_hasattr))
+
+    def _looked_up(self, owner: Any, name: str) -> None:
+        if type(name) is not str or name in passed_over.NAMES or not self._ledger.is_testing:
+            return
+        kind = type(owner)
+        if issubclass(kind, ModuleType):
+            module = raw.globals_of(owner).get("__name__")
+            if type(module) is str and module in self._module_names:
+                self._ledger.note_once("looked_up_in_module", f"{module}:{name}")
+        elif kind is super or self._is_own(owner if issubclass(kind, type) else kind):
+            if not name.startswith("__") or not name.endswith("__"):
+                self._ledger.note_once("looked_up", name)
+
+    def _is_own(self, cls: type) -> bool:
+        identity = id(cls)
+        if identity not in self._own and identity not in self._foreign:
+            # A class that is asked for a name asks its metaclass too.
+            ancestors = (*raw.ancestors_of(cls), *raw.ancestors_of(type(cls)))
+            is_own = any(raw.module_name_of(each) in self._module_names for each in ancestors)
+            # The objects of these classes are namespaces themselves, so each has to be looked at.
+            if not is_own and issubclass(cls, (type, ModuleType, super)):
+                return False
+            known = self._own if is_own else self._foreign
+            known[identity] = weakref.ref(cls, lambda _: known.pop(identity, None))
+        return identity in self._own
+
+    def _listed_module(self, module: ModuleType) -> None:
+        name = raw.globals_of(module).get("__name__") if self._ledger.is_testing else None
+        if type(name) is str and name in self._module_names and not _is_for_pytest():
+            self._ledger.note_once("listed_modules", name)
+
+    def _listed_class(self, cls: type) -> None:
+        if self._ledger.is_testing and raw.module_name_of(cls) in self._module_names and not _is_for_pytest():
+            self._ledger.note_once("listed_classes", raw.full_name_of(cls))
+
+    def _read_docstring(self, function: FunctionType) -> None:
+        if self._is_own_function(function) and not _is_for_pytest():
+            self._ledger.note_once("described", description_name(function))
+
+    def _read_annotations(self, function: FunctionType) -> None:
+        if self._is_own_function(function) and not _is_for_pytest():
+            self._ledger.note_once("described", description_name(function))
+            # Whoever evaluates an annotation can use any name of the function's module.
+            if _getframe(2).f_globals.get("__name__") != "functools":
+                self._ledger.note_once("listed_modules", function.__module__)
+
+    def _is_own_function(self, function: FunctionType) -> bool:
+        module = function.__module__
+        is_own = self._ledger.is_testing and type(module) is str and module in self._module_names
+        return is_own
+
+    def _about_to_run(self, code: object) -> None:
+        """No source shows the names in code that is made from a text, such as a doctest or a template."""
+        if not self._ledger.is_testing or type(code) is not CodeType or code.co_filename.endswith(".py"):
+            return
+        pending = [] if code.co_filename.startswith("<frozen") else [code]
+        while pending:
+            each = pending.pop()
+            pending += [constant for constant in each.co_consts if type(constant) is CodeType]
+            for name in each.co_names:
+                self._ledger.note_once("looked_up", name)
+                self._ledger.note_once("looked_up_in_module", f"{ANY_MODULE}:{name}")
+
+
+def _is_for_pytest() -> bool:
+    """Whether pytest is looking for tests and fixtures, which the snapshot covers, or Python for a special name."""
+    frame: FrameType | None = _getframe(3)
+    while frame is not None:
+        module = str(frame.f_globals.get("__name__"))
+        package = module.partition(".")[0]
+        if package not in _WORK_FOR_THEIR_CALLER and package != "_gatewright":
+            return package in ("_pytest", "pluggy") or module in _SEEK_SPECIAL_NAMES
+        frame = frame.f_back
+    return False

@@ -1,0 +1,50 @@
+//! More tests for a selection whose run has left something behind that they can see.
+
+use gw_impact::{Split, Unusable};
+
+use crate::plan::findings::MapFindings;
+use crate::test_run::TestRun;
+use crate::tests_to_run::TestsToRun;
+
+pub struct Widening {
+    /// These include the tests that have run, since it takes those to leave it behind again.
+    pub tests: TestsToRun,
+    pub why: String,
+}
+
+impl Widening {
+    /// `run` is a run of `tests` that has taken snapshots.
+    pub fn after(run: &TestRun, tests: &TestsToRun, findings: &MapFindings, split: Option<&Split>) -> Result<Option<Self>, Unusable> {
+        let Some(picked) = tests.picked().filter(|_| run.cut_short.is_none()) else {
+            return Ok(None);
+        };
+        let maps: Vec<_> = findings.fitting.iter().map(|(map, _)| map).collect();
+        let observed = &run.observed;
+        let gone = findings.gone();
+        let mut wider = picked.clone();
+        let mut why = None;
+        for selection in gw_impact::widen(&maps, picked, &observed.memory, &observed.leftovers)? {
+            if let Some(why) = selection.whole_because() {
+                return Ok(Some(Self::to_whole_suite(tests, why.to_string())));
+            }
+            for (test, reason) in selection.targets.iter() {
+                let runs_here = split.is_none_or(|split| split.owns(&test.file));
+                if runs_here && !picked.holds(&test) && !gone.holds(&test) {
+                    why.get_or_insert_with(|| reason.to_string());
+                    wider.add(test, reason);
+                }
+            }
+        }
+        Ok(why.map(|why| Self {
+            tests: tests.only(wider),
+            why,
+        }))
+    }
+
+    pub fn to_whole_suite(tests: &TestsToRun, why: String) -> Self {
+        Self {
+            tests: tests.unpicked(),
+            why,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A run that has collected the suite and taken its snapshot, and that waits to be told its tests.
+//!
+//! Choosing them needs that snapshot, so this spares a second collection.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, JoinHandle};
+
+use anyhow::Result;
+use gw_impact::{Memory, Reason, Target, Targets};
+use gw_project::ImportRoots;
+
+use crate::coverage::Coverage;
+use crate::runner::plugin::{self, Outputs};
+use crate::runner::{Job, Plugin, Purpose, Runner, events};
+use crate::test_run::TestRun;
+use crate::tests_to_run::TestsToRun;
+
+pub struct PausedRun {
+    selection: Sender<Targets>,
+    thread: Option<JoinHandle<Result<TestRun>>>,
+}
+
+/// The ends of the channels that the supervising thread has.
+pub(super) struct Handover {
+    memory: Sender<Vec<Memory>>,
+    selection: Receiver<Targets>,
+}
+
+impl PausedRun {
+    /// The snapshot is `None` if the run has ended without one.
+    pub fn start(runner: &Runner, checkout: PathBuf, import_roots: ImportRoots, coverage: Option<Coverage>) -> (Self, Option<Vec<Memory>>) {
+        let (memory, memory_received) = mpsc::channel();
+        let (selection_sent, selection) = mpsc::channel();
+        let runner = runner.clone();
+        let thread = thread::spawn(move || {
+            let job = Job {
+                label: "collecting the tests",
+                checkout: &checkout,
+                import_roots: &import_roots,
+                tests: &TestsToRun::WholeSuite,
+                purpose: Purpose::Test {
+                    coverage: coverage.as_ref(),
+                    takes_snapshots: true,
+                },
+            };
+            runner.run_once(&job, Plugin::Load, Some(Handover { memory, selection }))
+        });
+        let paused = Self {
+            selection: selection_sent,
+            thread: Some(thread),
+        };
+        (paused, memory_received.recv().ok())
+    }
+
+    /// Whether it has collected just what a run of these tests would.
+    pub fn can_run(tests: &TestsToRun) -> bool {
+        matches!(tests.unpicked(), TestsToRun::WholeSuite)
+    }
+
+    pub fn resume(mut self, tests: &TestsToRun) -> Result<TestRun> {
+        let everything = || Targets::all_for([Target::whole(".")], &Reason::InQuestion);
+        let mut run = self.finish(tests.picked().cloned().unwrap_or_else(everything))?;
+        tests.drop_other_skips(&mut run);
+        Ok(run)
+    }
+
+    fn finish(&mut self, tests: Targets) -> Result<TestRun> {
+        // A run that has died reads no selection, and its result says why.
+        let _ = self.selection.send(tests);
+        match self.thread.take().map(JoinHandle::join) {
+            Some(Ok(run)) => run,
+            Some(Err(panic)) => std::panic::resume_unwind(panic),
+            None => Ok(TestRun::default()),
+        }
+    }
+}
+
+impl Drop for PausedRun {
+    /// With no test to run, pytest ends in its usual way, so that the project can clear up.
+    fn drop(&mut self) {
+        let _ = self.finish(Targets::default());
+    }
+}
+
+impl Handover {
+    /// Returns itself again if the snapshot is not there yet.
+    pub(super) fn look(self, left: &Outputs) -> Option<Self> {
+        let mut marks = fs::read_dir(&left.marks).into_iter().flatten().flatten();
+        if !marks.any(|mark| mark.file_name().as_encoded_bytes().starts_with(b"snapshot-")) {
+            return Some(self);
+        }
+        let so_far = events::read(&left.events, None).ok().flatten().unwrap_or_default();
+        let _ = self.memory.send(so_far.observed.memory);
+        let tests = self.selection.recv().unwrap_or_default();
+        // This fails only if the tests have removed the folder, which the run's end reports.
+        let _ = plugin::write_selection(&left.selection, &tests);
+        None
+    }
+}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from types import GetSetDescriptorType, MemberDescriptorType
 
-from _gatewright.memory import passed_over, raw
+from _gatewright.memory import passed_over, process, raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,8 +98,13 @@ def _opaque(_native: Any, _thing: Any, parts: Parts) -> None:
 def _mapping(native: Any, thing: Any, parts: Parts) -> None:
     # An `OrderedDict` asks each key for its hash as it is listed, and a key of the project has code for that.
     is_ordered = native.__name__ == "OrderedDict" and all(type(key) is str for key in dict.keys(thing))
-    for key, value in list((native if is_ordered else dict).items(thing)):
-        parts.add(key, value)
+    entries = list((native if is_ordered else dict).items(thing))
+    if dict.__contains__(thing, "PATH") and dict.__contains__(thing, "PYTHONPATH"):
+        # This is a copy of the environment, which differs between any two jobs. The map knows who has made it.
+        entries = [(key, value) for key, value in entries if not process.is_given(key)]
+        parts.is_opaque = True
+    parts.keys += [key for key, _ in entries]
+    parts.values += [value for _, value in entries]
     if native.__name__ == "defaultdict":
         parts.items.append(native.default_factory.__get__(thing))
 

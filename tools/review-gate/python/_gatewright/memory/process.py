@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # Asking `os.environ` itself would count as the project reading every variable.
 _variables: dict[Any, Any] = vars(os.environ)["_data"]
 _VARIABLES_AT_START = _variables.copy()
+_NAMES_AT_START = frozenset(map(os.fsdecode, _VARIABLES_AT_START))
 _RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
 _SIGNALS = ("SIGALRM", "SIGCHLD", "SIGHUP", "SIGINT", "SIGPIPE", "SIGTERM", "SIGUSR1", "SIGUSR2")
 
@@ -48,6 +49,11 @@ def state() -> dict[str, Any]:
     if decimal is not None and _differs_from_default(decimal):
         slots["the decimal context"] = decimal.getcontext()
     return slots
+
+
+def is_given(name: object) -> bool:
+    """Whether this is the name of a variable that the process was started with, or that the runner has set."""
+    return type(name) is str and (name in _NAMES_AT_START or name.startswith(_RUNNERS_VARIABLES))
 
 
 def _is_runners(thing: object) -> bool:

@@ -136,6 +136,11 @@ class Fingerprinter:
         if kind is FunctionType:
             value.holds |= self._functions.is_projects(thing) * CODE_OF_PROJECT
             return self._functions.parts_of(thing)
+        if kind is staticmethod or kind is classmethod:
+            # These copy the function's docstring, where no caller looks for it.
+            wrapper = _named(kind.__name__)
+            wrapper.add("__func__", thing.__func__)
+            return wrapper
         if kind is _CachedFunction:
             # A library's cache is a memo table. What the project keeps in one may be changed in place.
             function = vars(thing).get("__wrapped__")

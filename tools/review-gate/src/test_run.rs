@@ -36,7 +36,9 @@ pub struct Observed {
     pub processes: Vec<Process>,
     /// Each session has one snapshot.
     pub memory: Vec<Memory>,
-    pub leftovers: Vec<Leftover>,
+    /// It is `None` if there is no snapshot from after the tests.
+    pub leftovers: Option<Vec<Leftover>>,
+    pub snapshot_error: Option<String>,
     /// If this is set, the kernel did not show all that the command opened, and it says why.
     pub unwatched_because: Option<String>,
     /// A probe finds one of these for each pytest that the command starts.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::memory::Place;
+use crate::memory::{Place, PlaceKind};
 
 /// A slot whose value after the tests is not the one before them.
 #[derive(Debug, Clone, Deserialize)]
@@ -29,9 +29,11 @@ struct Mark {
 #[serde(rename_all = "snake_case")]
 enum MarkKind {
     Changed,
-    /// A table has a new entry. That it has grown is a mark of its own.
-    Added,
     Counted,
+    /// An entry of a table, or an attribute of an object, has come or gone.
+    Entry,
+    /// This is the table to which that has happened.
+    Table,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ impl UsualLeftovers {
         for mark in &leftover.marks {
             let now = match mark.kind {
                 MarkKind::Counted => Seen::CountUpTo(mark.number),
-                MarkKind::Changed | MarkKind::Added => Seen::Value(mark.number),
+                _ => Seen::Value(mark.number),
             };
             let before = seen.entry(mark.way).or_insert(now);
             *before = match (*before, now) {
@@ -74,11 +76,14 @@ impl UsualLeftovers {
 
     pub fn news_in(&self, leftover: &Leftover) -> News {
         let seen = self.0.get(&(leftover.place.clone(), leftover.name.clone()));
+        let is_library = leftover.place.kind == PlaceKind::Library;
         let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
-            (None, MarkKind::Added) | (Some(Seen::Anything), _) => News::Usual,
+            (None, MarkKind::Entry) | (Some(Seen::Anything), _) => News::Usual,
+            // A library that was seen to fill its tables fills others for other tests.
+            (None, MarkKind::Table) if is_library && seen.is_some() => News::Usual,
             (None, _) => News::Unusual,
             // What a library keeps there is its own bookkeeping, such as the last thing that it did.
-            _ if leftover.place.kind == crate::memory::PlaceKind::Library => News::Usual,
+            _ if is_library => News::Usual,
             (Some(Seen::Value(value)), _) if *value == mark.number => News::Usual,
             (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= *most => News::Counted,
             _ => News::Unusual,

@@ -90,7 +90,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if request.PURPOSE == "record":
         config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events))
     elif request.TAKES_SNAPSHOTS:
-        config.pluginmanager.register(MemoryPlugin(events))
+        config.pluginmanager.register(MemoryPlugin())
     if request.SELECT:
         from _gatewright import selection
 

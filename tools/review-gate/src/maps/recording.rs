@@ -217,7 +217,7 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         processes: run.observed.processes,
         results,
         memory: run.observed.memory,
-        leftovers: run.observed.leftovers,
+        leftovers: run.observed.leftovers.unwrap_or_default(),
         unwatched_because: run.observed.unwatched_because,
     })
 }

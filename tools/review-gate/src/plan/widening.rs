@@ -20,10 +20,19 @@ impl Widening {
         };
         let maps: Vec<_> = findings.fitting.iter().map(|(map, _)| map).collect();
         let observed = &run.observed;
+        let leftovers = match (&observed.leftovers, &observed.snapshot_error) {
+            (Some(leftovers), None) => leftovers,
+            _ if run.executed() == 0 => return Ok(None),
+            (_, error) => {
+                let error = error.as_deref().unwrap_or("pytest took no snapshot");
+                let why = format!("nothing shows what the tests have left behind ({error})");
+                return Ok(Some(Self::to_whole_suite(tests, why)));
+            }
+        };
         let gone = findings.gone();
         let mut wider = picked.clone();
         let mut why = None;
-        for selection in gw_impact::widen(&maps, picked, &observed.memory, &observed.leftovers)? {
+        for selection in gw_impact::widen(&maps, picked, &observed.memory, leftovers)? {
             if let Some(why) = selection.whole_because() {
                 return Ok(Some(Self::to_whole_suite(tests, why.to_string())));
             }

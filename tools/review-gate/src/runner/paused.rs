@@ -51,7 +51,7 @@ impl PausedRun {
             selection: selection_sent,
             thread: Some(thread),
         };
-        (paused, memory_received.recv().ok())
+        (paused, memory_received.recv().ok().filter(|it| !it.is_empty()))
     }
 
     /// Whether it has collected just what a run of these tests would.

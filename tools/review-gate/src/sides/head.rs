@@ -22,6 +22,8 @@ use crate::tests_to_run::TestsToRun;
 use crate::workspace::Workspace;
 use crate::{ignored_files, plan};
 
+const NOT_COLLECTED: &str = "pytest does not get as far as a snapshot of the collected suite";
+
 pub struct HeadSide<'a> {
     workspace: &'a Workspace,
     runner: &'a Runner,
@@ -127,8 +129,11 @@ impl<'a> HeadSide<'a> {
             return Ok(Err(format!("{error:#}")));
         }
         let run = self.run_for(Purpose::Snapshot, "collecting the tests", &TestsToRun::WholeSuite)?;
+        if let Some(error) = run.observed.snapshot_error {
+            return Ok(Err(format!("memory could not be fingerprinted ({error})")));
+        }
         if run.observed.memory.is_empty() {
-            return Ok(Err("pytest does not get as far as collecting the tests".into()));
+            return Ok(Err(NOT_COLLECTED.into()));
         }
         Ok(Ok(run.observed.memory))
     }
@@ -141,7 +146,7 @@ impl<'a> HeadSide<'a> {
         let (path, roots) = (checkout.path.clone(), checkout.import_roots.clone());
         let (paused, memory) = PausedRun::start(self.runner, path, roots, self.coverage.clone());
         let Some(memory) = memory else {
-            return Ok(Err("pytest does not get as far as collecting the tests".into()));
+            return Ok(Err(NOT_COLLECTED.into()));
         };
         self.paused.replace(Some(paused));
         Ok(Ok(memory))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import marshal
+import os
+import traceback
 from contextlib import nullcontext
+from io import FileIO
 
 import pytest
 
 from _gatewright import request
 from _gatewright.events import Events
-from _gatewright.memory import collected
-from _gatewright.memory.leftovers import Start
+from _gatewright.forks import Background
+from _gatewright.memory import collected, leftovers
 from _gatewright.memory.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -20,34 +24,67 @@ if TYPE_CHECKING:
 
 
 class MemoryPlugin:
-    def __init__(self, events: Events, unobserved: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
+    def __init__(self, unobserved: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
         """A recorder must not take the snapshots for the project's doing, so they are made inside `unobserved`."""
-        self._events = events
         self._unobserved = unobserved
         self._modules: list[object] = []
-        self._start: Start | None = None
+        self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
+        self._unfinished: list[Background] = []
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, Any, None]:
         yield
-        with self._unobserved():
-            self._modules = [*collected.modules_of(items), *(each for _, each in config.pluginmanager.list_name_plugin())]
-            snapshot = Snapshot(self._modules)
-            # Each worker of pytest-xdist collects the same.
-            if getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0":
-                self._events.write("memory", **snapshot.report(collected.functions_by_file(items)))
-                request.leave_mark("snapshot")
-            self._start = Start(snapshot)
+        self._modules = [*collected.modules_of(items), *(each for _, each in config.pluginmanager.list_name_plugin())]
+        # Each worker of pytest-xdist collects the same.
+        is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
+        self._begin(lambda events: self._report_start(events, items, is_first))
 
-    @pytest.hookimpl(hookwrapper=True)
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         yield
         if not session.config.option.collectonly and session.items:
-            self.report_leftovers(self._events)
+            self.begin_with_leftovers()
 
-    def report_leftovers(self, events: Events) -> None:
-        if self._start is not None:
-            with self._unobserved():
-                events.write("leftovers", slots=self._start.leftovers(Snapshot(self._modules)))
+    def begin_with_leftovers(self) -> None:
+        self._begin(self._report_leftovers)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self.wait()
+
+    def wait(self) -> None:
+        while self._unfinished:
+            self._unfinished.pop().wait()
+
+    def _begin(self, report: Callable[[Events], None]) -> None:
+        def work() -> None:
+            events = Events()
+            try:
+                report(events)
+            except Exception:
+                events.write("no_snapshot", why=traceback.format_exc().strip().splitlines()[-1])
+
+        with self._unobserved():
+            self._unfinished.append(Background(work))
+
+    def _report_start(self, events: Events, items: list[pytest.Item], is_first: bool) -> None:
+        try:
+            snapshot = Snapshot(self._modules)
+            if is_first:
+                events.write("memory", **snapshot.report(collected.functions_by_file(items)))
+        finally:
+            # review-gate may be waiting for this.
+            if is_first:
+                request.leave_mark("snapshot")
+        if request.PURPOSE != "collect":
+            with FileIO(self._start_file, "w") as file:
+                file.write(marshal.dumps(leftovers.State.of(snapshot).as_plain_data()))
+
+    def _report_leftovers(self, events: Events) -> None:
+        end = leftovers.State.of(Snapshot(self._modules))
+        self.wait()
+        with FileIO(self._start_file) as file:
+            start = leftovers.State(*marshal.loads(file.readall()))
+        events.write("leftovers", slots=leftovers.between(start, end))

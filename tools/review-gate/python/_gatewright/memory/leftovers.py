@@ -12,107 +12,137 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
-    from _gatewright.memory.snapshot import Snapshot
+    from _gatewright.memory.snapshot import Place, Snapshot
     from _gatewright.memory.values import Value
 
+    # A token, and the id of the object that it stands for.
+    Held = tuple[str, int]
+    Slots = dict[Place, dict[str, Held]]
+    # An object's `items`, `keys`, `tokens` and `children`.
+    Entries = tuple[str, list[str], list[str], list[int]]
     # The keys that lead there, the kind of difference, and a number for what is there.
-    Mark = tuple[str, Literal["changed", "added", "counted"], int]
+    Mark = tuple[str, Literal["changed", "counted", "entry", "table"], int]
 
-# A value with more marks, or with marks that lie deeper, gets one for the whole of it.
+# A value with more marks than this loses those of its entries.
 _MAX_MARKS = 200
-_MAX_DEPTH = 12
+_MAX_DEPTH = 100
+_LEVELS_OF_A_NEW_VALUE = 2
+_ABSENT = ("gone", 0)
 _MAX_COUNT = 1 << 32
 
 
-class Start:
-    """The snapshot before the tests, without the objects themselves, which must be free to go."""
+class State:
+    """What a comparison needs of a snapshot."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._slots = snapshot.slots
-        self._of_project = snapshot.of_project.by_id
-        self._of_libraries = snapshot.of_libraries.by_id
-        for values in [self._of_project, self._of_libraries, *self._slots.values()]:
-            for value in values.values():
-                value.thing = None
+    def __init__(self, slots: Slots, of_project: dict[int, Entries], of_libraries: dict[int, Entries]) -> None:
+        self.slots = slots
+        self.of_project = of_project
+        self.of_libraries = of_libraries
 
-    def leftovers(self, end: Snapshot) -> list[dict[str, Any]]:
-        in_project = Comparison(self._of_project, end.of_project.by_id)
-        in_libraries = Comparison(self._of_libraries, end.of_libraries.by_id)
-        found = []
-        for place, slots in end.slots.items():
-            is_library = place[0] in ("library", "process")
-            # Of a module that has loaded meanwhile, all counts if it is the project's, and nothing otherwise.
-            if is_library and place not in self._slots:
-                continue
-            before = self._slots.get(place, {})
-            comparison = in_libraries if is_library else in_project
-            for name in before.keys() | slots.keys():
-                marks = comparison.of_slot(before.get(name), slots.get(name), is_whole=place[0] == "process")
-                if marks:
-                    numbers = [(_number(way), kind, number) for way, kind, number in marks]
-                    found.append({"place": place, "name": name, "marks": numbers})
-        return found
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> State:
+        slots = {
+            place: {name: (value.tokens[0], value.children[0]) for name, value in values.items()}
+            for place, values in snapshot.slots.items()
+        }
+        return cls(slots, _entries(snapshot.of_project.by_id), _entries(snapshot.of_libraries.by_id))
+
+    def as_plain_data(self) -> tuple[Slots, dict[int, Entries], dict[int, Entries]]:
+        return self.slots, self.of_project, self.of_libraries
+
+
+def _entries(values: dict[int, Value]) -> dict[int, Entries]:
+    return {identity: (it.items, it.keys, it.tokens, it.children) for identity, it in values.items() if it.keys}
+
+
+def between(start: State, end: State) -> list[dict[str, Any]]:
+    # What a library names is compared there, and not again under each value of the project that leads to it.
+    of_libraries = {it for place, slots in start.slots.items() if place[0] == "library" for _, it in slots.values()}
+    in_project = Comparison(start.of_project, end.of_project, of_libraries)
+    in_libraries = Comparison(start.of_libraries, end.of_libraries, set())
+    in_process = Comparison({}, {}, set())
+    found = []
+    for place, slots in end.slots.items():
+        # Of a module that has loaded meanwhile, all counts if it is the project's, and nothing otherwise.
+        if place[0] == "library" and place not in start.slots:
+            continue
+        before = start.slots.get(place, {})
+        comparison = {"library": in_libraries, "process": in_process}.get(place[0], in_project)
+        for name in {**before, **slots}:
+            marks = comparison.marks(before.get(name, _ABSENT), slots.get(name, _ABSENT), 0)
+            if marks:
+                numbers = [(_number(way), kind, number) for way, kind, number in marks]
+                found.append({"place": place, "name": name, "marks": numbers})
+    return found
 
 
 class Comparison:
-    def __init__(self, before: dict[int, Value], after: dict[int, Value]) -> None:
+    def __init__(self, before: dict[int, Entries], after: dict[int, Entries], left_out: set[int]) -> None:
+        self._left_out = left_out
         self._before = before
         self._after = after
-        self._marks_by_id: dict[int, list[Mark]] = {}
+        self._known: dict[tuple[int, int], list[Mark]] = {}
 
-    def of_slot(self, before: Value | None, after: Value | None, is_whole: bool) -> list[Mark]:
-        if before is not None and after is not None and before.digest == after.digest:
+    def marks(self, old: Held, new: Held, depth: int) -> list[Mark]:
+        if old[0] == new[0]:
             return []
-        if before is None or after is None or is_whole:
-            return [_changed("", after.digest if after else "gone")]
-        if before.children != after.children:
-            return [_replaced("", before.tokens[0], after.tokens[0])]
-        return self._inside(after.children[0], after.digest, 0)
-
-    def _inside(self, identity: int, token: str, depth: int) -> list[Mark]:
-        """The marks in an object that has stayed in its place."""
-        before, after = self._before.get(identity), self._after.get(identity)
-        if before is None or after is None or before.items != after.items or depth > _MAX_DEPTH:
-            return [_changed("", token)]
-        if identity not in self._marks_by_id:
+        before, after = self._before.get(old[1]), self._after.get(new[1])
+        if before is None or after is None or before[0] != after[0]:
+            return [_replaced(old[0], self._outline(new, _LEVELS_OF_A_NEW_VALUE))]
+        if depth > _MAX_DEPTH or (old[1] == new[1] and old[1] in self._left_out):
+            return []
+        pair = (old[1], new[1])
+        if pair not in self._known:
             # An object that leads back to itself has its marks from the first visit.
-            self._marks_by_id[identity] = []
+            self._known[pair] = []
             marks = self._of_entries(before, after, depth)
-            self._marks_by_id[identity] = marks if len(marks) <= _MAX_MARKS else _summary(marks, token)
-        return self._marks_by_id[identity]
+            self._known[pair] = marks if len(marks) <= _MAX_MARKS else _summary(marks, new[0])
+        return self._known[pair]
 
-    def _of_entries(self, before: Value, after: Value, depth: int) -> list[Mark]:
+    def _outline(self, held: Held, levels: int) -> str:
+        """The top of a value. Further down it may lead to some large object, in which any test leaves something."""
+        entries = self._after.get(held[1])
+        if entries is None:
+            return held[0]
+        # An object that was there from the start is known by how it was then. What has become of it has its own marks.
+        earlier = self._before.get(held[1])
+        if earlier is not None and earlier[2][-1] == entries[2][-1] and levels < _LEVELS_OF_A_NEW_VALUE:
+            return digest_of(repr(earlier[:3]))
+        if not levels:
+            return ""
+        items, keys, tokens, ids = entries
+        return repr((items, keys, [self._outline(each, levels - 1) for each in zip(tokens, ids)]))
+
+    def _of_entries(self, before: Entries, after: Entries, depth: int) -> list[Mark]:
+        earlier, later = (dict(zip(keys, zip(tokens, ids))) for _, keys, tokens, ids in (before, after))
         marks: list[Mark] = []
-        earlier = dict(zip(before.keys, zip(before.tokens, before.children)))
-        for key, token, child in zip(after.keys, after.tokens, after.children):
-            old_token, old_child = earlier.pop(key, (None, None))
-            if old_token is None:
-                marks.append((f"/{key}", "added", _number(token)))
-            elif old_token != token and old_child != child:
-                marks.append(_replaced(f"/{key}", old_token, token))
-            elif old_token != token:
-                marks += [(f"/{key}{way}", kind, it) for way, kind, it in self._inside(child, token, depth + 1)]
-        if not set(before.keys).issuperset(after.keys):
-            marks.append(_changed("/", "grown"))
-        return marks + [_changed(f"/{key}", "gone") for key in earlier]
+        for key, held in later.items():
+            if key in earlier:
+                marks += [(f"/{key}{way}", kind, it) for way, kind, it in self.marks(earlier[key], held, depth + 1)]
+            else:
+                marks.append((f"/{key}", "entry", _number(self._outline(held, _LEVELS_OF_A_NEW_VALUE))))
+        marks += [(f"/{key}", "entry", _number(_ABSENT[0])) for key in earlier if key not in later]
+        if later.keys() != earlier.keys():
+            marks.append(("/", "table", 0))
+        return marks
 
 
 def _changed(way: str, token: str) -> Mark:
     return way, "changed", _number(token)
 
 
-def _replaced(way: str, old_token: str, token: str) -> Mark:
+def _replaced(old_token: str, token: str) -> Mark:
     """A few tests move a counter on by less than the whole suite does, so its mark says by how much."""
     if old_token.startswith("0x") and token.startswith("0x"):
         increase = int(token, 16) - int(old_token, 16)
         if 0 < increase < _MAX_COUNT:
-            return way, "counted", increase
-    return _changed(way, token)
+            return "", "counted", increase
+    return _changed("", token)
 
 
 def _summary(marks: list[Mark], token: str) -> list[Mark]:
-    """A new entry is harmless where the recording has seen its table grow, so those are the first to be dropped."""
-    others = [mark for mark in marks if mark[1] != "added"]
+    """An entry may come or go where the recording has seen that happen to its table, so those are the first to be dropped."""
+    others = [mark for mark in marks if mark[1] != "entry"]
     return others if len(others) <= 10 * _MAX_MARKS else [_changed("", token)]
 
 

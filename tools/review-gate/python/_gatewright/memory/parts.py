@@ -12,7 +12,7 @@ from _gatewright.memory import passed_over, process, raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     # It takes the built-in base of an object's class and the object, and adds what that base holds.
@@ -34,6 +34,7 @@ class Parts:
         # These two lists are of the same length.
         self.keys: list[Any] = []
         self.values: list[Any] = []
+        # What says which thing it is, and is compared only as a whole.
         self.items: list[Any] = []
         # Whether the items have no order of their own, as in a set.
         self.is_sorted = False
@@ -43,6 +44,11 @@ class Parts:
     def add(self, key: Any, value: Any) -> None:
         self.keys.append(key)
         self.values.append(value)
+
+    def add_in_order(self, values: Iterable[Any]) -> None:
+        """With a position for its key, a difference inside one of them is told from one of the whole."""
+        self.values += values
+        self.keys += range(len(self.keys), len(self.values))
 
 
 class Layout:
@@ -110,7 +116,7 @@ def _mapping(native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _sequence(native: Any, thing: Any, parts: Parts) -> None:
-    parts.items += native.__iter__(thing)
+    parts.add_in_order(native.__iter__(thing))
 
 
 def _set(native: Any, thing: Any, parts: Parts) -> None:
@@ -136,7 +142,7 @@ def _pattern(_native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _weak_reference(native: Any, thing: Any, parts: Parts) -> None:
-    parts.items.append(native.__call__(thing))
+    parts.add("target", native.__call__(thing))
 
 
 def _thread_local(native: Any, thing: Any, parts: Parts) -> None:
@@ -149,7 +155,7 @@ def _thread_local(native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _context_variable(_native: Any, thing: Any, parts: Parts) -> None:
-    parts.items += [thing.name, thing.get(None)]
+    parts.add(thing.name, thing.get(None))
 
 
 def _cell(_native: Any, thing: Any, parts: Parts) -> None:
@@ -162,7 +168,7 @@ def _descriptor(_native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _built_in_function(_native: Any, thing: Any, parts: Parts) -> None:
-    parts.items += [thing.__name__, thing.__self__]
+    parts.add(thing.__name__, thing.__self__)
 
 
 def _code(_native: Any, code: Any, parts: Parts) -> None:
@@ -172,7 +178,7 @@ def _code(_native: Any, code: Any, parts: Parts) -> None:
 
 def _unknown(native: Any, thing: Any, parts: Parts) -> None:
     held = [each for each in gc.get_referents(thing) if each is not type(thing)]
-    parts.items += held
+    parts.add_in_order(held)
     if raw.module_name_of(native) in _TRANSPARENT_MODULES:
         return
     parts.is_opaque = True

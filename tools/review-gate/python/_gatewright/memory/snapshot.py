@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from contextlib import contextmanager
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 
 from _gatewright.memory import passed_over, process, raw, values
 from _gatewright.memory.functions import Functions, description_of
@@ -37,7 +38,8 @@ def _room_to_recurse() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(limit)
-        if was_collecting:
+        # A copy of the process is about to end, and need not look through all that has been made.
+        if was_collecting and not hasattr(os, "fork"):
             gc.enable()
 
 
@@ -77,6 +79,12 @@ class Snapshot:
         """Most names of a library stand for its own plain code. Such a name becomes a slot if it is replaced."""
         value = raw.ORIGINALS.get(id(value), value)
         kind = type(value)
+        if kind is property:
+            return all(each is None or self._is_as_defined(name, each) for each in (value.fget, value.fset))
+        if kind is classmethod or kind is staticmethod:
+            return self._is_as_defined(name, value.__func__)
+        if kind is MemberDescriptorType or kind is GetSetDescriptorType:
+            return True
         if kind is FunctionType:
             code = value.__code__
             if code.co_name != name or value.__closure__ or vars(value) or self._functions.is_projects(value):

@@ -36,7 +36,7 @@ class RecordingPlugin:
         self._recorder = recorder
         self._ledger = recorder.ledger
         self._report = Report(recorder, events)
-        self._memory = MemoryPlugin(events, recorder.looking_away)
+        self._memory = MemoryPlugin(recorder.looking_away)
         self._run = Run(recorder, self._report, self._memory)
         self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.
@@ -55,8 +55,9 @@ class RecordingPlugin:
             self._recorder.switch_to(self._ledger.current)
             self._recorder.kernel.stop()
         elif self._recorder.is_running:
-            plugins.register(self._memory)
             plugins.register(self._run)
+            # Its hooks run inside those of the run, so that its last snapshot is made while the tests are repeated.
+            plugins.register(self._memory)
             plugins.register(self._run.outcomes)
 
     @pytest.hookimpl(hookwrapper=True)

@@ -11,7 +11,6 @@ from multiprocessing import active_children
 from pathlib import Path
 
 from _gatewright import request
-from _gatewright.events import Events
 from _gatewright.recorder.facts import Trace
 
 TYPE_CHECKING = False
@@ -91,7 +90,8 @@ class Repeater:
                 yield passed, recorder.ledger.take_tally(), recorder.kernel.incomplete_because
             # What the tests leave differently in reverse depends on their order, and is no news in any run.
             if len(functions) > 1 and functions[0] > functions[-1]:
-                self._memory.report_leftovers(Events())
+                self._memory.begin_with_leftovers()
+                self._memory.wait()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)

@@ -13,11 +13,11 @@ import mmap
 import os
 import signal
 import socket
-import sys
 import time
-import warnings
 from contextlib import suppress
 from stat import S_ISFIFO, S_ISSOCK
+
+from _gatewright import forks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,17 +43,12 @@ class Twin:
         self._lender, borrower = socket.socketpair()
         jobs, self._jobs = _pipe()
         self._answers, answers = _pipe()
-        between = _fork()
-        if between == 0:
-            try:
-                # After a second fork the twin is no child of pytest's process, so no test can wait for it.
-                if _fork() == 0:
-                    self.close()
-                    self._serve(jobs, answers, borrower)
-            finally:
-                os._exit(0)
-        with suppress(ChildProcessError):
-            os.waitpid(between, 0)
+
+        def live() -> None:
+            self.close()
+            self._serve(jobs, answers, borrower)
+
+        forks.detach(live)
         jobs.close()
         answers.close()
         borrower.close()
@@ -94,7 +89,7 @@ class Twin:
             # This memory is shared with the child, which keeps the number of its results in it.
             progress = memoryview(mmap.mmap(-1, 8)).cast("q")
             with open(self._results_file, "wb") as results:
-                child = _fork()
+                child = forks.fork()
                 if child == 0:
                     for number, handler in handlers.items():
                         signal.signal(number, handler)
@@ -136,18 +131,6 @@ def _supervise(child: int, progress: memoryview, seconds_for_each: list[float]) 
 def _pipe() -> tuple[BinaryIO, BinaryIO]:
     reading, writing = os.pipe()
     return open(reading, "rb"), open(writing, "wb")
-
-
-def _fork() -> int:
-    """Python reseeds `random` in a copy, and warns if there are threads. Neither is wanted here."""
-    random = sys.modules.get("random")
-    state = random.getstate() if random else None
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        child = os.fork()
-    if random and child == 0:
-        random.setstate(state)
-    return child
 
 
 def _open_files() -> dict[int, os.stat_result]:

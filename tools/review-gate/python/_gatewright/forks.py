@@ -1,0 +1,59 @@
+"""Copies this process, for work that must leave the original as it is."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from contextlib import suppress
+from os import _exit, close, pipe, read, waitpid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def fork() -> int:
+    """Python reseeds `random` in a copy, and warns if there are threads. Neither is wanted here."""
+    random = sys.modules.get("random")
+    state = random.getstate() if random else None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        child = os.fork()
+    if random and child == 0:
+        random.setstate(state)
+    return child
+
+
+def detach(work: Callable[[], None]) -> None:
+    """Does the work in a copy, and returns at once. After a second fork that is no child which a test could wait for."""
+    between = fork()
+    if between == 0:
+        try:
+            if fork() == 0:
+                work()
+        finally:
+            _exit(0)
+    with suppress(ChildProcessError):
+        waitpid(between, 0)
+
+
+class Background:
+    """Work on memory as it is now, while the tests go on. Where there is no `fork`, it is done on the spot."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._reading: int | None = None
+        if not hasattr(os, "fork"):
+            work()
+            return
+        self._reading, writing = pipe()
+        detach(work)
+        close(writing)
+
+    def wait(self) -> None:
+        """The pipe ends when the copy does."""
+        if self._reading is not None:
+            with suppress(OSError):
+                read(self._reading, 1)
+                close(self._reading)
+            self._reading = None

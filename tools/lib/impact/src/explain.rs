@@ -65,10 +65,9 @@ impl TestMap {
             }
             Node::Name(file, name) => format!("the value of `{name}` in {}", path(file)?),
             Node::Module(file) => format!("whatever lists the names of {}", path(file)?),
-            Node::Held(file) => format!("whatever was handed the module {}", path(file)?),
             Node::Qualified(module, name) => format!("`{module}.{name}`"),
             Node::Members(class) => format!("whatever lists the members of `{class}`"),
-            Node::Description(function) => format!("the docstring or annotations of `{function}`"),
+            Node::Description(function) => format!("`{}`", function.replace(':', ".")),
             Node::Load(file) => format!("whatever loads {}", path(file)?),
             Node::Attribute(name) => format!("any attribute named `{name}`"),
             Node::Any(Unnamed::Attribute) => "whatever reads attributes by computed names".into(),

@@ -41,7 +41,7 @@ pub(crate) enum PlaceKind {
     Class,
     /// Each slot is a test function of the file, with its parameters, marks and fixtures.
     Tests,
-    /// Each slot is the docstring and the annotations of one of the project's functions.
+    /// Each slot is the docstring or the annotations of one of the project's functions.
     Descriptions,
     /// A module or a class of a library, the standard one included.
     Library,
@@ -100,9 +100,7 @@ impl Place {
             PlaceKind::Module => format!("`{name}` in {home}"),
             PlaceKind::Class => format!("`{class}.{name}` in {home}"),
             PlaceKind::Tests => format!("what {home}::{name} is collected with"),
-            PlaceKind::Descriptions => {
-                format!("the docstring or annotations of `{}`", name.replace(':', "."))
-            }
+            PlaceKind::Descriptions => format!("`{}`", name.replace(':', ".")),
             PlaceKind::Library if class.is_empty() => format!("`{home}.{name}`"),
             PlaceKind::Library => format!("`{home}.{class}.{name}`"),
             PlaceKind::Process => name.to_owned(),

@@ -38,8 +38,6 @@ pub enum Node {
     Name(FileId, String),
     /// The value of any name of a module, for those who list them.
     Module(FileId),
-    /// The same for those who were handed the module by an import that no source shows.
-    Held(FileId),
     /// What loading a module does, where no snapshot shows that.
     Load(FileId),
     /// The value of an attribute with this name, on any object.
@@ -49,7 +47,7 @@ pub enum Node {
     Qualified(String, String),
     /// The value of any member of a class, by its module and name, for those who list them.
     Members(String),
-    /// The docstring and annotations of a function, by its module and name.
+    /// A function's docstring or annotations, as in `shop.cart:total.__doc__`.
     Description(String),
     /// Something that code can read without naming it.
     Any(Unnamed),

@@ -160,6 +160,8 @@ pub struct Process {
     pub unseen_modules: Vec<Module>,
     /// The names of the project's modules that a library imported before the tests.
     pub kept_by_libraries: Vec<String>,
+    /// The modules that were handed to somebody, and whose attributes could not be watched.
+    pub unwatched_modules: Vec<String>,
     /// The top-level names that Python or pytest imported.
     pub asked_by_others: Vec<String>,
     /// Each is the top-level name of a library, and one that it imported.
@@ -169,6 +171,8 @@ pub struct Process {
     pub standard_names: Vec<String>,
     pub import_folders: Vec<String>,
     pub written: Vec<String>,
+    /// Whether a test has read the list of all the tests.
+    pub reads_list_of_tests: bool,
     /// If this is set, the kernel did not show every file that C code opened, and it says why.
     pub unwatched_because: Option<String>,
 }

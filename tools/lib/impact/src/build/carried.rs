@@ -180,7 +180,6 @@ impl Renumbering {
             Node::Code(item) => Node::Code(self.item(item)?),
             Node::Definition(item) => Node::Definition(self.item(item)?),
             Node::Signature(item) => Node::Signature(self.item(item)?),
-            Node::Held(file) => Node::Held(self.file(file)?),
             Node::Test(index) => Node::Test((*self.tests.get(index as usize)?)?),
             Node::Stretch(number) => self.stretches.get(&number)?.clone(),
             Node::ModuleName(_)

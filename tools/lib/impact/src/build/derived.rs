@@ -82,10 +82,6 @@ impl Deriver<'_> {
                     read.push(Node::Any(Unnamed::Module));
                     read.extend(attributes().map(|it| Node::Qualified(ANY_MODULE.into(), it)));
                 }
-                // Such code sees the list that it expects only if all the tests are in it.
-                Reflection::CollectedTests => {
-                    self.graph.derive(&Node::Any(Unnamed::Test), &Node::Session);
-                }
                 Reflection::LineNumbers => {}
             }
         }

@@ -156,7 +156,7 @@ impl Observer<'_, '_> {
                 self.table.files[file.index()].loads.extend(files);
             }
         }
-        for name in &trace.imported_in_function {
+        for name in trace.imported_in_function.iter().chain(&trace.held) {
             self.add_import(name, &importer);
         }
         for name in &trace.imported_by_pytest {
@@ -165,20 +165,15 @@ impl Observer<'_, '_> {
                 Node::Session => self.table.session_loads.extend(files),
                 // A test file that is a symbolic link is loaded as the file that it points to.
                 Node::Collection(collected)
-                    if self.table.files[collected.index()].path.ends_with(".py") =>
+                    if self.table.files[collected.index()].path.ends_with(".py")
+                        && self.table.definitions(*collected).is_none() =>
                 {
-                    if self.table.definitions(*collected).is_none() {
-                        self.add_holding(name, user);
+                    for file in self.table.files_of_module(name) {
+                        self.graph.observe(&Node::Module(*file), user);
                     }
                 }
-                Node::Collection(_) => {}
-                // This is `importorskip`, or `monkeypatch` with a dotted name.
-                _ => self.add_holding(name, user),
+                _ => {}
             }
-        }
-        for name in &trace.held {
-            self.add_import(name, &importer);
-            self.add_holding(name, user);
         }
         for file in self.table.ids(&trace.loaded) {
             self.graph.observe(&Node::Load(file), &importer);
@@ -241,12 +236,6 @@ impl Observer<'_, '_> {
         files
     }
 
-    fn add_holding(&mut self, name: &str, user: &Node) {
-        for file in self.table.files_of_module(name) {
-            self.graph.observe(&Node::Held(*file), user);
-        }
-    }
-
     fn add_others(&mut self, trace: &Trace, user: &Node) {
         for key in &trace.used_fixture {
             self.graph.observe(&Node::Fixture(key.clone()), user);
@@ -257,9 +246,17 @@ impl Observer<'_, '_> {
     }
 
     fn add_process(&mut self, process: &Process) {
+        // Such a test sees the list that it expects only if all the tests are in it.
+        if process.reads_list_of_tests {
+            self.graph.observe(&Node::Any(Unnamed::Test), &Node::Session);
+        }
         for name in &process.kept_by_libraries {
             self.add_import(name, &Node::Session);
-            self.add_holding(name, &Node::Session);
+        }
+        for name in &process.unwatched_modules {
+            for file in self.table.files_of_module(name) {
+                self.graph.observe(&Node::Module(*file), &Node::Session);
+            }
         }
         for module in &process.unseen_modules {
             let Some(file) = self.table.id(&module.file) else {

@@ -74,8 +74,10 @@ fn add_late(seeds: &mut Seeds, readers: &mut Readers<'_>, module: &Place, touche
     if !item.class().is_empty() {
         readers.add(seeds, module, in_module, cause)?;
     }
-    let names = readers.module_names(path);
-    seeds.add(names.map(|it| Node::Description(format!("{it}:{}", item.name))), cause);
+    for module in readers.module_names(path) {
+        let description = |part| Node::Description(format!("{module}:{}.{part}", item.name));
+        seeds.add(["__doc__", "__annotations__"].map(description), cause);
+    }
     // A file that skips itself is late too, and only pytest can tell which tests it has.
     if !item.only_binds || !item.class().is_empty() || !readers.map.tests_of(file).is_empty() {
         seeds.add(module_seeds::all_of_module(file, &outline), cause);

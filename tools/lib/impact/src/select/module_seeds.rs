@@ -48,7 +48,7 @@ pub fn add(seeds: &mut Seeds, map: &TestMap, change: &Change, cause: &Cause) -> 
 pub fn all_of_module(file: FileId, outline: &Outline) -> Vec<Node> {
     let items = (0..outline.items.len()).map(|index| file.item(index));
     let of_items = items.flat_map(|item| [Node::Code(item), Node::Signature(item)]);
-    let of_module = [Node::Load(file), Node::Module(file), Node::Held(file)];
+    let of_module = [Node::Load(file), Node::Module(file)];
     of_module.into_iter().chain(of_items).collect()
 }
 
@@ -93,8 +93,10 @@ impl<'a> EditedModule<'a> {
             if !matches!(edit.kind, EditKind::Docstring | EditKind::Signature) {
                 seeds.add(self.nodes(name, Node::Code), &cause);
             }
-            if edit.kind != EditKind::Body {
+            if !matches!(edit.kind, EditKind::Docstring | EditKind::Body) {
                 seeds.add(self.nodes(name, Node::Signature), &cause);
+            }
+            if edit.kind != EditKind::Body {
                 seeds.touched.push(Touched::edit(self.path, edit.item, &cause));
                 seeds.needs_memory = true;
             }

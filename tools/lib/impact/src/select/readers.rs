@@ -141,12 +141,9 @@ impl<'a> Readers<'a> {
             seeds.add([Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)], cause);
         }
 
-        // A library that has the module reads the names that it knows, and `pickle` finds classes in it.
+        // A library that is given the module reads the settings that it knows in it.
         let versions = self.versions(place, name);
         let is_implicit = versions.is_empty() || self.is_implicit(place, name);
-        if is_implicit || versions.iter().any(|slot| !slot.holds.is_empty() && !slot.is_module) {
-            seeds.add([Node::Held(file)], cause);
-        }
         if is_implicit && !versions.iter().any(|slot| slot.holds_project) && name != "__all__" {
             seeds.add(qualified(""), cause);
         }
@@ -163,7 +160,7 @@ impl<'a> Readers<'a> {
         let own_names = self.module_names(&place.home).filter_map(|it| it.rsplit('.').next());
         let mut access = Access {
             aliases: own_names.map(String::from).collect(),
-            is_handed_around: self.map.graph.find(&Node::Held(file))?.is_some(),
+            is_handed_around: false,
         };
         for (holder, name) in self.holders.get(place).into_iter().flatten() {
             let is_alias = self.versions(holder, name).iter().all(|slot| slot.is_module);

@@ -144,6 +144,4 @@ pub enum Reflection {
     Modules,
     Subclasses,
     LineNumbers,
-    /// The list of all the tests that pytest has collected.
-    CollectedTests,
 }

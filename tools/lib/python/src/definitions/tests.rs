@@ -97,7 +97,6 @@ fn reflection_is_noticed() {
         ("attrgetter('x')(a)", None),
         ("attrgetter(b)(a)", Some(Reflection::Attributes)),
         ("globals()[a]", Some(Reflection::OwnNames)),
-        ("a.session.items", Some(Reflection::CollectedTests)),
         ("sys.modules.get(a)", Some(Reflection::Modules)),
     ] {
         let function = last(&format!("def f(a, b):\n    {body}\n"));

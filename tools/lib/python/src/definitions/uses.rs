@@ -310,7 +310,6 @@ fn reflection_by_pair(owner: &str, attribute: &str) -> Option<Reflection> {
         ("lineno" | "f_lineno" | "tb_lineno" | "co_firstlineno", _)
         | ("caplog", "text")
         | ("traceback", "format_exc" | "format_exception" | "format_stack" | "format_tb") => Some(Reflection::LineNumbers),
-        ("session", "items") => Some(Reflection::CollectedTests),
         _ => None,
     }
 }

@@ -19,7 +19,7 @@ _VARIABLE_ARGUMENTS = (0x04, 0x08)
 # These flags say whether a call gives a generator or a coroutine, and whether there are `*args` and `**kwargs`.
 _KIND_OF_CALL = 0x04 | 0x08 | 0x20 | 0x80 | 0x200
 # The recorder replaces these two descriptors.
-_docstring_of = vars(FunctionType)["__doc__"].__get__
+docstring_of = vars(FunctionType)["__doc__"].__get__
 _annotations_of = vars(FunctionType)["__annotations__"].__get__
 
 
@@ -67,9 +67,8 @@ class Functions:
         return parts
 
 
-def description_of(function: FunctionType) -> list[Any]:
-    """What only code that inspects a function can see of it."""
+def annotations_of(function: FunctionType) -> Any:
+    """From Python 3.14 on, reading the annotations would run the code that makes them, so this gives that code."""
     if sys.version_info >= (3, 14) and type(function.__annotate__) is FunctionType:
-        # Reading the annotations would run the code that makes them.
-        return [_docstring_of(function), function.__annotate__.__code__]
-    return [_docstring_of(function), _annotations_of(function)]
+        return function.__annotate__.__code__
+    return _annotations_of(function)

@@ -36,7 +36,7 @@ class LibraryNames:
     def reading_of(self, namespace: Namespace) -> dict[str, str]:
         """The value of `Slot::reading` in Rust for each name that has one."""
         ancestors = raw.ancestors_of(namespace.cls) if namespace.cls else ()
-        if any(map(_is_of_installed_library, ancestors)):
+        if any(map(is_of_installed_library, ancestors)):
             # Such a library may be compiled, or load more of itself later, so the names that it spells are not known.
             return dict.fromkeys([*namespace.members, "__bases__"], "sought")
         inherited = [raw.members_of(each) for each in ancestors[1:]]
@@ -53,7 +53,7 @@ class LibraryNames:
         return reading
 
 
-def _is_of_installed_library(cls: type) -> bool:
+def is_of_installed_library(cls: type) -> bool:
     module = sys.modules.get(raw.module_name_of(cls))
     file = raw.globals_of(module).get("__file__") if type(module) is ModuleType else None
     return type(file) is str and places.is_installed(file)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     # A token, and the id of the object that it stands for.
     Held = tuple[str, int]
     Slots = dict[Place, dict[str, Held]]
-    # An object's `items`, `keys`, `tokens` and `children`.
-    Entries = tuple[str, list[str], list[str], list[int]]
+    # An object's `items`, `keys`, `tokens`, `children` and `is_of_library`.
+    Entries = tuple[str, list[str], list[str], list[int], bool]
     # The keys that lead there, the kind of difference, and a number for what is there.
     Mark = tuple[str, Literal["changed", "counted", "entry", "table"], int]
 
@@ -52,7 +52,8 @@ class State:
 
 
 def _entries(values: dict[int, Value]) -> dict[int, Entries]:
-    return {identity: (it.items, it.keys, it.tokens, it.children) for identity, it in values.items() if it.keys}
+    with_keys = ((identity, it) for identity, it in values.items() if it.keys)
+    return {identity: (it.items, it.keys, it.tokens, it.children, it.is_of_library) for identity, it in with_keys}
 
 
 def between(start: State, end: State) -> list[dict[str, Any]]:
@@ -110,11 +111,11 @@ class Comparison:
             return digest_of(repr(earlier[:3]))
         if not levels:
             return ""
-        items, keys, tokens, ids = entries
+        items, keys, tokens, ids, _ = entries
         return repr((items, keys, [self._outline(each, levels - 1) for each in zip(tokens, ids)]))
 
     def _of_entries(self, before: Entries, after: Entries, depth: int) -> list[Mark]:
-        earlier, later = (dict(zip(keys, zip(tokens, ids))) for _, keys, tokens, ids in (before, after))
+        earlier, later = (dict(zip(keys, zip(tokens, ids))) for _, keys, tokens, ids, _ in (before, after))
         marks: list[Mark] = []
         for key, held in later.items():
             if key in earlier:
@@ -124,6 +125,9 @@ class Comparison:
         marks += [(f"/{key}", "entry", _number(_ABSENT[0])) for key in earlier if key not in later]
         if later.keys() != earlier.keys():
             marks.append(("/", "table", 0))
+        if after[4]:
+            # What a library's object works out and keeps is its own business. That it keeps something there is not.
+            return [(way, kind, 0 if kind == "entry" else number) for way, kind, number in marks]
         return marks
 
 

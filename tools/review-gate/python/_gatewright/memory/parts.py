@@ -9,6 +9,7 @@ from hashlib import blake2b
 from types import GetSetDescriptorType, MemberDescriptorType
 
 from _gatewright.memory import passed_over, process, raw
+from _gatewright.memory.implicit import is_of_installed_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _DECIMAL_FLAGS = re.compile(r"flags=\[.*?\]")
 
 
 class Parts:
-    __slots__ = ("is_opaque", "is_sorted", "items", "keys", "values")
+    __slots__ = ("is_of_library", "is_opaque", "is_sorted", "items", "keys", "values")
 
     def __init__(self) -> None:
         # These two lists are of the same length.
@@ -40,6 +41,8 @@ class Parts:
         self.is_sorted = False
         # Whether the object holds more than can be seen.
         self.is_opaque = False
+        # Whether its class is an installed library's.
+        self.is_of_library = False
 
     def add(self, key: Any, value: Any) -> None:
         self.keys.append(key)
@@ -56,6 +59,7 @@ class Layout:
 
     def __init__(self, cls: type) -> None:
         self._cls = cls
+        self._is_of_library = is_of_installed_library(cls)
         ancestors = raw.ancestors_of(cls)
         names = [raw.full_name_of(each) for each in ancestors]
         is_runners = any(name.partition(":")[0].partition(".")[0] in passed_over.PACKAGES for name in names)
@@ -76,6 +80,7 @@ class Layout:
 
     def parts_of(self, thing: Any) -> Parts:
         parts = Parts()
+        parts.is_of_library = self._is_of_library
         if self._has_state:
             self._content(self._native, thing, parts)
             if self._dictionary is not None:

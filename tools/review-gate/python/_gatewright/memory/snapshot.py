@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 
 from _gatewright.memory import passed_over, process, raw, values
-from _gatewright.memory.functions import Functions, description_of
+from _gatewright.memory.functions import Functions, annotations_of, docstring_of
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.values import Fingerprinter, Value
 
@@ -124,9 +124,13 @@ class Snapshot:
 
     def _descriptions(self) -> dict[str, Value]:
         descriptions = {}
+        nothing = self.of_project.of(None).digest
         for name, functions in list(self._functions.of_project.items()):
-            digests = {self.of_project.of(description_of(each)).digest for each in list(functions.values())}
-            descriptions[name] = self.of_project.of(digests)
+            for attribute, read in [("__doc__", docstring_of), ("__annotations__", annotations_of)]:
+                digests = sorted({self.of_project.of(_or_none(read(each))).digest for each in list(functions.values())})
+                # Most functions have no docstring or no annotations, and need no slot for that.
+                if digests != [nothing]:
+                    descriptions[f"{name}.{attribute}"] = self.of_project.of(" ".join(digests))
         return descriptions
 
     def _describe(
@@ -160,3 +164,7 @@ def _place_of(namespace: Namespace) -> Place:
     if namespace.file is None:
         return "library", namespace.module, namespace.class_name
     return "class" if namespace.cls else "module", namespace.file, namespace.class_name
+
+
+def _or_none(description: object) -> object:
+    return None if type(description) is dict and not description else description

@@ -41,13 +41,14 @@ def digest_of(text: str) -> str:
 class Value:
     """What is known of one object."""
 
-    __slots__ = ("children", "digest", "holds", "items", "keys", "oldest", "thing", "tokens")
+    __slots__ = ("children", "digest", "holds", "is_of_library", "items", "keys", "oldest", "thing", "tokens")
 
     def __init__(self, thing: object, position: int) -> None:
         # Python may give an id to another object once the first is gone, so the object is kept.
         self.thing = thing
         self.digest = "a circle"
         self.holds = 0
+        self.is_of_library = False
         # While the object is being read, this is the earliest unfinished one that it leads back to.
         self.oldest = position
         # A token is a plain value as it is printed, or an object's digest.
@@ -105,6 +106,7 @@ class Fingerprinter:
         self._depth += 1
         own = self._parts_of(raw.ORIGINALS.get(id(thing), thing), value)
         value.holds |= own.is_opaque * OPAQUE
+        value.is_of_library = own.is_of_library
         if own.items:
             items = self._tokens(own.items, value)
             value.items = "\0".join(sorted(items) if own.is_sorted else items)

@@ -59,6 +59,17 @@ class RecordingPlugin:
             # Its hooks run inside those of the run, so that its last snapshot is made while the tests are repeated.
             plugins.register(self._memory)
             plugins.register(self._run.outcomes)
+            self._watch_list_of_tests(session)
+
+    def _watch_list_of_tests(self, session: pytest.Session) -> None:
+        recorder = self._recorder
+
+        def read(owner: pytest.Session) -> Any:
+            if owner is session and recorder.ledger.is_testing and recorder.callers.of_this_call() == "project":
+                recorder.reads_list_of_tests = True
+            return vars(owner)["items"]
+
+        setattr(type(session), "items", property(read, lambda owner, items: vars(owner).update(items=items)))  # noqa: B010
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:

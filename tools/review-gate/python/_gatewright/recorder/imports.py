@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.facts import ImportKind
     from _gatewright.recorder.ledger import Ledger
+    from _gatewright.recorder.lookups import LookupWatcher
     from _gatewright.recorder.modules import Modules
     from _gatewright.recorder.sources import Sources
 
@@ -25,7 +26,8 @@ _bootstrap: Any = importlib.import_module("importlib._bootstrap")
 
 
 class ImportWatcher:
-    def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers) -> None:
+    def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers, lookups: LookupWatcher) -> None:
+        self._lookups = lookups
         self._ledger = ledger
         self._sources = sources
         self._modules = modules
@@ -110,7 +112,7 @@ class ImportWatcher:
     def _note_other_import(self, name: str, fromlist: Any, importer: dict[str, Any] | None) -> None:
         """`importer` is the namespace of an import statement, and None for a call.
 
-        Nothing shows which names such an importer uses, so it counts as holding all of the module.
+        No source shows which names such an importer uses, so the module itself is watched from now on.
         """
         wanted = [name, *(f"{name}.{part}" for part in fromlist or ())]
         is_projects = any(each in self._modules.names for each in wanted)
@@ -124,6 +126,9 @@ class ImportWatcher:
         caller = self._callers.of_this_call(skip_machinery=True)
         for each in wanted:
             self._ledger.note("imported_by_pytest" if caller == "pytest" else "held", each)
+            # What pytest finds in a module as it collects shows in the snapshot.
+            if each in self._modules.names and (caller != "pytest" or self._ledger.is_testing or self._ledger.loading):
+                self._lookups.watch_module(each)
         if is_projects and caller == "library" and not self._ledger.is_testing:
             self.kept_by_libraries.add(name)
 

@@ -16,6 +16,7 @@ from _gatewright.recorder.facts import Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType, FrameType
 
     from _gatewright.recorder.facts import Fact, Kind, Line, Tally
@@ -50,6 +51,8 @@ class Ledger:
         self.loading: dict[int, LoadingModule] = {}
         # A call of one of these functions needs only to be counted, which a tracer does by itself.
         self.further_calls: dict[Line, int] = {}
+        # A tracer sets this to learn when those counts begin anew.
+        self.on_new_count: Callable[[], None] = lambda: None
         self._tally: Tally = defaultdict(int)
         self._noted_once: set[Fact] = set()
 
@@ -133,6 +136,7 @@ class Ledger:
     def _count_further_calls(self, actor: Trace) -> None:
         calls = self.further_calls.copy()
         self.further_calls.clear()
+        self.on_new_count()
         if actor.is_tallied:
             for function, count in calls.items():
                 if count:

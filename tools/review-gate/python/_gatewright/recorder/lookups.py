@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import builtins
 import inspect
+import re
+import sys
 import weakref
 from sys import _getframe
 from types import CodeType, FunctionType, ModuleType
 
 from _gatewright.memory import passed_over, raw
-from _gatewright.memory.functions import description_name
+from _gatewright.memory.functions import annotations_of, description_name
 from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from types import FrameType
     from typing import Any
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 ANY_MODULE = "*"
 # These look only for special names, which count for all the users of a class.
 _SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
+_WORD = re.compile(r"\w+")
 _WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
 
 
@@ -40,6 +44,8 @@ class LookupWatcher:
         self._foreign: dict[int, object] = {}
         self._own: dict[int, object] = {}
         audit.listen("exec", self._about_to_run)
+        self._watched_module = self._class_for_watched_modules()
+        self.unwatched_modules: set[str] = set()
 
     def start(self) -> None:
         self._watch_getattr()
@@ -53,6 +59,26 @@ class LookupWatcher:
 
     def stop(self) -> None:
         self._patches.undo()
+
+    def watch_module(self, name: str) -> None:
+        """This is for a module that was imported in a way that no source shows. Anybody may read any of its names."""
+        module = sys.modules.get(name)
+        if type(module) is ModuleType:
+            module.__class__ = self._watched_module
+        elif module is not None and type(module) is not self._watched_module:
+            self.unwatched_modules.add(name)
+
+    def _class_for_watched_modules(self) -> type[ModuleType]:
+        ledger, looked_up, original = self._ledger, self._looked_up, ModuleType.__getattribute__
+
+        def get_attribute(module: ModuleType, name: str) -> object:
+            __tracebackhide__ = True
+            if ledger.is_testing:
+                looked_up(module, name)
+            return ModuleType if name == "__class__" else original(module, name)
+
+        members = {"__getattribute__": disguised(get_attribute, original), "__slots__": (), "__module__": "builtins"}
+        return type("module", (ModuleType,), members)
 
     def _hide_from_inspect(self, usual_answers: dict[int, object]) -> None:
         """`inspect.getattr_static` does not look into an object whose class has a `__dict__` of its own making."""
@@ -119,20 +145,32 @@ class LookupWatcher:
             self._ledger.note_once("listed_classes", raw.full_name_of(cls))
 
     def _read_docstring(self, function: FunctionType) -> None:
-        if self._is_own_function(function) and not _is_for_pytest():
-            self._ledger.note_once("described", description_name(function))
+        if self._is_own_function(function) and not _is_for_pytest() and not _is_copied_to_function():
+            self._ledger.note_once("described", f"{description_name(function)}.__doc__")
 
     def _read_annotations(self, function: FunctionType) -> None:
-        if self._is_own_function(function) and not _is_for_pytest():
-            self._ledger.note_once("described", description_name(function))
-            # Whoever evaluates an annotation can use any name of the function's module.
-            if _getframe(2).f_globals.get("__name__") != "functools":
+        if not self._is_own_function(function) or _is_for_pytest() or _is_copied_to_function():
+            return
+        self._ledger.note_once("described", f"{description_name(function)}.__annotations__")
+        # The reader may evaluate what is written as a text, with the names of the function's module.
+        annotations = annotations_of(function)
+        if type(annotations) is CodeType:
+            self._note_names_in(function.__module__, annotations.co_names)
+            return
+        for annotation in annotations.values():
+            if type(annotation) is str:
+                self._note_names_in(function.__module__, _WORD.findall(annotation))
+            elif annotation is not None and not issubclass(type(annotation), type):
+                # There may be a text inside it, as in `list["Cart"]`.
                 self._ledger.note_once("listed_modules", function.__module__)
+
+    def _note_names_in(self, module: str, names: Iterable[str]) -> None:
+        for name in names:
+            self._ledger.note_once("looked_up_in_module", f"{module}:{name}")
 
     def _is_own_function(self, function: FunctionType) -> bool:
         module = function.__module__
-        is_own = self._ledger.is_testing and type(module) is str and module in self._module_names
-        return is_own
+        return self._ledger.is_testing and type(module) is str and module in self._module_names
 
     def _about_to_run(self, code: object) -> None:
         """No source shows the names in code that is made from a text, such as a doctest or a template."""
@@ -157,3 +195,12 @@ def _is_for_pytest() -> bool:
             return package in ("_pytest", "pluggy") or module in _SEEK_SPECIAL_NAMES
         frame = frame.f_back
     return False
+
+
+def _is_copied_to_function() -> bool:
+    """`functools.wraps` hands the description on with its name, so whoever reads the copy is seen then."""
+    frame: FrameType | None = _getframe(3)
+    while frame is not None and frame.f_globals is globals():
+        frame = frame.f_back
+    is_copying = frame is not None and frame.f_globals.get("__name__") == "functools" and "wrapper" in frame.f_locals
+    return frame is not None and is_copying and type(frame.f_locals["wrapper"]) is FunctionType

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Debuggers, coverage, profilers and optimisers have the other ids.
 _FREE_TOOL_IDS = (4, 3)
+_MAX_CALLS_TO_COUNT = 2000
 _monitoring: Any = getattr(sys, "monitoring", None)
 
 
@@ -34,6 +35,9 @@ class MonitoringTracer(Tracer):
         super().__init__(ledger, sources, modules)
         self._tool = tool
         self._further_calls = ledger.further_calls
+        # These functions have been counted enough for the current actor, and run at full speed until the next.
+        self._resting: list[CodeType] = []
+        ledger.on_new_count = self._wake
         events = _monitoring.events
         self._callbacks = {
             events.PY_START: self._started,
@@ -53,6 +57,7 @@ class MonitoringTracer(Tracer):
         _monitoring.set_events(self._tool, _monitoring.events.PY_THROW | _monitoring.events.PY_UNWIND)
 
     def stop(self) -> None:
+        self._resting.clear()
         _monitoring.set_events(self._tool, 0)
         for event in self._callbacks:
             _monitoring.register_callback(self._tool, event, None)
@@ -78,12 +83,20 @@ class MonitoringTracer(Tracer):
 
     def _started(self, code: CodeType, _offset: int) -> None:
         """This runs on every call in the project, so its usual path is kept short."""
-        try:
-            self._further_calls[code.co_filename, code.co_firstlineno] += 1
-            return
-        except KeyError:
-            pass
-        self._enter(_getframe(1), code)
+        function = code.co_filename, code.co_firstlineno
+        count = self._further_calls.get(function)
+        if count is None:
+            self._enter(_getframe(1), code)
+        elif count < _MAX_CALLS_TO_COUNT:
+            self._further_calls[function] = count + 1
+        else:
+            self._resting.append(code)
+            _monitoring.set_local_events(self._tool, code, 0)
+
+    def _wake(self) -> None:
+        events = _monitoring.events
+        while self._resting:
+            _monitoring.set_local_events(self._tool, self._resting.pop(), events.PY_START | events.PY_RESUME)
 
     def _thrown_into(self, code: CodeType, _offset: int, _error: BaseException) -> None:
         if code.co_filename in self._sources.paths:

@@ -44,7 +44,7 @@ class Recorder:
         self.sources = Sources()
         self.ledger = Ledger()
         self.modules = Modules(self.ledger)
-        callers = Callers(self.sources)
+        self.callers = callers = Callers(self.sources)
         audit = AuditEvents()
         self._tracer: Tracer
         if tool_id is None:
@@ -52,7 +52,8 @@ class Recorder:
         else:
             self._tracer = MonitoringTracer(self.ledger, self.sources, self.modules, audit, tool_id)
         self.files = FileWatcher(self.ledger, self.sources, callers, audit)
-        self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers)
+        self.lookups = LookupWatcher(self.ledger, self.modules, audit)
+        self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers, self.lookups)
         self.kernel = KernelWatch(folders)
         processes = ProcessWatcher(self.ledger, callers, audit)
         ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
@@ -62,7 +63,7 @@ class Recorder:
             processes,
             self._tracer,
             self.files,
-            LookupWatcher(self.ledger, self.modules, audit),
+            self.lookups,
             VariableWatcher(self.ledger, callers),
             PackageWatcher(self.ledger, callers),
             self.kernel,
@@ -70,6 +71,7 @@ class Recorder:
             audit,
         ]
         self.is_running = False
+        self.reads_list_of_tests = False
         self.started_at = time.time()
 
     @classmethod

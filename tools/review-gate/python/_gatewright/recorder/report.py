@@ -128,6 +128,8 @@ class Report:
             modules=loaded,
             unseen_modules=unseen,
             kept_by_libraries=[name for name in imports.kept_by_libraries if name in sys.modules],
+            unwatched_modules=sorted(recorder.lookups.unwatched_modules),
+            reads_list_of_tests=recorder.reads_list_of_tests,
             asked_by_others=sorted(imports.asked_by_others),
             imported_by_libraries=sorted(imports.imported_by_libraries),
             libraries=sorted(libraries),

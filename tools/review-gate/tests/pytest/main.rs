@@ -7,6 +7,7 @@ mod fair_base;
 mod hazards;
 mod in_ci;
 mod job_summary;
+mod memory;
 mod once_only;
 mod outside;
 mod own_code;

@@ -66,6 +66,26 @@ const FORMS: &[Form] = &[
         definition: "def NAME():\n    return int(pathlib.Path('data/NAME.dat').read_text()) + INPUT",
         usage: "NAME()",
     },
+    Form {
+        definition: "def _NAME(n):\n    return lambda f: functools.wraps(f)(lambda: f() + n)\n@_NAME(DEFAULT)\ndef NAME():\n    return KNOB + INPUT",
+        usage: "NAME()",
+    },
+    Form {
+        definition: "class NAME:\n    def __int__(self):\n        return KNOB + INPUT\n    if DEFAULT % 2:\n        __int__ = lambda self: 0",
+        usage: "NAME().__int__()",
+    },
+    Form {
+        definition: "class _NAME:\n    size = KNOB\nclass NAME(_NAME):\n    if DEFAULT % 2 == 0:\n        size = INPUT",
+        usage: "NAME.size",
+    },
+    Form {
+        definition: "def _NAME():\n    'KNOB'\ndef NAME():\n    return int(_NAME.__doc__) + INPUT",
+        usage: "NAME()",
+    },
+    Form {
+        definition: "_NAME_1 = KNOB\n_NAME_DEFAULT = INPUT\ndef NAME():\n    return sum(v for k, v in list(globals().items()) if k.startswith('_NAME_'))",
+        usage: "NAME()",
+    },
 ];
 
 /// The ways to reach a name of another module: an import, and what stands before the name.
@@ -156,6 +176,12 @@ fn write_tests(project: &Sandbox, parts: &[Part]) {
     }
 }
 
+/// A test file that replaces a part as it loads, for all who come to it later.
+fn meddling_test(index: usize) -> String {
+    let module = format!("shop.m{}", index / PARTS_PER_MODULE);
+    format!("import {module}\n{module}.p{index} = 0\ndef test_it(): pass\n")
+}
+
 #[test]
 fn no_test_that_breaks_is_left_out() {
     let seeds = std::env::var("GATEWRIGHT_TEST_SEEDS").map_or(3, |count| count.parse().unwrap());
@@ -187,9 +213,11 @@ fn no_test_that_breaks_is_left_out() {
             );
 
             let index = random.usize(..PARTS);
-            match random.u8(..4) {
+            let other_test = format!("tests/test_{:02}_other.py", PARTS - index);
+            match random.u8(..6) {
                 0 => parts[index].default += 1,
                 1 => parts[index].input = random_input(&mut random, index),
+                2 => project.write(&other_test, meddling_test(index)),
                 _ => parts[index].knob += 1,
             }
             write_source(&project, &parts);
@@ -205,6 +233,7 @@ fn no_test_that_breaks_is_left_out() {
             left_out += (1..=PARTS)
                 .filter(|test| !holds(&targets, &format!("tests/test_{test:02}.py")))
                 .count();
+            let _ = std::fs::remove_file(project.path(&other_test));
             // This gives the next commit something to hold, even after an edit that changed nothing.
             project.write("README.md", edit.to_string());
         }

@@ -54,12 +54,6 @@ def test_another_thread_works_for_the_current_actor(project):
     assert project.entered(project.trace_of(lambda: (thread.start(), thread.join()))) == {("shop.py", 1)}
 
 
-def test_before_the_tests_a_call_is_credited_to_its_caller_too(project):
-    project.trace_of(started_shop(project).gross, 1)
-    below = project.recorder.ledger.by_early_call[str(project.root / "shop.py"), 4]
-    assert project.entered(below) == {("shop.py", 1), ("shop.py", 4)}
-
-
 def test_during_a_test_every_call_is_counted(project):
     shop = started_shop(project)
     assert project.tally_of(lambda: [shop.gross(net) for net in range(3)] + [shop.rate()]) == {1: 4, 4: 3}

@@ -6,23 +6,35 @@ use gw_python::{Definition, Reference, Reflection, Root, Uses};
 
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
-use crate::memory::Memory;
+use crate::memory::{Memory, PlaceKind};
 use crate::node::{ANY_MODULE, FileId, ItemId, Node, Unnamed};
 
 struct Deriver<'a> {
     graph: &'a mut GraphBuilder,
     /// Each name that stands for a module of the project somewhere.
     names_of_modules: HashSet<&'a str>,
+    /// The names in each file that stand for a library's module.
+    names_of_libraries: HashSet<(FileId, &'a str)>,
 }
 
 pub fn add(graph: &mut GraphBuilder, table: &Table<'_>, memory: &[Memory]) {
-    let slots = memory.iter().flat_map(|it| &it.namespaces).flat_map(|it| &it.slots);
-    let aliases = slots.filter(|(_, slot)| slot.is_module && slot.holds_project);
-    let mut names_of_modules: HashSet<&str> = aliases.map(|(name, _)| name.as_str()).collect();
+    let mut names_of_modules = HashSet::new();
+    let mut names_of_libraries = HashSet::new();
+    for namespace in memory.iter().flat_map(|it| &it.namespaces) {
+        let file = table.id(&namespace.place.home).filter(|_| namespace.place.kind == PlaceKind::Module);
+        for (name, slot) in namespace.slots.iter().filter(|(_, slot)| slot.is_module) {
+            if slot.holds_project {
+                names_of_modules.insert(name.as_str());
+            } else {
+                names_of_libraries.extend(file.map(|file| (file, name.as_str())));
+            }
+        }
+    }
     names_of_modules.extend(table.modules.iter().flat_map(|it| it.name.split('.')));
     let mut deriver = Deriver {
         graph,
         names_of_modules,
+        names_of_libraries,
     };
     for file in table.file_ids() {
         let definitions = table.definitions(file).map_or(&[][..], |it| &it.list);
@@ -71,7 +83,12 @@ impl Deriver<'_> {
         let pairs = uses.pairs.iter();
         read.extend(pairs.filter_map(|(first, second)| self.qualified(first, second)));
         read.extend(uses.words.iter().map(|word| Node::Name(file, word.clone())));
-        let attributes = || uses.attributes.union(&uses.words).cloned();
+        // In `json.dumps`, the second name is none of the project's.
+        let globals: HashSet<&String> = uses.references.iter().filter_map(|it| it.path.first()).collect();
+        let is_library = |name: &String| globals.contains(name) && self.names_of_libraries.contains(&(file, name));
+        let of_objects = uses.pairs.iter().filter(|(first, second)| !second.is_empty() && !is_library(first));
+        let of_objects: Vec<&String> = of_objects.map(|(_, second)| second).collect();
+        let attributes = || of_objects.iter().copied().chain(&uses.words).cloned();
         read.extend(attributes().map(Node::Attribute));
         for reflection in &uses.reflection {
             match reflection {

@@ -2,7 +2,7 @@
 
 use crate::leftovers::{Leftover, News};
 use crate::map::TestMap;
-use crate::memory::Memory;
+use crate::memory::{Memory, PlaceKind};
 use crate::reason::Reason;
 use crate::select::model::{Seeds, Selection};
 use crate::select::readers::Readers;
@@ -50,6 +50,10 @@ impl TestMap {
         for (session, recorded) in recorded.iter().enumerate() {
             let mut readers = Readers::new(self, recorded, start.get(session).unwrap_or(recorded));
             for Leftover { place, name, .. } in leftovers {
+                // Only new code can use a class that the change adds.
+                if place.kind == PlaceKind::Class && readers.head.contains_key(place) && !readers.recorded.contains_key(place) {
+                    continue;
+                }
                 let cause = format!("the tests left {} changed", place.describe(name));
                 readers.add(&mut seeds, place, name, &cause.into())?;
             }

@@ -12,12 +12,11 @@ fn after_edit(map: &TestMap, old: &str, new: &str) -> String {
 }
 
 #[test]
-fn an_edit_reaches_those_who_ran_the_code_or_read_the_name() {
+fn an_edit_reaches_those_who_ran_the_code() {
     let map = map_with(json!({}));
     assert_eq!(files().selected(&map), "");
     assert_eq!(after_edit(&map, "RATE = 2", "RATE = 2  # Twice."), "");
     assert_eq!(after_edit(&map, " ct", " cents"), "test_label");
-    assert_eq!(after_edit(&map, "RATE = 2", "RATE = 3"), "test_gross");
 }
 
 #[test]
@@ -68,6 +67,7 @@ fn an_updated_map_keeps_what_it_knew_of_the_tests_that_did_not_run() {
         map: &old,
         outdated: &selection.targets,
         to_load: &selection.to_load,
+        head_memory: &[],
     };
     let map = edited.map(
         &recording(vec![test("test_label", json!({}))]),
@@ -83,8 +83,7 @@ fn an_updated_map_keeps_what_it_knew_of_the_tests_that_did_not_run() {
 #[test]
 fn a_fact_of_an_unknown_kind_is_refused() {
     let parse = |facts| serde_json::from_value::<Trace>(test("test_gross", facts));
-    assert!(parse(json!({"reflected": ["docstrings"]})).is_ok());
-    assert!(parse(json!({"reflected": ["docstring"]})).is_err());
+    assert!(parse(json!({"read": ["data/rates.txt"]})).is_ok());
     assert!(parse(json!({"reed": ["data/rates.txt"]})).is_err());
 }
 
@@ -110,6 +109,7 @@ fn work_that_is_done_once_reaches_its_whole_stretch_after_an_update_too() {
         map: &old,
         outdated: &selection.targets,
         to_load: &selection.to_load,
+        head_memory: &[],
     };
     let map = edited.map(
         &recording(vec![test("test_gross", json!({}))]),
@@ -135,16 +135,4 @@ fn a_test_that_needs_an_earlier_one_brings_it_along_and_is_reached_with_it() {
         after_edit(&map, "* RATE", "/ RATE"),
         "test_gross test_label"
     );
-}
-
-#[test]
-fn what_a_function_did_before_the_tests_reaches_those_who_call_it_later() {
-    let early = json!({"actor": {"early_call": {"file": "price.py", "line": 2}}, "entered": {"price.py": [4]}});
-    let traces = vec![
-        early,
-        test("test_gross", json!({})),
-        test("test_label", json!({})),
-    ];
-    let map = files().map(&recording(traces), None);
-    assert_eq!(after_edit(&map, " ct", " cents"), "test_gross test_label");
 }

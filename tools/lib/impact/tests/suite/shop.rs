@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gw_impact::{
-    Content, Earlier, Inputs, Installed, Needs, Origin, Outline, Package, Recording, Selection,
+    Content, Earlier, HeadMemory, Inputs, Installed, Memory, Needs, Origin, Outline, Package, Recording, Selection,
     Setup, SourceFile, State, Target, TestMap, TestResult, Version,
 };
 use gw_python::{Definitions, Fingerprint};
@@ -58,6 +58,7 @@ pub fn recording(traces: Vec<Value>) -> Recording {
     let mut recording = Recording {
         traces: serde_json::from_value([&loading[..], &traces].concat().into()).unwrap(),
         processes: serde_json::from_value(json!([{"name": "one", "modules": modules}])).unwrap(),
+        memory: vec![memory(json!({}))],
         ..Recording::default()
     };
     for target in recording.traces.iter().filter_map(|it| it.actor.as_test()) {
@@ -71,6 +72,27 @@ pub fn recording(traces: Vec<Value>) -> Recording {
     recording
 }
 
+/// A snapshot of the project. `more` has further slots, or other values, by `kind home class`.
+pub fn memory(more: Value) -> Memory {
+    let slot = || json!({"value": 1});
+    let mut slots = json!({
+        "module price.py ": {"RATE": slot(), "gross": slot(), "label": slot()},
+        "module test_price.py ": {"gross": slot(), "label": slot()},
+        "tests test_price.py ": {"test_gross": slot(), "test_label": slot()},
+        "library json ": {"indent": slot()},
+    });
+    for (place, of_place) in more.as_object().unwrap() {
+        for (name, slot) in of_place.as_object().unwrap() {
+            slots[place][name] = slot.clone();
+        }
+    }
+    let describe = |(place, slots): (&String, &Value)| {
+        json!({"place": Vec::from_iter(place.split(' ')), "module": "", "slots": slots})
+    };
+    let namespaces = Vec::from_iter(slots.as_object().unwrap().iter().map(describe));
+    serde_json::from_value(json!({"namespaces": namespaces, "shared_fixtures": {}})).unwrap()
+}
+
 /// A map in which `test_gross` has these facts too.
 pub fn map_with(facts: Value) -> TestMap {
     let traces = vec![test("test_gross", facts), test("test_label", json!({}))];
@@ -79,7 +101,7 @@ pub fn map_with(facts: Value) -> TestMap {
 
 /// The names of the selected tests, or `everything`.
 pub fn names_in(selection: &Selection) -> String {
-    if selection.whole_because.is_some() {
+    if selection.whole_because().is_some() {
         return "everything".into();
     }
     let target = |name: &str| Target::parse(&format!("test_price.py::{name}"));
@@ -146,7 +168,6 @@ impl Files {
                 content,
                 origin,
                 definitions: modules.get(path),
-                text: None,
             };
             files.insert(path.to_owned(), file);
         }
@@ -164,6 +185,10 @@ impl Files {
 
     /// What a map selects now that the files are these.
     pub fn selection(&self, map: &TestMap) -> Selection {
+        self.selection_with(map, HeadMemory::Seen(&[memory(json!({}))]))
+    }
+
+    pub fn selection_with(&self, map: &TestMap, memory: HeadMemory<'_>) -> Selection {
         let modules = self.modules();
         let mut changes = map.compare(&self.contents(), |_| Content::Absent);
         for change in &mut changes {
@@ -171,7 +196,11 @@ impl Files {
                 change.after = Version::Module(Outline::of(module));
             }
         }
-        map.select(&changes, Needs::default()).unwrap()
+        let needs = Needs {
+            memory,
+            ..Needs::default()
+        };
+        map.select(&changes, needs).unwrap()
     }
 
     pub fn selected(&self, map: &TestMap) -> String {

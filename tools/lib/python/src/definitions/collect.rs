@@ -103,7 +103,7 @@ impl Collector<'_> {
         if around.class.is_some() {
             // In a class's body, a bare name can be another member.
             let first_parts = uses.references.iter().filter_map(|name| name.path.first());
-            uses.attributes.extend(first_parts.cloned());
+            uses.pairs.extend(first_parts.map(|name| (String::new(), name.clone())));
         }
         Definition {
             name: around.prefix.clone(),

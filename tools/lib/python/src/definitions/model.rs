@@ -123,10 +123,8 @@ impl Reference {
 #[derive(Debug, Default, Clone)]
 pub struct Uses {
     pub references: BTreeSet<Reference>,
-    /// Each name after a dot.
-    pub attributes: BTreeSet<String>,
-    /// Each name after a dot, with the name before that dot. The last name of a chain comes with an
-    /// empty one, since the code hands its value on.
+    /// Each name after a dot, with the name before that dot, which is empty in `f().size`. The last name
+    /// of a chain also comes before an empty one, since the code hands its value on.
     pub pairs: BTreeSet<(String, String)>,
     /// Each word in a string, since a query or a format can name things that way.
     pub words: BTreeSet<String>,

@@ -132,15 +132,12 @@ impl<'a> Finder<'a> {
 
     fn visit_attributes(&mut self, expression: &'a Expr) {
         let (start, attributes) = split_attributes(expression);
-        let first = start.as_name_expr().map(|name| name.id.as_str());
-        let chain: Vec<&str> = first.into_iter().chain(attributes.iter().copied()).chain([""]).collect();
+        let first = start.as_name_expr().map_or("", |name| name.id.as_str());
+        let chain: Vec<&str> = [first].into_iter().chain(attributes).chain([""]).collect();
         for pair in chain.windows(2) {
             self.uses.pairs.insert((pair[0].into(), pair[1].into()));
             self.uses.reflection.extend(reflection_by_pair(pair[0], pair[1]));
         }
-        self.uses
-            .attributes
-            .extend(attributes.iter().map(ToString::to_string));
         match dotted_name(expression) {
             Some(parts) => self.note_reference(&parts),
             None => self.visit_expr(start),
@@ -251,8 +248,8 @@ impl<'a> Visitor<'a> for Finder<'a> {
         if let Pattern::MatchClass(class) = pattern {
             let keywords = class.arguments.keywords.iter();
             self.uses
-                .attributes
-                .extend(keywords.map(|keyword| keyword.attr.to_string()));
+                .pairs
+                .extend(keywords.map(|keyword| (String::new(), keyword.attr.to_string())));
         }
         visitor::walk_pattern(self, pattern);
     }

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Python's own C code asks any object for these, and does without them if they are missing.
 _SOUGHT_IN_C = "buffer close encoding fileno flush items keys peek read read1 readinto readline send throw write"
+# A snapshot adds these slots to a class.
+_MADE_UP = ("__bases__", "__registered__")
 
 
 class LibraryNames:
@@ -38,10 +40,10 @@ class LibraryNames:
         ancestors = raw.ancestors_of(namespace.cls) if namespace.cls else ()
         if any(map(is_of_installed_library, ancestors)):
             # Such a library may be compiled, or load more of itself later, so the names that it spells are not known.
-            return dict.fromkeys([*namespace.members, "__bases__"], "sought")
+            return dict.fromkeys([*namespace.members, *_MADE_UP], "sought")
         inherited = [raw.members_of(each) for each in ancestors[1:]]
         answers_any = any("__getattr__" in members for members in [namespace.members, *inherited])
-        reading = {"__bases__": "sought"}
+        reading = dict.fromkeys(_MADE_UP, "sought")
         for name in list(namespace.members):
             if type(name) is not str:
                 continue

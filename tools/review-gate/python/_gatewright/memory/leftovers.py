@@ -109,9 +109,10 @@ class Comparison:
         earlier = self._before.get(held[1])
         if earlier is not None and earlier[2][-1] == entries[2][-1] and levels < _LEVELS_OF_A_NEW_VALUE:
             return digest_of(repr(earlier[:3]))
-        if not levels:
-            return ""
-        items, keys, tokens, ids, _ = entries
+        items, keys, tokens, ids, is_of_library = entries
+        if not levels or is_of_library:
+            # The last token is that of the object's class.
+            return tokens[-1] if is_of_library else ""
         return repr((items, keys, [self._outline(each, levels - 1) for each in zip(tokens, ids)]))
 
     def _of_entries(self, before: Entries, after: Entries, depth: int) -> list[Mark]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import _abc
 import gc
 import os
 import sys
+from abc import ABCMeta
 from contextlib import contextmanager
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 
@@ -61,6 +63,7 @@ class Snapshot:
         members = dict(namespace.members)
         if namespace.cls is not None:
             members["__bases__"] = (type(namespace.cls), *raw.bases_of(namespace.cls))
+            members.update(self._registered_with(namespace))
         is_library = namespace.file is None
         fingerprinter = self.of_libraries if is_library else self.of_project
         prefix = f"{namespace.module} {namespace.class_name}." if namespace.cls else f"{namespace.module} "
@@ -74,6 +77,15 @@ class Snapshot:
                 continue
             # One file can be loaded under two names.
             slots[name] = fingerprinter.of((slots[name].thing, value) if name in slots else value)
+
+    def _registered_with(self, namespace: Namespace) -> dict[str, set[str]]:
+        """An abstract class keeps its virtual subclasses in C. Those of one library with another's come with an import."""
+        if "_abc_impl" not in namespace.members or type(namespace.cls) is not ABCMeta:
+            return {}
+        classes = [reference() for reference in _abc._get_dump(namespace.cls)[0]]
+        own = self._namespaces.file_by_module
+        names = {raw.full_name_of(it) for it in classes if it is not None and (namespace.file or raw.module_name_of(it) in own)}
+        return {"__registered__": names} if names else {}
 
     def _is_as_defined(self, name: str, value: Any) -> bool:
         """Most names of a library stand for its own plain code. Such a name becomes a slot if it is replaced."""

@@ -32,8 +32,11 @@ class NativeReads:
         self._has_siblings = "PYTEST_XDIST_WORKER" in os.environ
         self._have_tests_begun = False
         self._opened_before_tests: set[str] = set()
+        # Before the tests, one actor loads much of the project. Only what is opened while its child runs is the child's.
+        processes.before_program = self.settle
+        processes.after_program = lambda: self.settle(is_waiting_for_child=True)
 
-    def settle(self) -> None:
+    def settle(self, is_waiting_for_child: bool = False) -> None:
         """This must be called just before another actor takes over."""
         ledger = self._ledger
         if self._has_siblings and self._have_tests_begun and ledger.current is ledger.session:
@@ -50,6 +53,9 @@ class NativeReads:
         if not opened.files and not opened.folders:
             return
 
+        if has_started_one and is_waiting_for_child:
+            self._credit_finished_child(opened)
+            return
         if has_started_one or self._processes.has_children():
             # A child may have opened the very file that Python did, so nothing is taken away.
             self._credit_children(opened, is_for_others=not has_started_one or not ledger.is_testing)
@@ -73,15 +79,17 @@ class NativeReads:
             opened.files -= real
             opened.folders -= real
 
-    def _credit_children(self, opened: Opened, is_for_others: bool) -> None:
-        facts: list[tuple[Kind, str]] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
-        for path in opened.files:
-            # Git goes by its index and its history, and need not open a file to know of it.
-            if _is_gits(path):
-                facts.append(_ASKS_GIT)
-            elif not _is_coverage_data(path):
-                facts.append(("read_by_child", _source_of(path)))
+    def _credit_finished_child(self, opened: Opened) -> None:
+        """The code that has started it is still on the stack, and may be a line of a loading module."""
+        facts = _facts_of_child(opened)
+        # Git's answer is never taken for granted, so the files that it went by say nothing more.
+        if self._processes.last_program == "git" and _ASKS_GIT in facts:
+            facts = [_ASKS_GIT]
         for fact in facts:
+            self._ledger.note(*fact)
+
+    def _credit_children(self, opened: Opened, is_for_others: bool) -> None:
+        for fact in _facts_of_child(opened):
             self._ledger.note_for_actor(*fact)
             if is_for_others:
                 self._ledger.of_any_child.add(fact)
@@ -96,6 +104,17 @@ class NativeReads:
             for folder in opened.folders:
                 if not _is_gits(folder):
                     self._ledger.note_for_actor("listed_by_library", folder)
+
+
+def _facts_of_child(opened: Opened) -> list[tuple[Kind, str]]:
+    facts: list[tuple[Kind, str]] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
+    for path in opened.files:
+        # Git goes by its index and its history, and need not open a file to know of it.
+        if _is_gits(path):
+            facts.append(_ASKS_GIT)
+        elif not _is_coverage_data(path):
+            facts.append(("read_by_child", _source_of(path)))
+    return facts
 
 
 def _is_gits(path: str) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
+import threading
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -15,6 +17,7 @@ from _gatewright.recorder.spy import Patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from _gatewright.recorder.audit import AuditEvents
@@ -42,6 +45,10 @@ class ProcessWatcher:
         self._patches = Patches()
         # How many programs have been started on behalf of the project or its tests.
         self.count = 0
+        self.last_program = ""
+        # These are told just before a program starts and just after it ends, outside the tests.
+        self.before_program: Callable[[], None] = lambda: None
+        self.after_program: Callable[[], None] = lambda: None
         self._why_programs_are_unseen = _why_programs_are_unseen()
         self._wait = getattr(os, "waitid", None)
         for event, place in _PROGRAM_EVENTS.items():
@@ -51,6 +58,8 @@ class ProcessWatcher:
         audit.listen("cpython.PyInterpreterState_New", self._used_interpreter)
 
     def start(self) -> None:
+        if hasattr(subprocess.Popen, "_handle_exitstatus"):
+            self._patches.spy_on(subprocess.Popen, "_handle_exitstatus", lambda *_: self._tell(self.after_program))
         # A spawned worker raises no event, and a pool that an earlier test started is only sent work.
         self._patches.spy_on(process.BaseProcess, "start", self._shared_memory)
         for name in ("send", "send_bytes"):
@@ -84,11 +93,16 @@ class ProcessWatcher:
     def _started_program(self, place: int, *arguments: Any) -> None:
         if not self._is_for_the_tests():
             return
+        self._tell(self.before_program)
         self.count += 1
-        program = _name_of(arguments[place])
+        self.last_program = program = _name_of(arguments[place])
         self._ledger.note("started_process", program)
         if self._why_programs_are_unseen:
             self._ledger.note("unobserved", f"started `{program}` {self._why_programs_are_unseen}")
+
+    def _tell(self, listener: Callable[[], None]) -> None:
+        if not self._ledger.is_testing and threading.current_thread() is threading.main_thread():
+            listener()
 
     def _shared_memory(self, *_arguments: object) -> None:
         """Such a process can run the project's code without opening a file."""

@@ -1,0 +1,125 @@
+//! Which tests a difference in memory reaches, at the start of a run and at its end.
+
+use gw_impact::{HeadMemory, Leftover, Reason, Target, Targets, TestMap};
+use serde_json::{Value, json};
+
+use crate::shop::{PRICES, files, map_with, memory, names_in, recording, test};
+
+/// What an edit at import selects, if the head's memory has these slots.
+fn with_slots(map: &TestMap, slots: Value) -> String {
+    with_line_and_slots(map, "OTHER = 1", slots)
+}
+
+fn with_line_and_slots(map: &TestMap, line: &str, slots: Value) -> String {
+    let edited = files().with("price.py", &format!("{PRICES}{line}\n"));
+    names_in(&edited.selection_with(map, HeadMemory::Seen(&[memory(slots)])))
+}
+
+fn map_with_slots(slots: Value, facts: Value) -> TestMap {
+    let mut recording = recording(vec![test("test_gross", facts), test("test_label", json!({}))]);
+    recording.memory = vec![memory(slots)];
+    files().map(&recording, None)
+}
+
+#[test]
+fn a_slot_that_differs_reaches_the_code_that_names_it() {
+    let map = map_with(json!({}));
+    assert_eq!(with_slots(&map, json!({})), "");
+    let other_rate = json!({"module price.py ": {"RATE": {"value": 2}}});
+    assert_eq!(with_slots(&map, other_rate), "test_gross");
+}
+
+#[test]
+fn without_a_snapshot_a_change_at_import_runs_everything_and_a_body_needs_none() {
+    let map = map_with(json!({}));
+    let after = |old, new| {
+        let edited = files().with("price.py", &PRICES.replace(old, new));
+        edited.selection_with(&map, HeadMemory::NotAsked)
+    };
+    assert!(after("RATE = 2", "RATE = 3").lacks_snapshot());
+    assert_eq!(names_in(&after("RATE = 2", "RATE = 3")), "everything");
+    assert_eq!(names_in(&after(" ct", " cents")), "test_label");
+}
+
+#[test]
+fn a_new_name_reaches_only_those_who_looked_for_it() {
+    let new_name = json!({"module price.py ": {"OTHER": {"value": 1}}});
+    for (facts, want) in [
+        (json!({}), ""),
+        (json!({"looked_up_in_module": ["price:ELSE"]}), ""),
+        (json!({"looked_up_in_module": ["price:OTHER"]}), "test_gross"),
+        (json!({"listed_modules": ["price"]}), "test_gross"),
+    ] {
+        assert_eq!(with_slots(&map_with(facts.clone()), new_name.clone()), want, "{facts}");
+    }
+}
+
+#[test]
+fn a_member_that_python_seeks_by_itself_reaches_the_users_of_its_class() {
+    // The class is the first of the sorted namespaces.
+    let slots = |member: Value| {
+        json!({"class price.py Rate": member, "module price.py ": {"RATE": {"value": 1, "holds": [0]}}})
+    };
+    let map = map_with_slots(slots(json!({"a": {"value": 1}})), json!({}));
+    for (reading, want) in [("only_by_name", ""), ("spelled", ""), ("sought", "test_gross")] {
+        let members = json!({"a": {"value": 1}, "b": {"value": 1, "reading": reading}});
+        assert_eq!(with_slots(&map, slots(members)), want, "{reading}");
+    }
+}
+
+#[test]
+fn a_librarys_slot_reaches_everything_unless_it_is_unsteady() {
+    let map = map_with(json!({}));
+    let indent = |slot: Value| with_slots(&map, json!({"library json ": {"indent": slot}}));
+    assert_eq!(indent(json!({"value": 2})), "everything");
+    assert_eq!(indent(json!({"value": 2, "is_unsteady": true})), "");
+    let with_project = json!({"value": 2, "is_unsteady": true, "holds_project": true});
+    assert_eq!(indent(with_project), "everything");
+}
+
+#[test]
+fn an_opaque_slot_differs_whenever_its_statement_does() {
+    let opaque = json!({"module price.py ": {"RATE": {"value": 1, "is_opaque": true}}});
+    let map = map_with_slots(opaque.clone(), json!({}));
+    assert_eq!(with_slots(&map, opaque.clone()), "");
+    assert_eq!(with_line_and_slots(&map, "RATE = 2.0", opaque), "test_gross");
+}
+
+#[test]
+fn a_call_whose_effect_no_slot_need_show_reaches_everything() {
+    let slots = json!({"module price.py ": {"locale": {"value": 1, "is_module": true}}});
+    let map = map_with_slots(slots.clone(), json!({}));
+    for (line, want) in [("locale.set_up()", "everything"), ("gross(1)", "everything"), ("RATE.touch()", "")] {
+        assert_eq!(with_line_and_slots(&map, line, slots.clone()), want, "{line}");
+    }
+}
+
+fn rate_left_with(marks: Value) -> Leftover {
+    let leftover = json!({"place": ["module", "price.py", ""], "name": "RATE", "marks": marks});
+    serde_json::from_value(leftover).unwrap()
+}
+
+#[test]
+fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
+    let mut recording = recording(vec![test("test_gross", json!({})), test("test_label", json!({}))]);
+    recording.leftovers = vec![
+        rate_left_with(json!([[1, "changed", 7], [2, "changed", 7], [3, "table", 0], [4, "counted", 5]])),
+        rate_left_with(json!([[2, "changed", 8]])),
+    ];
+    let map = files().map(&recording, None);
+    for (mark, ran, want) in [
+        (json!([1, "changed", 7]), "test_label", ""),
+        (json!([1, "changed", 9]), "test_label", "test_gross"),
+        (json!([2, "changed", 9]), "test_label", ""),
+        (json!([9, "entry", 9]), "test_label", ""),
+        (json!([9, "table", 0]), "test_label", "test_gross"),
+        (json!([4, "counted", 1]), "test_gross", ""),
+        (json!([4, "counted", 6]), "test_gross", "test_gross"),
+        (json!([4, "counted", 1]), "test_label", "test_gross"),
+    ] {
+        let ran = Targets::all_for([Target::parse(&format!("test_price.py::{ran}"))], &Reason::InQuestion);
+        let left = [rate_left_with(json!([mark]))];
+        let selections = gw_impact::widen(&[&map], &ran, &[], &left).unwrap();
+        assert_eq!(selections.iter().map(names_in).collect::<String>(), want, "{mark}");
+    }
+}

@@ -1,0 +1,103 @@
+//! A selection starts from the memory that the whole suite starts from, and ends as the recording did.
+
+use gw_testkit::Sandbox;
+
+use crate::shop::*;
+
+const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+const RATE_TEST: &str = "tests/test_price.py::test_rate";
+
+fn recorded(files: &[(&str, &str)]) -> Sandbox {
+    let project = shop(&[files, &[OTHER]].concat());
+    record(&project, &[]);
+    project
+}
+
+#[test]
+fn a_new_test_file_acts_on_the_others_as_it_loads() {
+    let later = "from shop import price\ndef test_rate(): assert price.RATE == 1\n";
+    let project = recorded(&[(TEST, later)]);
+    let meddler = "import shop.price\nshop.price.RATE = 2\ndef test_new(): pass\n";
+    assert_after(&project, "tests/test_z.py", meddler, "new_failures new=test_rate");
+    assert!(!holds(&targets(&project, &[]), "tests/test_other.py::test_other"));
+}
+
+#[test]
+fn the_state_of_the_process_or_of_a_library_reaches_everything() {
+    for (line, cause) in [
+        ("import os; os.environ['REGION'] = 'north'", "the variable REGION"),
+        ("import string; string.digits = '01'", "`string.digits`"),
+        ("import random; random.seed(1)", "cannot be seen"),
+    ] {
+        let project = recorded(&[]);
+        project.write(SOURCE, format!("{line}\nRATE = 1\n"));
+        let arguments = ["scope", "--base=HEAD", "--explain", RATE_TEST];
+        project.run("review-gate", &arguments).says(cause);
+        assert_eq!(targets(&project, &[]), ["."]);
+    }
+}
+
+#[test]
+fn what_a_selected_test_leaves_behind_brings_its_readers_in() {
+    let source = "RATES = [1]\ndef with_tax(): return RATES + [2]\n";
+    let tests = "from shop.price import *\ndef test_tax(): assert with_tax() == [1, 2]\n\
+                 def test_rate(): assert RATES == [1]\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    let leaking = source.replace("RATES + [2]", "RATES.append(2) or RATES");
+    assert_after(&project, SOURCE, &leaking, "new_failures new=test_rate")
+        .says("the tests left `RATES`");
+    assert!(!holds(&targets(&project, &[]), RATE_TEST));
+    project.run("review-gate", &["record", "--block"]).exits(1);
+}
+
+#[test]
+fn run_collects_once_for_a_change_at_import() {
+    let conftest = "import os\ndef pytest_collection_finish():\n    \
+                    with open(os.environ['COUNT'], 'a') as file: file.write('.')\n";
+    let mut project = shop(&[("conftest.py", conftest), OTHER]);
+    let count = project.outside("count");
+    project.set("COUNT", count.to_str().unwrap());
+    record(&project, &[]);
+    std::fs::remove_file(&count).unwrap();
+    let run = assert_after(&project, SOURCE, "RATE = True\n", "no_new_failures");
+    assert_eq!(run.json()["tests_left_out"], 1);
+    assert_eq!(std::fs::read_to_string(&count).unwrap(), ".");
+}
+
+#[test]
+fn a_snapshot_is_the_same_in_another_folder_and_holds_no_value() {
+    let source = "import os\nRATE = 1\nHERE = {__file__, os.getcwd()}\nWORD = 'hunter' + str(2)\n";
+    let tests = "from shop import price\ndef test_rate(): assert price.HERE\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests), OTHER]);
+    record(&project, &["--map=../map"]);
+    let map = std::fs::read(project.outside("map")).unwrap();
+    assert!(!map.windows(7).any(|bytes| bytes == b"hunter2"));
+
+    project.write("shop/__init__.py", "UNUSED = 1\n");
+    project.commit();
+    project.write("untracked.txt", "This sends --head to a fresh checkout.");
+    let arguments = ["scope", "--base=HEAD~", "--head=HEAD", "--map=../map", "--json"];
+    let reasons = project.run("review-gate", &arguments).json()["reasons"].to_string();
+    assert!(reasons.contains("still loads") && !reasons.contains("HERE"), "{reasons}");
+}
+
+#[test]
+fn a_module_that_loads_during_a_test_reaches_its_readers_alone() {
+    let tests = "def test_rate():\n    from shop.late import rate\n    assert rate() == 1\n\
+                 def test_name():\n    from shop.late import NAME\n    assert NAME\n";
+    let late = "ONE = 1\nNAME = 'a'\ndef rate(): return ONE\n";
+    let project = recorded(&[("shop/late.py", late), (TEST, tests)]);
+    project.write("shop/late.py", late.replace("ONE = 1", "ONE = 2"));
+    let targets = targets(&project, &[]);
+    assert!(holds(&targets, RATE_TEST));
+    assert!(!holds(&targets, "tests/test_other.py::test_other"));
+}
+
+#[test]
+fn a_suite_that_cannot_be_collected_runs_whole_with_the_reason() {
+    let project = recorded(&[("conftest.py", "import shop.price\n")]);
+    project.write(SOURCE, "RATE = 1 / 0\n");
+    let scope = project.run("review-gate", &["scope", "--base=HEAD"]);
+    scope.says("does not get as far as a snapshot");
+    assert_eq!(targets(&project, &[]), ["."]);
+}

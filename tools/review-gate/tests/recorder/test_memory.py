@@ -1,0 +1,110 @@
+"""What a snapshot tells apart, and what it takes for the same."""
+
+import importlib
+import sys
+
+import pytest
+from _gatewright.memory import leftovers, values
+from _gatewright.memory.snapshot import Snapshot
+
+# A snapshot needs no tracer, so one kind of project will do.
+pytestmark = pytest.mark.parametrize("project", ["profiling"], indirect=True)
+
+MODULE = ("module", "shop.py", "")
+IMPORTS = "import abc, collections, contextvars, datetime, decimal, functools, os, re, threading, weakref\n"
+
+
+def load(project, text):
+    project.write("shop.py", IMPORTS + text)
+    sys.modules.pop("shop", None)
+    importlib.invalidate_caches()
+    return project.load("shop")
+
+
+def digests(project, text):
+    load(project, text)
+    slots = Snapshot([]).slots
+    return {(place[2], name): it.digest for place in slots if place[1] == "shop.py" for name, it in slots[place].items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X = N",
+        "X = {'a': [(N,)]}",
+        "X = dict.fromkeys([N, 3 - N])",
+        "X = {frozenset([N])}",
+        "X = []; X += [X, N]",
+        "X = collections.defaultdict([int, str][N - 1])",
+        "X = collections.deque([N])",
+        "X = datetime.datetime(2000, 1, N)",
+        "X = decimal.Decimal(N)",
+        "X = re.compile('a' * N)",
+        "X = functools.partial(print, N)",
+        "X = lambda: N",
+        "X = (lambda n: lambda: n)(N)",
+        "def X(a=N): pass",
+        "X = functools.lru_cache(lambda: os.sep * len(Y)); Y = 'y' * N; X(); del Y",
+        "X = functools.cache(lambda: os.sep * len(Y)); Y = 'y' * N; X(); del Y",
+        "X = threading.local(); X.a = N",
+        "X = contextvars.ContextVar('x'); X.set(N)",
+        "class C: __slots__ = ('a',)\nX = C(); X.a = N",
+        "class C(Exception): pass\nX = C(N)",
+        "class X: a = N",
+        "class X(abc.ABC): pass\nX.register([int, str][N - 1])",
+        "X = type('Made', (), {'a': N})()",
+    ],
+)
+def test_a_value_is_the_same_each_time_and_differs_with_any_part(project, text):
+    first, again, other = (digests(project, text.replace("N", number)) for number in "112")
+    assert first == again
+    assert first != other
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def X(): return N",
+        "def X(a: [N]): 'Text N.'",
+        "class X:\n    @staticmethod\n    def get(): 'Text N.'",
+        "\n" * 3 + "X = repr(object())  # N",
+    ],
+)
+def test_a_body_a_description_or_an_address_is_no_part_of_a_value(project, text):
+    assert digests(project, text.replace("N", "1")) == digests(project, "\n" + text.replace("N", "2"))
+
+
+def test_no_code_of_the_project_runs(project):
+    shop = load(
+        project,
+        """
+CALLS = []
+def called(*arguments):
+    CALLS.append(1)
+    return 0
+NAMES = "getattribute getattr repr str eq len iter bool reduce_ex dict class".split()
+HOOKS = {f"__{name}__": property(called) if name in ("dict", "class") else called for name in NAMES}
+Meta = type("Meta", (type,), {**HOOKS, "__hash__": called})
+OBJECTS = [Meta("Odd", (base,), {**HOOKS, "__hash__": called})() for base in (object, dict, list, str, set)]
+TABLE = collections.OrderedDict.fromkeys(OBJECTS[:1])
+""",
+    )
+    shop.CALLS.clear()
+    Snapshot([]).report({})
+    assert not shop.CALLS
+
+
+def test_a_chain_past_the_limit_is_opaque(project):
+    load(project, f"X = 0\nfor _ in range({values.MAX_DEPTH + 10}): X = [X]")
+    assert Snapshot([]).slots[MODULE]["X"].holds & values.OPAQUE
+
+
+def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
+    def marks_after(keys):
+        shop = load(project, "CACHE = {}")
+        start = leftovers.State.of(Snapshot([]))
+        shop.CACHE.update({key: [key] for key in keys})
+        found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+        return {mark for each in found if each["place"] == MODULE for mark in each["marks"]}
+
+    assert set() == marks_after("") < marks_after("b") < marks_after("abc")

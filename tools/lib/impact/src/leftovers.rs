@@ -1,6 +1,6 @@
 //! What tests leave behind in memory, and whether a recording has seen them leave it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ enum MarkKind {
     Entry,
     /// This is the table to which that has happened.
     Table,
+    /// The slot itself is new.
+    Name,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +48,11 @@ enum Seen {
 
 /// What the recorded runs have left behind, by slot and way.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct UsualLeftovers(BTreeMap<(Place, String), BTreeMap<u64, Seen>>);
+pub(crate) struct UsualLeftovers {
+    by_slot: BTreeMap<(Place, String), BTreeMap<u64, Seen>>,
+    /// The namespaces that have gained names, as a module does in which code is generated.
+    growing: BTreeSet<Place>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum News {
@@ -59,8 +65,11 @@ pub(crate) enum News {
 impl UsualLeftovers {
     pub fn add(&mut self, leftover: &Leftover) {
         let slot = (leftover.place.clone(), leftover.name.clone());
-        let seen = self.0.entry(slot).or_default();
+        let seen = self.by_slot.entry(slot).or_default();
         for mark in &leftover.marks {
+            if mark.kind == MarkKind::Name {
+                self.growing.insert(leftover.place.clone());
+            }
             let now = match mark.kind {
                 MarkKind::Counted => Seen::CountUpTo(mark.number),
                 _ => Seen::Value(mark.number),
@@ -75,12 +84,13 @@ impl UsualLeftovers {
     }
 
     pub fn news_in(&self, leftover: &Leftover) -> News {
-        let seen = self.0.get(&(leftover.place.clone(), leftover.name.clone()));
+        let seen = self.by_slot.get(&(leftover.place.clone(), leftover.name.clone()));
         let is_library = leftover.place.kind == PlaceKind::Library;
         let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
             (None, MarkKind::Entry) | (Some(Seen::Anything), _) => News::Usual,
             // A library that was seen to fill its tables fills others for other tests.
             (None, MarkKind::Table) if is_library && seen.is_some() => News::Usual,
+            (None, MarkKind::Name) if self.growing.contains(&leftover.place) => News::Usual,
             (None, _) => News::Unusual,
             // What a library keeps there is its own bookkeeping, such as the last thing that it did.
             _ if is_library => News::Usual,

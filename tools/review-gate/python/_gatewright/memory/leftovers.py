@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     # An object's `items`, `keys`, `tokens`, `children` and `is_of_library`.
     Entries = tuple[str, list[str], list[str], list[int], bool]
     # The keys that lead there, the kind of difference, and a number for what is there.
-    Mark = tuple[str, Literal["changed", "counted", "entry", "table"], int]
+    Mark = tuple[str, Literal["changed", "counted", "entry", "table", "name"], int]
 
 # A value with more marks than this loses those of its entries.
 _MAX_MARKS = 200
@@ -71,6 +71,8 @@ def between(start: State, end: State) -> list[dict[str, Any]]:
         comparison = {"library": in_libraries, "process": in_process}.get(place[0], in_project)
         for name in {**before, **slots}:
             marks = comparison.marks(before.get(name, _ABSENT), slots.get(name, _ABSENT), 0)
+            if marks and name not in before and place[0] != "process":
+                marks = [(way, "name", number) for way, _, number in marks]
             if marks:
                 numbers = [(_number(way), kind, number) for way, kind, number in marks]
                 found.append({"place": place, "name": name, "marks": numbers})

@@ -54,7 +54,8 @@ class Ledger:
         # A tracer sets this to learn when those counts begin anew.
         self.on_new_count: Callable[[], None] = lambda: None
         self._tally: Tally = defaultdict(int)
-        self._noted_once: set[Fact] = set()
+        # What a mechanism has dealt with since the current actor took over, and need not look at again.
+        self.seen_by_actor: set[object] = set()
 
     def note(self, kind: Kind, value: str) -> None:
         self._credit((kind, value))
@@ -62,8 +63,8 @@ class Ledger:
     def note_once(self, kind: Kind, value: str) -> None:
         """This is for a fact of a test that comes about too often to be counted."""
         fact = (kind, value)
-        if fact not in self._noted_once:
-            self._noted_once.add(fact)
+        if fact not in self.seen_by_actor:
+            self.seen_by_actor.add(fact)
             self.current.noted.add(fact)
             if self.current.is_tallied:
                 self._tally[fact] = 1
@@ -130,7 +131,7 @@ class Ledger:
         """Makes `actor` the current one, and returns the one before it."""
         before, self.current = self.current, actor
         self._count_further_calls(before)
-        self._noted_once.clear()
+        self.seen_by_actor.clear()
         return before
 
     def _count_further_calls(self, actor: Trace) -> None:

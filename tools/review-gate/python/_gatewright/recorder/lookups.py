@@ -69,11 +69,11 @@ class LookupWatcher:
             self.unwatched_modules.add(name)
 
     def _class_for_watched_modules(self) -> type[ModuleType]:
-        ledger, looked_up, original = self._ledger, self._looked_up, ModuleType.__getattribute__
+        seen, looked_up, original = self._ledger.seen_by_actor, self._looked_up, ModuleType.__getattribute__
 
         def get_attribute(module: ModuleType, name: str) -> object:
             __tracebackhide__ = True
-            if ledger.is_testing:
+            if (id(module), name) not in seen:
                 looked_up(module, name)
             return ModuleType if name == "__class__" else original(module, name)
 
@@ -92,18 +92,20 @@ class LookupWatcher:
 
     def _watch_getattr(self) -> None:
         # These run very often, so they take what they need from the closure.
-        foreign, ledger, looked_up = self._foreign, self._ledger, self._looked_up
+        foreign, seen, looked_up = self._foreign, self._ledger.seen_by_actor, self._looked_up
         original_getattr, original_hasattr = getattr, hasattr
 
         def watch_getattr(owner: object, name: str, /, *default: object) -> object:
             __tracebackhide__ = True
-            if ledger.is_testing and id(type(owner)) not in foreign:
+            kind = id(type(owner))
+            if kind not in foreign and (kind, name) not in seen:
                 looked_up(owner, name)
             return original_getattr(owner, name, *default)
 
         def watch_hasattr(owner: object, name: str, /) -> bool:
             __tracebackhide__ = True
-            if ledger.is_testing and id(type(owner)) not in foreign:
+            kind = id(type(owner))
+            if kind not in foreign and (kind, name) not in seen:
                 looked_up(owner, name)
             return original_hasattr(owner, name)
 
@@ -111,9 +113,14 @@ class LookupWatcher:
         self._patches.replace(builtins, "hasattr", disguised(watch_hasattr, original_hasattr))
 
     def _looked_up(self, owner: Any, name: str) -> None:
-        if type(name) is not str or name in passed_over.NAMES or not self._ledger.is_testing:
+        if not self._ledger.is_testing or type(name) is not str:
             return
         kind = type(owner)
+        # Each module and class is a namespace of its own, while all the objects of one class count as one.
+        key = (id(owner if issubclass(kind, (type, ModuleType)) else kind), name)
+        if key in self._ledger.seen_by_actor or name in passed_over.NAMES:
+            return
+        self._ledger.seen_by_actor.add(key)
         if issubclass(kind, ModuleType):
             module = raw.globals_of(owner).get("__name__")
             if type(module) is str and module in self._module_names:

@@ -13,8 +13,8 @@ pub mod fairness;
 pub mod gate;
 mod pairing;
 pub mod runs;
+mod same_end;
 #[cfg(test)]
 mod tests;
-mod same_end;
 mod unaccounted;
 pub mod verdict;

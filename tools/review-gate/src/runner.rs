@@ -112,7 +112,12 @@ impl Runner {
         }
     }
 
-    fn run_once(&self, job: &Job<'_>, plugin: Plugin, mut handover: Option<Handover>) -> Result<TestRun> {
+    fn run_once(
+        &self,
+        job: &Job<'_>,
+        plugin: Plugin,
+        mut handover: Option<Handover>,
+    ) -> Result<TestRun> {
         let scratch = scratch::folder("gatewright-run-")?;
         let report = scratch.path().join("junit.xml");
         let mut command = self.shell_command(job, &report)?;

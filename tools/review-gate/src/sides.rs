@@ -54,7 +54,10 @@ impl Runs for Sides<'_> {
     }
 
     fn widening(&mut self, tests: &TestsToRun, run: &TestRun) -> Result<Option<Widening>> {
-        Widening::after(run, tests, self.findings, self.plan.split())
+        let of_files = self
+            .consultation()
+            .readers_of_written_files(self.findings)?;
+        Widening::after(run, tests, self.findings, &of_files, self.plan.split())
             .map_err(|why| anyhow!("a test map {why}; record it again"))
     }
 
@@ -104,13 +107,8 @@ impl Runs for Sides<'_> {
         let Ok(base) = &self.base else {
             return Ok(Vec::new());
         };
-        let consultation = Consultation {
-            workspace: self.workspace,
-            own_files: Vec::new(),
-            needs: Needs::estimate(),
-            snapshots: None,
-        };
-        consultation.reached_before(base.commit, self.findings, tests)
+        self.consultation()
+            .reached_before(base.commit, self.findings, tests)
     }
 
     fn swallowed_import(&mut self) -> Option<String> {
@@ -184,6 +182,15 @@ impl Runs for Sides<'_> {
 }
 
 impl Sides<'_> {
+    fn consultation(&self) -> Consultation<'_> {
+        Consultation {
+            workspace: self.workspace,
+            own_files: Vec::new(),
+            needs: Needs::estimate(),
+            snapshots: None,
+        }
+    }
+
     fn dated(&self, path: &str) -> DatedFile {
         DatedFile {
             path: path.to_owned(),

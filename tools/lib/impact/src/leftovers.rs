@@ -84,7 +84,9 @@ impl UsualLeftovers {
     }
 
     pub fn news_in(&self, leftover: &Leftover) -> News {
-        let seen = self.by_slot.get(&(leftover.place.clone(), leftover.name.clone()));
+        let seen = self
+            .by_slot
+            .get(&(leftover.place.clone(), leftover.name.clone()));
         let is_library = leftover.place.kind == PlaceKind::Library;
         let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
             (None, MarkKind::Entry) | (Some(Seen::Anything), _) => News::Usual,
@@ -95,9 +97,16 @@ impl UsualLeftovers {
             // What a library keeps there is its own bookkeeping, such as the last thing that it did.
             _ if is_library => News::Usual,
             (Some(Seen::Value(value)), _) if *value == mark.number => News::Usual,
-            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= *most => News::Counted,
+            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= *most => {
+                News::Counted
+            }
             _ => News::Unusual,
         };
-        leftover.marks.iter().map(news_in).max().unwrap_or(News::Usual)
+        leftover
+            .marks
+            .iter()
+            .map(news_in)
+            .max()
+            .unwrap_or(News::Usual)
     }
 }

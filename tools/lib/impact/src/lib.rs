@@ -32,8 +32,8 @@ mod variables;
 
 pub use build::{Earlier, Inputs, SourceFile, build};
 pub use change::{Change, FileKind, ScoredModule, Version};
-pub use map::{Content, Origin, Test, TestMap};
 pub use leftovers::Leftover;
+pub use map::{Content, Origin, Test, TestMap};
 pub use memory::Memory;
 pub use outline::Outline;
 pub use packages::Package;

@@ -129,17 +129,24 @@ impl TestMap {
         self.outlines.get(id.index())
     }
 
-    pub(crate) fn modules_of<'m, 'p>(&'m self, path: &'p str) -> impl Iterator<Item = &'m Module> + use<'m, 'p> {
+    pub(crate) fn modules_of<'m, 'p>(
+        &'m self,
+        path: &'p str,
+    ) -> impl Iterator<Item = &'m Module> + use<'m, 'p> {
         let first = Module {
             file: path.to_owned(),
             name: String::new(),
             package: None,
         };
-        self.modules.range(first..).take_while(move |it| it.file == path)
+        self.modules
+            .range(first..)
+            .take_while(move |it| it.file == path)
     }
 
     pub(crate) fn memory(&self) -> Result<Vec<Memory>, Unusable> {
-        (0..self.memory.len()).map(|at| self.memory.get(at)).collect()
+        (0..self.memory.len())
+            .map(|at| self.memory.get(at))
+            .collect()
     }
 
     pub(crate) fn usual_leftovers(&self) -> Result<UsualLeftovers, Unusable> {

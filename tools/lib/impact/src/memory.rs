@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+/// This slot has the order of a namespace's names.
+const ORDER: &str = "~order";
+
 /// The snapshot of one session of pytest.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,6 +50,8 @@ pub(crate) enum PlaceKind {
     Library,
     /// Each slot is something like the working folder, under the name that a message gives it.
     Process,
+    /// Each slot is the value of a shared fixture. Only the end of a run has these.
+    Fixtures,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -97,6 +102,10 @@ impl Place {
     pub fn describe(&self, name: &str) -> String {
         let Self { home, class, .. } = self;
         match self.kind {
+            _ if name == ORDER => format!("the order of the names in {home}"),
+            PlaceKind::Fixtures => {
+                format!("the fixture `{}`", name.rsplit("::").next().unwrap_or(name))
+            }
             PlaceKind::Module => format!("`{name}` in {home}"),
             PlaceKind::Class => format!("`{class}.{name}` in {home}"),
             PlaceKind::Tests => format!("what {home}::{name} is collected with"),
@@ -110,12 +119,22 @@ impl Place {
 
 impl Namespace {
     /// The names that only one of the two has, or that have other values.
-    pub fn differing<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+    pub fn differing<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
         let value_in_other = |name| other.slots.get(name).map(|slot: &Slot| slot.value);
         let changed = self.slots.iter();
         let changed = changed.filter(move |(name, slot)| value_in_other(*name) != Some(slot.value));
-        let added = other.slots.keys().filter(|name| !self.slots.contains_key(*name));
-        changed.map(|(name, _)| name).chain(added).map(String::as_str)
+        let added = other
+            .slots
+            .keys()
+            .filter(|name| !self.slots.contains_key(*name));
+        let mut names: Vec<&str> = changed
+            .map(|(name, _)| name)
+            .chain(added)
+            .map(String::as_str)
+            .collect();
+        // The order differs with any new name, which makes the better reason.
+        names.sort_by_key(|name| *name == ORDER);
+        names
     }
 }
 
@@ -126,7 +145,9 @@ impl Memory {
 
     /// `again` is a second snapshot of the same files.
     pub fn note_unsteady_slots(&mut self, again: &Self) {
-        self.mark_unsteady(again, |slot, other| other.is_none_or(|it| it.value != slot.value));
+        self.mark_unsteady(again, |slot, other| {
+            other.is_none_or(|it| it.value != slot.value)
+        });
     }
 
     /// Takes over what another snapshot knows to be unsteady.

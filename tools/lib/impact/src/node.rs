@@ -78,6 +78,10 @@ pub enum Unnamed {
     Subclass,
     /// Which tests there are.
     Test,
+    /// What a hook may have left in memory before the tests.
+    Memory,
+    /// What happens after the tests. It can fail any run, and can break no test.
+    Ending,
     /// Every `Unobserved` node follows from this one, which makes them easy to find.
     Unobserved,
     /// What a child process may have used without the kernel showing it, or on another's behalf.

@@ -19,6 +19,8 @@ pub enum Reason {
     NotRecorded,
     /// The test runs only to show that this changed module still loads.
     LoadCheck(String),
+    /// The test runs only so that the hooks which end a session do.
+    EndOfSession,
     /// No map has narrowed the run, and the test is in this machine's shard.
     InShard,
     /// The gate has a question about a test, such as whether its failure comes back.
@@ -55,6 +57,7 @@ impl fmt::Display for Reason {
             Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
             Self::NotRecorded => f.write_str("no map has recorded it"),
             Self::LoadCheck(module) => write!(f, "something must show that {module} still loads"),
+            Self::EndOfSession => f.write_str("something must run the hooks that end the session"),
             Self::InShard => f.write_str("it is in this shard"),
             Self::InQuestion => f.write_str("its outcome is in question"),
         }

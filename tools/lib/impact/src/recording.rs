@@ -38,6 +38,8 @@ pub struct TestResult {
 pub enum Actor {
     #[default]
     Session,
+    /// The hooks that run when the session ends.
+    AfterTests,
     Collection(String),
     Fixture(String),
     Test(Target),
@@ -123,6 +125,8 @@ pub struct Trace {
     pub used_fixture: Vec<String>,
     /// The names of the programs.
     pub started_process: Vec<String>,
+    /// It is not empty if one of those has read git's own files, whose answer differs with every commit.
+    pub asked_git: Vec<String>,
     /// Each of these completes the sentence "it ...".
     pub unobserved: Vec<String>,
 }
@@ -173,6 +177,11 @@ pub struct Process {
     pub written: Vec<String>,
     /// Whether a test has read the list of all the tests.
     pub reads_list_of_tests: bool,
+    /// The attributes of pytest's `config` and of its options that the project has set before the tests,
+    /// once a hook had started a process.
+    pub set_on_config: Vec<String>,
+    /// Whether the project has registered an object as a plugin, whose state no snapshot has.
+    pub has_plugin_objects: bool,
     /// If this is set, the kernel did not show every file that C code opened, and it says why.
     pub unwatched_because: Option<String>,
 }

@@ -22,7 +22,7 @@ use std::mem::take;
 use crate::change::{Change, ScoredModule};
 use crate::map::{Content, PytestRole, TestMap};
 use crate::memory::Memory;
-use crate::node::{ItemId, Node};
+use crate::node::{ItemId, Node, Unnamed};
 use crate::reason::{Cause, ReachesAll, Reason};
 use crate::shard::Split;
 use crate::surroundings::Installed;
@@ -87,13 +87,18 @@ impl TestMap {
         }
         selection.add_tests_that_never_passed(self);
 
-        // A module that no test file is sure to load needs all the tests that load it later.
+        // A module that no one test is sure to load needs all those that may.
         let unloaded = load_checks::add(self, &mut selection, &seeds.to_load, needs.split);
         for file in unloaded {
-            let cause = format!("{} may no longer load", self.file(file)?.path);
-            seeds.add([Node::Load(file)], &cause.into());
+            if !load_checks::add_importer(self, &mut selection, file, needs.split)? {
+                let cause = format!("{} may no longer load", self.file(file)?.path);
+                seeds.add([Node::Load(file)], &cause.into());
+            }
         }
         selection.follow(self, &mut seeds, Reason::Reached)?;
+        if seeds.needs_one_test {
+            load_checks::add_any(self, &mut selection, needs.split);
+        }
         self.bring_along(&mut selection.targets, &selection.gone);
         self.bring_along(&mut selection.load_checks, &selection.gone);
         for file in seeds.to_load {
@@ -115,7 +120,12 @@ impl Selection {
         }
     }
 
-    fn compare_memory(&mut self, map: &TestMap, seeds: &mut Seeds, memory: HeadMemory<'_>) -> Result<(), Unusable> {
+    fn compare_memory(
+        &mut self,
+        map: &TestMap,
+        seeds: &mut Seeds,
+        memory: HeadMemory<'_>,
+    ) -> Result<(), Unusable> {
         let why_not = match memory {
             HeadMemory::NotAsked => "nothing shows what that leaves in memory",
             HeadMemory::Unavailable(why) => why,
@@ -126,12 +136,18 @@ impl Selection {
             HeadMemory::Estimated => return self.follow_slots(map, seeds, None),
         };
         if self.reaching_all.is_empty() {
-            self.reaching_all.push(ReachesAll::NoSnapshot(why_not.into()));
+            self.reaching_all
+                .push(ReachesAll::NoSnapshot(why_not.into()));
         }
         Ok(())
     }
 
-    fn follow_slots(&mut self, map: &TestMap, seeds: &mut Seeds, head: Option<&[Memory]>) -> Result<(), Unusable> {
+    fn follow_slots(
+        &mut self,
+        map: &TestMap,
+        seeds: &mut Seeds,
+        head: Option<&[Memory]>,
+    ) -> Result<(), Unusable> {
         let recorded = map.memory()?;
         let mut sessions = Vec::new();
         for (before, now) in recorded.iter().zip(head.unwrap_or(&recorded)) {
@@ -154,7 +170,12 @@ impl Selection {
     }
 
     /// Takes over what the seeds hold, and follows their nodes. They get the definitions on the way.
-    fn follow(&mut self, map: &TestMap, seeds: &mut Seeds, reason_of: fn(Cause) -> Reason) -> Result<(), Unusable> {
+    fn follow(
+        &mut self,
+        map: &TestMap,
+        seeds: &mut Seeds,
+        reason_of: fn(Cause) -> Reason,
+    ) -> Result<(), Unusable> {
         self.reaching_all.append(&mut seeds.reaching_all);
         self.gone.extend(&seeds.gone);
         let mut definitions = Vec::new();
@@ -170,6 +191,14 @@ impl Selection {
                 }
                 Node::Definition(item) => {
                     definitions.push((item, cause));
+                    continue;
+                }
+                Node::Any(Unnamed::Memory) => {
+                    seeds.needs_memory = true;
+                    continue;
+                }
+                Node::Any(Unnamed::Ending) => {
+                    seeds.needs_one_test = true;
                     continue;
                 }
                 Node::Session => {
@@ -205,14 +234,21 @@ impl Selection {
     }
 }
 
-fn add_touched(map: &TestMap, seeds: &mut Seeds, definitions: Vec<(ItemId, Cause)>) -> Result<(), Unusable> {
+fn add_touched(
+    map: &TestMap,
+    seeds: &mut Seeds,
+    definitions: Vec<(ItemId, Cause)>,
+) -> Result<(), Unusable> {
     let mut outlines = HashMap::new();
     for (id, cause) in definitions {
         let outline = match outlines.entry(id.file) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(map.outline(id.file)?.unwrap_or_default()),
         };
-        let item = outline.items.get(id.index as usize).ok_or(Unusable::Damaged)?;
+        let item = outline
+            .items
+            .get(id.index as usize)
+            .ok_or(Unusable::Damaged)?;
         let path = &map.file(id.file)?.path;
         seeds.needs_memory = true;
         // One test will do, and it renews what the map knows of the module.

@@ -15,8 +15,8 @@ use std::panic::catch_unwind;
 
 pub use fingerprint::Fingerprint;
 pub use model::{
-    Action, Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection, Root,
-    Uses,
+    Action, Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection,
+    Root, Uses,
 };
 
 use crate::complexity::check_complexity;

@@ -66,6 +66,26 @@ def names_copied_from_repository() -> set[str]:
     return {name for folder in folders for name in _top_level_names(folder)}
 
 
+def is_installed_as_copy() -> bool:
+    """Whether an install has copied the project's code, and does not just point at it."""
+    folders = [folder for folder in _metadata_folders() if _is_from_repository(folder)]
+    return any(_top_level_names(folder) for folder in folders if not _is_editable(folder))
+
+
+def files_copied_by_editable_install() -> list[str]:
+    """Such an install may still copy data. These are the originals, which nobody is seen to read in their place."""
+    originals = []
+    for folder in _metadata_folders():
+        if _is_from_repository(folder) and _is_editable(folder):
+            paths = (line.split(",")[0] for line in _read(folder, "RECORD").splitlines())
+            originals += [os.path.join(_local_source(folder) or "", path) for path in paths if path[:1] != "."]
+    return [path for path in originals if os.path.isfile(path)]
+
+
+def _is_editable(folder: str) -> bool:
+    return '"editable":true' in _read(folder, "direct_url.json").replace(" ", "")
+
+
 def interpreter() -> str:
     return "{}-{}.{}.{}-{}".format(sys.implementation.name, *sys.version_info[:3], sys.platform)
 

@@ -88,7 +88,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Process(events))
     config.pluginmanager.register(Describer(config))
     if request.PURPOSE == "record":
-        config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events))
+        config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events, config))
     elif request.TAKES_SNAPSHOTS:
         config.pluginmanager.register(MemoryPlugin())
     if request.SELECT:

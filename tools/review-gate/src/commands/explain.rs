@@ -49,7 +49,9 @@ pub fn run(node_id: &str, planned: &Planned, common: &Common) -> Result<()> {
     }
     let causes = causes_of_whole_run(planned)?;
     if common.json {
-        return output::json(&serde_json::json!({ "tests": explanations, "whole_because": causes }));
+        return output::json(
+            &serde_json::json!({ "tests": explanations, "whole_because": causes }),
+        );
     }
     let mut text: String = explanations.iter().map(Explanation::text).collect();
     if causes.len() > 1 {

@@ -94,9 +94,18 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let mut tests = plan.tests().clone();
     let mut run = record(&head, &tests, &checkout, junit_copy)?;
     while plan.is_selection()
-        && let Some(widening) = Widening::after(&run, &tests, &findings, plan.split())?
+        && let Some(widening) = Widening::after(
+            &run,
+            &tests,
+            &findings,
+            &consultation.readers_of_written_files(&findings)?,
+            plan.split(),
+        )?
     {
-        output::aside(&format!("more tests are recorded, because {}", widening.why));
+        output::aside(&format!(
+            "more tests are recorded, because {}",
+            widening.why
+        ));
         tests = widening.tests;
         run = record(&head, &tests, &checkout, junit_copy)?;
     }

@@ -157,8 +157,7 @@ fn in_question(
             .iter()
             .filter(|test| test.was_skipped())
             .filter_map(Test::target);
-        let doubtful = skipped
-            .chain(missing.iter().copied().cloned());
+        let doubtful = skipped.chain(missing.iter().copied().cloned());
         let doubtful = Targets::all_for(doubtful, &Reason::InQuestion);
         tests.only(doubtful).including(files)
     } else if files.is_empty() {

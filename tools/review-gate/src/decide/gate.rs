@@ -5,9 +5,9 @@ use gw_cli::output::count;
 
 use crate::decide::account::{self, Account};
 use crate::decide::blame::{self, Blame, Question};
-use crate::decide::{confirm, same_end};
 use crate::decide::runs::Runs;
 use crate::decide::verdict::{Report, Verdict};
+use crate::decide::{confirm, same_end};
 use crate::plan::{Basis, Expectation, Plan};
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::TestsToRun;
@@ -21,8 +21,7 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
     // That failure would hide a new one, so then the whole suite decides.
     let is_partial = plan.leaves_tests_out() && !report.ran_everything;
     let mut old_failures = report.blame.pre_existing.iter();
-    let Some(test) = old_failures.find(|test| is_partial && has_passed(plan, test))
-    else {
+    let Some(test) = old_failures.find(|test| is_partial && has_passed(plan, test)) else {
         return Ok(report);
     };
     let warning = format!(

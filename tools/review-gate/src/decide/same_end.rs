@@ -52,5 +52,8 @@ fn newly_skipped(plan: &Plan, run: &TestRun) -> Option<String> {
         let expectation = test.target().and_then(|it| plan.expected().get(&it));
         expectation == Some(&Expectation::Passed)
     })?;
-    Some(format!("{} passed when it was recorded, and is skipped now", test.id))
+    Some(format!(
+        "{} passed when it was recorded, and is skipped now",
+        test.id
+    ))
 }

@@ -1,11 +1,13 @@
 //! Asks the test maps what a state of the repository needs.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Result, anyhow};
 use gw_changes::{ChangeSet, Head};
-use gw_impact::{HeadMemory, Memory, Needs, Selection, Setup, Target, TestMap, Unusable};
+use gw_impact::{FileKind, HeadMemory, Memory, Needs, Selection, Setup, Target, TestMap, Unusable};
 
 use crate::maps::changes::Describer;
 use crate::maps::contents::Listed;
@@ -74,8 +76,12 @@ impl Consultation<'_> {
             listed,
             &self.own_files,
         )?;
+        let changed_paths = RefCell::new(BTreeSet::new());
         let select = |map: &TestMap, memory: HeadMemory<'_>| {
             let mut changes = describer.changes_since(map);
+            changed_paths
+                .borrow_mut()
+                .extend(changes.iter().map(|it| it.path.clone()));
             if let ChangeSet::Listed(paths) = &self.workspace.change {
                 let paths = paths.iter().map(ToString::to_string);
                 changes.extend(describer.assumed_changes(map, paths));
@@ -117,6 +123,7 @@ impl Consultation<'_> {
             [] => MapFindings::tests_of(unfit.iter()),
             fitting => MapFindings::tests_of(fitting.iter().map(|(map, _)| map)),
         };
+        findings.changed_paths = changed_paths.take();
         findings.not_checked_out = listed.not_checked_out.clone();
         Ok(findings)
     }
@@ -134,7 +141,8 @@ impl Consultation<'_> {
         };
         let select_again = |fitting: &mut [(TestMap, Selection)], memory: HeadMemory<'_>| {
             for (map, selection) in fitting {
-                *selection = select(map, memory).map_err(|why| anyhow!("a test map {why}; record it again"))?;
+                *selection = select(map, memory)
+                    .map_err(|why| anyhow!("a test map {why}; record it again"))?;
             }
             anyhow::Ok(())
         };
@@ -144,7 +152,9 @@ impl Consultation<'_> {
             Err(why) => return select_again(fitting, HeadMemory::Unavailable(&why)),
         };
         select_again(fitting, HeadMemory::Seen(&memory))?;
-        if fitting.iter().any(|(_, it)| it.may_gain_by_second_snapshot())
+        if fitting
+            .iter()
+            .any(|(_, it)| it.may_gain_by_second_snapshot())
             && let Ok(again) = take_snapshot(false)?
         {
             for (session, again) in memory.iter_mut().zip(&again) {
@@ -154,6 +164,29 @@ impl Consultation<'_> {
         }
         findings.head_memory = memory;
         Ok(())
+    }
+
+    /// The tests that use a file which a run has written since the maps were asked.
+    pub fn readers_of_written_files(&self, findings: &MapFindings) -> Result<Vec<Selection>> {
+        let workspace = self.workspace;
+        let listed = Listed::at(workspace.repo()?, &workspace.head)?;
+        let project = workspace.project()?;
+        let describer = Describer::new(
+            workspace,
+            &workspace.head,
+            &project,
+            &listed,
+            &self.own_files,
+        )?;
+        let mut selections = Vec::new();
+        for (map, _) in &findings.fitting {
+            let mut written = describer.changes_since(map);
+            written.retain(|it| {
+                it.kind != FileKind::Leftover && !findings.changed_paths.contains(&it.path)
+            });
+            selections.push(map.readers_of_files(&written)?);
+        }
+        Ok(selections)
     }
 
     /// Those of `tests` that something has reached between a map and the commit `base`. Such a test

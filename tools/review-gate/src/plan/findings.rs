@@ -16,6 +16,8 @@ pub struct MapFindings {
     pub known: Vec<TimedTest>,
     /// What a sparse checkout leaves out, and the submodules that are empty.
     pub not_checked_out: BTreeSet<String>,
+    /// The paths that differ from any of the maps.
+    pub changed_paths: BTreeSet<String>,
     /// The head's snapshots. It is empty unless a map has needed them.
     pub head_memory: Vec<Memory>,
 }

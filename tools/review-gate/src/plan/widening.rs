@@ -1,6 +1,6 @@
 //! More tests for a selection whose run has left something behind that they can see.
 
-use gw_impact::{Split, Unusable};
+use gw_impact::{Selection, Split, Unusable};
 
 use crate::plan::findings::MapFindings;
 use crate::test_run::TestRun;
@@ -13,12 +13,39 @@ pub struct Widening {
 }
 
 impl Widening {
-    /// `run` is a run of `tests` that has taken snapshots.
-    pub fn after(run: &TestRun, tests: &TestsToRun, findings: &MapFindings, split: Option<&Split>) -> Result<Option<Self>, Unusable> {
+    /// `run` is a run of `tests` that has taken snapshots. `of_files` are the readers of the files
+    /// that it has written.
+    pub fn after(
+        run: &TestRun,
+        tests: &TestsToRun,
+        findings: &MapFindings,
+        of_files: &[Selection],
+        split: Option<&Split>,
+    ) -> Result<Option<Self>, Unusable> {
         let Some(picked) = tests.picked().filter(|_| run.cut_short.is_none()) else {
             return Ok(None);
         };
         let maps: Vec<_> = findings.fitting.iter().map(|(map, _)| map).collect();
+        // A guard may have kept the one test that imports it from failing, and others may have none.
+        let is_changed = |module: &&String| {
+            findings
+                .fitting
+                .iter()
+                .any(|(_, it)| it.to_load.contains(*module))
+        };
+        // A test file that skips itself does not load either.
+        let is_test_file =
+            |module: &String| findings.known.iter().any(|it| it.target.file == *module);
+        if let Some(module) = run
+            .failed_imports()
+            .filter(is_changed)
+            .find(|it| !is_test_file(it))
+        {
+            return Ok(Some(Self::to_whole_suite(
+                tests,
+                format!("{module} fails to import"),
+            )));
+        }
         let observed = &run.observed;
         let leftovers = match (&observed.leftovers, &observed.snapshot_error) {
             (Some(leftovers), None) => leftovers,
@@ -32,7 +59,8 @@ impl Widening {
         let gone = findings.gone();
         let mut wider = picked.clone();
         let mut why = None;
-        for selection in gw_impact::widen(&maps, picked, &observed.memory, leftovers)? {
+        let of_memory = gw_impact::widen(&maps, picked, &observed.memory, leftovers)?;
+        for selection in of_memory.iter().chain(of_files) {
             if let Some(why) = selection.whole_because() {
                 return Ok(Some(Self::to_whole_suite(tests, why.to_string())));
             }

@@ -129,7 +129,9 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 run.observed.variables.extend(variables);
             }
             Ok(Event::Memory(memory)) => run.observed.memory.push(*memory),
-            Ok(Event::Leftovers { slots }) => run.observed.leftovers.get_or_insert_default().extend(slots),
+            Ok(Event::Leftovers { slots }) => {
+                run.observed.leftovers.get_or_insert_default().extend(slots)
+            }
             Ok(Event::NoSnapshot { why }) => run.observed.snapshot_error = Some(why),
             Ok(Event::Trace(trace)) => {
                 is_recording = true;

@@ -30,7 +30,12 @@ pub(super) struct Handover {
 
 impl PausedRun {
     /// The snapshot is `None` if the run has ended without one.
-    pub fn start(runner: &Runner, checkout: PathBuf, import_roots: ImportRoots, coverage: Option<Coverage>) -> (Self, Option<Vec<Memory>>) {
+    pub fn start(
+        runner: &Runner,
+        checkout: PathBuf,
+        import_roots: ImportRoots,
+        coverage: Option<Coverage>,
+    ) -> (Self, Option<Vec<Memory>>) {
         let (memory, memory_received) = mpsc::channel();
         let (selection_sent, selection) = mpsc::channel();
         let runner = runner.clone();
@@ -51,7 +56,10 @@ impl PausedRun {
             selection: selection_sent,
             thread: Some(thread),
         };
-        (paused, memory_received.recv().ok().filter(|it| !it.is_empty()))
+        (
+            paused,
+            memory_received.recv().ok().filter(|it| !it.is_empty()),
+        )
     }
 
     /// Whether it has collected just what a run of these tests would.
@@ -88,10 +96,17 @@ impl Handover {
     /// Returns itself again if the snapshot is not there yet.
     pub(super) fn look(self, left: &Outputs) -> Option<Self> {
         let mut marks = fs::read_dir(&left.marks).into_iter().flatten().flatten();
-        if !marks.any(|mark| mark.file_name().as_encoded_bytes().starts_with(b"snapshot-")) {
+        if !marks.any(|mark| {
+            mark.file_name()
+                .as_encoded_bytes()
+                .starts_with(b"snapshot-")
+        }) {
             return Some(self);
         }
-        let so_far = events::read(&left.events, None).ok().flatten().unwrap_or_default();
+        let so_far = events::read(&left.events, None)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         let _ = self.memory.send(so_far.observed.memory);
         let tests = self.selection.recv().unwrap_or_default();
         // This fails only if the tests have removed the folder, which the run's end reports.

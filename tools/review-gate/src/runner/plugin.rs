@@ -80,6 +80,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/repeats.py",
     "_gatewright/recorder/report.py",
     "_gatewright/recorder/run.py",
+    "_gatewright/recorder/session.py",
     "_gatewright/recorder/sources.py",
     "_gatewright/recorder/spy.py",
     "_gatewright/recorder/twin.py",

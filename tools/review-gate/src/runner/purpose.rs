@@ -59,7 +59,9 @@ impl<'a> Purpose<'a> {
 
     pub fn takes_snapshots(self) -> bool {
         match self {
-            Self::Test { takes_snapshots, .. } => takes_snapshots,
+            Self::Test {
+                takes_snapshots, ..
+            } => takes_snapshots,
             Self::Record { .. } | Self::Snapshot => true,
             _ => false,
         }

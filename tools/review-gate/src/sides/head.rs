@@ -128,7 +128,11 @@ impl<'a> HeadSide<'a> {
         if let Err(error) = self.prepare() {
             return Ok(Err(format!("{error:#}")));
         }
-        let run = self.run_for(Purpose::Snapshot, "collecting the tests", &TestsToRun::WholeSuite)?;
+        let run = self.run_for(
+            Purpose::Snapshot,
+            "collecting the tests",
+            &TestsToRun::WholeSuite,
+        )?;
         if let Some(error) = run.observed.snapshot_error {
             return Ok(Err(format!("memory could not be fingerprinted ({error})")));
         }
@@ -161,7 +165,14 @@ impl<'a> HeadSide<'a> {
             }
             None => {
                 let coverage = self.coverage.as_ref();
-                self.run_for(Purpose::Test { coverage, takes_snapshots }, label, tests)?
+                self.run_for(
+                    Purpose::Test {
+                        coverage,
+                        takes_snapshots,
+                    },
+                    label,
+                    tests,
+                )?
             }
         };
         self.hand_reports_over(&run)?;

@@ -18,14 +18,25 @@ fn a_new_test_file_acts_on_the_others_as_it_loads() {
     let later = "from shop import price\ndef test_rate(): assert price.RATE == 1\n";
     let project = recorded(&[(TEST, later)]);
     let meddler = "import shop.price\nshop.price.RATE = 2\ndef test_new(): pass\n";
-    assert_after(&project, "tests/test_z.py", meddler, "new_failures new=test_rate");
-    assert!(!holds(&targets(&project, &[]), "tests/test_other.py::test_other"));
+    assert_after(
+        &project,
+        "tests/test_z.py",
+        meddler,
+        "new_failures new=test_rate",
+    );
+    assert!(!holds(
+        &targets(&project, &[]),
+        "tests/test_other.py::test_other"
+    ));
 }
 
 #[test]
 fn the_state_of_the_process_or_of_a_library_reaches_everything() {
     for (line, cause) in [
-        ("import os; os.environ['REGION'] = 'north'", "the variable REGION"),
+        (
+            "import os; os.environ['REGION'] = 'north'",
+            "the variable REGION",
+        ),
         ("import string; string.digits = '01'", "`string.digits`"),
         ("import random; random.seed(1)", "cannot be seen"),
     ] {
@@ -76,9 +87,18 @@ fn a_snapshot_is_the_same_in_another_folder_and_holds_no_value() {
     project.write("shop/__init__.py", "UNUSED = 1\n");
     project.commit();
     project.write("untracked.txt", "This sends --head to a fresh checkout.");
-    let arguments = ["scope", "--base=HEAD~", "--head=HEAD", "--map=../map", "--json"];
+    let arguments = [
+        "scope",
+        "--base=HEAD~",
+        "--head=HEAD",
+        "--map=../map",
+        "--json",
+    ];
     let reasons = project.run("review-gate", &arguments).json()["reasons"].to_string();
-    assert!(reasons.contains("still loads") && !reasons.contains("HERE"), "{reasons}");
+    assert!(
+        reasons.contains("still loads") && !reasons.contains("HERE"),
+        "{reasons}"
+    );
 }
 
 #[test]
@@ -100,4 +120,52 @@ fn a_suite_that_cannot_be_collected_runs_whole_with_the_reason() {
     let scope = project.run("review-gate", &["scope", "--base=HEAD"]);
     scope.says("does not get as far as a snapshot");
     assert_eq!(targets(&project, &[]), ["."]);
+}
+
+#[test]
+fn a_file_or_a_shared_fixture_can_carry_what_a_test_leaves_behind() {
+    let conftest = "import pytest\n@pytest.fixture(scope='session')\ndef rates(): return [1]\n";
+    let first = "from shop.price import tax\ndef test_tax(rates): assert tax(rates) is None\n";
+    let later =
+        "import os\ndef test_rate(rates): assert rates == [1] and not os.path.exists('shop/tax')\n";
+    for body in ["rates.clear()", "open('shop/tax', 'w').close()"] {
+        let project = recorded(&[
+            (SOURCE, "def tax(rates): pass\n"),
+            ("conftest.py", conftest),
+            ("tests/test_first.py", first),
+            (TEST, later),
+        ]);
+        let source = format!("def tax(rates): {body}\n");
+        assert_after(&project, SOURCE, &source, "new_failures new=test_rate");
+    }
+}
+
+#[test]
+fn one_importer_shows_that_a_late_module_loads() {
+    let tests = "def test_rate():\n    try:\n        import shop.late\n    except SyntaxError:\n        pass\n\
+                 def test_slow():\n    import time, shop.late\n    time.sleep(0.2)\n";
+    let project = recorded(&[("shop/late.py", "def unused(): pass\n"), (TEST, tests)]);
+    project.write("shop/late.py", "def unused(): return 1\n");
+    assert_eq!(targets(&project, &[]), [RATE_TEST]);
+    assert_after(
+        &project,
+        "shop/late.py",
+        "def unused(): nonlocal x\n",
+        "new_failures new=test_slow",
+    );
+}
+
+#[test]
+fn a_hook_that_asks_git_reaches_only_those_who_read_its_answer() {
+    let conftest = "import subprocess\nSEEN = {}\n\
+                    def branch(): return subprocess.check_output(['git', 'branch', '--show-current'])\n\
+                    def pytest_sessionstart(session): session.config.first = SEEN['branch'] = branch()\n\
+                    def pytest_sessionfinish(): branch()\n";
+    let tests = "from conftest import SEEN\ndef test_rate(): assert SEEN\n\
+                 def test_config(pytestconfig): assert pytestconfig.first\n";
+    let project = recorded(&[("conftest.py", conftest), (TEST, tests)]);
+    project.write("shop/new.py", "");
+    assert_eq!(targets(&project, &[]), ["tests/test_price.py::test_config"]);
+    project.git(&["switch", "-qc", "other"]);
+    assert_eq!(targets(&project, &[]), [TEST]);
 }

@@ -24,7 +24,9 @@ def load(project, text):
 def digests(project, text):
     load(project, text)
     slots = Snapshot([]).slots
-    return {(place[2], name): it.digest for place in slots if place[1] == "shop.py" for name, it in slots[place].items()}
+    return {
+        (place[2], name): it.digest for place in slots if place[1] == "shop.py" for name, it in slots[place].items()
+    }
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,9 @@ pub fn add(graph: &mut GraphBuilder, table: &Table<'_>, memory: &[Memory]) {
     let mut names_of_modules = HashSet::new();
     let mut names_of_libraries = HashSet::new();
     for namespace in memory.iter().flat_map(|it| &it.namespaces) {
-        let file = table.id(&namespace.place.home).filter(|_| namespace.place.kind == PlaceKind::Module);
+        let file = table
+            .id(&namespace.place.home)
+            .filter(|_| namespace.place.kind == PlaceKind::Module);
         for (name, slot) in namespace.slots.iter().filter(|(_, slot)| slot.is_module) {
             if slot.holds_project {
                 names_of_modules.insert(name.as_str());
@@ -59,7 +61,8 @@ impl Deriver<'_> {
         }
         // A condition binds a name that no code can spell, and that its branches read.
         for name in definition.binds.iter().filter(|name| name.contains(' ')) {
-            self.graph.derive(&defined, &Node::Name(id.file, name.clone()));
+            self.graph
+                .derive(&defined, &Node::Name(id.file, name.clone()));
         }
     }
 
@@ -84,9 +87,18 @@ impl Deriver<'_> {
         read.extend(pairs.filter_map(|(first, second)| self.qualified(first, second)));
         read.extend(uses.words.iter().map(|word| Node::Name(file, word.clone())));
         // In `json.dumps`, the second name is none of the project's.
-        let globals: HashSet<&String> = uses.references.iter().filter_map(|it| it.path.first()).collect();
-        let is_library = |name: &String| globals.contains(name) && self.names_of_libraries.contains(&(file, name));
-        let of_objects = uses.pairs.iter().filter(|(first, second)| !second.is_empty() && !is_library(first));
+        let globals: HashSet<&String> = uses
+            .references
+            .iter()
+            .filter_map(|it| it.path.first())
+            .collect();
+        let is_library = |name: &String| {
+            globals.contains(name) && self.names_of_libraries.contains(&(file, name))
+        };
+        let of_objects = uses
+            .pairs
+            .iter()
+            .filter(|(first, second)| !second.is_empty() && !is_library(first));
         let of_objects: Vec<&String> = of_objects.map(|(_, second)| second).collect();
         let attributes = || of_objects.iter().copied().chain(&uses.words).cloned();
         read.extend(attributes().map(Node::Attribute));
@@ -115,7 +127,9 @@ impl Deriver<'_> {
         }
         chain.push("");
         let pairs = chain.windows(2);
-        pairs.filter_map(|pair| self.qualified(pair[0], pair[1])).collect()
+        pairs
+            .filter_map(|pair| self.qualified(pair[0], pair[1]))
+            .collect()
     }
 
     fn qualified(&self, first: &str, second: &str) -> Option<Node> {

@@ -11,9 +11,19 @@ pub fn add(graph: &mut GraphBuilder, table: &Table<'_>, trace: &Trace, user: &No
     used.extend(trace.listed_classes.iter().cloned().map(Node::Members));
     used.extend(trace.described.iter().cloned().map(Node::Description));
     for module in &trace.listed_modules {
-        used.extend(table.files_of_module(module).iter().copied().map(Node::Module));
+        used.extend(
+            table
+                .files_of_module(module)
+                .iter()
+                .copied()
+                .map(Node::Module),
+        );
     }
-    for (module, name) in trace.looked_up_in_module.iter().filter_map(|it| it.split_once(':')) {
+    for (module, name) in trace
+        .looked_up_in_module
+        .iter()
+        .filter_map(|it| it.split_once(':'))
+    {
         if module == ANY_MODULE {
             used.push(Node::Qualified(ANY_MODULE.into(), name.into()));
         }

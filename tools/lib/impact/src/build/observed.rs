@@ -39,6 +39,7 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recordin
                 graph: observer.graph,
                 table: observer.table,
                 is_watched,
+                processes: &recording.processes,
             };
             outside.add(trace, &user);
         }
@@ -53,6 +54,7 @@ impl Observer<'_, '_> {
     fn users(&mut self, actor: &Actor) -> Vec<Node> {
         match actor {
             Actor::Session => vec![Node::Session],
+            Actor::AfterTests => vec![Node::Any(Unnamed::Ending)],
             Actor::Fixture(key) => vec![Node::Fixture(key.clone())],
             Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
             Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
@@ -208,7 +210,8 @@ impl Observer<'_, '_> {
             self.graph.observe(&Node::Content(file), user);
             let count = self.table.definitions(file).map_or(0, |it| it.list.len());
             for index in 0..count {
-                self.graph.observe(&Node::Definition(file.item(index)), user);
+                self.graph
+                    .observe(&Node::Definition(file.item(index)), user);
             }
         }
     }
@@ -248,7 +251,8 @@ impl Observer<'_, '_> {
     fn add_process(&mut self, process: &Process) {
         // Such a test sees the list that it expects only if all the tests are in it.
         if process.reads_list_of_tests {
-            self.graph.observe(&Node::Any(Unnamed::Test), &Node::Session);
+            self.graph
+                .observe(&Node::Any(Unnamed::Test), &Node::Session);
         }
         for name in &process.kept_by_libraries {
             self.add_import(name, &Node::Session);

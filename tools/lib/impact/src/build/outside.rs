@@ -14,6 +14,7 @@ pub struct Outside<'t, 'a> {
     pub table: &'t Table<'a>,
     /// Whether the kernel showed what child processes opened.
     pub is_watched: bool,
+    pub processes: &'t [Process],
 }
 
 pub fn add_unobserved(graph: &mut GraphBuilder, what: &str, user: &Node) {
@@ -36,7 +37,10 @@ impl Outside<'_, '_> {
             self.graph.observe(&packages::asked_about(name), user);
         }
         // What a library remembers from one test to the next shows when they are repeated.
-        if !matches!(user, Node::Test(_) | Node::Fixture(_) | Node::Stretch(_)) {
+        if !matches!(
+            user,
+            Node::Test(_) | Node::Fixture(_) | Node::Stretch(_) | Node::Any(Unnamed::Ending)
+        ) {
             self.add_remembered_by_libraries(trace);
         }
     }
@@ -62,10 +66,17 @@ impl Outside<'_, '_> {
         let program = trace.started_process.iter().min();
         let program = program.map_or("a process".into(), |name| format!("`{name}`"));
         if !trace.started_process.is_empty() {
-            self.graph.observe(&Node::Any(Unnamed::Child), user);
+            // Git looks for nothing in the checkout without reading its own files there.
+            let is_only_git = trace.started_process.iter().all(|name| name == "git");
+            if !(is_only_git && *user == Node::Session) {
+                self.graph.observe(&Node::Any(Unnamed::Child), user);
+            }
             if !self.is_watched {
                 add_unobserved(self.graph, &format!("started {program}"), user);
             }
+        }
+        if !trace.asked_git.is_empty() {
+            self.add_answer_of_git(user);
         }
         // Such a file may be a tool's cache, which spares it from opening the files that it is about.
         let mut files = self
@@ -76,6 +87,18 @@ impl Outside<'_, '_> {
         if files.any(|file| file.origin != Origin::Git && !file.path.ends_with(".py")) {
             let what = format!("started {program}, which reads files that git does not track");
             add_unobserved(self.graph, &what, user);
+        }
+    }
+
+    /// A hook can hand git's answer to a test only through memory, so a snapshot shows whom it reaches.
+    fn add_answer_of_git(&mut self, user: &Node) {
+        let what = "started a process which asks git about the repository";
+        if *user != Node::Session || self.processes.iter().any(|it| it.has_plugin_objects) {
+            return add_unobserved(self.graph, what, user);
+        }
+        add_unobserved(self.graph, what, &Node::Any(Unnamed::Memory));
+        for name in self.processes.iter().flat_map(|it| &it.set_on_config) {
+            add_unobserved(self.graph, what, &Node::Attribute(name.clone()));
         }
     }
 

@@ -209,7 +209,10 @@ impl<'a> Table<'a> {
     }
 
     pub fn note_snapshots(&mut self, memory: &[Memory]) {
-        let places = memory.iter().flat_map(|it| &it.namespaces).map(|it| &it.place);
+        let places = memory
+            .iter()
+            .flat_map(|it| &it.namespaces)
+            .map(|it| &it.place);
         let modules = places.filter(|place| place.kind == PlaceKind::Module);
         self.in_snapshot = modules.filter_map(|place| self.id(&place.home)).collect();
     }

@@ -11,7 +11,12 @@ use crate::select::readers::Readers;
 use crate::targets::Target;
 use crate::unusable::Unusable;
 
-pub fn add(seeds: &mut Seeds, readers: &mut Readers<'_>, recorded: &Memory, head: &Memory) -> Result<(), Unusable> {
+pub fn add(
+    seeds: &mut Seeds,
+    readers: &mut Readers<'_>,
+    recorded: &Memory,
+    head: &Memory,
+) -> Result<(), Unusable> {
     for before in &recorded.namespaces {
         match readers.head.get(&before.place).copied() {
             Some(now) if before.place.kind == PlaceKind::Tests => add_tests(seeds, before, now),
@@ -28,7 +33,12 @@ pub fn add(seeds: &mut Seeds, readers: &mut Readers<'_>, recorded: &Memory, head
     Ok(())
 }
 
-fn add_slots(seeds: &mut Seeds, readers: &mut Readers<'_>, before: &Namespace, now: &Namespace) -> Result<(), Unusable> {
+fn add_slots(
+    seeds: &mut Seeds,
+    readers: &mut Readers<'_>,
+    before: &Namespace,
+    now: &Namespace,
+) -> Result<(), Unusable> {
     let place = &before.place;
     for name in before.differing(now) {
         let versions = readers.versions(place, name);
@@ -38,7 +48,10 @@ fn add_slots(seeds: &mut Seeds, readers: &mut Readers<'_>, before: &Namespace, n
         if is_noise && place.is_shared_by_all() {
             continue;
         }
-        let what = match (before.slots.contains_key(name), now.slots.contains_key(name)) {
+        let what = match (
+            before.slots.contains_key(name),
+            now.slots.contains_key(name),
+        ) {
             (false, _) if place.kind != PlaceKind::Process => "is new",
             (_, false) if place.kind != PlaceKind::Process => "is gone",
             _ => "differs",
@@ -55,7 +68,10 @@ fn add_tests(seeds: &mut Seeds, before: &Namespace, now: &Namespace) {
             file: before.place.home.clone(),
             name: name.to_owned(),
         };
-        let cause: Cause = match (before.slots.contains_key(name), now.slots.contains_key(name)) {
+        let cause: Cause = match (
+            before.slots.contains_key(name),
+            now.slots.contains_key(name),
+        ) {
             (false, _) => format!("{test} is new").into(),
             (_, false) => format!("{test} is gone").into(),
             _ => format!("the cases, marks or fixtures of {test} differ").into(),
@@ -84,7 +100,10 @@ fn add_new(seeds: &mut Seeds, now: &Namespace) {
             let cause = format!("the class `{class}` in {home} is new").into();
             seeds.add([Node::Any(Unnamed::Subclass)], &cause);
         }
-        _ => seeds.add([Node::Any(Unnamed::Module)], &format!("{home} is loaded now").into()),
+        _ => seeds.add(
+            [Node::Any(Unnamed::Module)],
+            &format!("{home} is loaded now").into(),
+        ),
     }
 }
 
@@ -136,7 +155,8 @@ fn add_sharers_of_fixtures(seeds: &mut Seeds, head: &Memory) {
             };
             if let Some(shared) = fixtures.iter().find(|it| used.contains(it.as_str())) {
                 let fixture = shared.rsplit("::").next().unwrap_or_default();
-                let cause = format!("an earlier test that is new or edited shares `{fixture}` with it");
+                let cause =
+                    format!("an earlier test that is new or edited shares `{fixture}` with it");
                 seeds.add_target(test.clone(), &cause.into());
             }
             if seeds.edited_tests.contains(&test) {

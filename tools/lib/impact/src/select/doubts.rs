@@ -11,10 +11,21 @@ use crate::select::readers::Readers;
 use crate::unusable::Unusable;
 
 /// With `is_estimate` there is no snapshot of the head, and an edit is taken to change what it binds.
-pub fn add(seeds: &mut Seeds, readers: &mut Readers<'_>, touched: &Touched, is_estimate: bool) -> Result<(), Unusable> {
-    let Touched { path, item, cause, .. } = touched;
+pub fn add(
+    seeds: &mut Seeds,
+    readers: &mut Readers<'_>,
+    touched: &Touched,
+    is_estimate: bool,
+) -> Result<(), Unusable> {
+    let Touched {
+        path, item, cause, ..
+    } = touched;
     let module = Place::new(PlaceKind::Module, path, "");
-    if item.actions.iter().any(|it| may_act_unseen(readers, &module, it)) {
+    if item
+        .actions
+        .iter()
+        .any(|it| may_act_unseen(readers, &module, it))
+    {
         seeds.reach_all(ReachesAll::Action(cause.clone()));
     }
     if !readers.recorded.contains_key(&module) || !readers.head.contains_key(&module) {
@@ -58,8 +69,15 @@ fn may_act_unseen(readers: &Readers<'_>, module: &Place, action: &Action) -> boo
 }
 
 /// A late module loads only during a test, so no snapshot has it. Each import of it was seen.
-fn add_late(seeds: &mut Seeds, readers: &mut Readers<'_>, module: &Place, touched: &Touched) -> Result<(), Unusable> {
-    let Touched { path, item, cause, .. } = touched;
+fn add_late(
+    seeds: &mut Seeds,
+    readers: &mut Readers<'_>,
+    module: &Place,
+    touched: &Touched,
+) -> Result<(), Unusable> {
+    let Touched {
+        path, item, cause, ..
+    } = touched;
     let Some(file) = readers.map.file_id(path) else {
         return Ok(());
     };

@@ -1,14 +1,15 @@
 //! A module whose code differs may fail to load, even if no test uses what differs. So one test that
 //! loads it always runs, as a *load check*.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::map::{Test, TestMap};
-use crate::node::FileId;
+use crate::node::{FileId, Node};
 use crate::reason::Reason;
 use crate::select::model::Selection;
 use crate::shard::Split;
 use crate::targets::State;
+use crate::unusable::Unusable;
 
 /// Adds the load checks, and returns the modules for which there is none.
 ///
@@ -57,6 +58,68 @@ pub fn add(
         }
     }
     unchecked
+}
+
+/// The same for a module that loads only during tests. Returns whether a test that imports it runs.
+pub fn add_importer(
+    map: &TestMap,
+    selection: &mut Selection,
+    module: FileId,
+    split: Option<&Split>,
+) -> Result<bool, Unusable> {
+    let mut importers = Vec::new();
+    let mut pending = Vec::from_iter(map.graph.find(&Node::Load(module))?);
+    let mut seen = HashSet::new();
+    while let Some(id) = pending.pop() {
+        match map.graph.node(id)? {
+            Node::Test(index) => importers.extend(map.tests.get(index as usize)),
+            Node::Load(_) => {
+                let users = map.graph.edges(id)?.into_iter().map(|edge| edge.to);
+                pending.extend(users.filter(|user| seen.insert(*user)));
+            }
+            _ => {}
+        }
+    }
+    importers.retain(|test| {
+        let target = map.target_of(test);
+        test.state == State::Passed
+            && !selection.gone.holds(&target)
+            && split.is_none_or(|split| split.owns(&target.file))
+    });
+    if importers
+        .iter()
+        .any(|test| selection.targets.holds(&map.target_of(test)))
+    {
+        return Ok(true);
+    }
+    let Some(quickest) = importers
+        .into_iter()
+        .min_by(|one, other| one.seconds.total_cmp(&other.seconds))
+    else {
+        return Ok(false);
+    };
+    let reason = Reason::LoadCheck(map.file(module)?.path.clone());
+    selection.load_checks.add(map.target_of(quickest), &reason);
+    Ok(true)
+}
+
+/// Makes sure that pytest runs at all.
+pub fn add_any(map: &TestMap, selection: &mut Selection, split: Option<&Split>) {
+    let runs_here = |path: &str| split.is_none_or(|split| split.owns(path));
+    if selection
+        .targets
+        .files()
+        .chain(selection.load_checks.files())
+        .any(runs_here)
+    {
+        return;
+    }
+    let mut quickest = quickest_of_each_file(map, selection)
+        .into_iter()
+        .map(|test| map.target_of(test));
+    if let Some(test) = quickest.find(|test| runs_here(&test.file)) {
+        selection.load_checks.add(test, &Reason::EndOfSession);
+    }
 }
 
 /// Marks all that running a test file loads, and returns what was not marked before.

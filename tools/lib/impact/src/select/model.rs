@@ -23,6 +23,8 @@ pub struct Seeds {
     pub to_load: BTreeSet<FileId>,
     /// Whether the change can make a difference to what importing leaves in memory.
     pub needs_memory: bool,
+    /// Whether the change reaches the hooks that end a session, which any one test will run.
+    pub needs_one_test: bool,
     pub touched: Vec<Touched>,
     /// The new tests, and the edited definitions of test files, which may be tests.
     pub edited_tests: BTreeSet<Target>,

@@ -12,14 +12,21 @@ use crate::select::model::{Seeds, Touched};
 use crate::targets::Target;
 use crate::unusable::Unusable;
 
-pub fn add(seeds: &mut Seeds, map: &TestMap, change: &Change, cause: &Cause) -> Result<(), Unusable> {
+pub fn add(
+    seeds: &mut Seeds,
+    map: &TestMap,
+    change: &Change,
+    cause: &Cause,
+) -> Result<(), Unusable> {
     let file = map.file_id(&change.path);
     let recorded = file.map(|file| map.outline(file)).transpose()?.flatten();
     let (Some(file), Some(recorded)) = (file, recorded) else {
         // Nothing loaded this file when the map was made. The snapshot shows whether something does now.
         if let Version::Module(after) = &change.after {
             let acting = after.items.iter().filter(|item| !item.actions.is_empty());
-            seeds.touched.extend(acting.map(|item| Touched::edit(&change.path, item, cause)));
+            seeds
+                .touched
+                .extend(acting.map(|item| Touched::edit(&change.path, item, cause)));
         }
         return Ok(());
     };
@@ -37,7 +44,9 @@ pub fn add(seeds: &mut Seeds, map: &TestMap, change: &Change, cause: &Cause) -> 
         _ => {
             seeds.add(all_of_module(file, &recorded), cause);
             let items = recorded.items.iter();
-            seeds.touched.extend(items.map(|item| Touched::edit(&change.path, item, cause)));
+            seeds
+                .touched
+                .extend(items.map(|item| Touched::edit(&change.path, item, cause)));
             seeds.needs_memory = true;
         }
     }
@@ -64,7 +73,10 @@ impl<'a> EditedModule<'a> {
     fn new(map: &'a TestMap, file: FileId, recorded: &'a Outline) -> Result<Self, Unusable> {
         let mut by_name: HashMap<&str, Vec<ItemId>> = HashMap::new();
         for (index, item) in recorded.items.iter().enumerate() {
-            by_name.entry(&item.name).or_default().push(file.item(index));
+            by_name
+                .entry(&item.name)
+                .or_default()
+                .push(file.item(index));
         }
         Ok(Self {
             file,
@@ -97,7 +109,9 @@ impl<'a> EditedModule<'a> {
                 seeds.add(self.nodes(name, Node::Signature), &cause);
             }
             if edit.kind != EditKind::Body {
-                seeds.touched.push(Touched::edit(self.path, edit.item, &cause));
+                seeds
+                    .touched
+                    .push(Touched::edit(self.path, edit.item, &cause));
                 seeds.needs_memory = true;
             }
             // Only a collection shows which later tests share a fixture with an edited one.

@@ -39,7 +39,10 @@ impl<'a> Readers<'a> {
         for memory in [recorded, head] {
             for namespace in &memory.namespaces {
                 for (name, slot) in &namespace.slots {
-                    let held = slot.holds.iter().filter_map(|at| memory.namespaces.get(*at as usize));
+                    let held = slot
+                        .holds
+                        .iter()
+                        .filter_map(|at| memory.namespaces.get(*at as usize));
                     for held in held {
                         let of_held = holders.entry(&held.place).or_default();
                         of_held.insert((&namespace.place, name.as_str()));
@@ -48,7 +51,11 @@ impl<'a> Readers<'a> {
             }
         }
         let mut by_value: HashMap<_, Vec<_>> = HashMap::new();
-        for namespace in recorded.namespaces.iter().filter(|it| !it.place.is_shared_by_all()) {
+        for namespace in recorded
+            .namespaces
+            .iter()
+            .filter(|it| !it.place.is_shared_by_all())
+        {
             for (name, slot) in &namespace.slots {
                 let same = by_value.entry(slot.value).or_default();
                 same.push((&namespace.place, name.as_str()));
@@ -69,7 +76,11 @@ impl<'a> Readers<'a> {
     /// The slot on each side that has it.
     pub fn versions(&self, place: &Place, name: &str) -> Vec<&'a Slot> {
         let namespaces = [self.recorded.get(place), self.head.get(place)];
-        namespaces.into_iter().flatten().filter_map(|it| it.slots.get(name)).collect()
+        namespaces
+            .into_iter()
+            .flatten()
+            .filter_map(|it| it.slots.get(name))
+            .collect()
     }
 
     /// The project's recorded slots that have this hash.
@@ -78,10 +89,18 @@ impl<'a> Readers<'a> {
     }
 
     /// Adds the readers of this slot, and of all that differs with it.
-    pub fn add(&mut self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) -> Result<(), Unusable> {
+    pub fn add(
+        &mut self,
+        seeds: &mut Seeds,
+        place: &Place,
+        name: &str,
+        cause: &Cause,
+    ) -> Result<(), Unusable> {
         let mut pending = vec![(place.clone(), name.to_owned(), cause.clone())];
         while let Some((place, name, own_cause)) = pending.pop() {
-            if self.changed_classes.contains(&place) || !self.done.insert((place.clone(), name.clone())) {
+            if self.changed_classes.contains(&place)
+                || !self.done.insert((place.clone(), name.clone()))
+            {
                 continue;
             }
             match place.kind {
@@ -89,14 +108,22 @@ impl<'a> Readers<'a> {
                 PlaceKind::Class if self.is_implicit(&place, &name) => {
                     seeds.add([Node::Any(Unnamed::Subclass)], &own_cause);
                     for (holder, name) in self.holders.get(&place).into_iter().flatten() {
-                        let through = format!("{cause}, and {} holds its class", holder.describe(name));
+                        let through =
+                            format!("{cause}, and {} holds its class", holder.describe(name));
                         pending.push(((*holder).clone(), (*name).to_owned(), through.into()));
                     }
                     self.changed_classes.insert(place);
                 }
                 PlaceKind::Class => self.add_member(seeds, &place, &name, &own_cause),
+                PlaceKind::Fixtures => seeds.add([Node::Fixture(name)], &own_cause),
                 PlaceKind::Descriptions => seeds.add([Node::Description(name)], &own_cause),
-                PlaceKind::Tests => seeds.add_target(Target { file: place.home, name }, &own_cause),
+                PlaceKind::Tests => seeds.add_target(
+                    Target {
+                        file: place.home,
+                        name,
+                    },
+                    &own_cause,
+                ),
                 PlaceKind::Library | PlaceKind::Process => {
                     seeds.reach_all(ReachesAll::SharedState(own_cause));
                 }
@@ -106,18 +133,29 @@ impl<'a> Readers<'a> {
     }
 
     fn is_implicit(&self, place: &Place, name: &str) -> bool {
-        let was_there = self.recorded.get(place).is_some_and(|it| it.slots.contains_key(name));
-        self.versions(place, name).iter().any(|slot| match slot.reading {
-            Reading::OnlyByName => false,
-            Reading::Spelled => was_there,
-            Reading::Sought => true,
-        })
+        let was_there = self
+            .recorded
+            .get(place)
+            .is_some_and(|it| it.slots.contains_key(name));
+        self.versions(place, name)
+            .iter()
+            .any(|slot| match slot.reading {
+                Reading::OnlyByName => false,
+                Reading::Spelled => was_there,
+                Reading::Sought => true,
+            })
     }
 
     fn add_member(&self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) {
-        seeds.add([Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)], cause);
+        seeds.add(
+            [Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)],
+            cause,
+        );
         let modules = self.module_names(&place.home);
-        seeds.add(modules.map(|it| Node::Members(format!("{it}:{}", place.class))), cause);
+        seeds.add(
+            modules.map(|it| Node::Members(format!("{it}:{}", place.class))),
+            cause,
+        );
     }
 
     /// The names under which a file was loaded.
@@ -125,7 +163,13 @@ impl<'a> Readers<'a> {
         self.map.modules_of(path).map(|module| module.name.as_str())
     }
 
-    fn add_global(&mut self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) -> Result<(), Unusable> {
+    fn add_global(
+        &mut self,
+        seeds: &mut Seeds,
+        place: &Place,
+        name: &str,
+        cause: &Cause,
+    ) -> Result<(), Unusable> {
         let Some(file) = self.map.file_id(&place.home) else {
             return Ok(());
         };
@@ -138,7 +182,10 @@ impl<'a> Readers<'a> {
         seeds.add(qualified(name), cause);
         seeds.add([Node::Qualified(ANY_MODULE.into(), name.into())], cause);
         if access.is_handed_around {
-            seeds.add([Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)], cause);
+            seeds.add(
+                [Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)],
+                cause,
+            );
         }
 
         // A library that is given the module reads the settings that it knows in it.
@@ -157,13 +204,18 @@ impl<'a> Readers<'a> {
         if let Some(known) = self.access_by_module.get(&file) {
             return Ok(known.clone());
         }
-        let own_names = self.module_names(&place.home).filter_map(|it| it.rsplit('.').next());
+        let own_names = self
+            .module_names(&place.home)
+            .filter_map(|it| it.rsplit('.').next());
         let mut access = Access {
             aliases: own_names.map(String::from).collect(),
             is_handed_around: false,
         };
         for (holder, name) in self.holders.get(place).into_iter().flatten() {
-            let is_alias = self.versions(holder, name).iter().all(|slot| slot.is_module);
+            let is_alias = self
+                .versions(holder, name)
+                .iter()
+                .all(|slot| slot.is_module);
             if is_alias && holder.kind == PlaceKind::Module {
                 access.aliases.insert((*name).to_owned());
             } else {

@@ -165,7 +165,7 @@ fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-fn path_nodes(map: &TestMap, change: &Change) -> Vec<Node> {
+pub fn path_nodes(map: &TestMap, change: &Change) -> Vec<Node> {
     let mut nodes = Vec::from_iter(map.file_id(&change.path).map(Node::Content));
     if change.before.exists() == change.after.exists() {
         // Whoever asks for a data file's status may go by its size or time.

@@ -1,23 +1,38 @@
 //! Finds the tests that can see what a run has left behind, where no recording has seen it left.
 
+use crate::change::Change;
 use crate::leftovers::{Leftover, News};
 use crate::map::TestMap;
 use crate::memory::{Memory, PlaceKind};
+use crate::node::Node;
 use crate::reason::Reason;
 use crate::select::model::{Seeds, Selection};
 use crate::select::readers::Readers;
+use crate::select::seeds;
 use crate::targets::Targets;
 use crate::unusable::Unusable;
 
 /// `start` and `leftovers` are of a run of `tests`. Each map gives one selection, which may hold some
 /// of those tests again. Shards have each seen a part of what is usual, so the maps judge together.
-pub fn widen(maps: &[&TestMap], tests: &Targets, start: &[Memory], leftovers: &[Leftover]) -> Result<Vec<Selection>, Unusable> {
-    let usual: Vec<_> = maps.iter().map(|map| map.usual_leftovers()).collect::<Result<_, _>>()?;
+pub fn widen(
+    maps: &[&TestMap],
+    tests: &Targets,
+    start: &[Memory],
+    leftovers: &[Leftover],
+) -> Result<Vec<Selection>, Unusable> {
+    let usual: Vec<_> = maps
+        .iter()
+        .map(|map| map.usual_leftovers())
+        .collect::<Result<_, _>>()?;
     let mut unusual = Vec::new();
     let mut counted = Vec::new();
     // Nobody was recorded to read a module that has never loaded before.
     let may_have_readers = |it: &&Leftover| {
-        it.place.is_shared_by_all() || maps.iter().any(|map| map.modules_of(&it.place.home).next().is_some())
+        it.place.is_shared_by_all()
+            || it.place.kind == PlaceKind::Fixtures
+            || maps
+                .iter()
+                .any(|map| map.modules_of(&it.place.home).next().is_some())
     };
     for leftover in leftovers.iter().filter(may_have_readers) {
         match usual.iter().map(|it| it.news_in(leftover)).min() {
@@ -45,13 +60,39 @@ pub fn widen(maps: &[&TestMap], tests: &Targets, start: &[Memory], leftovers: &[
 }
 
 impl TestMap {
-    fn readers_of(&self, leftovers: &[&Leftover], recorded: &[Memory], start: &[Memory]) -> Result<Selection, Unusable> {
+    /// The tests that read or looked for these files, which a run has written.
+    pub fn readers_of_files(&self, written: &[Change]) -> Result<Selection, Unusable> {
+        let mut seeds = Seeds::default();
+        for change in written {
+            let mut nodes = seeds::path_nodes(self, change);
+            // Reports come and go at the root, and many a tool lists that.
+            nodes.retain(
+                |node| !matches!(node, Node::Listing(folder) if self.file_id("") == Some(*folder)),
+            );
+            seeds.add(nodes, &format!("the tests wrote {}", change.path).into());
+        }
+        let mut selection = Selection::empty(self);
+        selection.follow(self, &mut seeds, Reason::Reached)?;
+        // What the session took from a file, it took before the tests.
+        selection.reaching_all.clear();
+        Ok(selection)
+    }
+
+    fn readers_of(
+        &self,
+        leftovers: &[&Leftover],
+        recorded: &[Memory],
+        start: &[Memory],
+    ) -> Result<Selection, Unusable> {
         let mut seeds = Seeds::default();
         for (session, recorded) in recorded.iter().enumerate() {
             let mut readers = Readers::new(self, recorded, start.get(session).unwrap_or(recorded));
             for Leftover { place, name, .. } in leftovers {
                 // Only new code can use a class that the change adds.
-                if place.kind == PlaceKind::Class && readers.head.contains_key(place) && !readers.recorded.contains_key(place) {
+                if place.kind == PlaceKind::Class
+                    && readers.head.contains_key(place)
+                    && !readers.recorded.contains_key(place)
+                {
                     continue;
                 }
                 let cause = format!("the tests left {} changed", place.describe(name));

@@ -16,7 +16,10 @@ fn with_line_and_slots(map: &TestMap, line: &str, slots: Value) -> String {
 }
 
 fn map_with_slots(slots: Value, facts: Value) -> TestMap {
-    let mut recording = recording(vec![test("test_gross", facts), test("test_label", json!({}))]);
+    let mut recording = recording(vec![
+        test("test_gross", facts),
+        test("test_label", json!({})),
+    ]);
     recording.memory = vec![memory(slots)];
     files().map(&recording, None)
 }
@@ -47,21 +50,30 @@ fn a_new_name_reaches_only_those_who_looked_for_it() {
     for (facts, want) in [
         (json!({}), ""),
         (json!({"looked_up_in_module": ["price:ELSE"]}), ""),
-        (json!({"looked_up_in_module": ["price:OTHER"]}), "test_gross"),
+        (
+            json!({"looked_up_in_module": ["price:OTHER"]}),
+            "test_gross",
+        ),
         (json!({"listed_modules": ["price"]}), "test_gross"),
     ] {
-        assert_eq!(with_slots(&map_with(facts.clone()), new_name.clone()), want, "{facts}");
+        assert_eq!(
+            with_slots(&map_with(facts.clone()), new_name.clone()),
+            want,
+            "{facts}"
+        );
     }
 }
 
 #[test]
 fn a_member_that_python_seeks_by_itself_reaches_the_users_of_its_class() {
     // The class is the first of the sorted namespaces.
-    let slots = |member: Value| {
-        json!({"class price.py Rate": member, "module price.py ": {"RATE": {"value": 1, "holds": [0]}}})
-    };
+    let slots = |member: Value| json!({"class price.py Rate": member, "module price.py ": {"RATE": {"value": 1, "holds": [0]}}});
     let map = map_with_slots(slots(json!({"a": {"value": 1}})), json!({}));
-    for (reading, want) in [("only_by_name", ""), ("spelled", ""), ("sought", "test_gross")] {
+    for (reading, want) in [
+        ("only_by_name", ""),
+        ("spelled", ""),
+        ("sought", "test_gross"),
+    ] {
         let members = json!({"a": {"value": 1}, "b": {"value": 1, "reading": reading}});
         assert_eq!(with_slots(&map, slots(members)), want, "{reading}");
     }
@@ -82,15 +94,26 @@ fn an_opaque_slot_differs_whenever_its_statement_does() {
     let opaque = json!({"module price.py ": {"RATE": {"value": 1, "is_opaque": true}}});
     let map = map_with_slots(opaque.clone(), json!({}));
     assert_eq!(with_slots(&map, opaque.clone()), "");
-    assert_eq!(with_line_and_slots(&map, "RATE = 2.0", opaque), "test_gross");
+    assert_eq!(
+        with_line_and_slots(&map, "RATE = 2.0", opaque),
+        "test_gross"
+    );
 }
 
 #[test]
 fn a_call_whose_effect_no_slot_need_show_reaches_everything() {
     let slots = json!({"module price.py ": {"locale": {"value": 1, "is_module": true}}});
     let map = map_with_slots(slots.clone(), json!({}));
-    for (line, want) in [("locale.set_up()", "everything"), ("gross(1)", "everything"), ("RATE.touch()", "")] {
-        assert_eq!(with_line_and_slots(&map, line, slots.clone()), want, "{line}");
+    for (line, want) in [
+        ("locale.set_up()", "everything"),
+        ("gross(1)", "everything"),
+        ("RATE.touch()", ""),
+    ] {
+        assert_eq!(
+            with_line_and_slots(&map, line, slots.clone()),
+            want,
+            "{line}"
+        );
     }
 }
 
@@ -101,9 +124,17 @@ fn rate_left_with(marks: Value) -> Leftover {
 
 #[test]
 fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
-    let mut recording = recording(vec![test("test_gross", json!({})), test("test_label", json!({}))]);
+    let mut recording = recording(vec![
+        test("test_gross", json!({})),
+        test("test_label", json!({})),
+    ]);
     recording.leftovers = vec![
-        rate_left_with(json!([[1, "changed", 7], [2, "changed", 7], [3, "table", 0], [4, "counted", 5]])),
+        rate_left_with(json!([
+            [1, "changed", 7],
+            [2, "changed", 7],
+            [3, "table", 0],
+            [4, "counted", 5]
+        ])),
         rate_left_with(json!([[2, "changed", 8]])),
     ];
     let map = files().map(&recording, None);
@@ -117,9 +148,16 @@ fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
         (json!([4, "counted", 6]), "test_gross", "test_gross"),
         (json!([4, "counted", 1]), "test_label", "test_gross"),
     ] {
-        let ran = Targets::all_for([Target::parse(&format!("test_price.py::{ran}"))], &Reason::InQuestion);
+        let ran = Targets::all_for(
+            [Target::parse(&format!("test_price.py::{ran}"))],
+            &Reason::InQuestion,
+        );
         let left = [rate_left_with(json!([mark]))];
         let selections = gw_impact::widen(&[&map], &ran, &[], &left).unwrap();
-        assert_eq!(selections.iter().map(names_in).collect::<String>(), want, "{mark}");
+        assert_eq!(
+            selections.iter().map(names_in).collect::<String>(),
+            want,
+            "{mark}"
+        );
     }
 }

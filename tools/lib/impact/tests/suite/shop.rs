@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use gw_impact::{
-    Content, Earlier, HeadMemory, Inputs, Installed, Memory, Needs, Origin, Outline, Package, Recording, Selection,
-    Setup, SourceFile, State, Target, TestMap, TestResult, Version,
+    Content, Earlier, HeadMemory, Inputs, Installed, Memory, Needs, Origin, Outline, Package,
+    Recording, Selection, Setup, SourceFile, State, Target, TestMap, TestResult, Version,
 };
 use gw_python::{Definitions, Fingerprint};
 use serde_json::{Value, json};
@@ -86,9 +86,7 @@ pub fn memory(more: Value) -> Memory {
             slots[place][name] = slot.clone();
         }
     }
-    let describe = |(place, slots): (&String, &Value)| {
-        json!({"place": Vec::from_iter(place.split(' ')), "module": "", "slots": slots})
-    };
+    let describe = |(place, slots): (&String, &Value)| json!({"place": Vec::from_iter(place.split(' ')), "module": "", "slots": slots});
     let namespaces = Vec::from_iter(slots.as_object().unwrap().iter().map(describe));
     serde_json::from_value(json!({"namespaces": namespaces, "shared_fixtures": {}})).unwrap()
 }

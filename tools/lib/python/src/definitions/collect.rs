@@ -103,7 +103,8 @@ impl Collector<'_> {
         if around.class.is_some() {
             // In a class's body, a bare name can be another member.
             let first_parts = uses.references.iter().filter_map(|name| name.path.first());
-            uses.pairs.extend(first_parts.map(|name| (String::new(), name.clone())));
+            uses.pairs
+                .extend(first_parts.map(|name| (String::new(), name.clone())));
         }
         Definition {
             name: around.prefix.clone(),

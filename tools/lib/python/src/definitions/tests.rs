@@ -124,7 +124,10 @@ fn the_longest_chains_are_read_without_overflowing_the_stack() {
 fn a_call_is_an_action_only_if_its_result_is_dropped_as_the_module_loads() {
     for (text, want) in [
         ("set_up()", vec![Action::Calls("set_up".into())]),
-        ("for a in b:\n    log.get(a).clear()", vec![Action::CallsInto("log".into())]),
+        (
+            "for a in b:\n    log.get(a).clear()",
+            vec![Action::CallsInto("log".into())],
+        ),
         ("a = set_up()", vec![]),
         ("def f():\n    set_up()", vec![]),
     ] {

@@ -136,7 +136,9 @@ impl<'a> Finder<'a> {
         let chain: Vec<&str> = [first].into_iter().chain(attributes).chain([""]).collect();
         for pair in chain.windows(2) {
             self.uses.pairs.insert((pair[0].into(), pair[1].into()));
-            self.uses.reflection.extend(reflection_by_pair(pair[0], pair[1]));
+            self.uses
+                .reflection
+                .extend(reflection_by_pair(pair[0], pair[1]));
         }
         match dotted_name(expression) {
             Some(parts) => self.note_reference(&parts),
@@ -205,7 +207,8 @@ impl<'a> Visitor<'a> for Finder<'a> {
                     .extend(shared.map(|import| import.target));
             }
             Stmt::Expr(bare) if self.functions.is_empty() => {
-                self.actions.extend(bare.value.as_call_expr().and_then(action_of));
+                self.actions
+                    .extend(bare.value.as_call_expr().and_then(action_of));
             }
             _ => {}
         }
@@ -306,7 +309,9 @@ fn reflection_by_pair(owner: &str, attribute: &str) -> Option<Reflection> {
         // pytest's format for a log has the line of each call.
         ("lineno" | "f_lineno" | "tb_lineno" | "co_firstlineno", _)
         | ("caplog", "text")
-        | ("traceback", "format_exc" | "format_exception" | "format_stack" | "format_tb") => Some(Reflection::LineNumbers),
+        | ("traceback", "format_exc" | "format_exception" | "format_stack" | "format_tb") => {
+            Some(Reflection::LineNumbers)
+        }
         _ => None,
     }
 }

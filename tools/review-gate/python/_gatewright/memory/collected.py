@@ -36,13 +36,17 @@ def functions_by_file(items: list[pytest.Item]) -> dict[str, dict[str, TestFunct
         for each in definitions:
             fixtures.setdefault(id(each), (each.argname, each.scope, each.func, each.params))
             if _is_shared(each):
-                function.shared_fixtures.add(f"{each.baseid}::{each.argname}")
+                function.shared_fixtures.add(key_of(each))
         # Asking a node for `obj` could make an instance of the test's class.
         owners = [vars(node).get("_obj") for node in (item, item.getparent(pytest.Class)) if node is not None]
         parameters = getattr(getattr(item, "callspec", None), "params", None)
         marks = [mark for mark in item.iter_markers() if mark.name != "xdist_group"]
         function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id(each)] for each in definitions)]
     return files
+
+
+def key_of(fixture: Any) -> str:
+    return f"{fixture.baseid}::{fixture.argname}"
 
 
 def _fixtures_of(item: pytest.Item) -> list[Any]:

@@ -56,7 +56,9 @@ class Functions:
         if is_nameless or not code.co_filename.endswith(".py") and not code.co_filename.startswith("<frozen"):
             parts.add("__code__", code)
         else:
-            count = code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & it) for it in _VARIABLE_ARGUMENTS)
+            count = (
+                code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & it) for it in _VARIABLE_ARGUMENTS)
+            )
             shape = (code.co_varnames[:count], code.co_argcount, code.co_posonlyargcount, code.co_flags & _KIND_OF_CALL)
             parts.add("__code__", repr(shape))
         for name, value in [("__defaults__", function.__defaults__), ("__kwdefaults__", function.__kwdefaults__)]:

@@ -13,7 +13,8 @@ import pytest
 from _gatewright import request
 from _gatewright.events import Events
 from _gatewright.forks import Background
-from _gatewright.memory import collected, leftovers
+from _gatewright.memory import collected, leftovers, process
+from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -28,6 +29,8 @@ class MemoryPlugin:
         """A recorder must not take the snapshots for the project's doing, so they are made inside `unobserved`."""
         self._unobserved = unobserved
         self._modules: list[object] = []
+        self._fixtures: dict[str, object] = {}
+        process.remember_arguments()
         self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
         self._unfinished: list[Background] = []
 
@@ -40,6 +43,15 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         self._begin(lambda events: self._report_start(events, items, is_first))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
+        """A test can leave something in a shared fixture's value, which no module need name."""
+        outcome = yield
+        if request.scope != "function" and outcome.excinfo is None and fixturedef.params is None:
+            value = outcome.get_result()
+            if value is not None and not is_of_installed_library(type(value)):
+                self._fixtures[collected.key_of(fixturedef)] = value
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -83,7 +95,7 @@ class MemoryPlugin:
                 file.write(marshal.dumps(leftovers.State.of(snapshot).as_plain_data()))
 
     def _report_leftovers(self, events: Events) -> None:
-        end = leftovers.State.of(Snapshot(self._modules))
+        end = leftovers.State.of(Snapshot(self._modules, self._fixtures))
         self.wait()
         with FileIO(self._start_file) as file:
             start = leftovers.State(*marshal.loads(file.readall()))

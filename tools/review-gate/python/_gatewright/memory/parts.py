@@ -67,7 +67,9 @@ class Layout:
             not is_runners or names[0].startswith(_VALUES_OF_PYTEST)
         )
         self._native = next(each for each in ancestors if raw.is_native(each))
-        known = (_CONTENT[name] for each, name in zip(ancestors[:-1], names) if name in _CONTENT and raw.is_native(each))
+        known = (
+            _CONTENT[name] for each, name in zip(ancestors[:-1], names) if name in _CONTENT and raw.is_native(each)
+        )
         self._content = next(known, _nothing if self._native is object else _unknown)
         self._dictionary: Any = None
         self._slots: list[tuple[str, Any]] = []
@@ -241,7 +243,9 @@ def of_cached_function(thing: Any, with_results: bool) -> Parts:
     if is_bounded:
         # Each entry comes as its key, its result and the type of its link. The table of links follows.
         size = thing.cache_info().currsize
-        entries = [each for each in held if type(each) is not type or not raw.is_native(each) or each.__name__[0] != "_"]
+        entries = [
+            each for each in held if type(each) is not type or not raw.is_native(each) or each.__name__[0] != "_"
+        ]
         for key, result in zip(entries[0 : 2 * size : 2], entries[1 : 2 * size : 2]):
             parts.add(key, result)
     else:

@@ -24,6 +24,11 @@ _VARIABLES_AT_START = _variables.copy()
 _NAMES_AT_START = frozenset(map(os.fsdecode, _VARIABLES_AT_START))
 _RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
 _SIGNALS = ("SIGALRM", "SIGCHLD", "SIGHUP", "SIGINT", "SIGPIPE", "SIGTERM", "SIGUSR1", "SIGUSR2")
+_arguments_at_start: list[str] = []
+
+
+def remember_arguments() -> None:
+    _arguments_at_start[:] = sys.argv
 
 
 def state() -> dict[str, Any]:
@@ -33,12 +38,17 @@ def state() -> dict[str, Any]:
     slots: dict[str, Any] = {
         "the import path": list(sys.path),
         "the list of module finders": [each for each in sys.meta_path if not _is_runners(each)],
+        "the list of arguments": None if sys.argv == _arguments_at_start else list(sys.argv),
         "the recursion limit": sys.getrecursionlimit(),
         "the locale": locale.setlocale(locale.LC_ALL),
         "the mask for new files": mask,
         "the time limit of sockets": socket.getdefaulttimeout(),
         "the garbage collector": (gc.isenabled(), gc.get_threshold()),
-        **{f"the handler of {name}": _signal.getsignal(getattr(_signal, name)) for name in _SIGNALS if hasattr(_signal, name)},
+        **{
+            f"the handler of {name}": _signal.getsignal(getattr(_signal, name))
+            for name in _SIGNALS
+            if hasattr(_signal, name)
+        },
         **_changed_variables(),
         **_loggers(),
         **_modules_made_by_hand(),
@@ -62,7 +72,9 @@ def _is_runners(thing: object) -> bool:
 
 def _differs_from_default(decimal: Any) -> bool:
     context, default = decimal.getcontext(), decimal.DefaultContext
-    return any(getattr(context, name) != getattr(default, name) for name in ("prec", "rounding", "traps", "Emin", "Emax"))
+    return any(
+        getattr(context, name) != getattr(default, name) for name in ("prec", "rounding", "traps", "Emin", "Emax")
+    )
 
 
 def _changed_variables() -> dict[str, Any]:

@@ -8,7 +8,14 @@ import os
 import sys
 from abc import ABCMeta
 from contextlib import contextmanager
-from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 
 from _gatewright.memory import passed_over, process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
@@ -17,7 +24,7 @@ from _gatewright.memory.values import Fingerprinter, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Mapping
     from typing import Any
 
     from _gatewright.memory.collected import TestFunction
@@ -27,6 +34,10 @@ if TYPE_CHECKING:
     Place = tuple[str, str, str]
 
 _PROCESS: Place = ("process", "", "")
+_FIXTURES: Place = ("fixtures", "", "")
+# This slot has the order of a namespace's names, which those see who list them.
+_ORDER = "~order"
+_DESCRIPTIONS = ("__doc__", "__annotations__", "__annotate_func__")
 _FRAMES_FOR_EACH_LEVEL = 2
 
 
@@ -46,7 +57,8 @@ def _room_to_recurse() -> Iterator[None]:
 
 
 class Snapshot:
-    def __init__(self, more_modules: Iterable[object]) -> None:
+    def __init__(self, more_modules: Iterable[object], fixtures: Mapping[str, object] | None = None) -> None:
+        """`fixtures` has the values of the shared fixtures, once tests have run."""
         state = process.state()
         with _room_to_recurse():
             self._namespaces = Namespaces(more_modules)
@@ -57,6 +69,8 @@ class Snapshot:
             for namespace in self._namespaces.all:
                 self._add(namespace)
             self.slots[_PROCESS] = {name: self.of_libraries.of(value) for name, value in state.items()}
+            if fixtures:
+                self.slots[_FIXTURES] = {key: self.of_project.of(value) for key, value in fixtures.items()}
 
     def _add(self, namespace: Namespace) -> None:
         slots = self.slots.setdefault(_place_of(namespace), {})
@@ -70,7 +84,9 @@ class Snapshot:
         for name, value in members.items():
             if type(name) is not str or name in passed_over.NAMES:
                 continue
-            if is_library and (self._is_as_defined(name, value) or prefix + name in passed_over.SLOTS):
+            if is_library and (
+                self._is_as_defined(namespace.module, name, value) or prefix + name in passed_over.SLOTS
+            ):
                 continue
             # Python makes this when somebody first asks for it.
             if name == "__annotations__" and type(value) is dict and not value:
@@ -84,31 +100,38 @@ class Snapshot:
             return {}
         classes = [reference() for reference in _abc._get_dump(namespace.cls)[0]]
         own = self._namespaces.file_by_module
-        names = {raw.full_name_of(it) for it in classes if it is not None and (namespace.file or raw.module_name_of(it) in own)}
+        names = {
+            raw.full_name_of(it)
+            for it in classes
+            if it is not None and (namespace.file or raw.module_name_of(it) in own)
+        }
         return {"__registered__": names} if names else {}
 
-    def _is_as_defined(self, name: str, value: Any) -> bool:
+    def _is_as_defined(self, module: str, name: str, value: Any) -> bool:
         """Most names of a library stand for its own plain code. Such a name becomes a slot if it is replaced."""
         value = raw.ORIGINALS.get(id(value), value)
         kind = type(value)
-        if kind is property:
-            return all(each is None or self._is_as_defined(name, each) for each in (value.fget, value.fset))
-        if kind is classmethod or kind is staticmethod:
-            return self._is_as_defined(name, value.__func__)
-        if kind is MemberDescriptorType or kind is GetSetDescriptorType:
-            return True
         if kind is FunctionType:
             code = value.__code__
-            if code.co_name != name or value.__closure__ or vars(value) or self._functions.is_projects(value):
+            if code.co_name != name or value.__closure__ or vars(value) or value.__globals__.get("__name__") != module:
                 return False
             self._functions.library_names.add(code)
             return True
+        if kind is property:
+            return all(each is None or self._is_as_defined(module, name, each) for each in (value.fget, value.fset))
+        if kind is classmethod or kind is staticmethod:
+            return self._is_as_defined(module, name, value.__func__)
         if kind is BuiltinFunctionType:
-            return bool(value.__name__ == name)
+            return bool(value.__name__ == name and value.__module__ == module)
         if issubclass(kind, type):
-            namespace = self._namespaces.by_id.get(id(value))
-            return raw.is_native(value) if namespace is None else namespace.file is None
-        return issubclass(kind, ModuleType) or name in ("__doc__", "__annotations__", "__annotate_func__")
+            return raw.full_name_of(value) == f"{module}:{name}" and (
+                id(value) in self._namespaces.by_id or raw.is_native(value)
+            )
+        if issubclass(kind, ModuleType):
+            # A package gains such a name whenever anything imports one of its modules.
+            return raw.globals_of(value).get("__name__") in (name, f"{module}.{name}")
+        is_descriptor = kind is MemberDescriptorType or kind is GetSetDescriptorType or kind is WrapperDescriptorType
+        return is_descriptor or name in _DESCRIPTIONS
 
     def report(self, tests: dict[str, dict[str, TestFunction]]) -> dict[str, Any]:
         """Adds what only the start of a run has, and returns the fields of the event."""
@@ -116,6 +139,9 @@ class Snapshot:
         with _room_to_recurse():
             for file, functions in tests.items():
                 slots["tests", file, ""] = {name: self.of_project.of(each.cases) for name, each in functions.items()}
+            for place, of_place in self.slots.items():
+                if place[0] in ("module", "class"):
+                    slots[place] = {**of_place, _ORDER: self.of_project.of(" ".join(of_place))}
             slots["descriptions", "", ""] = self._descriptions()
         numbers = {place: number for number, place in enumerate(slots)}
         by_place = {_place_of(namespace): namespace for namespace in self._namespaces.all}

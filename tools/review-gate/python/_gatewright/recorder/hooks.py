@@ -8,12 +8,14 @@ from json import load
 import pytest
 
 from _gatewright import places, request
+from _gatewright.memory.collected import key_of
 from _gatewright.memory.hooks import MemoryPlugin
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.lookups import ANY_MODULE
 from _gatewright.recorder.recorder import Recorder
 from _gatewright.recorder.report import Report
 from _gatewright.recorder.run import Run
+from _gatewright.recorder.session import SessionWatcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +34,12 @@ def start_recorder() -> Recorder:
 
 
 class RecordingPlugin:
-    def __init__(self, recorder: Recorder, events: Events) -> None:
+    def __init__(self, recorder: Recorder, events: Events, config: pytest.Config) -> None:
         self._recorder = recorder
+        self._session = SessionWatcher(recorder)
+        if recorder.is_running:
+            self._session.watch_config(config)
+        self._after_tests = recorder.ledger.after_tests
         self._ledger = recorder.ledger
         self._report = Report(recorder, events)
         self._memory = MemoryPlugin(recorder.looking_away)
@@ -59,17 +65,12 @@ class RecordingPlugin:
             # Its hooks run inside those of the run, so that its last snapshot is made while the tests are repeated.
             plugins.register(self._memory)
             plugins.register(self._run.outcomes)
-            self._watch_list_of_tests(session)
+            self._session.watch_list_of_tests(session)
 
-    def _watch_list_of_tests(self, session: pytest.Session) -> None:
-        recorder = self._recorder
-
-        def read(owner: pytest.Session) -> Any:
-            if owner is session and recorder.ledger.is_testing and recorder.callers.of_this_call() == "project":
-                recorder.reads_list_of_tests = True
-            return vars(owner)["items"]
-
-        setattr(type(session), "items", property(read, lambda owner, items: vars(owner).update(items=items)))  # noqa: B010
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None, Any, None]:
+        self._recorder.switch_to(self._after_tests)
+        yield
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -109,7 +110,7 @@ class RecordingPlugin:
         if request.scope == "function":
             yield
             return
-        key = _key_of(fixturedef)
+        key = key_of(fixturedef)
         trace = self._setups.setdefault(key, Trace(is_tallied=True))
         self._ledger.current.noted.add(("used_fixture", key))
         with self._recorder.acting(trace):
@@ -125,7 +126,7 @@ class RecordingPlugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
-        key = _key_of(fixturedef)
+        key = key_of(fixturedef)
         if key in self._before_teardown:
             self._recorder.switch_to(self._before_teardown.pop(key))
             self._alive[fixturedef.argname].discard(key)
@@ -135,11 +136,13 @@ class RecordingPlugin:
         self._recorder.stop()
         request.leave_mark("recorded")
         self._report.trace({"session": None}, self._ledger.session)
+        self._report.trace({"after_tests": None}, self._after_tests)
         for path, trace in self._collections.items():
             self._report.trace({"collection": path}, trace)
         for key, trace in [*self._setups.items(), *self._teardowns.items()]:
             self._report.trace({"fixture": key}, trace)
-        self._report.finish(self._describe_suite(config), self._run.steps, self._run.findings)
+        of_session = {"suite": self._describe_suite(config), **self._session.describe(config)}
+        self._report.finish(of_session, self._run.steps, self._run.findings)
 
     def _describe_suite(self, config: pytest.Config) -> dict[str, Any]:
         """Says in which files pytest looks for tests, so that review-gate can tell whether a new one may hold any."""
@@ -152,7 +155,3 @@ class RecordingPlugin:
             # With `--pyargs`, an argument is a package's name.
             folders.append((places.from_root(path) if os.path.exists(path) else None) or "")
         return {"folders": folders, "patterns": patterns, "read_as_tests": sorted(self._read_as_tests)}
-
-
-def _key_of(fixturedef: Any) -> str:
-    return f"{fixturedef.baseid}::{fixturedef.argname}"

@@ -26,7 +26,9 @@ _bootstrap: Any = importlib.import_module("importlib._bootstrap")
 
 
 class ImportWatcher:
-    def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers, lookups: LookupWatcher) -> None:
+    def __init__(
+        self, ledger: Ledger, sources: Sources, modules: Modules, callers: Callers, lookups: LookupWatcher
+    ) -> None:
         self._lookups = lookups
         self._ledger = ledger
         self._sources = sources

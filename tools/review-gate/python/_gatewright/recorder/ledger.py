@@ -40,6 +40,7 @@ class LoadingModule:
 class Ledger:
     def __init__(self) -> None:
         self.session = Trace()
+        self.after_tests = Trace()
         # The trace of the current actor.
         self.current = self.session
         # What a child process did that may serve other actors than the current one.

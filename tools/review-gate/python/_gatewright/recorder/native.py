@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # The recorder follows this process's modules by their imports, which says more than that they were opened.
 _MODULE_ENDINGS = (".py", ".pyc", ".so")
 _GIT_FOLDER = os.path.join(request.CHECKOUT, ".git")
-_ASKS_GIT: tuple[Kind, str] = ("unobserved", "started a process which asks git about the repository")
+_ASKS_GIT: tuple[Kind, str] = ("asked_git", "git")
 
 
 class NativeReads:
@@ -32,7 +32,7 @@ class NativeReads:
         self._has_siblings = "PYTEST_XDIST_WORKER" in os.environ
         self._have_tests_begun = False
         self._opened_before_tests: set[str] = set()
-        # Before the tests, one actor loads much of the project. Only what is opened while its child runs is the child's.
+        # An actor opens many files itself. Only what is opened while its child runs may be the child's.
         processes.before_program = self.settle
         processes.after_program = lambda: self.settle(is_waiting_for_child=True)
 

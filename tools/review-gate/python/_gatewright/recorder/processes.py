@@ -46,7 +46,7 @@ class ProcessWatcher:
         # How many programs have been started on behalf of the project or its tests.
         self.count = 0
         self.last_program = ""
-        # These are told just before a program starts and just after it ends, outside the tests.
+        # These are told just before a program starts and just after it ends, if it is the only child.
         self.before_program: Callable[[], None] = lambda: None
         self.after_program: Callable[[], None] = lambda: None
         self._why_programs_are_unseen = _why_programs_are_unseen()
@@ -88,7 +88,10 @@ class ProcessWatcher:
         if self._callers.is_library_asking_for_itself():
             return False
         # The session's own children, such as pytest-xdist's workers, run no code of a test.
-        return self._ledger.current is not self._ledger.session or self._callers.has_project_frame()
+        return (
+            self._ledger.current not in (self._ledger.session, self._ledger.after_tests)
+            or self._callers.has_project_frame()
+        )
 
     def _started_program(self, place: int, *arguments: Any) -> None:
         if not self._is_for_the_tests():
@@ -101,8 +104,13 @@ class ProcessWatcher:
             self._ledger.note("unobserved", f"started `{program}` {self._why_programs_are_unseen}")
 
     def _tell(self, listener: Callable[[], None]) -> None:
-        if not self._ledger.is_testing and threading.current_thread() is threading.main_thread():
+        if threading.current_thread() is not threading.main_thread() or self.has_children():
+            return
+        try:
             listener()
+        except Exception:
+            # A test may have replaced a part of `os`, and must not get the error.
+            self._ledger.note("unobserved", "started a process while `os` was patched")
 
     def _shared_memory(self, *_arguments: object) -> None:
         """Such a process can run the project's code without opening a file."""
@@ -123,6 +131,6 @@ def _why_programs_are_unseen() -> str | None:
     """A Python child may run the project's code from somewhere that the kernel does not watch."""
     if sys.pycache_prefix:
         return "while PYTHONPYCACHEPREFIX is set"
-    if distributions.names_copied_from_repository():
+    if distributions.is_installed_as_copy():
         return "while the project is installed as a copy"
     return None

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+from _gatewright import distributions
 from _gatewright.recorder.audit import AuditEvents
 from _gatewright.recorder.callers import Callers
 from _gatewright.recorder.facts import Trace
@@ -22,6 +23,7 @@ from _gatewright.recorder.processes import ProcessWatcher
 from _gatewright.recorder.profiling import ProfilingTracer
 from _gatewright.recorder.reflection import ReflectionWatcher
 from _gatewright.recorder.sources import Sources
+from _gatewright.recorder.spy import Patches
 from _gatewright.recorder.variables import VariableWatcher
 
 TYPE_CHECKING = False
@@ -70,8 +72,9 @@ class Recorder:
             self.imports,
             audit,
         ]
+        # This is for what can be replaced only once pytest has started.
+        self.patches = Patches()
         self.is_running = False
-        self.reads_list_of_tests = False
         self.started_at = time.time()
 
     @classmethod
@@ -82,6 +85,8 @@ class Recorder:
         if sys.implementation.name != "cpython":
             self.ledger.note("unobserved", f"runs on {sys.implementation.name}")
             return
+        for path in distributions.files_copied_by_editable_install():
+            self.ledger.note("read", path)
         for mechanism in self._mechanisms:
             mechanism.start()
         self.is_running = True
@@ -91,6 +96,7 @@ class Recorder:
             return
         self.switch_to(self.ledger.current)
         self.is_running = False
+        self.patches.undo()
         for mechanism in reversed(self._mechanisms):
             mechanism.stop()
 

@@ -91,7 +91,7 @@ class Report:
         for (first, last), trace in findings.stretches:
             self.trace({"stretch": {"process": self._events.name, "first": first, "last": last}}, trace)
 
-    def finish(self, suite: dict[str, Any], steps: list[Step], findings: Findings) -> None:
+    def finish(self, of_session: dict[str, Any], steps: list[Step], findings: Findings) -> None:
         self._write_findings(steps, findings)
         recorder = self._recorder
         ledger, modules, imports = recorder.ledger, recorder.modules, recorder.imports
@@ -122,14 +122,13 @@ class Report:
             name=self._events.name,
             order=[self.target(step) for step in steps],
             needs=[{"test": position, "from": start} for position, start in findings.needs_by_position.items()],
-            suite=suite,
+            **of_session,
             started_at=recorder.started_at,
             unwatched_because=recorder.kernel.incomplete_because,
             modules=loaded,
             unseen_modules=unseen,
             kept_by_libraries=[name for name in imports.kept_by_libraries if name in sys.modules],
             unwatched_modules=sorted(recorder.lookups.unwatched_modules),
-            reads_list_of_tests=recorder.reads_list_of_tests,
             asked_by_others=sorted(imports.asked_by_others),
             imported_by_libraries=sorted(imports.imported_by_libraries),
             libraries=sorted(libraries),

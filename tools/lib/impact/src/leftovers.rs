@@ -89,10 +89,10 @@ impl UsualLeftovers {
             .get(&(leftover.place.clone(), leftover.name.clone()));
         let is_library = leftover.place.kind == PlaceKind::Library;
         let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
+            (_, MarkKind::Name) if self.growing.contains(&leftover.place) => News::Usual,
             (None, MarkKind::Entry) | (Some(Seen::Anything), _) => News::Usual,
             // A library that was seen to fill its tables fills others for other tests.
             (None, MarkKind::Table) if is_library && seen.is_some() => News::Usual,
-            (None, MarkKind::Name) if self.growing.contains(&leftover.place) => News::Usual,
             (None, _) => News::Unusual,
             // What a library keeps there is its own bookkeeping, such as the last thing that it did.
             _ if is_library => News::Usual,

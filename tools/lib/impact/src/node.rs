@@ -14,6 +14,7 @@ pub struct ItemId {
 }
 
 pub const ANY_MODULE: &str = "*";
+pub const ANY_LIBRARY: &str = "*library";
 
 /// The order of the variants is part of the map's format.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ pub enum Node {
     Load(FileId),
     /// The value of an attribute with this name, on any object.
     Attribute(String),
-    /// The value of `first.second`, where the first is a name of a module or [`ANY_MODULE`]. With an
+    /// The value of `first.second`, where the first is a name of a module, [`ANY_MODULE`] or [`ANY_LIBRARY`]. With an
     /// empty second it stands for the module itself, as code hands it on.
     Qualified(String, String),
     /// The value of any member of a class, by its module and name, for those who list them.

@@ -177,9 +177,6 @@ pub struct Process {
     pub written: Vec<String>,
     /// Whether a test has read the list of all the tests.
     pub reads_list_of_tests: bool,
-    /// The attributes of pytest's `config` and of its options that the project has set before the tests,
-    /// once a hook had started a process.
-    pub set_on_config: Vec<String>,
     /// Whether the project has registered an object as a plugin, whose state no snapshot has.
     pub has_plugin_objects: bool,
     /// If this is set, the kernel did not show every file that C code opened, and it says why.

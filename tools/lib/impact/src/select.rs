@@ -85,6 +85,7 @@ impl TestMap {
         if seeds.needs_memory {
             selection.compare_memory(self, &mut seeds, needs.memory)?;
         }
+        selection.targets.remove_all(&selection.gone);
         selection.add_tests_that_never_passed(self);
 
         // A module that no one test is sure to load needs all those that may.

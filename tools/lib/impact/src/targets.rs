@@ -104,6 +104,18 @@ impl Targets {
         self.0.retain(|file, _| is_kept(file));
     }
 
+    pub(crate) fn remove_all(&mut self, other: &Self) {
+        for (file, names) in &mut self.0 {
+            names.retain(|name, _| {
+                !other.holds(&Target {
+                    file: file.clone(),
+                    name: name.clone(),
+                })
+            });
+        }
+        self.0.retain(|_, names| !names.is_empty());
+    }
+
     /// The reason of the target that runs `target`, if any does.
     pub fn reason_for(&self, target: &Target) -> Option<&Reason> {
         let names = self.0.get(&target.file)?;

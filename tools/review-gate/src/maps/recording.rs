@@ -186,6 +186,8 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         .iter()
         .filter_map(|trace| trace.actor.as_test())
         .collect();
+    let test_files: HashSet<&String> = run.tests.iter().map(|test| &test.file).collect();
+    let has_broken_module = run.failed_imports().any(|it| !test_files.contains(it));
     let mut results = Vec::new();
     for test in &run.tests {
         let Some(target) = test.target().filter(|it| Path::new(&it.file).is_relative()) else {
@@ -195,6 +197,8 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
             );
         };
         let state = match test.status {
+            // The skip may be the doing of a change that is yet to be judged.
+            Status::Skipped if has_broken_module => State::NotRecorded,
             Status::Skipped => State::Skipped,
             // A flaky test's next run may fail, and take other paths.
             Status::Passed if traced.contains(&target) => State::Passed,

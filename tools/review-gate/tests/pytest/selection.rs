@@ -79,7 +79,7 @@ fn explain_gives_the_chain_or_the_reason_to_skip() {
     project.write("shop/rate.py", "RATE = 3\n");
     let explain = |test| project.run("review-gate", &["scope", "--base=HEAD", "--explain", test]);
     explain(GROSS)
-        .says("`RATE` changed in shop/rate.py")
+        .says("`RATE` in shop/rate.py differs after import")
         .says("-> the code of `gross` (shop/price.py:2)");
     explain(CLOCK).says("skip tests/test_clock.py::test_clock: it passed when it was recorded");
     explain("tests/test_price.py::test_typo")

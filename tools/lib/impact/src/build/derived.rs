@@ -7,7 +7,7 @@ use gw_python::{Definition, Reference, Reflection, Root, Uses};
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::memory::{Memory, PlaceKind};
-use crate::node::{ANY_MODULE, FileId, ItemId, Node, Unnamed};
+use crate::node::{ANY_LIBRARY, ANY_MODULE, FileId, ItemId, Node, Unnamed};
 
 struct Deriver<'a> {
     graph: &'a mut GraphBuilder,
@@ -95,6 +95,8 @@ impl Deriver<'_> {
         let is_library = |name: &String| {
             globals.contains(name) && self.names_of_libraries.contains(&(file, name))
         };
+        let of_libraries = uses.pairs.iter().filter(|(first, _)| is_library(first));
+        read.extend(of_libraries.map(|(_, it)| Node::Qualified(ANY_LIBRARY.into(), it.clone())));
         let of_objects = uses
             .pairs
             .iter()

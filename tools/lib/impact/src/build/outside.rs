@@ -97,9 +97,6 @@ impl Outside<'_, '_> {
             return add_unobserved(self.graph, what, user);
         }
         add_unobserved(self.graph, what, &Node::Any(Unnamed::Memory));
-        for name in self.processes.iter().flat_map(|it| &it.set_on_config) {
-            add_unobserved(self.graph, what, &Node::Attribute(name.clone()));
-        }
     }
 
     /// Before the tests, a library may read something once and serve all of them from memory.

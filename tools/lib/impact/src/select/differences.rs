@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::memory::{Memory, Namespace, Place, PlaceKind};
-use crate::node::{Node, Unnamed};
+use crate::node::{ANY_LIBRARY, Node, Unnamed};
 use crate::reason::Cause;
 use crate::select::model::Seeds;
 use crate::select::module_seeds;
@@ -136,7 +136,8 @@ fn add_lost(seeds: &mut Seeds, readers: &Readers<'_>, place: &Place) -> Result<(
             if let Some((package, name)) = home.rsplit_once('.')
                 && readers.head.contains_key(&Place::new(*kind, package, ""))
             {
-                seeds.add([Node::Attribute(name.into())], &cause);
+                let qualified = Node::Qualified(ANY_LIBRARY.into(), name.into());
+                seeds.add([Node::Attribute(name.into()), qualified], &cause);
             }
         }
         _ => {}

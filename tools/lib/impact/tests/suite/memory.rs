@@ -66,8 +66,8 @@ fn a_new_name_reaches_only_those_who_looked_for_it() {
 
 #[test]
 fn a_member_that_python_seeks_by_itself_reaches_the_users_of_its_class() {
-    // The class is the first of the sorted namespaces.
-    let slots = |member: Value| json!({"class price.py Rate": member, "module price.py ": {"RATE": {"value": 1, "holds": [0]}}});
+    // The class comes after the four namespaces that every snapshot here has.
+    let slots = |member: Value| json!({"class price.py Rate": member, "module price.py ": {"RATE": {"value": 1, "holds": [4]}}});
     let map = map_with_slots(slots(json!({"a": {"value": 1}})), json!({}));
     for (reading, want) in [
         ("only_by_name", ""),
@@ -91,7 +91,7 @@ fn a_librarys_slot_reaches_everything_unless_it_is_unsteady() {
 
 #[test]
 fn an_opaque_slot_differs_whenever_its_statement_does() {
-    let opaque = json!({"module price.py ": {"RATE": {"value": 1, "is_opaque": true}}});
+    let opaque = json!({"module price.py ": {"RATE": {"value": 7, "is_opaque": true}}});
     let map = map_with_slots(opaque.clone(), json!({}));
     assert_eq!(with_slots(&map, opaque.clone()), "");
     assert_eq!(

@@ -134,7 +134,7 @@ pub struct Uses {
 /// The ways in which code can see things that it does not name, and that no recorder sees it use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reflection {
-    /// Any name of its own module, as through `globals()` or `eval`.
+    /// Any name of its own module, as through `globals()`.
     OwnNames,
     /// Any attribute of an object, as through `attrgetter` with a computed name.
     Attributes,

@@ -292,7 +292,7 @@ impl Finder<'_> {
 
 fn reflection_by_name(name: &str) -> Option<Reflection> {
     match name {
-        "globals" | "eval" | "exec" => Some(Reflection::OwnNames),
+        "globals" => Some(Reflection::OwnNames),
         "getmodule" | "modules" => Some(Reflection::Modules),
         _ => None,
     }

@@ -71,7 +71,7 @@ def between(start: State, end: State) -> list[dict[str, Any]]:
         comparison = {"library": in_libraries, "process": in_process}.get(place[0], in_project)
         for name in {**before, **slots}:
             marks = comparison.marks(before.get(name, _ABSENT), slots.get(name, _ABSENT), 0)
-            if marks and name not in before and place[0] != "process":
+            if marks and name not in before and place in start.slots and place[0] != "process":
                 marks = [(way, "name", number) for way, _, number in marks]
             if marks:
                 numbers = [(_number(way), kind, number) for way, kind, number in marks]

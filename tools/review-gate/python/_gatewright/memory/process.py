@@ -12,10 +12,12 @@ import sys
 from contextlib import suppress
 from types import ModuleType
 
+from _gatewright import places
 from _gatewright.memory import passed_over, raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 # Asking `os.environ` itself would count as the project reading every variable.
@@ -31,12 +33,14 @@ def remember_arguments() -> None:
     _arguments_at_start[:] = sys.argv
 
 
-def state() -> dict[str, Any]:
+def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     """Each name is as a message shows it."""
+    # pytest adds the folder of each test file. A new module there can shadow another, which the map's imports show.
+    of_pytest = {_import_folder(each) for each in modules_of_pytest if issubclass(type(each), ModuleType)}
     mask = os.umask(0o077)
     os.umask(mask)
     slots: dict[str, Any] = {
-        "the import path": list(sys.path),
+        "the import path": [each for each in sys.path if each not in of_pytest],
         "the list of module finders": [each for each in sys.meta_path if not _is_runners(each)],
         "the list of arguments": None if sys.argv == _arguments_at_start else list(sys.argv),
         "the recursion limit": sys.getrecursionlimit(),
@@ -64,6 +68,16 @@ def state() -> dict[str, Any]:
 def is_given(name: object) -> bool:
     """Whether this is the name of a variable that the process was started with, or that the runner has set."""
     return type(name) is str and (name in _NAMES_AT_START or name.startswith(_RUNNERS_VARIABLES))
+
+
+def _import_folder(module: ModuleType) -> str | None:
+    members = raw.globals_of(module)
+    name, folder = members.get("__name__"), members.get("__file__")
+    if type(name) is not str or type(folder) is not str or places.from_root(folder) is None:
+        return None
+    for _ in name.split("."):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _is_runners(thing: object) -> bool:

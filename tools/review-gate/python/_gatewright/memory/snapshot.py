@@ -24,7 +24,7 @@ from _gatewright.memory.values import Fingerprinter, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Iterator, Mapping
     from typing import Any
 
     from _gatewright.memory.collected import TestFunction
@@ -57,9 +57,9 @@ def _room_to_recurse() -> Iterator[None]:
 
 
 class Snapshot:
-    def __init__(self, more_modules: Iterable[object], fixtures: Mapping[str, object] | None = None) -> None:
+    def __init__(self, more_modules: list[object], fixtures: Mapping[str, object] | None = None) -> None:
         """`fixtures` has the values of the shared fixtures, once tests have run."""
-        state = process.state()
+        state = process.state(more_modules)
         with _room_to_recurse():
             self._namespaces = Namespaces(more_modules)
             self._functions = Functions(self._namespaces)

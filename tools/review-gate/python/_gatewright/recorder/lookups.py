@@ -68,11 +68,6 @@ class LookupWatcher:
         elif module is not None and type(module) is not self._watched_module:
             self.unwatched_modules.add(name)
 
-    def watch_objects_of(self, cls: type) -> None:
-        """Counts a class as the project's own, since the project keeps things in its objects."""
-        self._foreign.pop(id(cls), None)
-        self._own[id(cls)] = cls
-
     def _class_for_watched_modules(self) -> type[ModuleType]:
         seen, looked_up, original = self._ledger.seen_by_actor, self._looked_up, ModuleType.__getattribute__
 

@@ -19,24 +19,29 @@ class SessionWatcher:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._reads_list_of_tests = False
-        self._set_on_config: set[str] = set()
+        # The id of an object of pytest, and the name or key under which a hook has put something there.
+        self._answers: set[tuple[int, object]] = set()
 
     def watch_config(self, config: pytest.Config) -> None:
-        for owner in (config, config.option):
-            self._watch_writes(type(owner), "__setattr__", None)
-        self._watch_writes(type(config.stash), "__setitem__", "stash")
-        self._recorder.lookups.watch_objects_of(type(config))
+        """A hook that has started a process may keep git's answer here. A test that reads it has asked git itself."""
+        patches = self._recorder.patches
+        patches.spy_on(type(config), "__setattr__", self._written)
+        patches.spy_on(type(config.option), "__setattr__", self._written)
+        patches.spy_on(type(config.stash), "__setitem__", self._written)
+        patches.spy_on(type(config.stash), "__getitem__", self._read)
 
-    def _watch_writes(self, cls: type, method: str, name: str | None) -> None:
-        """`name` is the attribute by which a test gets at the value, if that is not the one that is set."""
+    def _written(self, owner: object, key: object, _value: object) -> None:
+        recorder = self._recorder
+        may_be_answer = not recorder.ledger.is_testing and recorder.ledger.session.values("started_process")
+        if may_be_answer and recorder.callers.of_this_call() == "project":
+            if type(key) is str and not any(identity == id(owner) for identity, _ in self._answers):
+                recorder.patches.spy_on(type(owner), "__getattribute__", self._read)
+            self._answers.add((id(owner), key))
 
-        def written(_owner: object, key: object, _value: object) -> None:
-            recorder = self._recorder
-            may_be_answer = not recorder.ledger.is_testing and recorder.ledger.session.values("started_process")
-            if may_be_answer and recorder.callers.of_this_call() == "project":
-                self._set_on_config.add(name or str(key))
-
-        self._recorder.patches.spy_on(cls, method, written)
+    def _read(self, owner: object, key: object) -> None:
+        ledger = self._recorder.ledger
+        if (id(owner), key) in self._answers and ledger.is_testing and ledger.session.values("asked_git"):
+            ledger.note("asked_git", "git")
 
     def watch_list_of_tests(self, session: pytest.Session) -> None:
         recorder = self._recorder
@@ -54,6 +59,5 @@ class SessionWatcher:
         modules = [raw.module_name_of(cls) for cls in classes if not issubclass(cls, ModuleType)]
         return {
             "reads_list_of_tests": self._reads_list_of_tests,
-            "set_on_config": sorted(self._set_on_config),
             "has_plugin_objects": not self._recorder.modules.names.isdisjoint(modules),
         }

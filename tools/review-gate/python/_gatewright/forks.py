@@ -26,7 +26,7 @@ def fork() -> int:
 
 
 def detach(work: Callable[[], None]) -> None:
-    """Does the work in a copy, and returns at once. After a second fork that is no child which a test could wait for."""
+    """Does the work in a copy, and returns at once. A second fork keeps tests from waiting for that copy."""
     between = fork()
     if between == 0:
         try:

@@ -115,6 +115,11 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     failures::show(&failures::tracebacks(failed.iter(), &judged.output), common)?;
     let now_skipped = skipped_by_broken_import(&run, &findings.known);
     let tests_recorded = run.tests.iter().filter(|it| !it.is_whole_path()).count();
+    if let Some(error) = &run.observed.snapshot_error {
+        output::warning(&format!(
+            "memory could not be fingerprinted ({error}), so most changes will run everything; please report this bug"
+        ));
+    }
     let mut others = Vec::new();
     if split.is_some() {
         others = left_to_others(&head, &tests)?;

@@ -53,7 +53,7 @@ class Functions:
             self.library_names.add(code)
         # Such code has no definition of its own in the source, so its name does not say which it is.
         is_nameless = home is not None and home.file is not None and (code.co_flags & _IS_NESTED or "<" in code.co_name)
-        if is_nameless or not code.co_filename.endswith(".py") and not code.co_filename.startswith("<frozen"):
+        if is_nameless or not (code.co_filename.endswith(".py") or code.co_filename.startswith("<frozen")):
             parts.add("__code__", code)
         else:
             count = (

@@ -148,7 +148,7 @@ def _replaced(old_token: str, token: str) -> Mark:
 
 
 def _summary(marks: list[Mark], token: str) -> list[Mark]:
-    """An entry may come or go where the recording has seen that happen to its table, so those are the first to be dropped."""
+    """An entry may come or go where the recording has seen its table change, so those are dropped first."""
     others = [mark for mark in marks if mark[1] != "entry"]
     return others if len(others) <= 10 * _MAX_MARKS else [_changed("", token)]
 

@@ -218,6 +218,7 @@ _CONTENT: dict[str, Content] = {
     **_for_each(_weak_reference, "weakref", "ReferenceType"),
     **_for_each(_thread_local, "_thread", "_local"),
     **_for_each(_context_variable, "_contextvars", "ContextVar"),
+    **_for_each(_context_variable, "builtins", "ContextVar"),
     **_for_each(_cell, "builtins", "cell"),
     **_for_each(_code, "builtins", "code"),
     **_for_each(_built_in_function, "builtins", "builtin_function_or_method method-wrapper"),

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _OF_TYPE: Any = vars(type)
-members_of: Callable[[type], Mapping[str, Any]] = _OF_TYPE["__dict__"].__get__
-ancestors_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__mro__"].__get__
+_members_of: Callable[[type], Mapping[str, Any] | None] = _OF_TYPE["__dict__"].__get__
+_ancestors_of: Callable[[type], tuple[type, ...] | None] = _OF_TYPE["__mro__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__bases__"].__get__
 qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
 globals_of: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
@@ -28,6 +28,16 @@ def replaced(original: object, replacement: object) -> None:
     ORIGINALS[id(replacement)] = ORIGINALS.get(id(original), original)
     # No other object may get the replacement's id.
     _replacements.append(replacement)
+
+
+def members_of(cls: type) -> Mapping[str, Any]:
+    """Some old C code leaves a class unfinished until it is first used. It has no members or ancestors until then."""
+    members = _members_of(cls)
+    return {} if members is None else members
+
+
+def ancestors_of(cls: type) -> tuple[type, ...]:
+    return _ancestors_of(cls) or (cls, object)
 
 
 def module_name_of(cls: type) -> str:

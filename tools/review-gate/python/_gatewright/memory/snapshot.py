@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import _abc
+import _abc  # type: ignore[import-not-found]
 import gc
 import os
 import sys
@@ -95,7 +95,7 @@ class Snapshot:
             slots[name] = fingerprinter.of((slots[name].thing, value) if name in slots else value)
 
     def _registered_with(self, namespace: Namespace) -> dict[str, set[str]]:
-        """An abstract class keeps its virtual subclasses in C. Those of one library with another's come with an import."""
+        """An abstract class keeps its virtual subclasses in C. Those among libraries come with any import."""
         if "_abc_impl" not in namespace.members or type(namespace.cls) is not ABCMeta:
             return {}
         classes = [reference() for reference in _abc._get_dump(namespace.cls)[0]]

@@ -95,14 +95,14 @@ class LookupWatcher:
         foreign, seen, looked_up = self._foreign, self._ledger.seen_by_actor, self._looked_up
         original_getattr, original_hasattr = getattr, hasattr
 
-        def watch_getattr(owner: object, name: str, /, *default: object) -> object:
+        def watch_getattr(owner: object, name: str, *default: object) -> object:
             __tracebackhide__ = True
             kind = id(type(owner))
             if kind not in foreign and (kind, name) not in seen:
                 looked_up(owner, name)
             return original_getattr(owner, name, *default)
 
-        def watch_hasattr(owner: object, name: str, /) -> bool:
+        def watch_hasattr(owner: object, name: str) -> bool:
             __tracebackhide__ = True
             kind = id(type(owner))
             if kind not in foreign and (kind, name) not in seen:

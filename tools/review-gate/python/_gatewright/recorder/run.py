@@ -102,7 +102,7 @@ class Run:
         return self.steps[-1]
 
     def _sample_leftovers_before(self, item: pytest.Item) -> None:
-        """A selection ends with caches full that the suite's last tests happen to clear, so a long run looks midway too."""
+        """A selection may leave what the suite's last tests clear away, so a long run looks midway too."""
         is_far_enough = len(self.steps) > _MIN_STEPS_TO_SAMPLE and self._places.get(item, 0) > len(self._places) // 3
         if is_far_enough and not self._has_sampled and self.steps[-1].file != str(item.path):
             self._has_sampled = True

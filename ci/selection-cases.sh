@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Plays the recorder's acceptance cases, each in an environment that has what it needs.
-# usage: ci/observe-cases.sh FOLDER_OF_THE_CASE_PLAYER, after ci/recorder-tests.sh
+# Plays a set of the selection's acceptance cases, each in an environment that has what it needs.
+# usage: ci/selection-cases.sh FOLDER_OF_THE_CASE_PLAYER SET, after ci/recorder-tests.sh
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 check=$1
+cases=$2
 frameworks="$PWD/target/ci-tools/frameworks"
 newest_python="$PWD/target/ci-tools/python-3.15-pytest-9.2.0"
 
@@ -14,14 +15,14 @@ if ! cmp -s "$check/frameworks.txt" "$frameworks/frameworks.txt"; then
   cp "$check/frameworks.txt" "$frameworks/"
 fi
 
-echo "What the recorder observes, with frameworks"
+echo "The set $cases, with frameworks"
 report=$(mktemp)
 trap 'rm -f "$report"' EXIT
-PATH="$frameworks/bin:$PATH" "$check/play" observe --bin target/debug | tee "$report"
+PATH="$frameworks/bin:$PATH" "$check/play" "$cases" --bin target/debug | tee "$report"
 
 # The player fails if it passes no case, so a case that is skipped here too is an error.
 mapfile -t skipped < <(sed -n 's/: skipped, for want of .*//p' "$report")
 for name in "${skipped[@]}"; do
   echo "$name, on the newest Python"
-  PATH="$newest_python/bin:$PATH" "$check/play" observe --only "$name" --bin target/debug
+  PATH="$newest_python/bin:$PATH" "$check/play" "$cases" --only "$name" --bin target/debug
 done

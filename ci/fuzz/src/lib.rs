@@ -96,9 +96,11 @@ fn test_map(input: &[u8]) {
     for change in changes.iter_mut().step_by(2) {
         change.after = Version::Module(Outline::default());
     }
-    let Ok(selection) = map.select(&changes, Needs::default()) else {
+    let Ok(selection) = map.select(&changes, Needs::estimate()) else {
         return;
     };
+    drop(map.causes_of_whole_run(&selection));
+    drop(gw_impact::widen(&[&map], &selection.targets, &[], &[]));
     let known: Vec<TimedTest> = map.timed_tests().collect();
     for test in known.iter().take(3) {
         drop(map.chain_to(&test.target, &selection.reach));

@@ -101,6 +101,10 @@ fn a_test_map_of_format_1_gives_its_times_and_vouches_for_no_skip() {
     );
     let scope = project.run("review-gate", &["scope", &map, "--test-command=true"]);
     scope.says("the whole suite").says("is of format 1");
+    project.write("later.py", "");
+    project.commit();
+    let history = project.run("review-gate", &["history", &map]);
+    history.exits(0).says("is of format 1");
 }
 
 #[test]

@@ -47,6 +47,7 @@ pub enum ReachesAll {
     Action(Cause),
     /// The change touches code that runs at import. This says why there is no snapshot of the head.
     NoSnapshot(Cause),
+    OutdatedMap,
 }
 
 impl fmt::Display for Reason {
@@ -91,6 +92,7 @@ impl fmt::Display for ReachesAll {
                 f,
                 "{cause}, and what that statement does as its module loads cannot be seen"
             ),
+            Self::OutdatedMap => f.write_str("the test map is of format 1; record it again"),
             Self::NoSnapshot(why) => write!(f, "the change acts as modules load, and {why}"),
         }
     }

@@ -71,6 +71,12 @@ impl Needs<'_> {
 
 impl TestMap {
     pub fn select(&self, changes: &[Change], needs: Needs<'_>) -> Result<Selection, Unusable> {
+        if self.is_outdated {
+            return Ok(Selection {
+                reaching_all: vec![ReachesAll::OutdatedMap],
+                ..Selection::empty(self)
+            });
+        }
         let mut seeds = Seeds::of(self, changes)?;
         for module in needs.scored {
             seeds.add_scored(self, module)?;

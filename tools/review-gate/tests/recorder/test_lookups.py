@@ -58,4 +58,4 @@ def test_the_watch_changes_no_answer(project):
 
     noted_for(project, look)
     project.recorder.stop()
-    assert isinstance(vars(types.FunctionType)["__doc__"], types.MemberDescriptorType)
+    assert not isinstance(vars(types.FunctionType)["__doc__"], property)

@@ -55,9 +55,11 @@ def _fixtures_of(item: pytest.Item) -> list[Any]:
 
 
 def _is_shared(fixture: Any) -> bool:
-    """A plugin's fixtures that come unasked set the plugin up, and give the test nothing."""
-    comes_unasked = getattr(fixture, "_autouse", False)
-    return bool(fixture.scope != "function" and (fixture.baseid or not comes_unasked or not _is_plugins(fixture)))
+    """A plugin's fixture that comes unasked sets the plugin up, and one with parameters only hands those out."""
+    if fixture.scope == "function":
+        return False
+    gives_no_state = getattr(fixture, "_autouse", False) or fixture.params is not None
+    return bool(fixture.baseid) or not gives_no_state or not _is_plugins(fixture)
 
 
 def _is_plugins(fixture: Any) -> bool:

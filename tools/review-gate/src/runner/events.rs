@@ -132,7 +132,9 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
             Ok(Event::Leftovers { slots }) => {
                 run.observed.leftovers.get_or_insert_default().extend(slots)
             }
-            Ok(Event::NoSnapshot { why }) => run.observed.snapshot_error = Some(why),
+            Ok(Event::NoSnapshot { why }) => {
+                run.observed.snapshot_error = run.observed.snapshot_error.take().or(Some(why))
+            }
             Ok(Event::Trace(trace)) => {
                 is_recording = true;
                 run.observed.traces.push(*trace);

@@ -6,6 +6,8 @@ leave some of the marks that the whole suite leaves, and no others. `lib/impact/
 
 from __future__ import annotations
 
+from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
+
 from _gatewright.memory.values import digest_of
 
 TYPE_CHECKING = False
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 _MAX_MARKS = 200
 _MAX_DEPTH = 100
 _LEVELS_OF_A_NEW_VALUE = 2
+_WEAK_TABLES = {id(WeakKeyDictionary), id(WeakSet), id(WeakValueDictionary)}
 _ABSENT = ("gone", 0)
 _MAX_COUNT = 1 << 32
 
@@ -42,13 +45,20 @@ class State:
     @classmethod
     def of(cls, snapshot: Snapshot) -> State:
         slots = {
-            place: {name: (value.tokens[0], value.children[0]) for name, value in values.items()}
+            place: {
+                name: (value.tokens[0], value.children[0]) for name, value in values.items() if _counts(place, value)
+            }
             for place, values in snapshot.slots.items()
         }
         return cls(slots, _entries(snapshot.of_project.by_id), _entries(snapshot.of_libraries.by_id))
 
     def as_plain_data(self) -> tuple[Slots, dict[int, Entries], dict[int, Entries]]:
         return self.slots, self.of_project, self.of_libraries
+
+
+def _counts(place: Place, slot: Value) -> bool:
+    """A library's weak table lists the objects that are alive, which depends on when garbage was last collected."""
+    return place[0] != "library" or id(type(slot.thing)) not in _WEAK_TABLES
 
 
 def _entries(values: dict[int, Value]) -> dict[int, Entries]:

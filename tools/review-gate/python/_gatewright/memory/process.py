@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Asking `os.environ` itself would count as the project reading every variable.
 _variables: dict[Any, Any] = vars(os.environ)["_data"]
+_FOLDER_AT_START = os.getcwd()
 _VARIABLES_AT_START = _variables.copy()
 _NAMES_AT_START = frozenset(map(os.fsdecode, _VARIABLES_AT_START))
 _RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
@@ -37,10 +38,12 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     """Each name is as a message shows it."""
     # pytest adds the folder of each test file. A new module there can shadow another, which the map's imports show.
     of_pytest = {_import_folder(each) for each in modules_of_pytest if issubclass(type(each), ModuleType)}
+    # Whether the working folder is on the path depends on how pytest, or its worker, was started.
+    of_pytest |= {"", _FOLDER_AT_START}
     mask = os.umask(0o077)
     os.umask(mask)
     slots: dict[str, Any] = {
-        "the import path": [each for each in sys.path if each not in of_pytest],
+        "the import path": [each for each in dict.fromkeys(map(str, sys.path)) if each not in of_pytest],
         "the list of module finders": [each for each in sys.meta_path if not _is_runners(each)],
         "the list of arguments": None if sys.argv == _arguments_at_start else list(sys.argv),
         "the recursion limit": sys.getrecursionlimit(),

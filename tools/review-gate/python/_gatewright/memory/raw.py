@@ -13,7 +13,7 @@ _OF_TYPE: Any = vars(type)
 _members_of: Callable[[type], Mapping[str, Any] | None] = _OF_TYPE["__dict__"].__get__
 _ancestors_of: Callable[[type], tuple[type, ...] | None] = _OF_TYPE["__mro__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__bases__"].__get__
-qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
+_qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
 globals_of: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
 _flags_of: Callable[[type], int] = _OF_TYPE["__flags__"].__get__
 _IS_IMMUTABLE = 1 << 8
@@ -38,6 +38,11 @@ def members_of(cls: type) -> Mapping[str, Any]:
 
 def ancestors_of(cls: type) -> tuple[type, ...]:
     return _ancestors_of(cls) or (cls, object)
+
+
+def qualified_name_of(cls: type) -> str:
+    """The name can be an object of a subclass of `str`, such as a member of an enum, so it is copied."""
+    return str.__str__(_qualified_name_of(cls))
 
 
 def module_name_of(cls: type) -> str:

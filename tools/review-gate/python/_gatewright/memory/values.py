@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
     from _gatewright.memory.namespaces import Namespaces
 
+    # A label, and the object of the same circle that lies there.
+    Link = tuple[str, "Value"]
+
 # These are the bits of `Value.holds`. The higher ones stand for the project's namespaces, by their numbers.
 OPAQUE = 1
 CODE_OF_PROJECT = 2
@@ -32,6 +35,8 @@ _ADDRESSES = (id(object()), id(bytes(4096)))
 _NEAR = 1 << 36
 _SMALLEST_ADDRESS = 1 << 32
 _FINISHED = sys.maxsize
+_IN_CIRCLE = "in the circle"
+_ROUNDS_IN_A_CIRCLE = 2
 
 
 def digest_of(text: str) -> str:
@@ -41,12 +46,23 @@ def digest_of(text: str) -> str:
 class Value:
     """What is known of one object."""
 
-    __slots__ = ("children", "digest", "holds", "is_of_library", "items", "keys", "oldest", "thing", "tokens")
+    __slots__ = (
+        "children",
+        "digest",
+        "holds",
+        "in_circle",
+        "is_of_library",
+        "items",
+        "keys",
+        "oldest",
+        "thing",
+        "tokens",
+    )
 
     def __init__(self, thing: object, position: int) -> None:
         # Python may give an id to another object once the first is gone, so the object is kept.
         self.thing = thing
-        self.digest = "a circle"
+        self.digest = ""
         self.holds = 0
         self.is_of_library = False
         # While the object is being read, this is the earliest unfinished one that it leads back to.
@@ -57,6 +73,12 @@ class Value:
         self.items = ""
         # The ids of the objects for which `tokens` stand.
         self.children: list[int] = []
+        # The objects that it holds and that lead back to it, each with its position among the keys, values or items.
+        self.in_circle: list[tuple[int, Value]] = []
+
+    def take_in_circle(self) -> list[tuple[int, Value]]:
+        found, self.in_circle = self.in_circle, []
+        return found
 
 
 class Fingerprinter:
@@ -67,6 +89,7 @@ class Fingerprinter:
         self._layouts: dict[int, Layout] = {}
         # Objects in a circle hold each other, so none is finished before the first of them is.
         self._unfinished: list[Value] = []
+        self._links: dict[int, list[Link]] = {}
         self._depth = 0
         self.by_id: dict[int, Value] = {}
 
@@ -93,10 +116,13 @@ class Fingerprinter:
                 holder.holds |= is_address * OPAQUE
             else:
                 value = by_id.get(id(thing)) or self._read(thing)
-                tokens.append(value.digest)
                 holder.holds |= value.holds
-                if value.oldest < holder.oldest:
-                    holder.oldest = value.oldest
+                if value.oldest == _FINISHED:
+                    tokens.append(value.digest)
+                else:
+                    holder.oldest = min(holder.oldest, value.oldest)
+                    holder.in_circle.append((len(tokens), value))
+                    tokens.append(_IN_CIRCLE)
         return tokens
 
     def _read(self, thing: Any) -> Value:
@@ -107,29 +133,51 @@ class Fingerprinter:
         own = self._parts_of(raw.ORIGINALS.get(id(thing), thing), value)
         value.holds |= own.is_opaque * OPAQUE
         value.is_of_library = own.is_of_library
+        links: list[Link] = []
         if own.items:
             items = self._tokens(own.items, value)
+            links += [("" if own.is_sorted else str(at), held) for at, held in value.take_in_circle()]
             value.items = "\0".join(sorted(items) if own.is_sorted else items)
         entries = ""
         if own.keys:
-            value.keys, value.tokens = self._tokens(own.keys, value), self._tokens(own.values, value)
+            value.keys = self._tokens(own.keys, value)
+            links += [(str(at) if self._is_for_project else "", held) for at, held in value.take_in_circle()]
+            value.tokens = self._tokens(own.values, value)
+            links += [(str(at) if self._is_for_project else value.keys[at], held) for at, held in value.in_circle]
             value.children = list(map(id, own.values))
             pairs = map("=".join, zip(value.keys, value.tokens))
             # Libraries fill many a table from a set, whose order differs from one process to the next.
             entries = "\0".join(pairs if self._is_for_project else sorted(pairs))
         value.digest = digest_of(f"{value.items}\1{entries}")
         self._depth -= 1
+        if links:
+            self._links[id(value)] = links
         if value.oldest == position:
             self._finish(value, position)
         return value
 
     def _finish(self, first: Value, position: int) -> None:
-        for member in self._unfinished[position + 1 :]:
-            member.digest = digest_of(member.digest + first.digest)
+        members = self._unfinished[position:]
+        del self._unfinished[position:]
+        if id(first) in self._links:
+            self._hash_circle(members)
+        for member in members:
             member.holds = first.holds
             member.oldest = _FINISHED
-        first.oldest = _FINISHED
-        del self._unfinished[position:]
+
+    def _hash_circle(self, members: list[Value]) -> None:
+        """The digests must not depend on where the walk came in, which the order of a set can decide."""
+        links = [self._links.pop(id(member)) for member in members]
+        for _ in range(_ROUNDS_IN_A_CIRCLE):
+            around = ["".join(sorted(label + held.digest for label, held in each)) for each in links]
+            for member, neighbours in zip(members, around):
+                member.digest = digest_of(member.digest + neighbours)
+        whole = digest_of("".join(sorted(member.digest for member in members)))
+        for member in members:
+            member.digest = digest_of(member.digest + whole)
+        for member in members:
+            for at, held in member.take_in_circle():
+                member.tokens[at] = held.digest
 
     def _parts_of(self, thing: Any, value: Value) -> Parts:
         kind = type(thing)

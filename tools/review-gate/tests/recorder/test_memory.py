@@ -38,7 +38,7 @@ def digests(project, text):
         "X = {frozenset([N])}",
         "X = []; X += [X, N]",
         "X = collections.defaultdict([int, str][N - 1])",
-        "class C: pass\nX = [C(), C()]\nfor n, c in enumerate(X): c.n, c.all = n, X\nX.sort(key=lambda c: c.n == N - 1)",
+        "class C: pass\nX = [C(), C()]\nfor n, c in enumerate(X): c.n, c.all = n, X\nX.append(X[N - 1])",
         "class C: pass\nX = {C() for _ in range(9)}\nfor n, c in enumerate(X): c.n, c.all = n * N, X\ndel c",
         "X = collections.deque([N])",
         "X = datetime.datetime(2000, 1, N)",

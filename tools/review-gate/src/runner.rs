@@ -3,9 +3,9 @@
 mod command;
 mod events;
 mod group;
+mod handover;
 mod junit;
 mod opened;
-mod paused;
 mod plugin;
 mod private_values;
 mod process;
@@ -21,10 +21,9 @@ use gw_changes::HOOK_VARIABLES;
 use gw_cli::output;
 use gw_files::{atomic, scratch};
 use gw_project::ImportRoots;
+pub use handover::Handover;
 use junit::ReportWatch;
 use opened::OpenedEarly;
-use paused::Handover;
-pub use paused::PausedRun;
 pub use process::was_interrupted;
 use process::{Ending, Finished};
 pub use purpose::Purpose;
@@ -98,6 +97,11 @@ impl Runner {
              whose code it imports; add to the variable instead, as in PYTHONPATH=src:$PYTHONPATH",
         );
         self.run_once(job, Plugin::LeaveOut, None)
+    }
+
+    /// Collects the suite, and runs the tests that come back through `handover`.
+    pub fn run_with_pause(&self, job: &Job<'_>, handover: Handover) -> Result<TestRun> {
+        self.run_once(job, Plugin::Load, Some(handover))
     }
 
     /// All that decides what a run of `tests` does, apart from its targets.

@@ -3,6 +3,7 @@
 mod base;
 mod head;
 mod lost_names;
+mod paused;
 pub mod stale_bytecode;
 mod tested;
 

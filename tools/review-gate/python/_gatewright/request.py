@@ -51,7 +51,7 @@ PURPOSE = _ENTRIES["purpose"][0]
 
 
 def leave_mark(stage: str) -> None:
-    """Tells review-gate how far this process has come. See `runner/opened.rs` and `runner/paused.rs`."""
+    """Tells review-gate how far this process has come. See `runner/opened.rs` and `runner/handover.rs`."""
     if PURPOSE != "record" and not TAKES_SNAPSHOTS:
         return
     try:  # noqa: SIM105

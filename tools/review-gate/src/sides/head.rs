@@ -15,7 +15,8 @@ use gw_project::{ImportRoots, RepoPath, Tree};
 use walkdir::WalkDir;
 
 use crate::coverage::Coverage;
-use crate::runner::{Job, PausedRun, Purpose, Runner};
+use crate::runner::{Job, Purpose, Runner};
+use crate::sides::paused::PausedRun;
 use crate::sides::stale_bytecode;
 use crate::test_run::{RunState, Test, TestRun, Usage};
 use crate::tests_to_run::TestsToRun;

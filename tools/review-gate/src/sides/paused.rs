@@ -2,9 +2,8 @@
 //!
 //! Choosing them needs that snapshot, so this spares a second collection.
 
-use std::fs;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use anyhow::Result;
@@ -12,20 +11,13 @@ use gw_impact::{Memory, Reason, Target, Targets};
 use gw_project::ImportRoots;
 
 use crate::coverage::Coverage;
-use crate::runner::plugin::{self, Outputs};
-use crate::runner::{Job, Plugin, Purpose, Runner, events};
+use crate::runner::{Handover, Job, Purpose, Runner};
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
 pub struct PausedRun {
     selection: Sender<Targets>,
     thread: Option<JoinHandle<Result<TestRun>>>,
-}
-
-/// The ends of the channels that the supervising thread has.
-pub(super) struct Handover {
-    memory: Sender<Vec<Memory>>,
-    selection: Receiver<Targets>,
 }
 
 impl PausedRun {
@@ -50,7 +42,7 @@ impl PausedRun {
                     takes_snapshots: true,
                 },
             };
-            runner.run_once(&job, Plugin::Load, Some(Handover { memory, selection }))
+            runner.run_with_pause(&job, Handover { memory, selection })
         });
         let paused = Self {
             selection: selection_sent,
@@ -89,28 +81,5 @@ impl Drop for PausedRun {
     /// With no test to run, pytest ends in its usual way, so that the project can clear up.
     fn drop(&mut self) {
         let _ = self.finish(Targets::default());
-    }
-}
-
-impl Handover {
-    /// Returns itself again if the snapshot is not there yet.
-    pub(super) fn look(self, left: &Outputs) -> Option<Self> {
-        let mut marks = fs::read_dir(&left.marks).into_iter().flatten().flatten();
-        if !marks.any(|mark| {
-            mark.file_name()
-                .as_encoded_bytes()
-                .starts_with(b"snapshot-")
-        }) {
-            return Some(self);
-        }
-        let so_far = events::read(&left.events, None)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let _ = self.memory.send(so_far.observed.memory);
-        let tests = self.selection.recv().unwrap_or_default();
-        // This fails only if the tests have removed the folder, which the run's end reports.
-        let _ = plugin::write_selection(&left.selection, &tests);
-        None
     }
 }

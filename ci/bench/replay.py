@@ -11,11 +11,13 @@ import argparse
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from real_suite import Suite
+from measure import Command
+from real_suite import PYTEST, Suite
 from selector import RecordingFailed, ReviewGate, Selector, Testmon
 from setting import git
 from survey import Commit, Survey, check_out, head_restored, source_undone
@@ -30,6 +32,8 @@ class Replayed:
     share: float
     # The tests that undoing the commit breaks, and that would not run.
     left_out: list[str]
+    # The wall time of the whole of `review-gate run`, if that was asked for.
+    run_seconds: float | None = None
 
     def markdown(self, title: str) -> str:
         kind, broken = "source" if self.surveyed.changes_source else "other", self.surveyed.undoing_breaks
@@ -38,7 +42,7 @@ class Replayed:
         return f"| {title.replace('|', '/')} | {kind} | {self.share:.0%} | {safety}{example} |"
 
 
-def replay(suite: Suite, survey: Survey, selector: Selector) -> Iterator[Replayed]:
+def replay(suite: Suite, survey: Survey, selector: Selector, timed_gate: ReviewGate | None) -> Iterator[Replayed]:
     """Leaves each commit checked out while its result is yielded."""
     check_out(suite, f"{survey.commits[0].commit}~")
     try:
@@ -48,6 +52,9 @@ def replay(suite: Suite, survey: Survey, selector: Selector) -> Iterator[Replaye
     for each in survey.commits:
         check_out(suite, each.commit)
         share = selector.select("HEAD~").share(survey.seconds)
+        run_seconds = None
+        if timed_gate and each.changes_source:
+            run_seconds = seconds_of(suite, timed_gate.run_command("HEAD~"))
         try:
             selector.record()
         except RecordingFailed as cause:
@@ -56,7 +63,13 @@ def replay(suite: Suite, survey: Survey, selector: Selector) -> Iterator[Replaye
         if each.undoing_breaks:
             with source_undone(suite, survey.source):
                 left_out = selector.select("HEAD").left_out(each.undoing_breaks)
-        yield Replayed(each, share, left_out)
+        yield Replayed(each, share, left_out, run_seconds)
+
+
+def seconds_of(suite: Suite, command: Command) -> float:
+    started = time.monotonic()
+    suite.output(command)
+    return time.monotonic() - started
 
 
 def summary(results: Sequence[Replayed]) -> Iterator[str]:
@@ -84,6 +97,9 @@ def main() -> int:
         "--programs", type=Path, default=BUILT_PROGRAMS, help="a folder of built programs (default: target/release)"
     )
     tool.add_argument("--testmon", action="store_true", help="replay through the peer, pytest-testmon, instead")
+    parser.add_argument(
+        "--time-run", action="store_true", help="also time `review-gate run` on each commit that changes source"
+    )
     args = parser.parse_args()
     suite, survey = Suite.open(args.checkout, args.environment), Survey.read(args.survey)
     program, newest = args.programs.resolve() / "review-gate", survey.commits[-1].commit
@@ -95,12 +111,16 @@ def main() -> int:
     results = []
     with tempfile.TemporaryDirectory() as scratch, head_restored(suite):
         data = Path(scratch) / "recording"
-        selector = Testmon(suite, data) if args.testmon else ReviewGate(suite, program, data)
+        gate = ReviewGate(suite, program, data)
+        selector = Testmon(suite, data) if args.testmon else gate
         print("| Commit | Changes | Test time that runs | Broken tests left out, when undone |\n|---|---|---|---|")
-        for result in replay(suite, survey, selector):
+        for result in replay(suite, survey, selector, gate if args.time_run and not args.testmon else None):
             print(result.markdown(git(suite.root, "log", "-1", "--format=%h %s").strip()[:70]), flush=True)
             results.append(result)
     print("", *summary(results), sep="\n")
+    if run_seconds := [each.run_seconds for each in results if each.run_seconds is not None]:
+        mean, bare = statistics.mean(run_seconds), seconds_of(suite, PYTEST)
+        print(f"- The whole of `run` takes {mean / bare:.0%} of bare pytest's time: {mean:.1f} s against {bare:.1f} s")
     return int(not args.testmon and any(each.left_out for each in results))
 
 

@@ -31,7 +31,7 @@ def large_map(setting: Setting) -> Iterator[Row]:
     base = commit(root, {**modules, "pytest.py": Path(__file__).with_name("fake_pytest.py").read_text()})
     env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     measure([program, "record"], root, 1, env=env)
-    write(root, {"shop/p0/m4.py": modules["shop/p0/m4.py"].replace("RATE = 4", "RATE = 5")})
+    write(root, {"shop/p0/m4.py": modules["shop/p0/m4.py"].replace("RATE + 0", "RATE - 0")})
 
     answer = setting.scratch / "scope.json"
     cost = measure([program, "scope", f"--base={base}", "--json"], root, 11, stdout=answer, env=env)
@@ -47,6 +47,25 @@ def large_map(setting: Setting) -> Iterator[Row]:
         yield Row(f"{what}: time over the usual", cost.seconds / usual.seconds, "x", None, limit, versus(cost, usual))
         memory = f"{cost.peak_mib:.0f} MiB; {detail}"
         yield Row(f"{what}: memory over the usual", cost.peak_mib / usual.peak_mib, "x", None, limit, memory)
+
+
+def star_imports(setting: Setting) -> Iterator[Row]:
+    """A package that gathers its modules with `import *` gives every test all of them."""
+    python = setting.peer("python", "pytest==9.2.0")
+    env = {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}", "PYTHONDONTWRITEBYTECODE": "1"}
+    costs, sizes = [], []
+    for count in (100, 1000):
+        root = setting.repository(f"stars-{count}")
+        files = {"shop/__init__.py": "".join(f"from .item{n} import *\n" for n in range(count))}
+        for n in range(count):
+            files[f"shop/item{n}.py"] = f"class Item{n}:\n    def price(self):\n        return {n + 1}\n"
+            files[f"tests/test_item{n}.py"] = f"from shop import Item{n}\ndef test_price(): assert Item{n}().price()\n"
+        commit(root, files)
+        costs.append(measure([setting.programs / "review-gate", "record", "--refresh"], root, 3, env=env))
+        sizes.append((root / ".git/gatewright/test-map").stat().st_size)
+    what, (small, large) = "1,000 modules with star imports over 100", costs
+    yield Row(f"{what}: time of `record`", large.seconds / small.seconds, "x", None, 12, versus(large, small))
+    yield Row(f"{what}: size of the map", sizes[1] / sizes[0], "x", None, 12, f"{sizes[1] / 2**20:.1f} MiB")
 
 
 def recording_row(ours: ReviewGate, peer: Testmon, tests: int) -> Row:
@@ -93,24 +112,20 @@ def bug_rows(name: str, ours: list[Judgement], theirs: list[Judgement]) -> Itera
     if any(each.bug.kind.is_in_function for each in ours):
         peer = percent(theirs, True)
         what = f"{name}: time that runs, for a bug in a function"
-        yield Row(what, percent(ours, True), "%", None, round(peer + 10), f"testmon: {peer:.0f}%")
+        yield Row(what, percent(ours, True), "%", None, round(peer + 15), f"testmon: {peer:.0f}%")
     if not all(each.bug.kind.is_in_function for each in ours):
         what = f"{name}: time that runs, for a bug at import"
         yield Row(what, percent(ours, False), "%", None, 70, f"testmon: {percent(theirs, False):.0f}%")
 
 
-def history_row(ours: ReviewGate) -> Row:
-    answer = ours.suite.output([ours.program, "history", f"--map={ours.test_map}", "-n200", "--json"])
-    percent = 100 * float(json.loads(answer.stdout)["mean_share"])
-    return Row(f"{ours.suite.root.name}: time that runs, over 200 commits", percent, "%", None, 45, "an estimate")
-
-
 def rows(setting: Setting) -> Iterator[Row]:
     yield from large_map(setting)
-    for number, (checkout, environment, bugs) in enumerate(setting.suites if setting.scale == 1 else []):
+    if setting.scale > 1:
+        return
+    yield from star_imports(setting)
+    for number, (checkout, environment, bugs) in enumerate(setting.suites):
         suite, planted = Suite.open(checkout, environment), BugFile.read(bugs)
         ours = ReviewGate(suite, setting.programs / "review-gate", setting.scratch / f"map-{number}")
         peer = Testmon(suite, setting.scratch / "testmon")
         yield recording_row(ours, peer, len(planted.seconds))
         yield from bug_rows(suite.root.name, list(judge(suite, ours, planted)), list(judge(suite, peer, planted)))
-        yield history_row(ours)

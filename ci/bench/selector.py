@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from measure import Command
 from real_suite import PYTEST, Suite, last_words
 from targets import Targets
 
@@ -39,6 +40,9 @@ class ReviewGate:
         if done.returncode != 0:
             raise SystemExit(f"`review-gate scope` failed in {self.suite.root}; mend this first:\n{last_words(done)}")
         return Targets(json.loads(done.stdout)["targets"])
+
+    def run_command(self, base: str) -> Command:
+        return [self.program, "run", f"--map={self.test_map}", f"--base={base}"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ mod contents;
 mod file;
 mod kinds;
 mod machine;
+mod native_code;
 mod recording;
 mod scored;
 mod setup;

@@ -50,6 +50,8 @@ pub struct Observed {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PythonEnvironment {
     pub interpreter: String,
+    /// The environment's own folder.
+    pub prefix: PathBuf,
     /// The folder that describes each installed package.
     pub packages: Vec<PathBuf>,
 }

@@ -74,7 +74,11 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
 /// The users of a variable or package that has changed have all just run, so today's hold for all tests.
 fn surroundings(inputs: &Inputs<'_>) -> Surroundings {
     let was_watched = inputs.earlier.iter().all(|it| it.map.is_watched());
+    let processes = inputs.recording.processes.iter();
+    let loaded_now = processes.flat_map(|process| &process.native_code);
+    let loaded_before = inputs.earlier.iter().flat_map(|it| it.map.native_code());
     Surroundings {
+        native_code: loaded_now.chain(loaded_before).cloned().collect(),
         variables: Variables::new(inputs.key, &inputs.installed.variables),
         packages: inputs.installed.packages.clone(),
         settings: inputs.settings.clone(),

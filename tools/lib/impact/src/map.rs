@@ -17,6 +17,7 @@ use crate::setup::Setup;
 use crate::surroundings::Surroundings;
 use crate::targets::{State, Target, TimedTest};
 use crate::unusable::Unusable;
+use crate::variables::{self, Environment};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TestMap {
@@ -187,6 +188,18 @@ impl TestMap {
     /// The fingerprint of the part of a shared settings file that matters to the tests.
     pub fn settings_in(&self, path: &str) -> Option<Fingerprint> {
         self.surroundings.settings.get(path).copied()
+    }
+
+    /// The compiled libraries that the tests load. A relative path is from the checkout or the environment.
+    pub fn native_code(&self) -> &BTreeSet<String> {
+        &self.surroundings.native_code
+    }
+
+    /// The variables that differ from the recording, and that matter if a compiled library reads them.
+    pub fn variables_for_native_code<'a>(&'a self, now: &'a Environment) -> BTreeSet<&'a str> {
+        let mut names = self.surroundings.variables.differing(now);
+        names.retain(|name| !variables::describes_the_job(name));
+        names
     }
 
     pub fn package(&self, release: &str) -> Option<&Package> {

@@ -172,6 +172,8 @@ pub struct Process {
     pub imported_by_libraries: Vec<(String, String)>,
     /// The top-level names of all the libraries that were loaded.
     pub libraries: Vec<String>,
+    /// The compiled libraries that were loaded. A relative path is from the checkout or the environment.
+    pub native_code: Vec<String>,
     pub standard_names: Vec<String>,
     pub import_folders: Vec<String>,
     pub written: Vec<String>,

@@ -1,6 +1,6 @@
 //! What a recording found around the repository's files: variables, packages and settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gw_python::Fingerprint;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ use crate::variables::{Environment, Variables};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Surroundings {
     pub variables: Variables,
+    /// The compiled libraries that the tests have loaded. No recorder sees which variables they read.
+    pub native_code: BTreeSet<String>,
     pub packages: Vec<Package>,
     /// For each file that many tools share, the part of it that matters to the tests.
     pub settings: BTreeMap<String, Fingerprint>,
@@ -22,6 +24,8 @@ pub(crate) struct Surroundings {
 #[derive(Debug, Default)]
 pub struct Installed {
     pub variables: Environment,
+    /// For each of the map's `variables_for_native_code` that a compiled library spells, that library.
+    pub native_readers: BTreeMap<String, String>,
     pub packages: Vec<Package>,
 }
 

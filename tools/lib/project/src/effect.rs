@@ -26,23 +26,29 @@ const LISTS_OF_PACKAGES: &[&str] = &[
     "optional-dependencies",
 ];
 
-/// Docker Compose and other CI systems than GitHub's find these by name. Each starts a file's name.
+/// Docker finds these by name, and Cloud Build does not say when it is running. Each starts a file's name.
 const MACHINE_FILES: &[&str] = &[
-    ".drone.",
-    ".gitlab-ci",
-    ".travis.",
-    ".woodpecker",
-    "azure-pipelines",
-    "bitbucket-pipelines",
-    "buildspec.",
     "cloudbuild.",
     "compose.",
     "containerfile",
     "docker-compose",
     "dockerfile",
-    "jenkinsfile",
 ];
-const MACHINE_FOLDERS: &[&str] = &[".buildkite", ".circleci", ".gitlab", ".woodpecker"];
+
+/// For each other CI than GitHub's, how the name of its definition or of that one's folder starts, and
+/// a variable that it sets in every job.
+const OTHER_CIS: &[(&str, &str)] = &[
+    (".buildkite", "BUILDKITE"),
+    (".circleci", "CIRCLECI"),
+    (".drone.", "DRONE"),
+    (".gitlab", "GITLAB_CI"),
+    (".travis.", "TRAVIS"),
+    (".woodpecker", "CI_SYSTEM_NAME"),
+    ("azure-pipelines", "TF_BUILD"),
+    ("bitbucket-pipelines", "BITBUCKET_BUILD_NUMBER"),
+    ("buildspec.", "CODEBUILD_BUILD_ID"),
+    ("jenkinsfile", "BUILD_TAG"),
+];
 
 /// Whether all that the file does shows in which interpreter and packages are installed.
 pub fn is_package_list(path: RepoPath<'_>) -> bool {
@@ -53,14 +59,21 @@ pub fn is_package_list(path: RepoPath<'_>) -> bool {
     is_for_pip || PACKAGE_LISTS.contains(&name.as_str()) || name.starts_with("pylock.")
 }
 
-/// Whether the file may set the machine up although no GitHub workflow names it.
+/// Whether the file may set the machine up although no CI definition names it.
 pub fn is_machine_file(path: RepoPath<'_>) -> bool {
     let name = path.name().to_lowercase();
-    let is_within = |folder: &&str| path.is_within(RepoPath::new(folder));
     !name.ends_with(".py")
-        && (name == ".env"
-            || MACHINE_FILES.iter().any(|start| name.starts_with(start))
-            || MACHINE_FOLDERS.iter().any(is_within))
+        && (name == ".env" || MACHINE_FILES.iter().any(|start| name.starts_with(start)))
+}
+
+/// If the file defines jobs of another CI than GitHub's, this gives a variable that is set in those.
+pub fn variable_of_other_ci(path: RepoPath<'_>) -> Option<&'static str> {
+    let top = path.as_str().split('/').next().unwrap_or_default();
+    let names = [top.to_lowercase(), path.name().to_lowercase()];
+    let (_, variable) = OTHER_CIS
+        .iter()
+        .find(|(start, _)| names.iter().any(|name| name.starts_with(start)))?;
+    (!path.has_extension(&["py"])).then_some(variable)
 }
 
 /// Whether many tools keep their settings in this file, pytest among them.

@@ -19,7 +19,9 @@ mod subproject;
 mod tree;
 
 pub use corrections::ProjectSection;
-pub use effect::{is_machine_file, is_package_list, is_shared_settings, settings_for_tests};
+pub use effect::{
+    is_machine_file, is_package_list, is_shared_settings, settings_for_tests, variable_of_other_ci,
+};
 pub use import_roots::ImportRoots;
 pub use installation::{Component, Installation, Installer, TestDependencies};
 pub use names::{is_document_name, is_javascript};

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from _gatewright import distributions
 from _gatewright.events import Events
@@ -12,6 +13,7 @@ def report_and_exit() -> None:
     Events().write(
         "environment",
         interpreter=distributions.interpreter(),
+        prefix=sys.prefix,
         packages=distributions.installed(),
         variables=dict(os.environ),
     )

@@ -93,6 +93,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let junit_copy = args.junitxml.as_deref();
     let mut tests = plan.tests().clone();
     let mut run = record(&head, &tests, &checkout, junit_copy)?;
+    let mut widenings = 0;
     while plan.is_selection()
         && let Some(widening) = Widening::after(
             &run,
@@ -106,7 +107,8 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
             "more tests are recorded, because {}",
             widening.why
         ));
-        tests = widening.tests;
+        tests = widening.following(widenings).tests;
+        widenings += 1;
         run = record(&head, &tests, &checkout, junit_copy)?;
     }
     let unrecorded = unrecorded::run_if_in_doubt(&head, &tests, &run, junit_copy)?;

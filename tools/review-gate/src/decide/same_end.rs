@@ -7,9 +7,6 @@ use crate::plan::{Expectation, Plan, Widening};
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
-/// After this many wider runs, the whole suite is cheaper than another try.
-const MAX_WIDENINGS: usize = 2;
-
 pub struct FirstRun {
     pub tests: TestsToRun,
     pub run: TestRun,
@@ -28,14 +25,11 @@ pub fn run(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Firs
             Some(why) => Some(Widening::to_whole_suite(tests, why)),
             None => runs.widening(&first.tests, &first.run)?,
         };
-        let Some(Widening { tests, why }) = widening else {
+        let Some(widening) = widening else {
             break;
         };
-        first.tests = if first.warnings.len() < MAX_WIDENINGS {
-            tests
-        } else {
-            tests.unpicked()
-        };
+        let Widening { tests, why } = widening.following(first.warnings.len());
+        first.tests = tests;
         first.warnings.push(match first.tests.picked() {
             Some(_) => format!("more tests ran, because {why}"),
             None => format!("the whole suite ran, because {why}"),

@@ -9,7 +9,7 @@ use gw_changes::{Head, Objects, Repo};
 use gw_impact::{FileKind, TestMap};
 use gw_project::{
     Project, RepoPath, Role, is_machine_file, is_package_list, is_shared_settings,
-    settings_for_tests,
+    settings_for_tests, variable_of_other_ci,
 };
 use gw_python::Fingerprint;
 
@@ -75,13 +75,16 @@ impl<'a, 'r> Kinds<'a, 'r> {
         }
         // Nothing is left to say what a deleted definition did.
         let is_gone = !self.listed.contents.contains_key(path);
+        let is_for_ci = role == Role::Ci || variable_of_other_ci(file).is_some();
         let is_for_machine = is_machine_file(file)
-            || (role == Role::Ci && is_gone)
+            || (is_for_ci && is_gone)
             || (!map.has_outline(path) && self.machine_inputs().contains(path));
-        match role {
-            _ if is_for_machine => FileKind::Machine,
-            Role::Ci => FileKind::Inert,
-            _ => FileKind::Other,
+        if is_for_machine {
+            FileKind::Machine
+        } else if is_for_ci {
+            FileKind::Inert
+        } else {
+            FileKind::Other
         }
     }
 
@@ -107,6 +110,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
             let repository = machine::Repository {
                 files: self.listed.contents.keys().map(String::as_str).collect(),
                 running_workflow: path,
+                is_set: &|name| env::var_os(name).is_some(),
                 may_act: &may_act,
             };
             let mut objects = Objects::new(self.repo);

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use gw_project::{RepoPath, is_machine_file};
+use gw_project::{RepoPath, is_machine_file, variable_of_other_ci};
 
 const WORKFLOWS: &str = ".github/workflows";
 const NAMES_OF_THE_GATE: [&str; 2] = ["review-gate", "gatewright"];
@@ -13,6 +13,8 @@ pub struct Repository<'a> {
     pub files: Vec<&'a str>,
     /// The workflow that is running now, if that is known.
     pub running_workflow: Option<&'a str>,
+    /// Whether this process has a variable of that name.
+    pub is_set: &'a dyn Fn(&str) -> bool,
     /// Whether a file can do something for a script that names it.
     pub may_act: &'a dyn Fn(&str) -> bool,
 }
@@ -24,12 +26,16 @@ pub fn inputs(repository: &Repository<'_>, read: impl FnMut(&str) -> String) -> 
     for &file in &repository.files {
         let path = RepoPath::new(file);
         let is_workflow = path.parent().as_str() == WORKFLOWS;
-        if !is_workflow && !is_machine_file(path) {
+        let variable_of_ci = variable_of_other_ci(path);
+        if !is_workflow && variable_of_ci.is_none() && !is_machine_file(path) {
             continue;
         }
         let used = finder.used_by(file);
         let runs_the_gate = used.iter().any(|it| finder.read[it].names_the_gate);
-        if !is_workflow || runs_the_gate || repository.running_workflow == Some(file) {
+        // A definition can run the gate through a template that lies elsewhere.
+        let is_running = repository.running_workflow == Some(file)
+            || variable_of_ci.is_some_and(repository.is_set);
+        if is_machine_file(path) || runs_the_gate || is_running {
             inputs.extend(used.into_iter().map(String::from));
         }
     }
@@ -129,7 +135,7 @@ impl<'a, R: FnMut(&str) -> String> Finder<'a, R> {
 mod tests {
     use super::*;
 
-    fn found(running_workflow: Option<&str>) -> String {
+    fn found(running_workflow: Option<&str>, variable: &str) -> String {
         let texts = HashMap::from([
             (
                 ".github/workflows/tests.yml",
@@ -143,6 +149,8 @@ mod tests {
                 ".github/actions/set-up/action.yml",
                 "run: cd ci && ./locales.sh README.md",
             ),
+            (".circleci/config.yml", "command: sh site.sh"),
+            (".gitlab-ci.yml", "script: review-gate run"),
             ("Makefile", "check:\n\treview-gate run"),
             ("README.md", "site.sh"),
             ("ci/locales.sh", ""),
@@ -154,6 +162,7 @@ mod tests {
         let repository = Repository {
             files: texts.keys().copied().collect(),
             running_workflow,
+            is_set: &|name| name == variable,
             may_act: &|path| !path.ends_with(".md"),
         };
         Vec::from_iter(inputs(&repository, |path| texts[path].to_owned())).join(" ")
@@ -162,9 +171,10 @@ mod tests {
     #[test]
     fn only_what_the_gates_own_ci_uses_sets_the_machine_up() {
         assert_eq!(
-            found(None),
-            ".github/actions/set-up/action.yml .github/workflows/tests.yml Makefile ci/locales.sh compose.yml db/schema.sql"
+            found(None, ""),
+            ".github/actions/set-up/action.yml .github/workflows/tests.yml .gitlab-ci.yml Makefile ci/locales.sh compose.yml db/schema.sql"
         );
-        assert!(found(Some(".github/workflows/site.yml")).contains(" site.sh"));
+        assert!(found(Some(".github/workflows/site.yml"), "").contains(" site.sh"));
+        assert!(found(None, "CIRCLECI").contains(" site.sh"));
     }
 }

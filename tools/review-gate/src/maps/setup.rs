@@ -8,6 +8,7 @@ use gw_impact::{CommandDigest, Environment, Installed, Package, Setup, TestMap};
 use gw_project::ImportRoots;
 use gw_python::Fingerprint;
 
+use crate::maps::native_code;
 use crate::pytest_options;
 use crate::runner::{Job, Purpose, Runner, quote, quote_all};
 use crate::tests_to_run::TestsToRun;
@@ -20,6 +21,8 @@ pub struct Probed {
     pub variables: Environment,
     /// The folder that describes each installed package.
     pub packages: Vec<PathBuf>,
+    /// The folders of the checkout and of the Python environment.
+    pub folders: Vec<PathBuf>,
 }
 
 impl Probed {
@@ -32,8 +35,13 @@ impl Probed {
                 None => read_package(release, folder),
             }
         };
+        let native_readers = known.map(|map| {
+            let variables = map.variables_for_native_code(&self.variables);
+            native_code::readers(&variables, map.native_code(), &self.folders)
+        });
         Installed {
             variables: self.variables.clone(),
+            native_readers: native_readers.unwrap_or_default(),
             packages: self.packages.iter().map(describe).collect(),
         }
     }
@@ -97,6 +105,7 @@ pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, St
         setup,
         variables: run.observed.variables,
         packages: environment.packages,
+        folders: vec![workspace.root.clone(), environment.prefix],
     }))
 }
 

@@ -6,6 +6,9 @@ use crate::plan::findings::MapFindings;
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
+/// After this many wider runs, the whole suite is cheaper than another try.
+const MAX_WIDENINGS: usize = 2;
+
 pub struct Widening {
     /// These include the tests that have run, since it takes those to leave it behind again.
     pub tests: TestsToRun,
@@ -76,6 +79,14 @@ impl Widening {
             tests: tests.only(wider),
             why,
         }))
+    }
+
+    /// What to run instead, if there have been this many widenings before.
+    pub fn following(self, earlier: usize) -> Self {
+        if earlier < MAX_WIDENINGS {
+            return self;
+        }
+        Self::to_whole_suite(&self.tests, self.why)
     }
 
     pub fn to_whole_suite(tests: &TestsToRun, why: String) -> Self {

@@ -36,6 +36,8 @@ enum Event {
     /// This is all that a probe sends.
     Environment {
         interpreter: String,
+        #[serde(default)]
+        prefix: PathBuf,
         packages: Vec<PathBuf>,
         #[serde(default)]
         variables: BTreeMap<String, String>,
@@ -118,12 +120,14 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
             Ok(Event::Collected(test)) => run.observed.collected.push(test),
             Ok(Event::Environment {
                 interpreter,
+                prefix,
                 packages,
                 variables,
             }) => {
                 (has_started, has_finished) = (true, true);
                 run.observed.environments.insert(PythonEnvironment {
                     interpreter,
+                    prefix,
                     packages,
                 });
                 run.observed.variables.extend(variables);

@@ -156,10 +156,11 @@ fn one_importer_shows_that_a_late_module_loads() {
 }
 
 #[test]
-fn a_hook_that_asks_git_reaches_only_those_who_read_its_answer() {
-    let conftest = "import subprocess\nSEEN = {}\n\
+fn an_import_or_hook_that_asks_git_reaches_only_those_who_read_its_answer() {
+    let conftest = "import subprocess\n\
                     def branch(): return subprocess.check_output(['git', 'branch', '--show-current'])\n\
-                    def pytest_sessionstart(session): session.config.first = SEEN['branch'] = branch()\n\
+                    SEEN = branch()\n\
+                    def pytest_sessionstart(session): session.config.first = branch()\n\
                     def pytest_sessionfinish(): branch()\n";
     let tests = "from conftest import SEEN\ndef test_rate(): assert SEEN\n\
                  def test_config(pytestconfig): assert pytestconfig.first\n";

@@ -36,6 +36,13 @@ fn a_file_runs_everything_only_if_it_can_affect_every_test() {
         (".github/workflows/tests.yml", &tests, "# More.", true),
         ("ci/set-up.sh", "", "apt-get install locales", true),
         ("ci/release.sh", "", "twine upload", false),
+        (".circleci/config.yml", "", "jobs: {}", false),
+        (
+            ".gitlab-ci.yml",
+            "a: {script: review-gate run}\n",
+            "b: {}",
+            true,
+        ),
         ("compose.yml", "", "services: {}", true),
         ("mkdocs.yml", "", "theme: plain", false),
         ("requirements.txt", "", "sphinx", false),
@@ -92,4 +99,22 @@ fn a_release_reaches_the_tests_that_have_the_package_in_reach() {
     assert_eq!(targets(&project, &[]), [TEST]);
     assert_eq!(record(&project, &[]).json()["tests_recorded"], 1);
     assert!(targets(&project, &[]).is_empty());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_unread_file_may_be_the_source_of_a_built_one_but_not_of_an_installs_metadata() {
+    for (built, expected) in [("table.bin", &[TEST][..]), ("shop.egg-info/PKG-INFO", &[])] {
+        let test = format!("def test_reads(): open('{built}').close()\n");
+        let project = shop(&[
+            (TEST, &test),
+            (".gitignore", "*.bin\n*.egg-info\n__pycache__\n"),
+            ("table.in", ""),
+            OTHER,
+        ]);
+        project.write(built, "");
+        record(&project, &[]);
+        project.write("table.in", "1");
+        assert_eq!(targets(&project, &[]), expected, "{built}");
+    }
 }

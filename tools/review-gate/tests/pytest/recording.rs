@@ -113,6 +113,29 @@ fn a_variable_reaches_its_reader_until_that_is_recorded_again() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_variable_that_a_loaded_c_library_spells_runs_everything() {
+    // Bash needs this library, so it is there. It asks for the variable below in C.
+    let test = "import ctypes\ndef test_loads(): ctypes.CDLL('libtinfo.so.6')\n";
+    let mut project = shop::shop(&[(TEST, test), OTHER]);
+    record(&project, &[]);
+    project.set("SHOP_UNREAD", "1");
+    assert!(targets(&project, &[]).is_empty());
+    project.set("TERMINFO_DIRS", "elsewhere");
+    assert_eq!(targets(&project, &[]), ["."]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn whoever_calls_getenv_through_ctypes_may_read_any_variable() {
+    let test = "import ctypes\ndef test_region(): assert not ctypes.CDLL(None).getenv(b'REGION')\n";
+    let mut project = shop::shop(&[(TEST, test), OTHER]);
+    record(&project, &[]);
+    project.set("REGION", "north");
+    assert_eq!(targets(&project, &[]), [TEST]);
+}
+
+#[test]
 fn what_the_test_command_builds_is_an_input() {
     let command = "review-gate: {test_command: 'mkdir -p build; cp rate.md build; python -m pytest {targets}'}";
     let reads = "def test_built(): assert open('build/rate.md').read() == '1'\n";

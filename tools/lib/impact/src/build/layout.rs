@@ -26,13 +26,21 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>) {
 /// A file that git does not list, and that the tests use, may have been built from any other.
 fn add_if_built(graph: &mut GraphBuilder, table: &Table<'_>, id: FileId) {
     let file = &table.files[id.index()];
-    if file.origin == Origin::Disk && matches!(file.content, Content::File(_)) {
+    let is_built = file.origin == Origin::Disk && matches!(file.content, Content::File(_));
+    if is_built && !describes_the_install(&file.path) {
         for node in [Node::Content(id), Node::Load(id)] {
             if graph.has(&node) {
                 graph.derive(&Node::Any(Unnamed::Source), &node);
             }
         }
     }
+}
+
+/// An install writes these from the packaging and the commit. Their own bytes are compared all the same.
+fn describes_the_install(path: &str) -> bool {
+    path.split('/').any(|name| {
+        name.ends_with(".egg-info") || name.ends_with(".dist-info") || name == "_version.py"
+    })
 }
 
 fn add_packages(graph: &mut GraphBuilder, table: &mut Table<'_>) {

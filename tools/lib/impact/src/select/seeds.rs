@@ -89,6 +89,10 @@ impl Seeds {
             let cause = format!("the variable {name} has another value").into();
             self.add(variables::nodes(name), &cause);
         }
+        for (name, library) in &now.native_readers {
+            let cause = format!("the variable {name} has another value, and {library} may read it");
+            self.add([Node::Session], &cause.into());
+        }
         for (package, cause) in map.surroundings.differing_packages(&now.packages) {
             let cause: Arc<str> = cause.into();
             if package.reaches_all {

@@ -113,6 +113,7 @@ pub fn installed() -> Installed {
     Installed {
         variables: [("REGION".into(), "north".into())].into(),
         packages: vec![package("slug-1.0", ""), package("lint-1.0", "")],
+        ..Installed::default()
     }
 }
 

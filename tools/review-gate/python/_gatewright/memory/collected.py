@@ -5,6 +5,7 @@ from __future__ import annotations
 import pytest
 
 from _gatewright import places
+from _gatewright.memory.raw import id_of
 from _gatewright.outcomes import function_of
 
 TYPE_CHECKING = False
@@ -34,14 +35,14 @@ def functions_by_file(items: list[pytest.Item]) -> dict[str, dict[str, TestFunct
         function = files.setdefault(path, {}).setdefault(function_of(item), TestFunction())
         definitions = _fixtures_of(item)
         for each in definitions:
-            fixtures.setdefault(id(each), (each.argname, each.scope, each.func, each.params))
+            fixtures.setdefault(id_of(each), (each.argname, each.scope, each.func, each.params))
             if _is_shared(each):
                 function.shared_fixtures.add(key_of(each))
         # Asking a node for `obj` could make an instance of the test's class.
         owners = [vars(node).get("_obj") for node in (item, item.getparent(pytest.Class)) if node is not None]
         parameters = getattr(getattr(item, "callspec", None), "params", None)
         marks = [mark for mark in item.iter_markers() if mark.name != "xdist_group"]
-        function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id(each)] for each in definitions)]
+        function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id_of(each)] for each in definitions)]
     return files
 
 

@@ -7,6 +7,7 @@ from types import FunctionType
 
 from _gatewright.memory.implicit import LibraryNames
 from _gatewright.memory.parts import Parts
+from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Functions:
         self.library_names = LibraryNames()
 
     def is_projects(self, function: FunctionType) -> bool:
-        home = self._namespaces.by_id.get(id(function.__globals__))
+        home = self._namespaces.by_id.get(id_of(function.__globals__))
         if home is not None and home.file is not None:
             return True
         return type(function.__module__) is str and function.__module__ in self._namespaces.file_by_module
@@ -45,10 +46,10 @@ class Functions:
     def parts_of(self, function: FunctionType) -> Parts:
         parts = Parts()
         code = function.__code__
-        home = self._namespaces.by_id.get(id(function.__globals__))
+        home = self._namespaces.by_id.get(id_of(function.__globals__))
         parts.items += [description_name(function), code.co_name]
         if self.is_projects(function):
-            self.of_project.setdefault(description_name(function), {})[id(function)] = function
+            self.of_project.setdefault(description_name(function), {})[id_of(function)] = function
         if home is not None and home.file is None:
             self.library_names.add(code)
         # Such code has no definition of its own in the source, so its name does not say which it is.

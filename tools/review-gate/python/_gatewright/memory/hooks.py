@@ -21,13 +21,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
     from contextlib import AbstractContextManager
-    from typing import Any
+    from typing import Any, Protocol
+
+    class Recorder(Protocol):
+        def looking_away(self) -> AbstractContextManager[None]: ...
+
+        def stop_listening(self) -> None: ...
 
 
 class MemoryPlugin:
-    def __init__(self, unobserved: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
-        """A recorder must not take the snapshots for the project's doing, so they are made inside `unobserved`."""
-        self._unobserved = unobserved
+    def __init__(self, recorder: Recorder | None = None) -> None:
+        """A recorder must not take the snapshots for the project's doing, so it is told of them."""
+        self._recorder = recorder
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
         process.remember_arguments()
@@ -71,14 +76,18 @@ class MemoryPlugin:
             self._unfinished.pop().wait()
 
     def _begin(self, report: Callable[[Events], None]) -> None:
+        recorder, parent = self._recorder, os.getpid()
+
         def work() -> None:
+            if recorder is not None and os.getpid() != parent:
+                recorder.stop_listening()
             events = Events()
             try:
                 report(events)
             except Exception:
                 events.write("no_snapshot", why=traceback.format_exc().strip().splitlines()[-1])
 
-        with self._unobserved():
+        with nullcontext() if recorder is None else recorder.looking_away():
             self._unfinished.append(Background(work))
 
     def _report_start(self, events: Events, items: list[pytest.Item], is_first: bool) -> None:

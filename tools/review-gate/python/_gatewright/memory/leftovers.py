@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
+from _gatewright.memory.raw import id_of
 from _gatewright.memory.values import digest_of
 
 TYPE_CHECKING = False
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _MAX_MARKS = 200
 _MAX_DEPTH = 100
 _LEVELS_OF_A_NEW_VALUE = 2
-_WEAK_TABLES = {id(WeakKeyDictionary), id(WeakSet), id(WeakValueDictionary)}
+_WEAK_TABLES = {id_of(WeakKeyDictionary), id_of(WeakSet), id_of(WeakValueDictionary)}
 _ABSENT = ("gone", 0)
 _MAX_COUNT = 1 << 32
 
@@ -58,12 +59,12 @@ class State:
 
 def _counts(place: Place, slot: Value) -> bool:
     """A library's weak table lists the objects that are alive, which depends on when garbage was last collected."""
-    return place[0] != "library" or id(type(slot.thing)) not in _WEAK_TABLES
+    return place[0] != "library" or id_of(type(slot.thing)) not in _WEAK_TABLES
 
 
 def _entries(values: dict[int, Value]) -> dict[int, Entries]:
-    with_keys = ((identity, it) for identity, it in values.items() if it.keys)
-    return {identity: (it.items, it.keys, it.tokens, it.children, it.is_of_library) for identity, it in with_keys}
+    with_keys = ((its_id, it) for its_id, it in values.items() if it.keys)
+    return {its_id: (it.items, it.keys, it.tokens, it.children, it.is_of_library) for its_id, it in with_keys}
 
 
 def between(start: State, end: State) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from types import ModuleType
 
 from _gatewright import places
 from _gatewright.memory import passed_over, raw
+from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,10 +45,10 @@ class Namespaces:
     def _add(self, namespace: Namespace, owner: object) -> None:
         namespace.number = len(self.all)
         self.all.append(namespace)
-        self.by_id[id(owner)] = namespace
+        self.by_id[id_of(owner)] = namespace
 
     def _add_module(self, module: Any) -> None:
-        if not issubclass(type(module), ModuleType) or id(module) in self.by_id:
+        if not issubclass(type(module), ModuleType) or id_of(module) in self.by_id:
             return
         members = raw.globals_of(module)
         name, file = members.get("__name__"), members.get("__file__")
@@ -59,13 +60,13 @@ class Namespaces:
             return
         namespace = Namespace(name, path, None, members)
         self._add(namespace, module)
-        self.by_id[id(members)] = namespace
+        self.by_id[id_of(members)] = namespace
         if path is not None:
             self.file_by_module[name] = path
 
     def _add_classes_in(self, outer: Namespace) -> None:
         for value in list(outer.members.values()):
-            if not issubclass(type(value), type) or id(value) in self.by_id or raw.is_native(value):
+            if not issubclass(type(value), type) or id_of(value) in self.by_id or raw.is_native(value):
                 continue
             module = raw.module_name_of(value)
             file = outer.file if module == outer.module else self.file_by_module.get(module)

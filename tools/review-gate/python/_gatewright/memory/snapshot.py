@@ -20,6 +20,7 @@ from types import (
 from _gatewright.memory import passed_over, process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
 from _gatewright.memory.namespaces import Namespaces
+from _gatewright.memory.raw import id_of
 from _gatewright.memory.values import Fingerprinter, Value
 
 TYPE_CHECKING = False
@@ -109,7 +110,7 @@ class Snapshot:
 
     def _is_as_defined(self, module: str, name: str, value: Any) -> bool:
         """Most names of a library stand for its own plain code. Such a name becomes a slot if it is replaced."""
-        value = raw.ORIGINALS.get(id(value), value)
+        value = raw.ORIGINALS.get(id_of(value), value)
         kind = type(value)
         if kind is FunctionType:
             code = value.__code__
@@ -125,7 +126,7 @@ class Snapshot:
             return bool(value.__name__ == name and value.__module__ == module)
         if issubclass(kind, type):
             return raw.full_name_of(value) == f"{module}:{name}" and (
-                id(value) in self._namespaces.by_id or raw.is_native(value)
+                id_of(value) in self._namespaces.by_id or raw.is_native(value)
             )
         if issubclass(kind, ModuleType):
             # A package gains such a name whenever anything imports one of its modules.

@@ -11,6 +11,7 @@ from types import FunctionType, ModuleType
 from _gatewright.memory import parts, passed_over, raw
 from _gatewright.memory.functions import Functions
 from _gatewright.memory.parts import Layout, Parts
+from _gatewright.memory.raw import id_of
 from _gatewright.memory.texts import portable
 
 TYPE_CHECKING = False
@@ -97,7 +98,7 @@ class Fingerprinter:
         """Returns a value that stands for a slot, and has `thing` as its only child."""
         slot = Value(thing, _FINISHED)
         slot.tokens = self._tokens([thing], slot)
-        slot.children = [id(thing)]
+        slot.children = [id_of(thing)]
         slot.digest = digest_of(slot.tokens[0])
         return slot
 
@@ -115,7 +116,7 @@ class Fingerprinter:
                 tokens.append("an address" if is_address else hex(thing))
                 holder.holds |= is_address * OPAQUE
             else:
-                value = by_id.get(id(thing)) or self._read(thing)
+                value = by_id.get(id_of(thing)) or self._read(thing)
                 holder.holds |= value.holds
                 if value.oldest == _FINISHED:
                     tokens.append(value.digest)
@@ -127,10 +128,10 @@ class Fingerprinter:
 
     def _read(self, thing: Any) -> Value:
         position = len(self._unfinished)
-        value = self.by_id[id(thing)] = Value(thing, position)
+        value = self.by_id[id_of(thing)] = Value(thing, position)
         self._unfinished.append(value)
         self._depth += 1
-        own = self._parts_of(raw.ORIGINALS.get(id(thing), thing), value)
+        own = self._parts_of(raw.ORIGINALS.get(id_of(thing), thing), value)
         value.holds |= own.is_opaque * OPAQUE
         value.is_of_library = own.is_of_library
         links: list[Link] = []
@@ -144,14 +145,14 @@ class Fingerprinter:
             links += [(str(at) if self._is_for_project else "", held) for at, held in value.take_in_circle()]
             value.tokens = self._tokens(own.values, value)
             links += [(str(at) if self._is_for_project else value.keys[at], held) for at, held in value.in_circle]
-            value.children = list(map(id, own.values))
+            value.children = list(map(id_of, own.values))
             pairs = map("=".join, zip(value.keys, value.tokens))
             # Libraries fill many a table from a set, whose order differs from one process to the next.
             entries = "\0".join(pairs if self._is_for_project else sorted(pairs))
         value.digest = digest_of(f"{value.items}\1{entries}")
         self._depth -= 1
         if links:
-            self._links[id(value)] = links
+            self._links[id_of(value)] = links
         if value.oldest == position:
             self._finish(value, position)
         return value
@@ -159,7 +160,7 @@ class Fingerprinter:
     def _finish(self, first: Value, position: int) -> None:
         members = self._unfinished[position:]
         del self._unfinished[position:]
-        if id(first) in self._links:
+        if id_of(first) in self._links:
             self._hash_circle(members)
         for member in members:
             member.holds = first.holds
@@ -167,7 +168,7 @@ class Fingerprinter:
 
     def _hash_circle(self, members: list[Value]) -> None:
         """The digests must not depend on where the walk came in, which the order of a set can decide."""
-        links = [self._links.pop(id(member)) for member in members]
+        links = [self._links.pop(id_of(member)) for member in members]
         for _ in range(_ROUNDS_IN_A_CIRCLE):
             around = ["".join(sorted(label + held.digest for label, held in each)) for each in links]
             for member, neighbours in zip(members, around):
@@ -196,7 +197,7 @@ class Fingerprinter:
             function = vars(thing).get("__wrapped__")
             is_projects = type(function) is FunctionType and self._functions.is_projects(function)
             return parts.of_cached_function(thing, is_projects)
-        namespace = self._namespaces.by_id.get(id(thing))
+        namespace = self._namespaces.by_id.get(id_of(thing))
         if namespace is not None:
             if namespace.file is not None:
                 value.holds |= 1 << (FIRST_NAMESPACE_BIT + namespace.number)
@@ -205,10 +206,10 @@ class Fingerprinter:
             return _parts_of_nameless_class(thing)
         if issubclass(kind, ModuleType) or thing is sys.modules or thing is vars(os.environ)["_data"]:
             return _named("modules or variables")
-        if id(kind) not in self._layouts:
-            self._layouts[id(kind)] = Layout(kind)
+        if id_of(kind) not in self._layouts:
+            self._layouts[id_of(kind)] = Layout(kind)
         try:
-            return self._layouts[id(kind)].parts_of(thing)
+            return self._layouts[id_of(kind)].parts_of(thing)
         except Exception:
             # Another thread may be changing the object, or C code may refuse to show it.
             return _named(raw.full_name_of(kind), is_opaque=True)

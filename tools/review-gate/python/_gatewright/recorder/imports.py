@@ -41,6 +41,8 @@ class ImportWatcher:
         self.imported_by_libraries: set[tuple[str, str]] = set()
         # The project's modules that a library imported before the tests. It may keep what it found in them.
         self.kept_by_libraries: set[str] = set()
+        # Each is a module outside the project, and what it imports from another. It needs no second note.
+        self._known_statements: set[tuple[object, str, object]] = set()
 
     def start(self) -> None:
         self._patches.replace(builtins, "__import__", self._watching_statements(builtins.__import__))
@@ -62,16 +64,19 @@ class ImportWatcher:
         # A new file that takes the name of one of these runs everything, so their importers need not be noted.
         standard_names = getattr(sys, "stdlib_module_names", ())
         standard_at_start = frozenset(name for name in sys.modules if name.partition(".")[0] in standard_names)
+        known = self._known_statements
 
         def watch(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
             __tracebackhide__ = True
             # Most imports are of this kind, so it comes before anything slow.
             if not level and name in standard_at_start and name in sys.modules:
                 return original(name, globals, locals, fromlist, level)
-            frame = _getframe(1)
             # A statement passes None or a tuple of names. A call, or C code, passes something else.
-            has_names = type(fromlist) is tuple and bool(fromlist)
-            is_statement = globals is frame.f_globals and (fromlist is None or has_names)
+            may_be_statement = type(globals) is dict and (fromlist is None or (type(fromlist) is tuple and fromlist))
+            if may_be_statement and (globals.get("__name__"), _absolute(name, globals, level), fromlist) in known:
+                return original(name, globals, locals, fromlist, level)
+            frame = _getframe(1)
+            is_statement = may_be_statement and globals is frame.f_globals
             is_followed = is_statement and frame.f_code.co_filename in self._sources.paths
             try:
                 return original(name, globals, locals, fromlist, level)
@@ -124,6 +129,9 @@ class ImportWatcher:
                 self.imported_by_libraries.add((library, imported))
             else:
                 self.asked_by_others.add(imported)
+            # An import that has failed may yet find a module of the project.
+            if name in sys.modules:
+                self._known_statements.add((importer.get("__name__"), name, fromlist))
             return
         caller = self._callers.of_this_call(skip_machinery=True)
         for each in wanted:

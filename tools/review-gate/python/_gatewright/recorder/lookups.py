@@ -15,6 +15,7 @@ from types import CodeType, FunctionType, ModuleType
 
 from _gatewright.memory import passed_over, raw
 from _gatewright.memory.functions import annotations_of, description_name
+from _gatewright.memory.raw import id_of
 from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 ANY_MODULE = "*"
 # These look only for special names, which count for all the users of a class.
 _SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
+_NAMESPACES = (type, ModuleType)
 _WORD = re.compile(r"\w+")
 _WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
 
@@ -55,7 +57,8 @@ class LookupWatcher:
         # `dir`, `vars` and a star import all come here.
         of_module = self._patches.spy_on_descriptor(ModuleType, "__dict__", self._listed_module)
         of_class = self._patches.spy_on_descriptor(type, "__dict__", self._listed_class)
-        self._hide_from_inspect({id(of_module): raw.globals_of.__self__, id(of_class): vars(inspect)["_sentinel"]})  # type: ignore[attr-defined]
+        for_module = raw.globals_of.__self__  # type: ignore[attr-defined]
+        self._hide_from_inspect({id_of(of_module): for_module, id_of(of_class): vars(inspect)["_sentinel"]})
 
     def stop(self) -> None:
         self._patches.undo()
@@ -73,7 +76,7 @@ class LookupWatcher:
 
         def get_attribute(module: ModuleType, name: str) -> object:
             __tracebackhide__ = True
-            if (id(module), name) not in seen:
+            if (id_of(module), name) not in seen:
                 looked_up(module, name)
             return ModuleType if name == "__class__" else original(module, name)
 
@@ -86,38 +89,55 @@ class LookupWatcher:
 
         def shadowed_dict(cls: type) -> object:
             found = original(cls)
-            return usual_answers.get(id(found), found)
+            return usual_answers.get(id_of(found), found)
 
         self._patches.replace(inspect, "_shadowed_dict", shadowed_dict)
 
     def _watch_getattr(self) -> None:
         # These run very often, so they take what they need from the closure.
-        foreign, seen, looked_up = self._foreign, self._ledger.seen_by_actor, self._looked_up
+        ledger, foreign, looked_up = self._ledger, self._foreign, self._looked_up
         original_getattr, original_hasattr = getattr, hasattr
 
         def watch_getattr(owner: object, name: str, *default: object) -> object:
             __tracebackhide__ = True
-            kind = id(type(owner))
-            if kind not in foreign and (kind, name) not in seen:
+            if ledger.is_testing and id_of(type(owner)) not in foreign:
                 looked_up(owner, name)
             return original_getattr(owner, name, *default)
 
         def watch_hasattr(owner: object, name: str) -> bool:
             __tracebackhide__ = True
-            kind = id(type(owner))
-            if kind not in foreign and (kind, name) not in seen:
+            if ledger.is_testing and id_of(type(owner)) not in foreign:
                 looked_up(owner, name)
             return original_hasattr(owner, name)
 
         self._patches.replace(builtins, "getattr", disguised(watch_getattr, original_getattr))
         self._patches.replace(builtins, "hasattr", disguised(watch_hasattr, original_hasattr))
+        self._spare_rewriting({"getattr": original_getattr, "hasattr": original_hasattr})
+
+    def _spare_rewriting(self, originals: dict[str, object]) -> None:
+        """pytest calls these for every node of a test file as it rewrites its assertions, and runs none of its code."""
+        rewriter = sys.modules.get("_pytest.assertion.rewrite")
+        if rewriter is None:
+            return
+        rewrite, names = rewriter.rewrite_asserts, vars(builtins)
+
+        def rewrite_unwatched(*arguments: object, **keywords: object) -> None:
+            watching = {name: names[name] for name in originals}
+            # During a test, another thread may be looking something up.
+            names.update({} if self._ledger.is_testing else originals)
+            try:
+                rewrite(*arguments, **keywords)
+            finally:
+                names.update(watching)
+
+        self._patches.replace(rewriter, "rewrite_asserts", rewrite_unwatched)
 
     def _looked_up(self, owner: Any, name: str) -> None:
         if not self._ledger.is_testing or type(name) is not str:
             return
         kind = type(owner)
         # Each module and class is a namespace of its own, while all the objects of one class count as one.
-        key = (id(owner if issubclass(kind, (type, ModuleType)) else kind), name)
+        key = (id_of(owner if issubclass(kind, _NAMESPACES) else kind), name)
         if key in self._ledger.seen_by_actor or name in passed_over.NAMES:
             return
         self._ledger.seen_by_actor.add(key)
@@ -130,8 +150,8 @@ class LookupWatcher:
                 self._ledger.note_once("looked_up", name)
 
     def _is_own(self, cls: type) -> bool:
-        identity = id(cls)
-        if identity not in self._own and identity not in self._foreign:
+        key = id_of(cls)
+        if key not in self._own and key not in self._foreign:
             # A class that is asked for a name asks its metaclass too.
             ancestors = (*raw.ancestors_of(cls), *raw.ancestors_of(type(cls)))
             is_own = any(raw.module_name_of(each) in self._module_names for each in ancestors)
@@ -139,8 +159,8 @@ class LookupWatcher:
             if not is_own and issubclass(cls, (type, ModuleType, super)):
                 return False
             known = self._own if is_own else self._foreign
-            known[identity] = weakref.ref(cls, lambda _: known.pop(identity, None))
-        return identity in self._own
+            known[key] = weakref.ref(cls, lambda _: known.pop(key, None))
+        return key in self._own
 
     def _listed_module(self, module: ModuleType) -> None:
         name = raw.globals_of(module).get("__name__") if self._ledger.is_testing else None

@@ -85,8 +85,10 @@ class MonitoringTracer(Tracer):
         """This runs on every call in the project, so its usual path is kept short."""
         function = code.co_filename, code.co_firstlineno
         count = self._further_calls.get(function)
-        if count is None:
+        if count is None and code.co_name == "<module>":
             self._enter(_getframe(1), code)
+        elif count is None:
+            self._ledger.note_entered(function)
         elif count < _MAX_CALLS_TO_COUNT:
             self._further_calls[function] = count + 1
         else:

@@ -47,7 +47,7 @@ class Recorder:
         self.ledger = Ledger()
         self.modules = Modules(self.ledger)
         self.callers = callers = Callers(self.sources)
-        audit = AuditEvents()
+        self._audit = audit = AuditEvents()
         self._tracer: Tracer
         if tool_id is None:
             self._tracer = ProfilingTracer(self.ledger, self.sources, self.modules, audit)
@@ -66,7 +66,7 @@ class Recorder:
             self._tracer,
             self.files,
             self.lookups,
-            VariableWatcher(self.ledger, callers),
+            VariableWatcher(self.ledger, callers, audit),
             PackageWatcher(self.ledger, callers),
             self.kernel,
             self.imports,
@@ -99,6 +99,10 @@ class Recorder:
         self.patches.undo()
         for mechanism in reversed(self._mechanisms):
             mechanism.stop()
+
+    def stop_listening(self) -> None:
+        """This is for a copy of the process that runs no test. Its work is quicker with nobody to tell of it."""
+        self._audit.stop()
 
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""

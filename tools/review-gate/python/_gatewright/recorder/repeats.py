@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import sys
 import tempfile
@@ -70,6 +71,8 @@ class Repeater:
     def run(self, job: Job) -> Iterator[Repeat]:
         functions, folders = job
         self.is_repeating = True
+        # Looking through what collection has made would cost time, and make the kernel copy each page of it.
+        gc.freeze()
         _forget_exit_handlers()
         outcomes = self._cut_off_from_reports()
         recorder = self._recorder
@@ -78,8 +81,9 @@ class Repeater:
         recorder.switch_to(Trace())
         items = [self._items[index] for cases in functions for index in cases]
         steps = zip(items, [*items[1:], None])
+        sampled = self._place_to_sample(functions)
         try:
-            for cases in functions:
+            for place, cases in enumerate(functions):
                 if request.is_time_short():
                     return
                 passed = []
@@ -88,14 +92,24 @@ class Repeater:
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
                 yield passed, recorder.ledger.take_tally(), recorder.kernel.incomplete_because
-            # What the tests leave differently in reverse depends on their order, and is no news in any run.
-            if len(functions) > 1 and functions[0] > functions[-1]:
-                self._memory.begin_with_leftovers()
-                self._memory.wait()
+                if place == sampled:
+                    self._memory.begin_with_leftovers()
+            self._memory.wait()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)
             _exit_as_python_would()
+
+    def _place_to_sample(self, functions: list[Cases]) -> int | None:
+        """What a part of the tests leaves differently in reverse depends on which have run, and is no news in any run.
+
+        It is looked at once a file has ended in the second half, so that the rest of the run hides the time for that.
+        """
+        if len(functions) < 2 or functions[0] < functions[-1]:
+            return None
+        files = [self._items[cases[0]].path for cases in functions]
+        last = len(files) - 1
+        return next((place for place in range(last // 2, last) if files[place] != files[place + 1]), last)
 
     def _cut_off_from_reports(self) -> Outcomes:
         config: Any = self._session.config

@@ -6,6 +6,7 @@ import os
 import sys
 
 from _gatewright import own_code, places
+from _gatewright.recorder import native_code
 from _gatewright.recorder.facts import Trace
 
 TYPE_CHECKING = False
@@ -132,6 +133,7 @@ class Report:
             asked_by_others=sorted(imports.asked_by_others),
             imported_by_libraries=sorted(imports.imported_by_libraries),
             libraries=sorted(libraries),
+            native_code=native_code.loaded(),
             standard_names=sorted(standard_names.union(getattr(sys, "stdlib_module_names", ()))),
             import_folders=[path for entry in sys.path for path in self._in_checkout(os.path.abspath(entry))],
             written=[path for file in list(recorder.files.written) for path in self._in_checkout(file)],

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 # A repeated test counts as hanging after this long, and so many times its own time besides.
 _SECONDS_OF_PATIENCE = 5
 _TIMES_AS_LONG = 4
-_MIN_STEPS_TO_SAMPLE = 100
 # A test that freezes the clock replaces a module's own name for this function, and not what a list holds.
 _CLOCK = [monotonic]
 
@@ -47,7 +46,6 @@ class Run:
         self._places: dict[pytest.Item, int] = {}
         self._repeater: Repeater | None = None
         self._twin: Twin | None = None
-        self._has_sampled = False
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -97,16 +95,8 @@ class Run:
         file, name = str(item.path), function_of(item)
         if not self.steps or (self.steps[-1].file, self.steps[-1].name) != (file, name):
             self._end_step()
-            self._sample_leftovers_before(item)
             self.steps.append(Step(file, name))
         return self.steps[-1]
-
-    def _sample_leftovers_before(self, item: pytest.Item) -> None:
-        """A selection may leave what the suite's last tests clear away, so a long run looks midway too."""
-        is_far_enough = len(self.steps) > _MIN_STEPS_TO_SAMPLE and self._places.get(item, 0) > len(self._places) // 3
-        if is_far_enough and not self._has_sampled and self.steps[-1].file != str(item.path):
-            self._has_sampled = True
-            self._memory.begin_with_leftovers()
 
     def _end_step(self) -> None:
         if self.steps:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import ModuleType
 
 from _gatewright.memory import raw
+from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,13 +35,13 @@ class SessionWatcher:
         recorder = self._recorder
         may_be_answer = not recorder.ledger.is_testing and recorder.ledger.session.values("started_process")
         if may_be_answer and recorder.callers.of_this_call() == "project":
-            if type(key) is str and not any(identity == id(owner) for identity, _ in self._answers):
+            if type(key) is str and not any(known == id_of(owner) for known, _ in self._answers):
                 recorder.patches.spy_on(type(owner), "__getattribute__", self._read)
-            self._answers.add((id(owner), key))
+            self._answers.add((id_of(owner), key))
 
     def _read(self, owner: object, key: object) -> None:
         ledger = self._recorder.ledger
-        if (id(owner), key) in self._answers and ledger.is_testing and ledger.session.values("asked_git"):
+        if (id_of(owner), key) in self._answers and ledger.is_testing and ledger.session.values("asked_git"):
             ledger.note("asked_git", "git")
 
     def watch_list_of_tests(self, session: pytest.Session) -> None:

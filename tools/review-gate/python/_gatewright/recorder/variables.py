@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from _gatewright.recorder.audit import AuditEvents
     from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
 
 # This stands for every variable but those that describe a CI job. `lib/impact/src/variables.rs` is the other end.
 ANY_VARIABLE = "*"
+_WAYS_IN_FOR_C = ("environ", "getenv", "secure_getenv")
 
 
 class VariableWatcher:
@@ -25,12 +27,13 @@ class VariableWatcher:
     A copy is a run of look-ups in just the order in which the names have been listed.
     """
 
-    def __init__(self, ledger: Ledger, callers: Callers) -> None:
+    def __init__(self, ledger: Ledger, callers: Callers, audit: AuditEvents) -> None:
         self._ledger = ledger
         self._callers = callers
         self._patches = Patches()
         # The names that a copy has yet to look up, the next one last.
         self._yet_to_copy: list[Any] = []
+        audit.listen("ctypes.dlsym", self._asked_for_symbol)
 
     def start(self) -> None:
         # `os.getenv`, `get` and `in` all come here, and so does `os.environb`.
@@ -56,6 +59,10 @@ class VariableWatcher:
         self._yet_to_copy = []
         if isinstance(name, (str, bytes)):
             self._note(fsdecode(name))
+
+    def _asked_for_symbol(self, _library: object, name: object) -> None:
+        if name in _WAYS_IN_FOR_C:
+            self._ledger.note("variables", ANY_VARIABLE)
 
     def _note(self, name: str) -> None:
         caller = self._callers.of_this_call()

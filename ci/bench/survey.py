@@ -80,7 +80,7 @@ def broken_by_undoing(suite: Suite, source: Sequence[str], time_limit: float) ->
         return []
 
 
-def survey(suite: Suite, source: list[str], count: int) -> Survey:
+def survey(suite: Suite, source: list[str], count: int, with_bugs: bool) -> Survey:
     history = git(suite.root, "rev-list", "--first-parent", f"--max-count={count + 1}", "HEAD").split()
     if len(history) <= count:
         raise SystemExit(f"only {len(history) - 1} commits have a parent; lower --count, or fetch more history")
@@ -93,7 +93,7 @@ def survey(suite: Suite, source: list[str], count: int) -> Survey:
             print(f"commit {number} of {count}: {commit[:8]}", file=sys.stderr)
             check_out(suite, commit)
             changes_source = bool(git(suite.root, "diff", "--name-only", "HEAD~", "HEAD", "--", *source))
-            broken = broken_by_undoing(suite, source, newest.time_limit) if changes_source else []
+            broken = broken_by_undoing(suite, source, newest.time_limit) if changes_source and with_bugs else []
             commits.append(Commit(commit, changes_source, broken))
     return Survey(source, newest.seconds, commits)
 
@@ -104,10 +104,11 @@ def main() -> None:
     parser.add_argument("environment", type=Path, help="a virtual environment with an editable install of it")
     parser.add_argument("--source", nargs="+", default=["src"], help="git pathspecs of the source (default: src)")
     parser.add_argument("--count", type=int, default=40, help="how many commits (default: 40)")
+    parser.add_argument("--no-bugs", action="store_true", help="undo no commit, so that a replay gives only the cost")
     args = parser.parse_args()
     if args.count < 1:
         parser.error("--count must be 1 or more")
-    print(survey(Suite.open(args.checkout, args.environment), args.source, args.count).text())
+    print(survey(Suite.open(args.checkout, args.environment), args.source, args.count, not args.no_bugs).text())
 
 
 if __name__ == "__main__":

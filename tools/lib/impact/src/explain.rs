@@ -1,7 +1,7 @@
 //! Puts the chain from a change to a test into words.
 
 use crate::map::TestMap;
-use crate::node::{FileId, ItemId, Node, Unnamed};
+use crate::node::{AS_VALUE, FileId, ItemId, Node, Unnamed};
 use crate::reason::ReachesAll;
 use crate::select::{Reach, Selection};
 use crate::targets::Target;
@@ -65,6 +65,9 @@ impl TestMap {
             }
             Node::Name(file, name) => format!("the value of `{name}` in {}", path(file)?),
             Node::Module(file) => format!("whatever lists the names of {}", path(file)?),
+            Node::Qualified(module, name) if name.is_empty() || name == AS_VALUE => {
+                format!("whatever hands `{module}` on")
+            }
             Node::Qualified(module, name) => format!("`{module}.{name}`"),
             Node::Members(class) => format!("whatever lists the members of `{class}`"),
             Node::Description(function) => format!("`{}`", function.replace(':', ".")),

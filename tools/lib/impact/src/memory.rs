@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 /// This slot has the order of a namespace's names.
-const ORDER: &str = "~order";
+pub(crate) const ORDER: &str = "~order";
 
 /// The snapshot of one session of pytest.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -65,6 +65,8 @@ pub(crate) struct Slot {
     pub holds_project: bool,
     /// Whether the value is a module itself.
     pub is_module: bool,
+    /// Whether it is a function of this very name, which no decorator has wrapped or marked.
+    pub is_plain_function: bool,
     /// Whether the hash misses a part of the value, such as the inside of a database connection.
     pub is_opaque: bool,
     pub reading: Reading,
@@ -80,6 +82,8 @@ pub(crate) enum Reading {
     OnlyByName,
     /// A library spells the name, and would have failed where it was missing.
     Spelled,
+    /// Without it, a base class or `__getattr__` would answer for the name.
+    Overriding,
     /// It is looked for whether or not it is there, as `__eq__` and an overridden method are.
     Sought,
 }

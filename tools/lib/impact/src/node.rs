@@ -15,6 +15,8 @@ pub struct ItemId {
 
 pub const ANY_MODULE: &str = "*";
 pub const ANY_LIBRARY: &str = "*library";
+/// In `Node::Qualified`, this says that a global which stands for the module is used as a value itself.
+pub(crate) const AS_VALUE: &str = "(value)";
 
 /// The order of the variants is part of the map's format.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

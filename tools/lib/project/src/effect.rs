@@ -17,6 +17,23 @@ const PACKAGE_LISTS: &[&str] = &[
     "uv.toml",
 ];
 
+/// These steer other tools than pytest and Python's installers. They act only if something runs that tool.
+const OF_OTHER_TOOLS: &[&str] = &[
+    ".coveragerc",
+    ".coveragerc.toml",
+    "gemfile",
+    "gemfile.lock",
+    "justfile",
+    "makefile",
+    "noxfile.py",
+    "package-lock.json",
+    "package.json",
+    "pnpm-lock.yaml",
+    "tox.toml",
+    "toxfile.py",
+    "yarn.lock",
+];
+
 /// In a table of `pyproject.toml`, these keys only list packages.
 const LISTS_OF_PACKAGES: &[&str] = &[
     "dependencies",
@@ -59,6 +76,11 @@ pub fn is_package_list(path: RepoPath<'_>) -> bool {
     is_for_pip || PACKAGE_LISTS.contains(&name.as_str()) || name.starts_with("pylock.")
 }
 
+/// Whether the file steers neither pytest nor the project's install, but a tool such as make or npm.
+pub fn is_of_other_tool(path: RepoPath<'_>) -> bool {
+    OF_OTHER_TOOLS.contains(&path.name().to_lowercase().as_str())
+}
+
 /// Whether the file may set the machine up although no CI definition names it.
 pub fn is_machine_file(path: RepoPath<'_>) -> bool {
     let name = path.name().to_lowercase();
@@ -78,7 +100,7 @@ pub fn variable_of_other_ci(path: RepoPath<'_>) -> Option<&'static str> {
 
 /// Whether many tools keep their settings in this file, pytest among them.
 pub fn is_shared_settings(path: RepoPath<'_>) -> bool {
-    matches!(path.name(), "pyproject.toml" | "setup.cfg")
+    matches!(path.name(), "pyproject.toml" | "setup.cfg" | "tox.ini")
 }
 
 /// Spells out those of the shared settings that steer pytest, or say how the project itself is

@@ -20,7 +20,8 @@ mod tree;
 
 pub use corrections::ProjectSection;
 pub use effect::{
-    is_machine_file, is_package_list, is_shared_settings, settings_for_tests, variable_of_other_ci,
+    is_machine_file, is_of_other_tool, is_package_list, is_shared_settings, settings_for_tests,
+    variable_of_other_ci,
 };
 pub use import_roots::ImportRoots;
 pub use installation::{Component, Installation, Installer, TestDependencies};

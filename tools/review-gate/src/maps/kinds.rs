@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use gw_changes::{Head, Objects, Repo};
 use gw_impact::{FileKind, TestMap};
 use gw_project::{
-    Project, RepoPath, Role, is_machine_file, is_package_list, is_shared_settings,
-    settings_for_tests, variable_of_other_ci,
+    Project, RepoPath, Role, is_machine_file, is_of_other_tool, is_package_list,
+    is_shared_settings, settings_for_tests, variable_of_other_ci,
 };
 use gw_python::Fingerprint;
 
@@ -60,18 +60,11 @@ impl<'a, 'r> Kinds<'a, 'r> {
     /// The kernel has shown who opens the file, so only what it does before the test command is in doubt.
     fn by_effect(&self, path: &str, role: Role, map: &TestMap) -> FileKind {
         let file = RepoPath::new(path);
-        if role == Role::BuildInput && (is_package_list(file) || is_shared_settings(file)) {
-            // Another commit may be tested with other packages than those that are installed here.
-            let shows_in_packages = self.head == Head::WorkingTree
-                && (is_package_list(file) || self.has_same_settings(path, map));
-            return if shows_in_packages {
-                FileKind::Inert
-            } else {
-                FileKind::BuildInput
-            };
-        }
-        if role == Role::BuildInput || path == gw_files::config::FILE {
+        if path == gw_files::config::FILE {
             return FileKind::BuildInput;
+        }
+        if role == Role::BuildInput {
+            return self.of_build_input(file, map);
         }
         // Nothing is left to say what a deleted definition did.
         let is_gone = !self.listed.contents.contains_key(path);
@@ -85,6 +78,26 @@ impl<'a, 'r> Kinds<'a, 'r> {
             FileKind::Inert
         } else {
             FileKind::Other
+        }
+    }
+
+    fn of_build_input(&self, file: RepoPath<'_>, map: &TestMap) -> FileKind {
+        // Another commit may be tested with other packages than those that are installed here.
+        if self.head != Head::WorkingTree {
+            return FileKind::BuildInput;
+        }
+        let path = file.as_str();
+        let has_same_settings = is_shared_settings(file) && self.has_same_settings(path, map);
+        if !has_same_settings && !is_package_list(file) && !is_of_other_tool(file) {
+            return FileKind::BuildInput;
+        }
+        let may_act = is_of_other_tool(file) || file.name() == "tox.ini";
+        if may_act && self.machine_inputs().contains(path) {
+            FileKind::Machine
+        } else if is_of_other_tool(file) {
+            FileKind::Other
+        } else {
+            FileKind::Inert
         }
     }
 
@@ -105,7 +118,8 @@ impl<'a, 'r> Kinds<'a, 'r> {
             let may_act = |path: &str| {
                 let path = RepoPath::new(path);
                 let is_data = matches!(self.project.role(path), Role::Document | Role::Test);
-                !is_data && !is_package_list(path) && !is_shared_settings(path)
+                let is_settings = is_shared_settings(path) && path.name() != "tox.ini";
+                !is_data && !is_package_list(path) && !is_settings
             };
             let repository = machine::Repository {
                 files: self.listed.contents.keys().map(String::as_str).collect(),

@@ -49,7 +49,8 @@ struct Script<'a> {
 
 struct Finder<'a, R> {
     repository: &'a Repository<'a>,
-    /// A script may change its folder, so a file goes by its last name. An action goes by its folder's.
+    /// A script may change its folder, so a file goes by its last name. An action goes by its folder's,
+    /// and a tool's list of tasks by that tool's.
     files_by_name: HashMap<&'a str, Vec<&'a str>>,
     read_text: R,
     read: HashMap<&'a str, Script<'a>>,
@@ -63,7 +64,10 @@ impl<'a, R: FnMut(&str) -> String> Finder<'a, R> {
             files_by_name.entry(path.name()).or_default().push(file);
             match path.name() {
                 "action.yml" | "action.yaml" => files_by_name.entry(path.parent().name()),
-                "Makefile" => files_by_name.entry("make"),
+                "Makefile" | "makefile" => files_by_name.entry("make"),
+                "Justfile" | "justfile" => files_by_name.entry("just"),
+                "noxfile.py" => files_by_name.entry("nox"),
+                "tox.ini" | "tox.toml" | "toxfile.py" => files_by_name.entry("tox"),
                 _ => continue,
             }
             .or_default()

@@ -31,6 +31,54 @@ fn a_new_test_file_acts_on_the_others_as_it_loads() {
 }
 
 #[test]
+fn a_name_that_c_code_is_given_as_a_text_reaches_its_reader() {
+    let source = "import operator\nRATE = 1\nTAX = 1\n\
+                  class Base:\n    def weigh(self, grams=TAX): return grams\n\
+                  class Item(Base):\n    size = 1\n\
+                  WEIGH, SIZE, TEXT = operator.methodcaller('weigh'), operator.attrgetter('size'), '{0.RATE}'\n";
+    let tests = "from shop import price\nfrom shop.price import *\n\
+                 def test_size(): assert SIZE(Item()) == 1\n\
+                 def test_weight(): assert WEIGH(Item()) == 1\n\
+                 def test_rate(): assert TEXT.format(price) == '1'\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    for (old, new, broken) in [
+        ("size = 1", "size = 2", "test_size"),
+        ("TAX = 1", "TAX = 2", "test_weight"),
+        (
+            "size = 1",
+            "size = 1\n    def weigh(self): pass",
+            "test_weight",
+        ),
+        ("RATE = 1", "RATE = 2", "test_rate"),
+    ] {
+        project.write(SOURCE, source.replace(old, new));
+        let scope = project
+            .run("review-gate", &["scope", "--base=HEAD", "--json"])
+            .json();
+        let reasons = scope["reasons"].as_object().unwrap();
+        // A test that only shows that the module loads would hide a miss.
+        let is_reached = |(target, reason): (&String, &serde_json::Value)| {
+            format!("{TEST}::{broken}").starts_with(target)
+                && reason.to_string().contains("after import")
+        };
+        assert!(reasons.iter().any(is_reached), "{new}: {reasons:?}");
+    }
+}
+
+#[test]
+fn a_default_of_a_special_method_reaches_only_those_who_call_or_inspect_it() {
+    let source = "RATE = 1\nclass Item:\n    def __call__(self, rate=RATE): return rate\n";
+    let tests = "import inspect\nfrom shop.price import Item\n\
+                 def test_call(): assert Item()() == 1\n\
+                 def test_help(): assert str(inspect.signature(Item())) == '(rate=1)'\n\
+                 def test_make(): assert Item()\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    project.write(SOURCE, source.replace("RATE = 1", "RATE = 2"));
+    let reached = ["test_call", "test_help"].map(|name| format!("{TEST}::{name}"));
+    assert_eq!(targets(&project, &[]), reached);
+}
+
+#[test]
 fn the_state_of_the_process_or_of_a_library_reaches_everything() {
     for (line, cause) in [
         (

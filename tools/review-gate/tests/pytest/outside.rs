@@ -23,7 +23,7 @@ fn a_child_is_reached_by_what_it_loads_and_by_nothing_else() {
 fn a_file_runs_everything_only_if_it_can_affect_every_test() {
     let workflow = |step: &str| format!("on: push\njobs: {{a: {{steps: [run: {step}]}}}}\n");
     let (tests, site) = (
-        workflow("sh ci/set-up.sh && review-gate run"),
+        workflow("sh ci/set-up.sh && nox -s data && review-gate run"),
         workflow("mkdocs build"),
     );
     let files = [
@@ -44,6 +44,10 @@ fn a_file_runs_everything_only_if_it_can_affect_every_test() {
             true,
         ),
         ("compose.yml", "", "services: {}", true),
+        ("Makefile", "", "docs:", false),
+        ("noxfile.py", "", "import nox", true),
+        ("tox.ini", "[tox]\n", "envlist = py", false),
+        ("tox.ini", "[tox]\n", "[pytest]", true),
         ("mkdocs.yml", "", "theme: plain", false),
         ("requirements.txt", "", "sphinx", false),
         ("pyproject.toml", "[project]\n", "[tool.ruff]", false),

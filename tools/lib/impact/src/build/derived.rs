@@ -7,7 +7,7 @@ use gw_python::{Definition, Reference, Reflection, Root, Uses};
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::memory::{Memory, PlaceKind};
-use crate::node::{ANY_LIBRARY, ANY_MODULE, FileId, ItemId, Node, Unnamed};
+use crate::node::{ANY_LIBRARY, ANY_MODULE, AS_VALUE, FileId, ItemId, Node, Unnamed};
 
 struct Deriver<'a> {
     graph: &'a mut GraphBuilder,
@@ -82,6 +82,8 @@ impl Deriver<'_> {
                 read.push(Node::Name(file, first.clone()));
             }
             read.extend(self.pairs_in(reference));
+            let last = reference.path.last();
+            read.extend(last.and_then(|name| self.qualified(name, AS_VALUE)));
         }
         let pairs = uses.pairs.iter();
         read.extend(pairs.filter_map(|(first, second)| self.qualified(first, second)));

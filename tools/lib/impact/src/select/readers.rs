@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use gw_python::Kind;
+
 use crate::map::{PytestRole, TestMap};
-use crate::memory::{Memory, Namespace, Place, PlaceKind, Reading, Slot};
-use crate::node::{ANY_MODULE, FileId, Node, Unnamed};
+use crate::memory::{Memory, Namespace, ORDER, Place, PlaceKind, Reading, Slot};
+use crate::node::{ANY_MODULE, AS_VALUE, FileId, Node, Unnamed};
 use crate::reason::{Cause, ReachesAll};
 use crate::select::model::Seeds;
 use crate::targets::Target;
@@ -22,6 +24,8 @@ pub struct Readers<'a> {
     /// The classes that differ for all their users.
     changed_classes: HashSet<Place>,
     access_by_module: HashMap<FileId, Access>,
+    /// The nodes of each file's functions, by their qualified names.
+    functions_by_file: HashMap<FileId, HashMap<String, Vec<Node>>>,
 }
 
 /// How code gets at the names of one module.
@@ -70,6 +74,7 @@ impl<'a> Readers<'a> {
             done: HashSet::new(),
             changed_classes: HashSet::new(),
             access_by_module: HashMap::new(),
+            functions_by_file: HashMap::new(),
         }
     }
 
@@ -103,9 +108,20 @@ impl<'a> Readers<'a> {
             {
                 continue;
             }
+            // C code can read a name that it is given as a text, as `attrgetter` and `str.format` do.
+            // That shows only if it calls a function. Of any other value, all who have its owner may be readers.
+            let code = self.code_of(&place, &name)?;
+            let is_data = code.is_empty() && name != ORDER && self.was_there(&place, &name);
+            // Whoever uses a plain function by itself, as Python does `__init__`, enters or inspects it.
+            let versions = self.versions(&place, &name);
+            let is_entered = !code.is_empty()
+                && versions.len() == 2
+                && versions.iter().all(|slot| slot.is_plain_function);
+            seeds.add(code, &own_cause);
             match place.kind {
-                PlaceKind::Module => self.add_global(seeds, &place, &name, &own_cause)?,
-                PlaceKind::Class if self.is_implicit(&place, &name) => {
+                PlaceKind::Module => self.add_global(seeds, &place, &name, is_data, &own_cause)?,
+                PlaceKind::Class if is_entered => self.add_member(seeds, &place, &name, &own_cause),
+                PlaceKind::Class if is_data || self.is_implicit(&place, &name) => {
                     seeds.add([Node::Any(Unnamed::Subclass)], &own_cause);
                     for (holder, name) in self.holders.get(&place).into_iter().flatten() {
                         let through =
@@ -132,16 +148,41 @@ impl<'a> Readers<'a> {
         Ok(())
     }
 
+    /// The nodes of the recorded functions that are defined under this name.
+    fn code_of(&mut self, place: &Place, name: &str) -> Result<Vec<Node>, Unusable> {
+        let (qualified, file) = match (place.kind, self.map.file_id(&place.home)) {
+            (PlaceKind::Module, Some(file)) => (name.to_owned(), file),
+            (PlaceKind::Class, Some(file)) => (format!("{}.{name}", place.class), file),
+            _ => return Ok(Vec::new()),
+        };
+        if !self.functions_by_file.contains_key(&file) {
+            let mut functions: HashMap<String, Vec<Node>> = HashMap::new();
+            let outline = self.map.outline(file)?.unwrap_or_default();
+            for (index, item) in outline.items.into_iter().enumerate() {
+                if item.kind == Kind::Function {
+                    let nodes = [Node::Code, Node::Signature].map(|node| node(file.item(index)));
+                    functions.entry(item.name).or_default().extend(nodes);
+                }
+            }
+            self.functions_by_file.insert(file, functions);
+        }
+        let functions = &self.functions_by_file[&file];
+        Ok(functions.get(&qualified).cloned().unwrap_or_default())
+    }
+
+    fn was_there(&self, place: &Place, name: &str) -> bool {
+        let namespace = self.recorded.get(place);
+        namespace.is_some_and(|it| it.slots.contains_key(name))
+    }
+
     fn is_implicit(&self, place: &Place, name: &str) -> bool {
-        let was_there = self
-            .recorded
-            .get(place)
-            .is_some_and(|it| it.slots.contains_key(name));
+        let was_there = self.was_there(place, name);
         self.versions(place, name)
             .iter()
             .any(|slot| match slot.reading {
                 Reading::OnlyByName => false,
                 Reading::Spelled => was_there,
+                Reading::Overriding => !was_there,
                 Reading::Sought => true,
             })
     }
@@ -168,6 +209,7 @@ impl<'a> Readers<'a> {
         seeds: &mut Seeds,
         place: &Place,
         name: &str,
+        is_data: bool,
         cause: &Cause,
     ) -> Result<(), Unusable> {
         let Some(file) = self.map.file_id(&place.home) else {
@@ -191,8 +233,11 @@ impl<'a> Readers<'a> {
         // A library that is given the module reads the settings that it knows in it.
         let versions = self.versions(place, name);
         let is_implicit = versions.is_empty() || self.is_implicit(place, name);
-        if is_implicit && !versions.iter().any(|slot| slot.holds_project) && name != "__all__" {
+        let is_setting = !versions.iter().any(|slot| slot.holds_project) && name != "__all__";
+        if is_setting && is_implicit {
             seeds.add(qualified(""), cause);
+        } else if is_setting && is_data && !versions.iter().any(|slot| slot.is_module) {
+            seeds.add(qualified(AS_VALUE), cause);
         }
         if name.starts_with("pytest_") && self.map.file(file)?.pytest_role == PytestRole::Plugin {
             seeds.add([Node::Session], cause);

@@ -72,6 +72,7 @@ fn a_member_that_python_seeks_by_itself_reaches_the_users_of_its_class() {
     for (reading, want) in [
         ("only_by_name", ""),
         ("spelled", ""),
+        ("overriding", "test_gross"),
         ("sought", "test_gross"),
     ] {
         let members = json!({"a": {"value": 1}, "b": {"value": 1, "reading": reading}});

@@ -47,11 +47,13 @@ class LibraryNames:
         for name in list(namespace.members):
             if type(name) is not str:
                 continue
+            would_be_found = answers_any or any(name in members for members in inherited)
             if name in self._sought or (name.startswith("__") and name.endswith("__")):
                 reading[name] = "sought"
             elif name in self._spelled:
-                would_be_found = answers_any or any(name in members for members in inherited)
                 reading[name] = "sought" if would_be_found else "spelled"
+            elif would_be_found and namespace.cls:
+                reading[name] = "overriding"
         return reading
 
 

@@ -188,6 +188,8 @@ class Snapshot:
                 slot["reading"] = reading[name]
             if is_projects and issubclass(type(value.thing), ModuleType):
                 slot["is_module"] = True
+            if is_projects and _is_plain_function(value.thing, name):
+                slot["is_plain_function"] = True
             described[name] = slot
         return described
 
@@ -197,6 +199,10 @@ class Snapshot:
             highest = bits.bit_length() - 1
             yield self._namespaces.all[highest]
             bits ^= 1 << highest
+
+
+def _is_plain_function(thing: Any, name: str) -> bool:
+    return type(thing) is FunctionType and thing.__code__.co_name == name and not vars(thing)
 
 
 def _place_of(namespace: Namespace) -> Place:

@@ -17,6 +17,8 @@ use crate::plan::{Complaint, MapFindings, MapProblem};
 use crate::runner::Runner;
 use crate::workspace::Workspace;
 
+const DAMAGED_SNAPSHOT: &str = "the map's snapshot of memory is damaged";
+
 pub struct Consultation<'a> {
     pub workspace: &'a Workspace,
     /// The files that this command reads or writes for itself, such as the maps.
@@ -141,8 +143,12 @@ impl Consultation<'_> {
         };
         let select_again = |fitting: &mut [(TestMap, Selection)], memory: HeadMemory<'_>| {
             for (map, selection) in fitting {
+                // A map's own snapshot is read only now. If that is damaged, everything runs.
                 *selection = select(map, memory)
-                    .map_err(|why| anyhow!("a test map {why}; record it again"))?;
+                    .or_else(|_| select(map, HeadMemory::Unavailable(DAMAGED_SNAPSHOT)))
+                    .map_err(|why| {
+                        anyhow!("a test map {why}; run `review-gate record --refresh`")
+                    })?;
             }
             anyhow::Ok(())
         };

@@ -112,3 +112,13 @@ def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
         return {mark for each in found if each["place"] == MODULE for mark in each["marks"]}
 
     assert set() == marks_after("") < marks_after("b") < marks_after("abc")
+
+
+def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
+    shop = load(project, "class Counter: pass\nSEQUENCE = None")
+    start = leftovers.State.of(Snapshot([]))
+    shop.SEQUENCE = shop.Counter()
+    shop.SEQUENCE.next = 3
+    found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+    marks = [mark[1:] for each in found if each["place"] == MODULE for mark in each["marks"]]
+    assert ("counted", 3) in marks

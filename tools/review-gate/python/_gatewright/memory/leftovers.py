@@ -70,7 +70,7 @@ def _entries(values: dict[int, Value]) -> dict[int, Entries]:
 def between(start: State, end: State) -> list[dict[str, Any]]:
     # What a library names is compared there, and not again under each value of the project that leads to it.
     of_libraries = {it for place, slots in start.slots.items() if place[0] == "library" for _, it in slots.values()}
-    in_project = Comparison(start.of_project, end.of_project, of_libraries)
+    in_project = Comparison(start.of_project, end.of_project, of_libraries, is_for_project=True)
     in_libraries = Comparison(start.of_libraries, end.of_libraries, set())
     in_process = Comparison({}, {}, set())
     found = []
@@ -91,7 +91,10 @@ def between(start: State, end: State) -> list[dict[str, Any]]:
 
 
 class Comparison:
-    def __init__(self, before: dict[int, Entries], after: dict[int, Entries], left_out: set[int]) -> None:
+    def __init__(
+        self, before: dict[int, Entries], after: dict[int, Entries], left_out: set[int], is_for_project: bool = False
+    ) -> None:
+        self._is_for_project = is_for_project
         self._left_out = left_out
         self._before = before
         self._after = after
@@ -102,7 +105,9 @@ class Comparison:
             return []
         before, after = self._before.get(old[1]), self._after.get(new[1])
         if before is None or after is None or before[0] != after[0]:
-            return [_replaced(old[0], self._outline(new, _LEVELS_OF_A_NEW_VALUE))]
+            replaced = _replaced(old[0], self._outline(new, _LEVELS_OF_A_NEW_VALUE))
+            is_made_on_first_use = self._is_for_project and old[0] == "None"
+            return [replaced, *(_counters_in(after) if after and is_made_on_first_use else ())]
         if depth > _MAX_DEPTH or (old[1] == new[1] and old[1] in self._left_out):
             return []
         pair = (old[1], new[1])
@@ -156,6 +161,13 @@ def _replaced(old_token: str, token: str) -> Mark:
         if 0 < increase < _MAX_COUNT:
             return "", "counted", increase
     return _changed("", token)
+
+
+def _counters_in(new: Entries) -> list[Mark]:
+    """A counter that is made on first use has no value at the start to compare with, so it counts from zero."""
+    _, keys, tokens, _, _ = new
+    counts = [(key, int(token, 16)) for key, token in zip(keys, tokens) if token.startswith("0x")]
+    return [(f"/{key}", "counted", count) for key, count in counts if 0 < count < _MAX_COUNT]
 
 
 def _summary(marks: list[Mark], token: str) -> list[Mark]:

@@ -254,7 +254,7 @@ fn a_test_that_fails_only_without_the_others_is_judged_among_them() {
 #[test]
 fn history_estimates_each_commit() {
     let project = unrecorded(&[]);
-    for path in ["README.md", "Makefile"] {
+    for path in ["README.md", "MANIFEST.in"] {
         project.write(path, "x\n");
         project.commit();
     }

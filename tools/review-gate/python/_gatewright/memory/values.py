@@ -31,7 +31,7 @@ FIRST_NAMESPACE_BIT = 2
 # Anything deeper counts as opaque. Each level takes two frames.
 MAX_DEPTH = 1500
 _CachedFunction: Any = type(functools.lru_cache(len))
-# A number that lies near one of these is taken for an object's id.
+# A number that lies near one of these is taken for the address of an object or of a C function.
 _ADDRESSES = (id(object()), id(bytes(4096)))
 _NEAR = 1 << 36
 _SMALLEST_ADDRESS = 1 << 32
@@ -112,7 +112,7 @@ class Fingerprinter:
             elif thing is None or kind is bool or kind is float or kind is bytes:
                 tokens.append(repr(thing))
             elif kind is int:
-                is_address = thing > _SMALLEST_ADDRESS and thing % 8 == 0 and _is_near_an_address(thing)
+                is_address = thing > _SMALLEST_ADDRESS and _is_near_an_address(thing)
                 tokens.append("an address" if is_address else hex(thing))
                 holder.holds |= is_address * OPAQUE
             else:

@@ -25,8 +25,9 @@ def candidates(root: Path, source: str) -> Iterator[Bug]:
             raise SystemExit(f"cannot parse {file} ({cause}); run this with the project's Python") from None
 
 
-def below_caches(bugs: Sequence[Bug], suite: Suite, source: str) -> list[Bug]:
-    hidden = [it for it in measure_footprints(suite, source).functions if it.is_below_cache and not it.runs_at_import]
+def below_caches(bugs: Sequence[Bug], suite: Suite, source: str, keep: Path | None) -> list[Bug]:
+    functions = measure_footprints(suite, source, keep).functions
+    hidden = [it for it in functions if it.is_below_cache and not it.runs_at_import]
     lines = {(function.path, line) for function in hidden for line in function.lines}
     return [bug for bug in bugs if bug.kind.is_in_function and (bug.path, bug.line) in lines]
 
@@ -62,13 +63,14 @@ def main() -> None:
     parser.add_argument(
         "--below-caches", action="store_true", help="plant only where a cache hides a function from a test"
     )
+    parser.add_argument("--keep", type=Path, help="a file that keeps the footprints, as for ci/bench/yardstick.py")
     args = parser.parse_args()
     if args.count < 1:
         parser.error("--count must be 1 or more")
     suite = Suite.open(args.checkout, args.environment)
     if not (bugs := list(candidates(suite.root, args.source))):
         parser.error(f"{suite.root / args.source} has no Python code; give --source the project's package")
-    if args.below_caches and not (bugs := below_caches(bugs, suite, args.source)):
+    if args.below_caches and not (bugs := below_caches(bugs, suite, args.source, args.keep)):
         raise SystemExit("this project has no function below a cache; try another")
     baseline, kept = suite.baseline(), []
     for number, bug in enumerate(itertools.islice(draw(bugs, args.seed), args.count), 1):

@@ -7,7 +7,7 @@ mod account;
 pub mod audit;
 mod blame;
 mod broken_imports;
-mod cause;
+pub mod cause;
 mod confirm;
 pub mod fairness;
 pub mod gate;

@@ -60,7 +60,7 @@ class Project:
     def tally_of(self, function, *arguments):
         """Calls the function as a test, and says how often the function on each line was entered."""
         ledger = self.recorder.ledger
-        ledger.is_testing = True
+        ledger.set_testing(True)
         with self.recorder.acting(Trace(is_tallied=True)):
             function(*arguments)
         return {value[1]: count for (kind, value), count in ledger.take_tally().items() if kind == "entered"}

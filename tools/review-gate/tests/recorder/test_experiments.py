@@ -7,31 +7,43 @@ import time
 from collections import Counter
 
 import pytest
-from _gatewright.recorder.experiments import Step, experiment
+from _gatewright.recorder.experiments import experiment
+from _gatewright.recorder.steps import Step, pack
 from _gatewright.recorder.twin import Twin
 
 WORK = ("read", "work")
 
 
-def findings_of(tests, files=None, slow=()):
+class Repeats:
     """Each test takes the state of its process and a tally, and may return False to fail."""
 
-    def repeat(positions):
-        state, results = set(), []
+    def __init__(self, tests, has_lanes):
+        self._tests = tests
+        self.has_second_lane = lambda: has_lanes
+
+    def run(self, positions, is_confined=False, samples_memory=False):
+        state, results = {"confined"} if is_confined else set(), []
         for position in positions:
             tally = Counter()
             try:
-                results.append(([tests[position](state, tally) is not False], dict(tally)))
+                results.append(([self._tests[position](state, tally) is not False], pack(dict(tally))))
             except SystemExit:
                 break
         return results
 
+    def begin_in_second_lane(self, positions):
+        return iter(self.run(positions, is_confined=True))
+
+
+def findings_of(tests, files=None, slow=(), users=None, outside=None):
+    """With `outside`, which has the positions of the tests that are not self-contained, there are lanes."""
+    repeats = Repeats(tests, has_lanes=outside is not None)
     steps = [Step(file, "test") for file in files or "a" * len(tests)]
-    for step, (passed, tally) in zip(steps, repeat(range(len(tests)))):
+    for position, (step, (passed, tally)) in enumerate(zip(steps, repeats.run(range(len(tests))))):
         step.passed, step.tally = passed, tally
-    for position in slow:
-        steps[position].seconds = 60
-    return experiment(steps, repeat)
+        step.is_self_contained = position not in (outside or ())
+        step.seconds = 60 if position in slow else 0.04 if outside is not None else 0
+    return experiment(steps, repeats, lambda: (users or {}, set()))
 
 
 def uses(*keys):
@@ -94,16 +106,30 @@ def test_tests_that_create_and_delete_a_lasting_row_leave_none_behind():
     assert (rows, findings.unrepeatable) == (set(), [])
 
 
-def test_every_user_of_a_cache_with_many_keys_is_found():
+@pytest.mark.parametrize("has_lanes", [False, True])
+def test_every_user_of_a_cache_with_many_keys_is_found(has_lanes):
     chance = random.Random(1)
     for _ in range(500):
         keys = [chance.sample(range(40), chance.randrange(3)) for _ in range(chance.randrange(2, 40))]
-        found = users_in(findings_of([uses(*each) for each in keys], slow=chance.sample(range(len(keys)), 2)))
+        positions = range(len(keys))
+        slow = chance.sample(positions, chance.choice([0, 2]))
+        outside = chance.sample(positions, chance.randrange(len(keys) // 2)) if has_lanes else None
+        found = users_in(findings_of([uses(*each) for each in keys], slow=slow, outside=outside))
         seen = set()
         for position, own in enumerate(keys):
             if own and seen.issuperset(own):
                 assert position in found, keys
             seen.update(own)
+
+
+def test_what_a_confined_lane_leaves_undone_is_made_up_for():
+    def starts_server_once(state, tally):
+        if "confined" in state:
+            sys.exit()
+        uses(1)(state, tally)
+
+    findings = findings_of([starts_server_once, *[uses()] * 30, starts_server_once, uses()], outside=[0])
+    assert (findings.unrepeatable, 31 in users_in(findings)) == ([], True)
 
 
 def test_a_result_that_outlives_the_process_reaches_every_later_test():
@@ -116,6 +142,21 @@ def test_a_result_that_outlives_the_process_reaches_every_later_test():
 def test_a_test_that_needs_an_earlier_one_is_tried_after_ever_more_files(files, start):
     findings = findings_of([uses(), uses(1), uses(), lambda state, _: 1 in state], files)
     assert (findings.needs_by_position, findings.unrepeatable) == ({3: start}, [])
+
+
+def test_a_need_is_found_in_a_long_run_although_a_later_test_stands_in():
+    def registers(state, tally):
+        tally["entered", ("registry.py", 3)] += 1
+        state.add("registered")
+
+    def reads(state, tally):
+        tally["entered", ("registry.py", 7)] += 1
+        return "registered" in state
+
+    tests = [registers, reads, *[uses()] * 50, reads, registers]
+    assert findings_of(tests).needs_by_position == {}
+    users = {("registry.py", 3): {"REGISTRY"}, ("registry.py", 7): {"REGISTRY"}}
+    assert findings_of(tests, users=users).needs_by_position == {1: 0, 52: 0}
 
 
 @pytest.mark.parametrize("second_time", [lambda: False, sys.exit])

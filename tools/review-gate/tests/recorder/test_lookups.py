@@ -21,7 +21,8 @@ def noted_for(project, action):
     project.write("shop.py", SHOP)
     project.start()
     shop = __import__("shop", globals(), None, None, 0)
-    project.recorder.ledger.is_testing = True
+    project.recorder.lookups.watch_descriptions_and_listings()
+    project.recorder.ledger.set_testing(True)
     return project.trace_of(action, shop).noted
 
 

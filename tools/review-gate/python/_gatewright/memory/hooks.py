@@ -37,6 +37,7 @@ class MemoryPlugin:
         self._fixtures: dict[str, object] = {}
         process.remember_arguments()
         self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
+        self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
         self._unfinished: list[Background] = []
 
     @pytest.hookimpl(hookwrapper=True)
@@ -62,10 +63,21 @@ class MemoryPlugin:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         yield
         if not session.config.option.collectonly and session.items:
-            self.begin_with_leftovers()
+            self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
 
-    def begin_with_leftovers(self) -> None:
-        self._begin(self._report_leftovers)
+    def sample_leftovers(self) -> None:
+        self._begin(lambda events: self._report_leftovers(events, notes_users=False))
+
+    def users_of_leftovers(self) -> leftovers.Users:
+        """This is for a recording whose tests have run."""
+        self.wait()
+        try:
+            with FileIO(self._users_file) as file:
+                users: leftovers.Users = marshal.loads(file.readall())
+        except FileNotFoundError:
+            # The snapshot has failed, and has reported that itself.
+            return {}, set()
+        return users
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -103,9 +115,13 @@ class MemoryPlugin:
             with FileIO(self._start_file, "w") as file:
                 file.write(marshal.dumps(leftovers.State.of(snapshot).as_plain_data()))
 
-    def _report_leftovers(self, events: Events) -> None:
-        end = leftovers.State.of(Snapshot(self._modules, self._fixtures))
+    def _report_leftovers(self, events: Events, notes_users: bool) -> None:
+        snapshot = Snapshot(self._modules, self._fixtures)
         self.wait()
         with FileIO(self._start_file) as file:
             start = leftovers.State(*marshal.loads(file.readall()))
-        events.write("leftovers", slots=leftovers.between(start, end))
+        found = leftovers.between(start, leftovers.State.of(snapshot))
+        events.write("leftovers", slots=found)
+        if notes_users:
+            with FileIO(self._users_file, "w") as file:
+                file.write(marshal.dumps(leftovers.users_of(found, snapshot)))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, Literal
 
     from _gatewright.memory.snapshot import Place, Snapshot
-    from _gatewright.memory.values import Value
+    from _gatewright.memory.values import Slot, Value
 
     # A token, and the id of the object that it stands for.
     Held = tuple[str, int]
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     Entries = tuple[str, list[str], list[str], list[int], bool]
     # The keys that lead there, the kind of difference, and a number for what is there.
     Mark = tuple[str, Literal["changed", "counted", "entry", "table", "name"], int]
+    # The changed names that each function spells, by its file and first line, and the keys of the changed fixtures.
+    Users = tuple[dict[tuple[str, int], set[str]], set[str]]
 
 # A value with more marks than this loses those of its entries.
 _MAX_MARKS = 200
@@ -46,9 +48,7 @@ class State:
     @classmethod
     def of(cls, snapshot: Snapshot) -> State:
         slots = {
-            place: {
-                name: (value.tokens[0], value.children[0]) for name, value in values.items() if _counts(place, value)
-            }
+            place: {name: (slot.token, id_of(slot.thing)) for name, slot in values.items() if _counts(place, slot)}
             for place, values in snapshot.slots.items()
         }
         return cls(slots, _entries(snapshot.of_project.by_id), _entries(snapshot.of_libraries.by_id))
@@ -57,7 +57,7 @@ class State:
         return self.slots, self.of_project, self.of_libraries
 
 
-def _counts(place: Place, slot: Value) -> bool:
+def _counts(place: Place, slot: Slot) -> bool:
     """A library's weak table lists the objects that are alive, which depends on when garbage was last collected."""
     return place[0] != "library" or id_of(type(slot.thing)) not in _WEAK_TABLES
 
@@ -88,6 +88,16 @@ def between(start: State, end: State) -> list[dict[str, Any]]:
                 numbers = [(_number(way), kind, number) for way, kind, number in marks]
                 found.append({"place": place, "name": name, "marks": numbers})
     return found
+
+
+def users_of(found: list[dict[str, Any]], snapshot: Snapshot) -> Users:
+    """`found` is the answer of `between`."""
+    changed = {each["name"] for each in found if each["place"][0] in ("module", "class")}
+    names_by_function = {}
+    for code in snapshot.code_of_project():
+        if not changed.isdisjoint(code.co_names):
+            names_by_function[code.co_filename, code.co_firstlineno] = changed.intersection(code.co_names)
+    return names_by_function, {each["name"] for each in found if each["place"][0] == "fixtures"}
 
 
 class Comparison:

@@ -10,6 +10,7 @@ from abc import ABCMeta
 from contextlib import contextmanager
 from types import (
     BuiltinFunctionType,
+    CodeType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -21,7 +22,7 @@ from _gatewright.memory import passed_over, process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.raw import id_of
-from _gatewright.memory.values import Fingerprinter, Value
+from _gatewright.memory.values import Fingerprinter, Slot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Snapshot:
             self._functions = Functions(self._namespaces)
             self.of_project = Fingerprinter(self._namespaces, self._functions, is_for_project=True)
             self.of_libraries = Fingerprinter(self._namespaces, self._functions, is_for_project=False)
-            self.slots: dict[Place, dict[str, Value]] = {}
+            self.slots: dict[Place, dict[str, Slot]] = {}
             for namespace in self._namespaces.all:
                 self._add(namespace)
             self.slots[_PROCESS] = {name: self.of_libraries.of(value) for name, value in state.items()}
@@ -134,6 +135,14 @@ class Snapshot:
         is_descriptor = kind is MemberDescriptorType or kind is GetSetDescriptorType or kind is WrapperDescriptorType
         return is_descriptor or name in _DESCRIPTIONS
 
+    def code_of_project(self) -> Iterator[CodeType]:
+        """The code of each of the project's functions that a slot holds, and of the functions inside those."""
+        pending = [it.__code__ for functions in self._functions.of_project.values() for it in functions.values()]
+        while pending:
+            code = pending.pop()
+            pending += [constant for constant in code.co_consts if type(constant) is CodeType]
+            yield code
+
     def report(self, tests: dict[str, dict[str, TestFunction]]) -> dict[str, Any]:
         """Adds what only the start of a run has, and returns the fields of the event."""
         slots = dict(self.slots)
@@ -161,7 +170,7 @@ class Snapshot:
             },
         }
 
-    def _descriptions(self) -> dict[str, Value]:
+    def _descriptions(self) -> dict[str, Slot]:
         descriptions = {}
         nothing = self.of_project.of(None).digest
         for name, functions in list(self._functions.of_project.items()):
@@ -173,7 +182,7 @@ class Snapshot:
         return descriptions
 
     def _describe(
-        self, slots: dict[str, Value], namespace: Namespace | None, numbers: dict[Place, int]
+        self, slots: dict[str, Slot], namespace: Namespace | None, numbers: dict[Place, int]
     ) -> dict[str, dict[str, Any]]:
         is_projects = namespace is not None and namespace.file is not None
         reading = self._functions.library_names.reading_of(namespace) if namespace and is_projects else {}
@@ -193,7 +202,7 @@ class Snapshot:
             described[name] = slot
         return described
 
-    def _held_by(self, value: Value) -> Iterator[Namespace]:
+    def _held_by(self, value: Slot) -> Iterator[Namespace]:
         bits = value.holds >> values.FIRST_NAMESPACE_BIT
         while bits:
             highest = bits.bit_length() - 1

@@ -6,7 +6,7 @@ import functools
 import os
 import sys
 from hashlib import blake2b
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 
 from _gatewright.memory import parts, passed_over, raw
 from _gatewright.memory.functions import Functions
@@ -82,6 +82,21 @@ class Value:
         return found
 
 
+class Slot:
+    """What is known of the value of one name."""
+
+    __slots__ = ("holds", "thing", "token")
+
+    def __init__(self, thing: object, token: str, holds: int) -> None:
+        self.thing = thing
+        self.token = token
+        self.holds = holds
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.token)
+
+
 class Fingerprinter:
     def __init__(self, namespaces: Namespaces, functions: Functions, is_for_project: bool) -> None:
         self._namespaces = namespaces
@@ -92,23 +107,25 @@ class Fingerprinter:
         self._unfinished: list[Value] = []
         self._links: dict[int, list[Link]] = {}
         self._depth = 0
+        self._holder_of_slots = Value(None, _FINISHED)
+        # Most texts are names, which come up again and again.
+        self._token_by_text: dict[str, str] = {}
         self.by_id: dict[int, Value] = {}
 
-    def of(self, thing: object) -> Value:
-        """Returns a value that stands for a slot, and has `thing` as its only child."""
-        slot = Value(thing, _FINISHED)
-        slot.tokens = self._tokens([thing], slot)
-        slot.children = [id_of(thing)]
-        slot.digest = digest_of(slot.tokens[0])
-        return slot
+    def of(self, thing: object) -> Slot:
+        holder = self._holder_of_slots
+        holder.holds = 0
+        return Slot(thing, self._tokens([thing], holder)[0], holder.holds)
 
     def _tokens(self, things: list[Any], holder: Value) -> list[str]:
         tokens = []
-        by_id = self.by_id
+        by_id, token_by_text = self.by_id, self._token_by_text
         for thing in things:
             kind = type(thing)
             if kind is str:
-                tokens.append(repr(portable(thing)))
+                if thing not in token_by_text:
+                    token_by_text[thing] = repr(portable(thing))
+                tokens.append(token_by_text[thing])
             elif thing is None or kind is bool or kind is float or kind is bytes:
                 tokens.append(repr(thing))
             elif kind is int:
@@ -132,19 +149,23 @@ class Fingerprinter:
         self._unfinished.append(value)
         self._depth += 1
         own = self._parts_of(raw.ORIGINALS.get(id_of(thing), thing), value)
-        value.holds |= own.is_opaque * OPAQUE
+        if own.is_opaque:
+            value.holds |= OPAQUE
         value.is_of_library = own.is_of_library
         links: list[Link] = []
         if own.items:
             items = self._tokens(own.items, value)
-            links += [("" if own.is_sorted else str(at), held) for at, held in value.take_in_circle()]
+            if value.in_circle:
+                links += [("" if own.is_sorted else str(at), held) for at, held in value.take_in_circle()]
             value.items = "\0".join(sorted(items) if own.is_sorted else items)
         entries = ""
         if own.keys:
             value.keys = self._tokens(own.keys, value)
-            links += [(str(at) if self._is_for_project else "", held) for at, held in value.take_in_circle()]
+            if value.in_circle:
+                links += [(str(at) if self._is_for_project else "", held) for at, held in value.take_in_circle()]
             value.tokens = self._tokens(own.values, value)
-            links += [(str(at) if self._is_for_project else value.keys[at], held) for at, held in value.in_circle]
+            if value.in_circle:
+                links += [(str(at) if self._is_for_project else value.keys[at], held) for at, held in value.in_circle]
             value.children = list(map(id_of, own.values))
             pairs = map("=".join, zip(value.keys, value.tokens))
             # Libraries fill many a table from a set, whose order differs from one process to the next.
@@ -153,15 +174,16 @@ class Fingerprinter:
         self._depth -= 1
         if links:
             self._links[id_of(value)] = links
-        if value.oldest == position:
-            self._finish(value, position)
+        if value.oldest == position and links:
+            self._finish_circle(value, position)
+        elif value.oldest == position:
+            self._unfinished.pop().oldest = _FINISHED
         return value
 
-    def _finish(self, first: Value, position: int) -> None:
+    def _finish_circle(self, first: Value, position: int) -> None:
         members = self._unfinished[position:]
         del self._unfinished[position:]
-        if id_of(first) in self._links:
-            self._hash_circle(members)
+        self._hash_circle(members)
         for member in members:
             member.holds = first.holds
             member.oldest = _FINISHED
@@ -184,6 +206,8 @@ class Fingerprinter:
         kind = type(thing)
         if self._depth > MAX_DEPTH:
             return _named("too deep", is_opaque=True)
+        if (kind is tuple or kind is list or kind is CellType) and id_of(kind) in self._layouts:
+            return self._layouts[id_of(kind)].parts_of(thing)
         if kind is FunctionType:
             value.holds |= self._functions.is_projects(thing) * CODE_OF_PROJECT
             return self._functions.parts_of(thing)

@@ -27,13 +27,19 @@ class Callers:
     def __init__(self, sources: Sources) -> None:
         self._project_files = sources.paths
         self._owner_by_file: dict[str, Owner | None] = {}
+        # The files of the recorder and of the standard library that have been met, apart from the import system's.
+        self._working_for_callers: set[str] = set()
 
     def of_this_call(self, skip_machinery: bool = False) -> Owner:
         """The owner of the nearest frame that is neither the recorder's nor the standard library's."""
         frame: FrameType | None = _getframe(1)
         while frame is not None:
-            if frame.f_globals.get("__package__") == __package__:
+            # Reading a frame's code raises an audit event, which costs far more than reading its globals.
+            if frame.f_globals.get("__file__") in self._working_for_callers:
                 frame = frame.f_back
+                continue
+            if frame.f_globals.get("__package__") == __package__:
+                self._working_for_callers.add(frame.f_globals["__file__"])
                 continue
             code = frame.f_code
             if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
@@ -41,6 +47,8 @@ class Callers:
             owner = self._owner(code.co_filename, frame.f_globals)
             if owner is not None and not (skip_machinery and owner == "machinery"):
                 return owner
+            if owner is None and "importlib" not in code.co_filename and "__file__" in frame.f_globals:
+                self._working_for_callers.add(frame.f_globals["__file__"])
             frame = frame.f_back
         return "library"
 
@@ -60,7 +68,6 @@ class Callers:
     def has_project_frame(self) -> bool:
         project_files = self._project_files
         frame: FrameType | None = _getframe(1)
-        # Reading a frame's code raises an audit event, which costs far more than reading its globals.
         while frame is not None and frame.f_globals.get("__file__") not in project_files:
             frame = frame.f_back
         return frame is not None

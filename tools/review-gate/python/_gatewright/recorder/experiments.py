@@ -1,63 +1,31 @@
-"""Repeats a run in other orders, to learn what its tests take over from each other."""
+"""Compares a run with its repeats, to learn what its tests take over from each other."""
 
 from __future__ import annotations
 
-import marshal
 import time
 
+from _gatewright.recorder import stand_ins
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.once_only import Comparison
+from _gatewright.recorder.second_pass import NOT_REPEATED, SecondPass, seconds_to_start
+from _gatewright.recorder.steps import unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
+    from _gatewright.memory.leftovers import Users
     from _gatewright.recorder.facts import Tally
     from _gatewright.recorder.once_only import Stretch
+    from _gatewright.recorder.second_pass import Repeats
+    from _gatewright.recorder.steps import Step
 
-    # It runs the steps at these positions in a fresh process. It stops early if that dies or hangs.
-    Repeat = Callable[[list[int]], Iterator[tuple[list[bool], Tally]]]
-    # A position, whether each case passed or None if the step did not end, what it used, and whether it ran alone.
-    SecondRun = tuple[int, list[bool] | None, Tally, bool]
-
-# After a test that has died or hung, the run in reverse goes on with the next file, in a new process, this often.
-_MAX_RESTARTS = 5
 # The search for the earlier tests that a test needs may take this long, and this share of the run's time besides.
 _SECONDS_TO_SEARCH = 5
 _SHARE_TO_SEARCH = 0.25
-# At most this many tests run alone. That may cost this long, or this share of the run's time, for their set-up.
-_MAX_RUNS_ALONE = 20
-_SECONDS_TO_SET_UP_ALONE = 3
-_SHARE_TO_SET_UP_ALONE = 0.05
-# This is about what a new process costs before it has set anything up.
-_SECONDS_TO_FORK = 0.05
-
-
-class Step:
-    """The cases of one test function that ran in a row."""
-
-    def __init__(self, file: str, name: str) -> None:
-        self.file = file
-        self.name = name
-        self.cases: list[int] = []
-        self.passed: list[bool] = []
-        self.seconds = 0.0
-        # The part of that which went into setting shared fixtures up.
-        self.seconds_for_fixtures = 0.0
-        self._tally = b""
-
-    @property
-    def tally(self) -> Tally:
-        tally: Tally = marshal.loads(self._tally)
-        return tally
-
-    @tally.setter
-    def tally(self, tally: Tally) -> None:
-        # A large suite has millions of facts, which take far less memory this way.
-        self._tally = marshal.dumps(tally)
-
-    def has_ended_as_well(self, passed: list[bool]) -> bool:
-        return all(now or not before for before, now in zip(self.passed, passed))
+# The tests for which another may have stood in run alone for this long, or for this share of the run's time.
+_SECONDS_FOR_SUSPECTS = 0.2
+_SHARE_FOR_SUSPECTS = 0.03
 
 
 class Findings:
@@ -77,76 +45,53 @@ class Findings:
             self.more_by_position.setdefault(position, Trace()).add(fact)
 
 
-def experiment(steps: list[Step], repeat: Repeat) -> Findings:
+def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable[[], Users]) -> Findings:
     findings = Findings()
     comparison = Comparison(len(steps))
+    second_runs = SecondPass(steps, repeats).run()
     differing = []
     are_exact = set()
-    for position, passed, tally, was_alone in _second_runs(steps, repeat):
-        forward = steps[position].tally
-        has_ended_as_well = passed is not None and steps[position].has_ended_as_well(passed)
+    for position, step in reversed(list(enumerate(steps))):
+        again = second_runs.get(position, NOT_REPEATED)
+        forward, tally = unpack(step.tally), unpack(again.tally)
+        has_ended_as_well = again.passed is not None and step.has_ended_as_well(again.passed)
         findings.add_more(position, forward, tally)
-        if was_alone and has_ended_as_well:
+        if again.is_alone and has_ended_as_well:
             comparison.add_cold(position, forward, tally)
             are_exact.add(position)
         else:
-            comparison.add(position, forward, {} if was_alone else tally, has_ended_as_well)
-        if passed is None:
-            findings.unrepeatable.append(position)
-        elif not has_ended_as_well:
+            comparison.add(position, forward, {} if again.is_alone else tally, has_ended_as_well, again.process)
+        if again.passed is not None and not has_ended_as_well:
             differing.append(position)
+        elif again.passed is None and not step.has_failed:
+            findings.unrepeatable.append(position)
 
     findings.stretches += comparison.lasting_stretches().items()
     for stretch, trace in comparison.stretches_in_memory().items():
         findings.stretches += [(part, trace) for part in _without(stretch, are_exact)]
     _find_handed_over_files(steps, comparison, findings)
-    _search_for_needs(steps, differing, repeat, findings)
+    passed_in_company = second_runs.keys() - are_exact - set(differing)
+    if passed_in_company:
+        groups = stand_ins.suspects(((step.entered(), step.fixtures) for step in steps), users_of_leftovers())
+        differing += _failing_alone(steps, groups, passed_in_company, repeats)
+    _search_for_needs(steps, differing, repeats, findings)
     return findings
 
 
-def _second_runs(steps: list[Step], repeat: Repeat) -> Iterator[SecondRun]:
-    """Runs each step once more, either alone or with the others in reverse. They are yielded last to first."""
-    # Each result is read before the next run begins.
-    alone = {position: list(repeat([position])) for position in _worth_running_alone(steps)}
-    in_reverse = _run_in_reverse(steps, [at for at in reversed(range(len(steps))) if at not in alone], repeat)
-    for position in reversed(range(len(steps))):
-        passed: list[bool] | None
-        if position not in alone:
-            passed, tally = next(in_reverse)
-        elif alone[position]:
-            passed, tally = alone[position][0]
-        else:
-            passed, tally = None, {}
-        yield position, passed, tally, position in alone
+def _failing_alone(steps: list[Step], groups: list[list[int]], untried: set[int], repeats: Repeats) -> Iterator[int]:
+    """Tries the quickest test of each group while there is time. If it fails, the others are tried at any cost."""
 
+    def fails_alone(position: int) -> bool:
+        untried.remove(position)
+        return any(not steps[position].has_ended_as_well(passed) for passed, _ in repeats.run([position]))
 
-def _worth_running_alone(steps: list[Step]) -> list[int]:
-    """A test that runs alone shows exactly what it needs, so no stretch holds it. That is best spent on the slowest."""
-    # Alone, each may have to set up the slowest fixtures.
-    cost_of_each = _SECONDS_TO_FORK + max(step.seconds_for_fixtures for step in steps)
-    if len(steps) <= _MAX_RUNS_ALONE and len(steps) * cost_of_each <= _SECONDS_TO_SET_UP_ALONE:
-        return list(range(len(steps)))
-    affordable = int(_SHARE_TO_SET_UP_ALONE * sum(step.seconds for step in steps) / cost_of_each)
-    own_seconds = [step.seconds - step.seconds_for_fixtures for step in steps]
-    slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
-    return sorted(at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each)
-
-
-def _run_in_reverse(steps: list[Step], left: list[int], repeat: Repeat) -> Iterator[tuple[list[bool] | None, Tally]]:
-    """Yields one result for each position in `left`."""
-    starts_left = 1 + _MAX_RESTARTS
-    while left:
-        done = 0
-        for result in repeat(left) if starts_left > 0 else ():
-            done += 1
-            yield result
-        starts_left -= 1
-        del left[:done]
-        # The tests of one file tend to hang for one cause, and each would have to be waited for.
-        stopped_in = steps[left[0]].file if left else None
-        while left and steps[left[0]].file == stopped_in:
-            del left[0]
-            yield None, {}
+    seconds = max(_SECONDS_FOR_SUSPECTS, _SHARE_FOR_SUSPECTS * sum(step.seconds for step in steps))
+    deadline = time.monotonic() + seconds - seconds_to_start(steps)
+    for group in groups:
+        quickest, *others = sorted(group, key=lambda position: steps[position].seconds)
+        if quickest in untried and not _ends_after(deadline, [steps[quickest]]) and fails_alone(quickest):
+            yield quickest
+            yield from [position for position in others if position in untried and fails_alone(position)]
 
 
 def _without(stretch: Stretch, positions: set[int]) -> Iterator[Stretch]:
@@ -162,7 +107,7 @@ def _find_handed_over_files(steps: list[Step], comparison: Comparison, findings:
     """A test that reads what an earlier one wrote passes in reverse too, since the first run's file is still there."""
     writers: dict[object, int] = {}
     for position, step in enumerate(steps):
-        tally = step.tally
+        tally = unpack(step.tally)
         for fact in tally:
             kind, path = fact
             if kind == "wrote" and not comparison.has_moved(fact):
@@ -171,7 +116,7 @@ def _find_handed_over_files(steps: list[Step], comparison: Comparison, findings:
                 findings.add_need(position, writers[path])
 
 
-def _search_for_needs(steps: list[Step], differing: list[int], repeat: Repeat, findings: Findings) -> None:
+def _search_for_needs(steps: list[Step], differing: list[int], repeats: Repeats, findings: Findings) -> None:
     """Tries each such step after the earlier ones of its file, and then after ever more of the files before that.
 
     Each try goes on to the end of the file, and the first is made whatever it costs. So tests that create, use and
@@ -188,8 +133,8 @@ def _search_for_needs(steps: list[Step], differing: list[int], repeat: Repeat, f
             if not in_file or (files_back > 0 and (has_tried_all or _ends_after(deadline, steps[start:end]))):
                 continue
             positions = list(range(start, end))
-            for position, (passed, tally) in zip(positions, repeat(positions)):
-                findings.add_more(position, steps[position].tally, tally)
+            for position, (passed, tally) in zip(positions, repeats.run(positions)):
+                findings.add_more(position, unpack(steps[position].tally), unpack(tally))
                 if position in in_file and steps[position].has_ended_as_well(passed):
                     unexplained.remove(position)
                     findings.add_need(position, start)

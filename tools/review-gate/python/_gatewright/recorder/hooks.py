@@ -113,7 +113,7 @@ class RecordingPlugin:
         key = key_of(fixturedef)
         trace = self._setups.setdefault(key, Trace(is_tallied=True))
         self._ledger.current.noted.add(("used_fixture", key))
-        with self._recorder.acting(trace):
+        with self._recorder.acting(trace), self._run.setting_up_shared_fixture(key):
             yield
             code = getattr(fixturedef.func, "__code__", None)
             may_ask = code is None or "request" in code.co_varnames

@@ -50,10 +50,13 @@ class Ledger:
         self.by_module_line: dict[Line, Trace] = defaultdict(Trace)
         # The innermost loading module of each thread that has one.
         self.loading: dict[int, LoadingModule] = {}
-        # A call of one of these functions needs only to be counted, which a tracer does by itself.
-        self.further_calls: dict[Line, int] = {}
-        # A tracer sets this to learn when those counts begin anew.
-        self.on_new_count: Callable[[], None] = lambda: None
+        # How often the current actor has called each function. A tracer counts every call after the first by itself.
+        # It stays empty outside the tests and while a module loads, when each call has to be credited.
+        self.calls: dict[Line, int] = {}
+        self._is_counting = False
+        self._calls_by_actor: dict[Trace, dict[Line, int]] = defaultdict(dict)
+        # A tracer sets this to learn when `calls` is replaced.
+        self.on_other_calls: Callable[[], None] = lambda: None
         self._tally: Tally = defaultdict(int)
         # What a mechanism has dealt with since the current actor took over, and need not look at again.
         self.seen_by_actor: set[object] = set()
@@ -74,10 +77,12 @@ class Ledger:
         self._credit(("inspected", function))
 
     def note_entered(self, function: Line) -> None:
-        self._credit(("entered", function))
         # A module's code begins on the first line too, and a tracer must not mistake it for this function.
-        if self.is_testing and not self.loading and function[1] != 1:
-            self.further_calls.setdefault(function, 0)
+        if self._is_counting and function[1] != 1:
+            self.current.entered.add(function)
+            self.calls[function] = self.calls.get(function, 0) + 1
+        else:
+            self._credit(("entered", function))
 
     def note_for_actor(self, kind: Kind, value: str) -> None:
         """This is for a fact that is learned after it came about, when the stack says nothing of it."""
@@ -109,7 +114,7 @@ class Ledger:
     def begin_loading(self, frame: FrameType, code: CodeType) -> None:
         thread = get_ident()
         self.loading[thread] = LoadingModule(frame, code, self.loading.get(thread))
-        self._count_further_calls(self.current)
+        self._choose_calls()
 
     def end_loading(self, code: CodeType) -> None:
         """With greenlets, other modules may lie inside this one."""
@@ -123,6 +128,7 @@ class Ledger:
             del self.loading[thread]
         else:
             self.loading[thread] = found.outer
+        self._choose_calls()
 
     def is_loading_in(self, frame: FrameType) -> bool:
         innermost = self.loading.get(get_ident())
@@ -131,20 +137,27 @@ class Ledger:
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""
         before, self.current = self.current, actor
-        self._count_further_calls(before)
+        self._choose_calls()
         self.seen_by_actor.clear()
         return before
 
-    def _count_further_calls(self, actor: Trace) -> None:
-        calls = self.further_calls.copy()
-        self.further_calls.clear()
-        self.on_new_count()
-        if actor.is_tallied:
-            for function, count in calls.items():
-                if count:
-                    self._tally["entered", function] += count
+    def set_testing(self, is_testing: bool) -> None:
+        self.is_testing = is_testing
+        self._choose_calls()
+
+    def _choose_calls(self) -> None:
+        self._is_counting = self.is_testing and not self.loading
+        self.calls = self._calls_by_actor[self.current] if self._is_counting else {}
+        self.on_other_calls()
 
     def take_tally(self) -> Tally:
         """What has been tallied since the last call."""
         tally, self._tally = self._tally, defaultdict(int)
+        calls_by_actor, self._calls_by_actor = self._calls_by_actor, defaultdict(dict)
+        self._choose_calls()
+        # Another thread may still be adding to these, so they are copied.
+        for actor, calls in calls_by_actor.copy().items():
+            if actor.is_tallied:
+                for function, count in calls.copy().items():
+                    tally["entered", function] += count
         return dict(tally)

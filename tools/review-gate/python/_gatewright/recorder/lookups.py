@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 ANY_MODULE = "*"
 # These look only for special names, which count for all the users of a class.
 _SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
-_NAMESPACES = (type, ModuleType)
+_NO_DEFAULT = object()
 _WORD = re.compile(r"\w+")
 _WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
 
@@ -52,6 +52,9 @@ class LookupWatcher:
     def start(self) -> None:
         self._watch_getattr()
         self._patches.spy_on(inspect, "getattr_static", lambda owner, name, *_: self._looked_up(owner, name))
+
+    def watch_descriptions_and_listings(self) -> None:
+        """These count only during a test, and nobody can keep the original, so collection is spared the cost."""
         self._patches.spy_on_descriptor(FunctionType, "__doc__", self._read_docstring)
         self._patches.spy_on_descriptor(FunctionType, "__annotations__", self._read_annotations)
         # `dir`, `vars` and a star import all come here.
@@ -72,11 +75,11 @@ class LookupWatcher:
             self.unwatched_modules.add(name)
 
     def _class_for_watched_modules(self) -> type[ModuleType]:
-        seen, looked_up, original = self._ledger.seen_by_actor, self._looked_up, ModuleType.__getattribute__
+        ledger, looked_up, original = self._ledger, self._looked_up, ModuleType.__getattribute__
 
         def get_attribute(module: ModuleType, name: str) -> object:
             __tracebackhide__ = True
-            if (id_of(module), name) not in seen:
+            if ledger.is_testing and (id_of(module), name) not in ledger.seen_by_actor:
                 looked_up(module, name)
             return ModuleType if name == "__class__" else original(module, name)
 
@@ -98,11 +101,13 @@ class LookupWatcher:
         ledger, foreign, looked_up = self._ledger, self._foreign, self._looked_up
         original_getattr, original_hasattr = getattr, hasattr
 
-        def watch_getattr(owner: object, name: str, *default: object) -> object:
+        def watch_getattr(owner: object, name: str, default: object = _NO_DEFAULT) -> object:
             __tracebackhide__ = True
             if ledger.is_testing and id_of(type(owner)) not in foreign:
                 looked_up(owner, name)
-            return original_getattr(owner, name, *default)
+            if default is _NO_DEFAULT:
+                return original_getattr(owner, name)
+            return original_getattr(owner, name, default)
 
         def watch_hasattr(owner: object, name: str) -> bool:
             __tracebackhide__ = True
@@ -136,18 +141,23 @@ class LookupWatcher:
         if not self._ledger.is_testing or type(name) is not str:
             return
         kind = type(owner)
-        # Each module and class is a namespace of its own, while all the objects of one class count as one.
-        key = (id_of(owner if issubclass(kind, _NAMESPACES) else kind), name)
-        if key in self._ledger.seen_by_actor or name in passed_over.NAMES:
+        if issubclass(kind, ModuleType):
+            self._looked_up_in_module(owner, name)
+        # A special name counts for all the users of a class, and any other for all the classes that have it.
+        elif name not in self._ledger.seen_by_actor and not (name[:2] == "__" == name[-2:]):
+            is_own = kind is super or self._is_own(owner if issubclass(kind, type) else kind)
+            if is_own and name not in passed_over.NAMES:
+                self._ledger.seen_by_actor.add(name)
+                self._ledger.note_once("looked_up", name)
+
+    def _looked_up_in_module(self, module: ModuleType, name: str) -> None:
+        key = (id_of(module), name)
+        if key in self._ledger.seen_by_actor:
             return
         self._ledger.seen_by_actor.add(key)
-        if issubclass(kind, ModuleType):
-            module = raw.globals_of(owner).get("__name__")
-            if type(module) is str and module in self._module_names:
-                self._ledger.note_once("looked_up_in_module", f"{module}:{name}")
-        elif kind is super or self._is_own(owner if issubclass(kind, type) else kind):
-            if not name.startswith("__") or not name.endswith("__"):
-                self._ledger.note_once("looked_up", name)
+        module_name = raw.globals_of(module).get("__name__")
+        if type(module_name) is str and module_name in self._module_names and name not in passed_over.NAMES:
+            self._ledger.note_once("looked_up_in_module", f"{module_name}:{name}")
 
     def _is_own(self, cls: type) -> bool:
         key = id_of(cls)
@@ -172,11 +182,11 @@ class LookupWatcher:
             self._ledger.note_once("listed_classes", raw.full_name_of(cls))
 
     def _read_docstring(self, function: FunctionType) -> None:
-        if self._is_own_function(function) and not _is_for_pytest() and not _is_copied_to_function():
+        if self._is_own_function(function) and not _is_copied_to_function() and not _is_for_pytest():
             self._ledger.note_once("described", f"{description_name(function)}.__doc__")
 
     def _read_annotations(self, function: FunctionType) -> None:
-        if not self._is_own_function(function) or _is_for_pytest() or _is_copied_to_function():
+        if not self._is_own_function(function) or _is_copied_to_function() or _is_for_pytest():
             return
         self._ledger.note_once("described", f"{description_name(function)}.__annotations__")
         # The reader may evaluate what is written as a text, with the names of the function's module.

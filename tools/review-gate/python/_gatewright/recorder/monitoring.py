@@ -34,10 +34,9 @@ class MonitoringTracer(Tracer):
     def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, audit: AuditEvents, tool: int) -> None:
         super().__init__(ledger, sources, modules)
         self._tool = tool
-        self._further_calls = ledger.further_calls
         # These functions have been counted enough for the current actor, and run at full speed until the next.
         self._resting: list[CodeType] = []
-        ledger.on_new_count = self._wake
+        self._follows_errors = False
         events = _monitoring.events
         self._callbacks = {
             events.PY_START: self._started,
@@ -45,7 +44,7 @@ class MonitoringTracer(Tracer):
             events.PY_THROW: self._thrown_into,
             events.PY_RETURN: self._leave,
             events.PY_YIELD: self._leave,
-            events.PY_UNWIND: self._unwound,
+            events.PY_UNWIND: None,
         }
         audit.listen("exec", self._about_to_run)
 
@@ -55,9 +54,10 @@ class MonitoringTracer(Tracer):
             _monitoring.register_callback(self._tool, event, callback)
         # These two cannot be asked for on single functions.
         _monitoring.set_events(self._tool, _monitoring.events.PY_THROW | _monitoring.events.PY_UNWIND)
+        self._ledger.on_other_calls = self._adjust
 
     def stop(self) -> None:
-        self._resting.clear()
+        self._ledger.on_other_calls = lambda: None
         _monitoring.set_events(self._tool, 0)
         for event in self._callbacks:
             _monitoring.register_callback(self._tool, event, None)
@@ -84,26 +84,28 @@ class MonitoringTracer(Tracer):
     def _started(self, code: CodeType, _offset: int) -> None:
         """This runs on every call in the project, so its usual path is kept short."""
         function = code.co_filename, code.co_firstlineno
-        count = self._further_calls.get(function)
+        calls = self._ledger.calls
+        count = calls.get(function)
         if count is None and code.co_name == "<module>":
             self._enter(_getframe(1), code)
         elif count is None:
             self._ledger.note_entered(function)
         elif count < _MAX_CALLS_TO_COUNT:
-            self._further_calls[function] = count + 1
+            calls[function] = count + 1
         else:
             self._resting.append(code)
             _monitoring.set_local_events(self._tool, code, 0)
 
-    def _wake(self) -> None:
+    def _adjust(self) -> None:
+        """Wakes the resting functions, since their next call may be news."""
         events = _monitoring.events
         while self._resting:
             _monitoring.set_local_events(self._tool, self._resting.pop(), events.PY_START | events.PY_RESUME)
+        # Every error of the process raises this event, which matters only if it ends the loading of a module.
+        if self._follows_errors != bool(self._ledger.loading):
+            self._follows_errors = not self._follows_errors
+            _monitoring.register_callback(self._tool, events.PY_UNWIND, self._leave if self._follows_errors else None)
 
     def _thrown_into(self, code: CodeType, _offset: int, _error: BaseException) -> None:
         if code.co_filename in self._sources.paths:
             self._enter(_getframe(1), code)
-
-    def _unwound(self, code: CodeType, _offset: int, _error: BaseException) -> None:
-        if self._ledger.loading:
-            self._leave(code)

@@ -9,6 +9,7 @@ from _gatewright import request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _gatewright.recorder.confinement import OutsideActs
     from _gatewright.recorder.facts import Kind
     from _gatewright.recorder.files import FileWatcher
     from _gatewright.recorder.kernel import KernelWatch, Opened
@@ -22,7 +23,11 @@ _ASKS_GIT: tuple[Kind, str] = ("asked_git", "git")
 
 
 class NativeReads:
-    def __init__(self, ledger: Ledger, kernel: KernelWatch, files: FileWatcher, processes: ProcessWatcher) -> None:
+    def __init__(
+        self, ledger: Ledger, kernel: KernelWatch, files: FileWatcher, processes: ProcessWatcher, acts: OutsideActs
+    ) -> None:
+        self._outside_acts = acts
+        self.has_c_code_read_for_a_test = False
         self._ledger = ledger
         self._kernel = kernel
         self._files = files
@@ -90,6 +95,8 @@ class NativeReads:
 
     def _credit_children(self, opened: Opened, is_for_others: bool) -> None:
         for fact in _facts_of_child(opened):
+            # An earlier actor's child may have done this, and a lane would not see it again.
+            self._outside_acts.note()
             self._ledger.note_for_actor(*fact)
             if is_for_others:
                 self._ledger.of_any_child.add(fact)
@@ -98,12 +105,16 @@ class NativeReads:
         for path in opened.files:
             # A plugin that asks git for the commit, to label its report, does nothing for the tests.
             if not path.endswith(_MODULE_ENDINGS) and (self._ledger.is_testing or not _is_gits(path)):
-                self._ledger.note_for_actor("read_by_library", path)
+                self._credit_library("read_by_library", path)
         # The siblings list folders all the time, as they collect and import.
         if self._ledger.is_testing or not self._has_siblings:
             for folder in opened.folders:
                 if not _is_gits(folder):
-                    self._ledger.note_for_actor("listed_by_library", folder)
+                    self._credit_library("listed_by_library", folder)
+
+    def _credit_library(self, kind: Kind, path: str) -> None:
+        self.has_c_code_read_for_a_test |= self._ledger.is_testing
+        self._ledger.note_for_actor(kind, path)
 
 
 def _facts_of_child(opened: Opened) -> list[tuple[Kind, str]]:

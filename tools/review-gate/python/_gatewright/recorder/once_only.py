@@ -6,6 +6,10 @@ Every test that uses the cache lies in that *stretch*, and those facts are credi
 
 A test that empties the cache first does the work in both runs. So if a stretch has only one of its ends, the nearest
 test with the same fact is the other.
+
+If the run in reverse is spread over several processes, the first user may be in another one than the rest, and so do
+the work both times. Then the rest do more of it together than they did going forward. In that case the stretch begins
+with the first test that has the fact at all.
 """
 
 from __future__ import annotations
@@ -28,8 +32,6 @@ class Movement:
     def __init__(self, first: int, last: int) -> None:
         self.first = first
         self.last = last
-        # The test at `first` found the work done going forward, so an earlier one is yet to be found.
-        self.lacks_start = False
         self.was_done_again = False
         # A test went without it altogether when it was repeated.
         self.was_spared = False
@@ -40,45 +42,55 @@ class Comparison:
         """`length` is the number of positions in the run."""
         self._length = length
         self._movements: dict[Fact, Movement] = {}
+        # The test at the start of their stretch found the work done going forward, so an earlier one is yet to come.
+        self._lacking_start: set[Fact] = set()
         # For each fact, the nearest later position at which it came about.
         self._next_position: dict[Fact, int] = {}
+        # How much more often each fact came about in one process than the same tests had it going forward.
+        self._surplus: dict[tuple[int, Fact], int] = defaultdict(int)
 
-    def add(self, position: int, forward: Tally, reverse: Tally, has_ended_as_well: bool) -> None:
+    def add(self, position: int, forward: Tally, reverse: Tally, has_ended_as_well: bool, process: int) -> None:
         """Positions come last to first. A test that was not repeated has an empty tally in reverse."""
-        for fact in forward.keys() | reverse.keys():
+        for fact in self._lacking_start.intersection(forward):
+            self._begin_at(position, fact)
+        for fact in {fact for fact, _ in forward.items() ^ reverse.items()}:
             going_forward, going_back = forward.get(fact, 0), reverse.get(fact, 0)
-            movement = self._movements.get(fact)
+            self._surplus[process, fact] += going_back - going_forward
             if going_forward < going_back:
                 movement = self._movements.setdefault(fact, Movement(position, position))
-                movement.first, movement.lacks_start, movement.was_done_again = position, True, True
+                movement.first, movement.was_done_again = position, True
+                self._lacking_start.add(fact)
             # A test that fails stops early, so that alone does not show that anything has moved.
-            elif going_forward > going_back and (has_ended_as_well or movement):
+            elif has_ended_as_well or fact in self._movements:
                 last = self._next_position.get(fact, position)
                 movement = self._movements.setdefault(fact, Movement(position, last))
-                movement.first, movement.lacks_start = position, False
                 movement.was_spared |= has_ended_as_well and not going_back
-            elif movement and movement.lacks_start:
-                movement.first, movement.lacks_start = position, False
-            self._next_position[fact] = position
+                self._begin_at(position, fact)
+        self._next_position.update(dict.fromkeys([*forward, *reverse], position))
 
     def add_cold(self, position: int, forward: Tally, alone: Tally) -> None:
         """This is for a test that ran alone, in place of its turn in reverse. It may have done work for later ones."""
         for fact in forward:
             if fact not in alone:
                 self._movements.setdefault(fact, Movement(position, position)).was_spared = True
-            movement = self._movements.get(fact)
-            if movement:
-                movement.first, movement.lacks_start = position, False
+            if fact in self._movements:
+                self._begin_at(position, fact)
             self._next_position[fact] = position
+
+    def _begin_at(self, position: int, fact: Fact) -> None:
+        self._movements[fact].first = position
+        self._lacking_start.discard(fact)
 
     def has_moved(self, fact: Fact) -> bool:
         return fact in self._movements
 
     def stretches_in_memory(self) -> dict[Stretch, Trace]:
         traces: dict[Stretch, Trace] = defaultdict(Trace)
+        taken_over = {fact for (_, fact), surplus in self._surplus.items() if surplus > 0}
         for fact, movement in self._movements.items():
-            if movement.first < movement.last:
-                traces[movement.first, movement.last].add(fact)
+            first = self._next_position[fact] if fact in taken_over else movement.first
+            if first < movement.last:
+                traces[first, movement.last].add(fact)
         return traces
 
     def lasting_stretches(self) -> dict[Stretch, Trace]:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from _gatewright.recorder.ledger import Ledger
 
 # Each event has the program, or its command line, at this place among its arguments.
-_PROGRAM_EVENTS = {
+PROGRAM_EVENTS = {
     "os.exec": 0,
     "os.posix_spawn": 0,
     "os.spawn": 1,
@@ -33,7 +33,7 @@ _PROGRAM_EVENTS = {
     "subprocess.Popen": 0,
     "_winapi.CreateProcess": 0,
 }
-_FORK_EVENTS = ("os.fork", "os.forkpty")
+FORK_EVENTS = ("os.fork", "os.forkpty")
 # From Python 3.13, all work reaches another interpreter through these functions of `_interpreters`.
 _INTERPRETER_FUNCTIONS = ("create", "exec", "call", "run_string", "run_func")
 
@@ -51,9 +51,9 @@ class ProcessWatcher:
         self.after_program: Callable[[], None] = lambda: None
         self._why_programs_are_unseen = _why_programs_are_unseen()
         self._wait = getattr(os, "waitid", None)
-        for event, place in _PROGRAM_EVENTS.items():
+        for event, place in PROGRAM_EVENTS.items():
             audit.listen(event, partial(self._started_program, place))
-        for event in _FORK_EVENTS:
+        for event in FORK_EVENTS:
             audit.listen(event, self._shared_memory)
         audit.listen("cpython.PyInterpreterState_New", self._used_interpreter)
 

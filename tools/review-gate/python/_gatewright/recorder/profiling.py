@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class ProfilingTracer(Tracer):
     def __init__(self, ledger: Ledger, sources: Sources, modules: Modules, audit: AuditEvents) -> None:
         super().__init__(ledger, sources, modules)
-        project_files, loading, further_calls = sources.paths, ledger.loading, ledger.further_calls
+        project_files, loading = sources.paths, ledger.loading
 
         # This runs on every call of the process, so it takes what it needs from the closure.
         def profile(frame: FrameType, event: str, _argument: object) -> None:
@@ -30,7 +30,7 @@ class ProfilingTracer(Tracer):
                 code = frame.f_code
                 if code.co_filename in project_files:
                     try:
-                        further_calls[code.co_filename, code.co_firstlineno] += 1
+                        ledger.calls[code.co_filename, code.co_firstlineno] += 1
                     except KeyError:
                         self._enter(frame, code)
             elif event == "return" and loading and ledger.is_loading_in(frame):

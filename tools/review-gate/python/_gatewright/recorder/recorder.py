@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from _gatewright import distributions
 from _gatewright.recorder.audit import AuditEvents
 from _gatewright.recorder.callers import Callers
+from _gatewright.recorder.confinement import OutsideActs
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.files import FileWatcher
 from _gatewright.recorder.imports import ImportWatcher
@@ -59,7 +60,8 @@ class Recorder:
         self.kernel = KernelWatch(folders)
         processes = ProcessWatcher(self.ledger, callers, audit)
         ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
-        self._native = NativeReads(self.ledger, self.kernel, self.files, processes)
+        self.outside_acts = OutsideActs(self.ledger, audit)
+        self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)
         # Those that import something as they start come before those that would note it.
         self._mechanisms: list[Mechanism] = [
             processes,
@@ -108,7 +110,7 @@ class Recorder:
         """Makes `actor` the current one, and returns the one before it."""
         if self.is_running:
             self._tracer.check_still_watching()
-            self._native.settle()
+            self.native.settle()
         return self.ledger.switch_to(actor)
 
     @contextmanager

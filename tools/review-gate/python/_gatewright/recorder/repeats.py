@@ -12,25 +12,34 @@ from multiprocessing import active_children
 from pathlib import Path
 
 from _gatewright import request
+from _gatewright.outcomes import Describer
 from _gatewright.recorder.facts import Trace
+from _gatewright.recorder.steps import pack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, TypedDict
 
     import pytest
 
     from _gatewright.memory.hooks import MemoryPlugin
-    from _gatewright.recorder.facts import Tally
     from _gatewright.recorder.recorder import Recorder
 
     # The cases of one test function, as places in the list of collected items.
     Cases = list[int]
-    # The test functions in the order in which to run them, and the folders that the kernel is to watch.
-    Job = tuple[list[Cases], list[str]]
-    # Whether each case passed, what the cases used, and why the kernel may have missed some of it.
-    Repeat = tuple[list[bool], Tally, str | None]
+    # Whether each case passed, the packed tally of the cases, and why the kernel may have missed a part of it.
+    Repeat = tuple[list[bool], bytes, str | None]
+
+    class Job(TypedDict):
+        # These are in the order in which to run them.
+        functions: list[Cases]
+        # The kernel is to watch these, unless the job is confined.
+        folders: list[str]
+        is_confined: bool
+        # Whether to take a snapshot on the way.
+        samples_memory: bool
+
 
 # Plugins write their reports from these.
 _REPORTING_HOOKS = (
@@ -47,15 +56,17 @@ class Outcomes:
 
     def __init__(self) -> None:
         self._has_passed = True
+        self.has_failed = False
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # A subtest that is skipped says nothing of the test, and has a `context`.
         is_skipped = report.skipped and not hasattr(report, "wasxfail") and not hasattr(report, "context")
         if report.failed or is_skipped:
             self._has_passed = False
+        self.has_failed |= report.failed
 
     def take(self) -> bool:
-        has_passed, self._has_passed = self._has_passed, True
+        has_passed, self._has_passed, self.has_failed = self._has_passed, True, False
         return has_passed
 
 
@@ -69,19 +80,21 @@ class Repeater:
         self.is_repeating = False
 
     def run(self, job: Job) -> Iterator[Repeat]:
-        functions, folders = job
+        functions = job["functions"]
         self.is_repeating = True
         # Looking through what collection has made would cost time, and make the kernel copy each page of it.
         gc.freeze()
         _forget_exit_handlers()
         outcomes = self._cut_off_from_reports()
         recorder = self._recorder
-        recorder.kernel.folders = set(folders)
+        if job["is_confined"] and not recorder.outside_acts.confine():
+            return
+        recorder.kernel.folders = set() if job["is_confined"] else set(job["folders"])
         recorder.kernel.start()
         recorder.switch_to(Trace())
         items = [self._items[index] for cases in functions for index in cases]
         steps = zip(items, [*items[1:], None])
-        sampled = self._place_to_sample(functions)
+        sampled = self._place_to_sample(functions) if job["samples_memory"] else None
         try:
             for place, cases in enumerate(functions):
                 if request.is_time_short():
@@ -91,9 +104,9 @@ class Repeater:
                     item, next_item = next(steps)
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
-                yield passed, recorder.ledger.take_tally(), recorder.kernel.incomplete_because
+                yield passed, pack(recorder.ledger.take_tally()), recorder.kernel.incomplete_because
                 if place == sampled:
-                    self._memory.begin_with_leftovers()
+                    self._memory.sample_leftovers()
             self._memory.wait()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
@@ -103,13 +116,13 @@ class Repeater:
     def _place_to_sample(self, functions: list[Cases]) -> int | None:
         """What a part of the tests leaves differently in reverse depends on which have run, and is no news in any run.
 
-        It is looked at once a file has ended in the second half, so that the rest of the run hides the time for that.
+        It is looked at at the end of a file after the first third, so that the rest of the run hides its time.
         """
-        if len(functions) < 2 or functions[0] < functions[-1]:
+        if len(functions) < 2:
             return None
         files = [self._items[cases[0]].path for cases in functions]
         last = len(files) - 1
-        return next((place for place in range(last // 2, last) if files[place] != files[place + 1]), last)
+        return next((place for place in range(last // 3, last) if files[place] != files[place + 1]), last)
 
     def _cut_off_from_reports(self) -> Outcomes:
         config: Any = self._session.config
@@ -117,6 +130,9 @@ class Repeater:
             hook = getattr(config.hook, name)
             for implementation in hook.get_hookimpls():
                 hook._remove_plugin(implementation.plugin)
+        for plugin in config.pluginmanager.get_plugins():
+            if isinstance(plugin, Describer):
+                config.pluginmanager.unregister(plugin)
         outcomes = Outcomes()
         config.pluginmanager.register(outcomes)
 

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.events import Events
-    from _gatewright.recorder.experiments import Findings, Step
+    from _gatewright.recorder.experiments import Findings
     from _gatewright.recorder.facts import Line, PathKind, SourceKind
     from _gatewright.recorder.recorder import Recorder
+    from _gatewright.recorder.steps import Step
 
 _ABOUT_PATHS: tuple[PathKind, ...] = (
     "read",

@@ -29,14 +29,14 @@ class SessionWatcher:
         patches.spy_on(type(config), "__setattr__", self._written)
         patches.spy_on(type(config.option), "__setattr__", self._written)
         patches.spy_on(type(config.stash), "__setitem__", self._written)
-        patches.spy_on(type(config.stash), "__getitem__", self._read)
 
     def _written(self, owner: object, key: object, _value: object) -> None:
         recorder = self._recorder
         may_be_answer = not recorder.ledger.is_testing and recorder.ledger.session.values("started_process")
         if may_be_answer and recorder.callers.of_this_call() == "project":
-            if type(key) is str and not any(known == id_of(owner) for known, _ in self._answers):
-                recorder.patches.spy_on(type(owner), "__getattribute__", self._read)
+            if not any(known == id_of(owner) for known, _ in self._answers):
+                way_to_read = "__getattribute__" if type(key) is str else "__getitem__"
+                recorder.patches.spy_on(type(owner), way_to_read, self._read)
             self._answers.add((id_of(owner), key))
 
     def _read(self, owner: object, key: object) -> None:

@@ -38,7 +38,7 @@ class Twin:
     def __init__(self, work: Work, folder: str) -> None:
         """Raises OSError if the process cannot be copied."""
         self._work = work
-        self._results_file = os.path.join(folder, f"results-{os.getpid()}")
+        self._results_file = os.path.join(folder, f"results-{os.getpid()}-{id(self)}")
         self._channels = _open_channels()
         self._lender, borrower = socket.socketpair()
         jobs, self._jobs = _pipe()
@@ -61,15 +61,21 @@ class Twin:
         self._lender.close()
 
     def run(self, job: Any, seconds_for_each: list[float]) -> Iterator[Any]:
-        """Yields the results once the child has ended. They must all be taken before the next job.
+        """Starts the job, and returns at once. Its results must all be taken before the next job.
 
-        A child that dies, or that takes too long over its next result, leaves those that it had.
+        They come once the child has ended. One that dies, or takes too long over its next result, leaves those it had.
         """
-        with suppress(OSError, EOFError, ValueError):
+        try:
             lent = [number for number, _ in self._channels.items() & _open_channels().items()]
             socket.send_fds(self._lender, [b"."], lent)
             marshal.dump((job, seconds_for_each, lent), self._jobs)
             self._jobs.flush()
+        except (OSError, ValueError):
+            return iter(())
+        return self._results()
+
+    def _results(self) -> Iterator[Any]:
+        with suppress(OSError, EOFError, ValueError):
             if self._answers.read(1):
                 with open(self._results_file, "rb") as file:
                     while True:
@@ -77,7 +83,7 @@ class Twin:
                         yield marshal.loads(file.read(length))
 
     def _serve(self, jobs: BinaryIO, answers: BinaryIO, borrower: socket.socket) -> None:
-        streams = _standard_streams()
+        streams = standard_streams()
         nowhere = os.open(os.devnull, os.O_RDWR)
         for number in streams.union(self._channels):
             os.dup2(nowhere, number, os.get_inheritable(number))
@@ -133,7 +139,7 @@ def _pipe() -> tuple[BinaryIO, BinaryIO]:
     return open(reading, "rb"), open(writing, "wb")
 
 
-def _open_files() -> dict[int, os.stat_result]:
+def open_files() -> dict[int, os.stat_result]:
     files = {}
     for number in _FILE_DESCRIPTORS:
         with suppress(OSError):
@@ -143,11 +149,11 @@ def _open_files() -> dict[int, os.stat_result]:
 
 def _open_channels() -> dict[int, int]:
     """The inode of each pipe and socket, by its descriptor."""
-    return {number: it.st_ino for number, it in _open_files().items() if S_ISFIFO(it.st_mode) or S_ISSOCK(it.st_mode)}
+    return {number: it.st_ino for number, it in open_files().items() if S_ISFIFO(it.st_mode) or S_ISSOCK(it.st_mode)}
 
 
-def _standard_streams() -> set[int]:
+def standard_streams() -> set[int]:
     """pytest has its own copies of these, so this gives every descriptor that leads to one of the same places."""
-    files = _open_files()
+    files = open_files()
     streams = [files[number] for number in (0, 1, 2) if number in files]
     return {number for number, file in files.items() if any(os.path.samestat(file, it) for it in streams)}

@@ -1,0 +1,135 @@
+"""Runs each test once more: the slowest alone, and the others in reverse. Each run is a fresh process.
+
+Where a second core is free, the self-contained tests run in two *lanes* at once. A lane is confined: it ends before a
+test can act outside its process, and what it has not done is made up for afterwards.
+"""
+
+from __future__ import annotations
+
+from _gatewright.recorder.steps import pack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Protocol
+
+    from _gatewright.recorder.steps import Step
+
+    # Whether each case of a step passed, and its packed tally.
+    Result = tuple[list[bool], bytes]
+
+    class Repeats(Protocol):
+        """Each job runs the steps at some positions. It gives fewer results if its process dies or hangs."""
+
+        def has_second_lane(self) -> bool: ...
+
+        def run(
+            self, positions: list[int], is_confined: bool = False, samples_memory: bool = False
+        ) -> list[Result]: ...
+
+        def begin_in_second_lane(self, positions: list[int]) -> Iterator[Result]:
+            """Returns at once. Taking the first result waits for the job."""
+
+
+# After a test that has died or hung, the run in reverse goes on with the next file, in a new process, this often.
+_MAX_RESTARTS = 5
+# At most this many tests run alone. That may cost this long, or this share of the run's time, for their set-up.
+_MAX_RUNS_ALONE = 20
+_SECONDS_TO_SET_UP_ALONE = 3
+_SHARE_TO_SET_UP_ALONE = 0.05
+# This is about what a new process costs before it has set anything up.
+_SECONDS_TO_FORK = 0.05
+# Lanes take up to two more processes. They save time once their tests take this many times as long as a start.
+_STARTS_FOR_LANES = 3
+
+
+class SecondRun:
+    def __init__(self, passed: list[bool] | None, tally: bytes, process: int, is_alone: bool) -> None:
+        """`passed` is None if the step did not end. `process` is a number that the steps of one job share."""
+        self.passed = passed
+        self.tally = tally
+        self.process = process
+        self.is_alone = is_alone
+
+
+NOT_REPEATED = SecondRun(None, pack({}), -1, is_alone=False)
+
+
+def seconds_to_start(steps: list[Step]) -> float:
+    """In a new process, any test may have to set up the slowest fixtures."""
+    return _SECONDS_TO_FORK + max(step.seconds_for_fixtures for step in steps)
+
+
+class SecondPass:
+    def __init__(self, steps: list[Step], repeats: Repeats) -> None:
+        self._steps = steps
+        self._repeats = repeats
+        self._alone = set(_worth_running_alone(steps))
+        self._runs: dict[int, SecondRun] = {}
+
+    def run(self) -> dict[int, SecondRun]:
+        """Returns the second run of each step that has had one, by its position."""
+        due = [at for at in reversed(range(len(self._steps))) if not self._steps[at].has_failed]
+        contained = [at for at in due if self._steps[at].is_self_contained]
+        if not self._are_lanes_worthwhile(contained):
+            self._run_in_turn(due, samples_memory=True)
+            return self._runs
+        self._run_in_turn([at for at in due if not self._steps[at].is_self_contained])
+        self._run_in_lanes(contained)
+        self._run_in_turn([at for at in contained if at not in self._runs])
+        return self._runs
+
+    def _are_lanes_worthwhile(self, contained: list[int]) -> bool:
+        is_long = self._seconds_of(contained) > _STARTS_FOR_LANES * seconds_to_start(self._steps)
+        return is_long and not self._alone.issuperset(contained) and self._repeats.has_second_lane()
+
+    def _run_in_turn(self, positions: list[int], samples_memory: bool = False) -> None:
+        self._run_alone(positions, is_confined=False)
+        left = [at for at in positions if at not in self._alone]
+        for _ in range(1 + _MAX_RESTARTS):
+            if not left:
+                return
+            done = self._keep(left, self._repeats.run(left, samples_memory=samples_memory))
+            left = left[done:]
+            # The tests of one file tend to hang for one cause, and each would have to be waited for.
+            left = [at for at in left if self._steps[at].file != self._steps[left[0]].file]
+
+    def _run_in_lanes(self, positions: list[int]) -> None:
+        """The second lane takes the earliest steps, up to half of the time."""
+        first = [at for at in positions if at not in self._alone]
+        second: list[int] = []
+        seconds_left = self._seconds_of(positions) / 2
+        while first and seconds_left > 0:
+            second.append(first.pop())
+            seconds_left -= self._steps[second[-1]].seconds
+        second.reverse()
+        results = self._repeats.begin_in_second_lane(second)
+        self._run_alone(positions, is_confined=True)
+        if first:
+            self._keep(first, self._repeats.run(first, is_confined=True))
+        self._keep(second, results)
+
+    def _run_alone(self, positions: list[int], is_confined: bool) -> None:
+        for position in sorted(self._alone.intersection(positions)):
+            self._keep([position], self._repeats.run([position], is_confined))
+
+    def _keep(self, positions: list[int], results: Iterable[Result]) -> int:
+        """Returns the number of results."""
+        process = len(self._runs)
+        for position, (passed, tally) in zip(positions, results):
+            self._runs[position] = SecondRun(passed, tally, process, is_alone=position in self._alone)
+        return len(self._runs) - process
+
+    def _seconds_of(self, positions: list[int]) -> float:
+        return sum(self._steps[position].seconds for position in positions)
+
+
+def _worth_running_alone(steps: list[Step]) -> list[int]:
+    """A test that runs alone shows exactly what it needs, so no stretch holds it. That is best spent on the slowest."""
+    cost_of_each = seconds_to_start(steps)
+    if len(steps) <= _MAX_RUNS_ALONE and len(steps) * cost_of_each <= _SECONDS_TO_SET_UP_ALONE:
+        return list(range(len(steps)))
+    affordable = int(_SHARE_TO_SET_UP_ALONE * sum(step.seconds for step in steps) / cost_of_each)
+    own_seconds = [step.seconds - step.seconds_for_fixtures for step in steps]
+    slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
+    return [at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]

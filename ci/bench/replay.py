@@ -39,7 +39,8 @@ class Replayed:
         kind, broken = "source" if self.surveyed.changes_source else "other", self.surveyed.undoing_breaks
         safety = f"{len(self.left_out)} of {len(broken)}" if broken else ""
         example = f", such as `{self.left_out[0]}`" if self.left_out else ""
-        return f"| {title.replace('|', '/')} | {kind} | {self.share:.0%} | {safety}{example} |"
+        took = "" if self.run_seconds is None else f", in {self.run_seconds:.0f} s"
+        return f"| {title.replace('|', '/')} | {kind} | {self.share:.0%}{took} | {safety}{example} |"
 
 
 def replay(suite: Suite, survey: Survey, selector: Selector, timed_gate: ReviewGate | None) -> Iterator[Replayed]:
@@ -51,12 +52,15 @@ def replay(suite: Suite, survey: Survey, selector: Selector, timed_gate: ReviewG
         raise SystemExit(f"the oldest commit's parent cannot be recorded; survey fewer commits:\n{cause}") from None
     for each in survey.commits:
         check_out(suite, each.commit)
-        share = selector.select("HEAD~").share(survey.seconds)
-        run_seconds = None
         if timed_gate and each.changes_source:
-            run_seconds = seconds_of(suite, timed_gate.run_command("HEAD~"))
+            started = time.monotonic()
+            share = timed_gate.run("HEAD~").share(survey.seconds)
+            run_seconds = time.monotonic() - started
+        else:
+            share, run_seconds = selector.select("HEAD~").share(survey.seconds), None
         try:
-            selector.record()
+            if each is not survey.commits[-1] or each.undoing_breaks:
+                selector.record()
         except RecordingFailed as cause:
             print(f"warning: {each.commit[:8]} was not recorded, so older data is used:\n{cause}", file=sys.stderr)
         left_out = []

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from measure import Command
 from real_suite import PYTEST, Suite, last_words
 from targets import Targets
 
@@ -41,8 +40,12 @@ class ReviewGate:
             raise SystemExit(f"`review-gate scope` failed in {self.suite.root}; mend this first:\n{last_words(done)}")
         return Targets(json.loads(done.stdout)["targets"])
 
-    def run_command(self, base: str) -> Command:
-        return [self.program, "run", f"--map={self.test_map}", f"--base={base}"]
+    def run(self, base: str) -> Targets:
+        """Runs the tests, and returns what `select` would have."""
+        done = self.suite.output([self.program, "run", f"--map={self.test_map}", f"--base={base}", "--json"])
+        if done.returncode != 0:
+            raise SystemExit(f"`review-gate run` failed in {self.suite.root}; mend this first:\n{last_words(done)}")
+        return Targets(json.loads(done.stdout)["test_targets"])
 
 
 @dataclass(frozen=True)

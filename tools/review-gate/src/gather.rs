@@ -15,7 +15,7 @@ use crate::maps::{self, Consultation, TakeSnapshot};
 use crate::plan::{self, Basis, Facts, Grounds, MapFindings, Plan, Router, Routing, WhyWhole};
 use crate::runner::{self, Runner};
 use crate::scope_source::Source;
-use crate::sides::HeadSide;
+use crate::sides::{HeadSide, Sequel};
 use crate::workspace::Workspace;
 use crate::{shard_times, spec_kitty};
 
@@ -121,7 +121,7 @@ fn consult_maps(
         scored = maps::scored_modules(&workspace.change);
     }
     let take_snapshot = |may_pause: bool| match may_pause && wishes.runs_tests {
-        true => head.snapshot_and_pause(),
+        true => head.snapshot_and_pause(Sequel::Test(head.coverage.clone())),
         false => head.snapshot(),
     };
     let consultation = Consultation {

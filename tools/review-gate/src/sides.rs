@@ -19,6 +19,7 @@ use gw_cli::output;
 use gw_impact::{Needs, State, Target};
 use gw_project::{RepoPath, Role, changes_packages};
 pub use head::HeadSide;
+pub use paused::Sequel;
 pub use tested::Tested;
 
 use crate::decide::fairness::{self, Circumstances, DatedFile};
@@ -112,6 +113,23 @@ impl Runs for Sides<'_> {
             .reached_before(base.commit, self.findings, tests)
     }
 
+    fn may_run_at_base(&mut self, mut skipped: Vec<Target>) -> Result<Vec<Target>> {
+        let known = self.findings.known.iter();
+        let recorded = known
+            .filter(|it| it.state == State::Skipped)
+            .map(|it| &it.target);
+        let mut skipped_before: HashSet<&Target> = recorded.collect();
+        let candidates = Vec::from_iter(skipped.iter().filter(|it| skipped_before.contains(it)));
+        if candidates.is_empty() || self.findings.fitting.is_empty() || self.base.is_err() {
+            return Ok(skipped);
+        }
+        for test in self.reached_before_the_base(&candidates)? {
+            skipped_before.remove(test);
+        }
+        skipped.retain(|it| !skipped_before.contains(it));
+        Ok(skipped)
+    }
+
     fn swallowed_import(&mut self) -> Option<String> {
         lost_names::first_still_imported(self.workspace, &self.head.usage.as_ref()?.loaded)
     }
@@ -130,7 +148,8 @@ impl Runs for Sides<'_> {
             return None;
         }
         let known = self.findings.known.iter();
-        let skipped_before = known.filter(|it| it.state == State::Skipped);
+        let skipped_before =
+            known.filter(|it| matches!(it.state, State::Skipped | State::PartlySkipped));
         let skipped_before: HashSet<&Target> = skipped_before.map(|it| &it.target).collect();
         let test = skipped
             .into_iter()

@@ -47,6 +47,8 @@ pub enum FileKind {
     LinkedFolder,
     /// It matters to its readers alone. It is a document, say, or what it does shows in the packages.
     Inert,
+    /// It is inert, but for what the project's own metadata says once that is installed.
+    Metadata,
     /// The tests, their tools or the gate write it. No child process looks for it.
     Leftover,
     /// If nothing was seen to use it, something unseen may.

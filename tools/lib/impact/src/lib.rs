@@ -42,7 +42,7 @@ pub use recording::{Actor, Line, Module, Process, Recording, Suite, TestResult, 
 pub use select::{HeadMemory, Needs, Reach, Selection, widen};
 pub use setup::{CommandDigest, Setup, SetupDifference};
 pub use shard::{FileTimes, Shard, Split};
-pub use surroundings::Installed;
+pub use surroundings::{Installed, SharedSettings};
 pub use targets::{State, Target, Targets, TimedTest};
 pub use unusable::{MAX_MAP_BYTES, Unusable};
 pub use variables::Environment;

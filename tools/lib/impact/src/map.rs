@@ -14,7 +14,7 @@ use crate::packages::Package;
 use crate::packed::Packed;
 use crate::recording::{Module, Suite};
 use crate::setup::Setup;
-use crate::surroundings::Surroundings;
+use crate::surroundings::{SharedSettings, Surroundings};
 use crate::targets::{State, Target, TimedTest};
 use crate::unusable::Unusable;
 use crate::variables::{self, Environment};
@@ -185,8 +185,7 @@ impl TestMap {
         self.surroundings.is_watched
     }
 
-    /// The fingerprint of the part of a shared settings file that matters to the tests.
-    pub fn settings_in(&self, path: &str) -> Option<Fingerprint> {
+    pub fn settings_in(&self, path: &str) -> Option<SharedSettings> {
         self.surroundings.settings.get(path).copied()
     }
 

@@ -86,6 +86,8 @@ pub(crate) enum Reading {
     Overriding,
     /// It is looked for whether or not it is there, as `__eq__` and an overridden method are.
     Sought,
+    /// The recorder sees every read of it, as it does for the docstring of a class.
+    Observed,
 }
 
 impl Place {

@@ -50,7 +50,7 @@ pub enum Node {
     Qualified(String, String),
     /// The value of any member of a class, by its module and name, for those who list them.
     Members(String),
-    /// A function's docstring or annotations, as in `shop.cart:total.__doc__`.
+    /// A docstring or a function's annotations, as in `shop.cart:total.__doc__`.
     Description(String),
     /// Something that code can read without naming it.
     Any(Unnamed),

@@ -8,7 +8,7 @@ use crate::node::{Node, Unnamed};
 
 /// The recorder gives these names to a look at all packages, and at all entry points.
 const ANY_PACKAGE: &str = "*";
-const ANY_ENTRY_POINT: &str = "*entry-points";
+pub(crate) const ANY_ENTRY_POINT: &str = "*entry-points";
 
 /// These read what is installed in ways of their own, which the recorder does not follow.
 const OTHER_READERS: [&str; 2] = ["importlib_metadata", "pkg_resources"];
@@ -58,11 +58,14 @@ impl Package {
         }
     }
 
+    pub(crate) fn own_node(&self) -> Node {
+        asked_about(self.release.split('-').next().unwrap_or_default())
+    }
+
     /// What differs when this package comes or goes.
     pub(crate) fn nodes(&self) -> Vec<Node> {
-        let name = self.release.split('-').next().unwrap_or_default();
         let mut nodes = vec![
-            asked_about(name),
+            self.own_node(),
             asked_about(ANY_PACKAGE),
             Node::Any(Unnamed::Child),
         ];

@@ -15,9 +15,18 @@ pub(crate) struct Surroundings {
     pub native_code: BTreeSet<String>,
     pub packages: Vec<Package>,
     /// For each file that many tools share, the part of it that matters to the tests.
-    pub settings: BTreeMap<String, Fingerprint>,
+    pub settings: BTreeMap<String, SharedSettings>,
     /// Whether the kernel showed every file that was opened. If so, one with no reader matters to nobody.
     pub is_watched: bool,
+}
+
+/// The fingerprints of those parts of a file such as `pyproject.toml` that can matter to the tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SharedSettings {
+    /// What steers pytest, or the project's install.
+    pub steering: Fingerprint,
+    /// What only goes into the project's metadata, such as its version.
+    pub description: Fingerprint,
 }
 
 /// What the tests would run with now.

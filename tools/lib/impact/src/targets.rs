@@ -15,14 +15,26 @@ pub struct Target {
     pub name: String,
 }
 
-/// Where a function's cases differ, the last of these that applies is its state.
+/// How the cases of one test function ended when they were recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum State {
     Passed,
     Skipped,
+    /// Some of its cases passed, and the others were skipped.
+    PartlySkipped,
     Failed,
     /// It belongs to another shard.
     NotRecorded,
+}
+
+impl State {
+    /// The state of a function that has cases of both. It is usually the later of the two.
+    pub(crate) fn with(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (Self::Passed, Self::Skipped) => Self::PartlySkipped,
+            (_, later) => later,
+        }
+    }
 }
 
 /// A test that a map knows.

@@ -1,5 +1,8 @@
 //! How a build input can affect a run of the tests, for those that need not affect all of it.
 
+use std::collections::BTreeSet;
+use std::fmt::Debug;
+
 use crate::names;
 use crate::path::RepoPath;
 use crate::settings::file::{SettingsFile, toml_at};
@@ -42,6 +45,35 @@ const LISTS_OF_PACKAGES: &[&str] = &[
     "group",
     "optional-dependencies",
 ];
+
+/// These keys go into the project's metadata, and change nothing else about its install. Which Python
+/// it requires shows in the interpreter.
+const DESCRIBING_KEYS: &[&str] = &[
+    "author",
+    "author_email",
+    "authors",
+    "classifiers",
+    "description",
+    "documentation",
+    "homepage",
+    "keywords",
+    "license",
+    "license-files",
+    "license_files",
+    "long_description",
+    "long_description_content_type",
+    "maintainer",
+    "maintainer_email",
+    "maintainers",
+    "project_urls",
+    "readme",
+    "repository",
+    "requires-python",
+    "url",
+    "urls",
+    "version",
+];
+const DESCRIBING_TABLES: &[&str] = &["metadata", "project", "tool.poetry"];
 
 /// Docker finds these by name, and Cloud Build does not say when it is running. Each starts a file's name.
 const MACHINE_FILES: &[&str] = &[
@@ -103,18 +135,40 @@ pub fn is_shared_settings(path: RepoPath<'_>) -> bool {
     matches!(path.name(), "pyproject.toml" | "setup.cfg" | "tox.ini")
 }
 
-/// Spells out those of the shared settings that steer pytest, or say how the project itself is
-/// installed. Two versions of a file that give the same text here differ only for other tools.
-pub fn settings_for_tests(path: RepoPath<'_>, text: &str) -> String {
-    let without_mark = text.trim_start_matches('\u{feff}');
-    match SettingsFile::parse(path.name(), Ok(without_mark.to_owned())) {
-        SettingsFile::Toml(document) => of_pyproject(&document),
-        SettingsFile::Ini(ini) => of_setup_cfg(&ini),
-        SettingsFile::Malformed { text, .. } => text,
+/// The parts of a shared settings file that can matter to the tests, each spelled out in sorted lines.
+/// Two versions of a file that have the same here differ only for other tools.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct SettingsForTests {
+    /// What steers pytest, or says how the project itself is installed.
+    pub steering: BTreeSet<String>,
+    /// What only describes the project, such as its version.
+    pub description: BTreeSet<String>,
+}
+
+impl SettingsForTests {
+    pub fn of(path: RepoPath<'_>, text: &str) -> Self {
+        let without_mark = text.trim_start_matches('\u{feff}');
+        match SettingsFile::parse(path.name(), Ok(without_mark.to_owned())) {
+            SettingsFile::Toml(document) => of_pyproject(&document),
+            SettingsFile::Ini(ini) => of_setup_cfg(&ini),
+            SettingsFile::Malformed { text, .. } => Self {
+                steering: [text].into(),
+                ..Self::default()
+            },
+        }
+    }
+
+    fn add(&mut self, table: &str, key: &str, value: &dyn Debug) {
+        let line = format!("{table}.{key} = {value:?}");
+        if DESCRIBING_TABLES.contains(&table) && DESCRIBING_KEYS.contains(&key) {
+            self.description.insert(line);
+        } else {
+            self.steering.insert(line);
+        }
     }
 }
 
-fn of_pyproject(document: &toml::Value) -> String {
+fn of_pyproject(document: &toml::Value) -> SettingsForTests {
     let backend = toml_at(document, "build-system.build-backend").and_then(toml::Value::as_str);
     let backend = backend.unwrap_or("setuptools");
     let mut tables = vec!["build-system".to_owned(), "project".to_owned()];
@@ -125,34 +179,30 @@ fn of_pyproject(document: &toml::Value) -> String {
             tables.push(format!("tool.{tool}"));
         }
     }
-    let mut lines = Vec::new();
+    let mut settings = SettingsForTests::default();
     for name in tables {
         let table = toml_at(document, &name).and_then(toml::Value::as_table);
-        lines.extend(table.map(|_| name.clone()));
+        settings.steering.extend(table.map(|_| name.clone()));
         for (key, value) in table.into_iter().flatten() {
             if !LISTS_OF_PACKAGES.contains(&key.as_str()) {
-                lines.push(format!("{name}.{key} = {value:?}"));
+                settings.add(&name, key, value);
             }
         }
     }
-    lines.sort();
-    lines.join("\n")
+    settings
 }
 
-fn of_setup_cfg(ini: &Ini) -> String {
-    let mut lines = Vec::new();
+fn of_setup_cfg(ini: &Ini) -> SettingsForTests {
+    let mut settings = SettingsForTests::default();
     for (name, section) in ini.sections() {
         if name.contains("pytest") || name == "metadata" || name.starts_with("options") {
-            lines.push(name.clone());
-            lines.extend(
-                section
-                    .iter()
-                    .map(|(key, value)| format!("{name}.{key} = {value:?}")),
-            );
+            settings.steering.insert(name.clone());
+            for (key, value) in section.iter() {
+                settings.add(name, key, value);
+            }
         }
     }
-    lines.sort();
-    lines.join("\n")
+    settings
 }
 
 #[cfg(test)]
@@ -194,6 +244,7 @@ mod tests {
                 "[tool.pytest.ini_options]",
                 true,
             ),
+            ("pyproject.toml", pyproject, "version = '2'", false),
             ("pyproject.toml", pyproject, "not TOML", true),
             (
                 "setup.cfg",
@@ -204,7 +255,7 @@ mod tests {
             ("setup.cfg", "[tool:pytest]\n", "xfail_strict = true", true),
         ] {
             let [old, new] = [old.to_owned(), format!("\u{feff}{old}{added}")]
-                .map(|text| settings_for_tests(RepoPath::new(path), &text));
+                .map(|text| SettingsForTests::of(RepoPath::new(path), &text).steering);
             assert_eq!(old != new, counts, "{added}");
         }
     }

@@ -20,7 +20,7 @@ mod tree;
 
 pub use corrections::ProjectSection;
 pub use effect::{
-    is_machine_file, is_of_other_tool, is_package_list, is_shared_settings, settings_for_tests,
+    SettingsForTests, is_machine_file, is_of_other_tool, is_package_list, is_shared_settings,
     variable_of_other_ci,
 };
 pub use import_roots::ImportRoots;

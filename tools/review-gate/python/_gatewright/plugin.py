@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -87,14 +88,15 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(bytecode.keep)
     config.pluginmanager.register(Process(events))
     config.pluginmanager.register(Describer(config))
-    if request.PURPOSE == "record":
+    is_recording = request.PURPOSE == "record"
+    if is_recording:
         config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events, config))
     elif request.TAKES_SNAPSHOTS:
         config.pluginmanager.register(MemoryPlugin())
     if request.SELECT:
         from _gatewright import selection
 
-        config.pluginmanager.register(selection.Selection())
+        config.pluginmanager.register(selection.Selection(_recorder.looking_away if is_recording else nullcontext))
     if not hasattr(config, "workerinput"):
         events.write("started")
         config.pluginmanager.register(Reporter(config, events))

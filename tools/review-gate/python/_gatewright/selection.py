@@ -17,22 +17,27 @@ from _gatewright.outcomes import function_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator
+    from collections.abc import Callable, Generator
+    from contextlib import AbstractContextManager
     from typing import Any
 
 _SECONDS_BETWEEN_LOOKS = 0.005
 
 
 class Selection:
-    def __init__(self) -> None:
+    def __init__(self, while_waiting: Callable[[], AbstractContextManager[None]]) -> None:
+        """review-gate opens files as it chooses, which a recorder must not take for the project's doing."""
+        self._while_waiting = while_waiting
         self._whole_paths: set[str] = set()
         self._names_by_file: dict[str, set[str]] = {}
 
     def _read(self) -> None:
         """review-gate may choose the tests only once it has seen this run's snapshot, and then the run waits for it."""
         path = os.path.join(request.FOLDER, "selection")
-        while not _exists(path):
-            _sleep(_SECONDS_BETWEEN_LOOKS)
+        if not _exists(path):
+            with self._while_waiting():
+                while not _exists(path):
+                    _sleep(_SECONDS_BETWEEN_LOOKS)
         with open(path, "rb") as file:
             for target in os.fsdecode(file.read()).split("\0")[:-1]:
                 self._add(target)

@@ -22,7 +22,7 @@ use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources, TakeSnap
 use crate::plan::{self, Basis, Checkout, Facts, Grounds, WhyWhole, Widening};
 use crate::render::failures;
 use crate::runner::Purpose;
-use crate::sides::{HeadSide, stale_bytecode};
+use crate::sides::{HeadSide, Sequel, stale_bytecode};
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::{Membership, TestsToRun};
 use crate::workspace::{RunnerFlags, Workspace};
@@ -61,7 +61,14 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     // The tests must run the very code that the map takes its fingerprints of.
     stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
     let head = HeadSide::new(&workspace, &runner);
-    let take_snapshot = |_| head.snapshot();
+    let recording = Sequel::Record {
+        folders: ignored_files::folders_to_watch(&checkout),
+        junit_copy: args.junitxml.clone(),
+    };
+    let take_snapshot = |may_pause| match may_pause {
+        true => head.snapshot_and_pause(recording.clone()),
+        false => head.snapshot(),
+    };
     let needs_selection = args.audit || !args.refresh;
     let consultation = Consultation {
         workspace: &workspace,
@@ -92,7 +99,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 
     let junit_copy = args.junitxml.as_deref();
     let mut tests = plan.tests().clone();
-    let mut run = record(&head, &tests, &checkout, junit_copy)?;
+    let mut run = record(&head, &tests, recording.purpose())?;
     let mut widenings = 0;
     while plan.is_selection()
         && let Some(widening) = Widening::after(
@@ -109,7 +116,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         ));
         tests = widening.following(widenings).tests;
         widenings += 1;
-        run = record(&head, &tests, &checkout, junit_copy)?;
+        run = record(&head, &tests, recording.purpose())?;
     }
     let unrecorded = unrecorded::run_if_in_doubt(&head, &tests, &run, junit_copy)?;
     let judged = unrecorded.as_ref().unwrap_or(&run);
@@ -168,26 +175,17 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     Ok(Outcome::pass_if(!is_blocked))
 }
 
-fn record(
-    head: &HeadSide<'_>,
-    tests: &TestsToRun,
-    checkout: &Path,
-    junit_copy: Option<&Path>,
-) -> Result<TestRun> {
+fn record(head: &HeadSide<'_>, tests: &TestsToRun, purpose: Purpose<'_>) -> Result<TestRun> {
     if tests.is_empty() {
-        if let Some(file) = junit_copy {
+        head.write_empty_reports()?;
+        if let Some(file) = purpose.junit_copy() {
             atomic::write(file, EMPTY_JUNIT.as_bytes()).with_context(|| {
                 format!("cannot write {}; pass another --junitxml", file.display())
             })?;
         }
-        head.write_empty_reports()?;
         return Ok(TestRun::default());
     }
-    let purpose = Purpose::Record {
-        folders: &ignored_files::folders_to_watch(checkout),
-        junit_copy,
-    };
-    let run = head.run_for(purpose, "recording", tests)?;
+    let run = head.resume_or_run(purpose, "recording", tests)?;
     if let Some(why) = why_useless(&run, tests) {
         let mut diagnosis = failures::tracebacks(run.failed_tests(), &run.output);
         if diagnosis.is_empty() {

@@ -64,7 +64,10 @@ fn compare_with_base(
     let mut account = Account::default();
     let entries = Entries::of(head);
     let missing = entries.missing(plan);
-    let question = in_question(plan, tests, head, &missing);
+    let skipped = head.tests.iter().filter(|test| test.was_skipped());
+    let mut doubtful = runs.may_run_at_base(skipped.filter_map(Test::target).collect())?;
+    doubtful.extend(missing.iter().copied().cloned());
+    let question = in_question(plan, tests, head, doubtful);
     let has_question = question.is_some();
     let base = match (base, question) {
         (Some(base), _) => base,
@@ -147,17 +150,11 @@ fn in_question(
     plan: &Plan,
     tests: &TestsToRun,
     head: &TestRun,
-    missing: &[&Target],
+    doubtful: Vec<Target>,
 ) -> Option<TestsToRun> {
     let files = &plan.test_edits().to_compare;
     let can_pick = head.usage.is_some() || tests.picked().is_some();
     let question = if can_pick {
-        let skipped = head
-            .tests
-            .iter()
-            .filter(|test| test.was_skipped())
-            .filter_map(Test::target);
-        let doubtful = skipped.chain(missing.iter().copied().cloned());
         let doubtful = Targets::all_for(doubtful, &Reason::InQuestion);
         tests.only(doubtful).including(files)
     } else if files.is_empty() {

@@ -53,6 +53,9 @@ pub trait Runs {
         base: &TestRun,
     ) -> Option<(Target, String)>;
 
+    /// Those of the `skipped` tests that the base may run. A map shows that it skips the others too.
+    fn may_run_at_base(&mut self, skipped: Vec<Target>) -> Result<Vec<Target>>;
+
     /// Those of the recorded `tests` that a commit between the map and the base has reached.
     fn reached_before_the_base<'t>(&mut self, tests: &[&'t Target]) -> Result<Vec<&'t Target>>;
 }

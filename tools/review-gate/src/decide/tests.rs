@@ -100,6 +100,10 @@ impl Runs for Script {
         Ok(Vec::new())
     }
 
+    fn may_run_at_base(&mut self, skipped: Vec<Target>) -> Result<Vec<Target>> {
+        Ok(skipped)
+    }
+
     fn swallowed_import(&mut self) -> Option<String> {
         None
     }

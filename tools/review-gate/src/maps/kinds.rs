@@ -6,10 +6,10 @@ use std::env;
 
 use bstr::ByteSlice;
 use gw_changes::{Head, Objects, Repo};
-use gw_impact::{FileKind, TestMap};
+use gw_impact::{FileKind, SharedSettings, TestMap};
 use gw_project::{
-    Project, RepoPath, Role, is_machine_file, is_of_other_tool, is_package_list,
-    is_shared_settings, settings_for_tests, variable_of_other_ci,
+    Project, RepoPath, Role, SettingsForTests, is_machine_file, is_of_other_tool, is_package_list,
+    is_shared_settings, variable_of_other_ci,
 };
 use gw_python::Fingerprint;
 
@@ -27,8 +27,13 @@ pub struct Kinds<'a, 'r> {
     machine_inputs: OnceCell<BTreeSet<String>>,
 }
 
-pub fn fingerprint_of_settings(path: &str, bytes: &[u8]) -> Fingerprint {
-    Fingerprint::of(settings_for_tests(RepoPath::new(path), &bytes.to_str_lossy()).as_bytes())
+pub fn fingerprint_of_settings(path: &str, bytes: &[u8]) -> SharedSettings {
+    let settings = SettingsForTests::of(RepoPath::new(path), &bytes.to_str_lossy());
+    let of_lines = |lines: BTreeSet<String>| Fingerprint::of(&bstr::join("\n", lines));
+    SharedSettings {
+        steering: of_lines(settings.steering),
+        description: of_lines(settings.description),
+    }
 }
 
 impl<'a, 'r> Kinds<'a, 'r> {
@@ -87,7 +92,11 @@ impl<'a, 'r> Kinds<'a, 'r> {
             return FileKind::BuildInput;
         }
         let path = file.as_str();
-        let has_same_settings = is_shared_settings(file) && self.has_same_settings(path, map);
+        let settings = map
+            .settings_in(path)
+            .and_then(|before| Some((before, self.settings_in(path)?)));
+        let has_same_settings =
+            settings.is_some_and(|(before, now)| before.steering == now.steering);
         if !has_same_settings && !is_package_list(file) && !is_of_other_tool(file) {
             return FileKind::BuildInput;
         }
@@ -96,15 +105,16 @@ impl<'a, 'r> Kinds<'a, 'r> {
             FileKind::Machine
         } else if is_of_other_tool(file) {
             FileKind::Other
+        } else if settings.is_some_and(|(before, now)| before != now) {
+            FileKind::Metadata
         } else {
             FileKind::Inert
         }
     }
 
-    fn has_same_settings(&self, path: &str, map: &TestMap) -> bool {
+    fn settings_in(&self, path: &str) -> Option<SharedSettings> {
         let bytes = Objects::new(self.repo).read_at(&self.head, path.into(), MAX_TEXT_BYTES);
-        bytes
-            .is_ok_and(|bytes| map.settings_in(path) == Some(fingerprint_of_settings(path, &bytes)))
+        Some(fingerprint_of_settings(path, &bytes.ok()?))
     }
 
     fn machine_inputs(&self) -> &BTreeSet<String> {

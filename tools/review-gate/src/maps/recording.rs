@@ -8,11 +8,12 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Result, bail};
 use gw_changes::path_from_root;
 use gw_impact::{
-    Content, Origin, Recording, SourceFile, State, Target, TestMap, TestResult, Trace,
+    Content, Origin, Recording, SharedSettings, SourceFile, State, Target, TestMap, TestResult,
+    Trace,
 };
 use gw_junit::Status;
 use gw_project::{RepoPath, is_shared_settings};
-use gw_python::{Definitions, Fingerprint};
+use gw_python::Definitions;
 use rayon::prelude::*;
 
 use crate::ignored_files;
@@ -27,7 +28,7 @@ pub struct Sources<'a> {
     listed: &'a BTreeMap<String, Content>,
     modules: BTreeMap<String, Definitions>,
     /// For each file that many tools share, the part of it that matters to the tests.
-    pub settings: BTreeMap<String, Fingerprint>,
+    pub settings: BTreeMap<String, SharedSettings>,
     read_at: SystemTime,
 }
 

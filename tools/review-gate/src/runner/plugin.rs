@@ -60,6 +60,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/audit.py",
     "_gatewright/recorder/callers.py",
     "_gatewright/recorder/calls.py",
+    "_gatewright/recorder/class_docstrings.py",
     "_gatewright/recorder/confinement.py",
     "_gatewright/recorder/experiments.py",
     "_gatewright/recorder/facts.py",

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 use crate::coverage::Coverage;
 use crate::runner::{Job, Purpose, Runner};
-use crate::sides::paused::PausedRun;
+use crate::sides::paused::{PausedRun, Sequel};
 use crate::sides::stale_bytecode;
 use crate::test_run::{RunState, Test, TestRun, Usage};
 use crate::tests_to_run::TestsToRun;
@@ -143,13 +143,13 @@ impl<'a> HeadSide<'a> {
         Ok(Ok(run.observed.memory))
     }
 
-    /// The same, in a run that the next call of `run` takes up.
-    pub fn snapshot_and_pause(&self) -> Result<Result<Vec<Memory>, String>> {
+    /// The same, in a run that the next call of `resume_or_run` takes up.
+    pub fn snapshot_and_pause(&self, sequel: Sequel) -> Result<Result<Vec<Memory>, String>> {
         let Ok(checkout) = self.checkout() else {
             return self.snapshot();
         };
         let (path, roots) = (checkout.path.clone(), checkout.import_roots.clone());
-        let (paused, memory) = PausedRun::start(self.runner, path, roots, self.coverage.clone());
+        let (paused, memory) = PausedRun::start(self.runner, path, roots, sequel);
         let Some(memory) = memory else {
             return Ok(Err(NOT_COLLECTED.into()));
         };
@@ -157,25 +157,28 @@ impl<'a> HeadSide<'a> {
         Ok(Ok(memory))
     }
 
-    pub fn run(&mut self, tests: &TestsToRun, takes_snapshots: bool) -> Result<TestRun> {
-        let label = "testing the head";
-        let run = match self.paused.take().filter(|_| PausedRun::can_run(tests)) {
+    /// If a run is paused, it must be one for this purpose.
+    pub fn resume_or_run(
+        &self,
+        purpose: Purpose<'_>,
+        label: &str,
+        tests: &TestsToRun,
+    ) -> Result<TestRun> {
+        match self.paused.take().filter(|_| PausedRun::can_run(tests)) {
             Some(paused) => {
                 output::aside(&style::faint(format!("{label}...")));
-                paused.resume(tests)?
+                paused.resume(tests)
             }
-            None => {
-                let coverage = self.coverage.as_ref();
-                self.run_for(
-                    Purpose::Test {
-                        coverage,
-                        takes_snapshots,
-                    },
-                    label,
-                    tests,
-                )?
-            }
+            None => self.run_for(purpose, label, tests),
+        }
+    }
+
+    pub fn run(&mut self, tests: &TestsToRun, takes_snapshots: bool) -> Result<TestRun> {
+        let purpose = Purpose::Test {
+            coverage: self.coverage.as_ref(),
+            takes_snapshots,
         };
+        let run = self.resume_or_run(purpose, "testing the head", tests)?;
         self.hand_reports_over(&run)?;
         if run.state == RunState::Completed && tests.picked().is_none() {
             let targets = tests.listing(&self.workspace.whole_suite.paths);

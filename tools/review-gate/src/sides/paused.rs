@@ -15,6 +15,34 @@ use crate::runner::{Handover, Job, Purpose, Runner};
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
+/// What a paused run goes on to do. It owns what a [`Purpose`] borrows, since it outlives its caller.
+#[derive(Clone)]
+pub enum Sequel {
+    Test(Option<Coverage>),
+    Record {
+        folders: Vec<String>,
+        junit_copy: Option<PathBuf>,
+    },
+}
+
+impl Sequel {
+    pub fn purpose(&self) -> Purpose<'_> {
+        match self {
+            Self::Test(coverage) => Purpose::Test {
+                coverage: coverage.as_ref(),
+                takes_snapshots: true,
+            },
+            Self::Record {
+                folders,
+                junit_copy,
+            } => Purpose::Record {
+                folders,
+                junit_copy: junit_copy.as_deref(),
+            },
+        }
+    }
+}
+
 pub struct PausedRun {
     selection: Sender<Targets>,
     thread: Option<JoinHandle<Result<TestRun>>>,
@@ -26,7 +54,7 @@ impl PausedRun {
         runner: &Runner,
         checkout: PathBuf,
         import_roots: ImportRoots,
-        coverage: Option<Coverage>,
+        sequel: Sequel,
     ) -> (Self, Option<Vec<Memory>>) {
         let (memory, memory_received) = mpsc::channel();
         let (selection_sent, selection) = mpsc::channel();
@@ -37,10 +65,7 @@ impl PausedRun {
                 checkout: &checkout,
                 import_roots: &import_roots,
                 tests: &TestsToRun::WholeSuite,
-                purpose: Purpose::Test {
-                    coverage: coverage.as_ref(),
-                    takes_snapshots: true,
-                },
+                purpose: sequel.purpose(),
             };
             runner.run_with_pause(&job, Handover { memory, selection })
         });

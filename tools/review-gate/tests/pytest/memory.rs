@@ -110,7 +110,7 @@ fn what_a_selected_test_leaves_behind_brings_its_readers_in() {
 }
 
 #[test]
-fn run_collects_once_for_a_change_at_import() {
+fn run_and_record_collect_once_for_a_change_at_import() {
     let conftest = "import os\ndef pytest_collection_finish():\n    \
                     with open(os.environ['COUNT'], 'a') as file: file.write('.')\n";
     let mut project = shop(&[("conftest.py", conftest), OTHER]);
@@ -121,6 +121,33 @@ fn run_collects_once_for_a_change_at_import() {
     let run = assert_after(&project, SOURCE, "RATE = True\n", "no_new_failures");
     assert_eq!(run.json()["tests_left_out"], 1);
     assert_eq!(std::fs::read_to_string(&count).unwrap(), ".");
+    record(&project, &[]);
+    assert_eq!(std::fs::read_to_string(&count).unwrap(), "..");
+}
+
+#[test]
+fn the_docstring_of_a_class_reaches_its_readers_alone() {
+    let source = "RATE = 1\nclass Item:\n    'An item.'\n";
+    let tests = "import inspect, operator\nfrom shop.price import Item\n\
+                 def test_class(): assert inspect.getdoc(Item) == 'An item.'\n\
+                 def test_listed(): assert vars(Item)['__doc__'] == 'An item.'\n\
+                 def test_make(): assert Item()\n\
+                 def test_object(): assert operator.attrgetter('__doc__')(Item()) == 'An item.'\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    project.write(SOURCE, source.replace("An item", "A thing"));
+    let reached =
+        ["test_class", "test_listed", "test_object"].map(|name| format!("{TEST}::{name}"));
+    assert_eq!(targets(&project, &[]), reached);
+}
+
+#[test]
+fn a_test_that_was_skipped_when_recorded_needs_no_run_of_the_base() {
+    let tests = "import pytest\nfrom shop import price\n\
+                 def test_rate(): assert price.RATE\n\
+                 def test_later(): price.RATE and pytest.skip()\n";
+    let project = recorded(&[(TEST, tests)]);
+    let run = assert_after(&project, SOURCE, "RATE = 2\n", "no_new_failures");
+    assert!(!run.stderr.contains("testing the base"), "{}", run.stderr);
 }
 
 #[test]

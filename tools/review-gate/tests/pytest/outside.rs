@@ -122,3 +122,16 @@ fn an_unread_file_may_be_the_source_of_a_built_one_but_not_of_an_installs_metada
         assert_eq!(targets(&project, &[]), expected, "{built}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_new_version_reaches_those_who_ask_for_the_projects_metadata() {
+    let asks = "import contextlib\nfrom importlib import metadata\n\
+                def test_version():\n    with contextlib.suppress(ImportError): metadata.version('shop')\n";
+    let other = "from importlib import metadata\ndef test_other(): metadata.version('pytest')\n";
+    let settings = "[project]\nname = 'shop'\nversion = '1'\n";
+    let project = shop(&[("pyproject.toml", settings), (TEST, asks), (OTHER.0, other)]);
+    record(&project, &[]);
+    project.write("pyproject.toml", settings.replace('1', "2"));
+    assert_eq!(targets(&project, &[]), [TEST]);
+}

@@ -8,7 +8,7 @@ use crate::map::{Content, Origin, TestMap};
 use crate::memory::Memory;
 use crate::recording::Recording;
 use crate::setup::Setup;
-use crate::surroundings::Installed;
+use crate::surroundings::{Installed, SharedSettings};
 use crate::targets::Targets;
 
 pub struct SourceFile<'a> {
@@ -33,7 +33,7 @@ pub struct Inputs<'a> {
     pub setup: Setup,
     pub installed: &'a Installed,
     /// For each file that many tools share, the part of it that matters to the tests.
-    pub settings: &'a BTreeMap<String, Fingerprint>,
+    pub settings: &'a BTreeMap<String, SharedSettings>,
     /// A random key for the hashes of the variables' values.
     pub key: Fingerprint,
     /// Every file that git lists, and every other path that the recording or the earlier map names.

@@ -177,12 +177,12 @@ impl<'a> Table<'a> {
                 name,
                 cases: 0,
                 seconds: 0.0,
-                state: State::Passed,
+                state: result.state,
             };
             let test = tests.entry(result.target.clone()).or_insert(new);
             test.cases += 1;
             test.seconds += result.seconds as f32;
-            test.state = test.state.max(result.state);
+            test.state = test.state.with(result.state);
         }
         if let Some(earlier) = &inputs.earlier {
             for test in &earlier.map.tests {

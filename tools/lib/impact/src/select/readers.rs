@@ -120,6 +120,9 @@ impl<'a> Readers<'a> {
             seeds.add(code, &own_cause);
             match place.kind {
                 PlaceKind::Module => self.add_global(seeds, &place, &name, is_data, &own_cause)?,
+                PlaceKind::Class if self.is_observed(&place, &name) => {
+                    self.add_observed(seeds, &place, &name, &own_cause);
+                }
                 PlaceKind::Class if is_entered => self.add_member(seeds, &place, &name, &own_cause),
                 PlaceKind::Class if is_data || self.is_implicit(&place, &name) => {
                     seeds.add([Node::Any(Unnamed::Subclass)], &own_cause);
@@ -175,12 +178,26 @@ impl<'a> Readers<'a> {
         namespace.is_some_and(|it| it.slots.contains_key(name))
     }
 
+    fn is_observed(&self, place: &Place, name: &str) -> bool {
+        let slot = self.recorded.get(place).and_then(|it| it.slots.get(name));
+        slot.is_some_and(|it| it.reading == Reading::Observed)
+    }
+
+    fn add_observed(&self, seeds: &mut Seeds, place: &Place, name: &str, cause: &Cause) {
+        let own_module = self.recorded.get(place).map(|it| it.module.as_str());
+        for module in self.module_names(&place.home).chain(own_module) {
+            let class = format!("{module}:{}", place.class);
+            let description = Node::Description(format!("{class}.{name}"));
+            seeds.add([description, Node::Members(class)], cause);
+        }
+    }
+
     fn is_implicit(&self, place: &Place, name: &str) -> bool {
         let was_there = self.was_there(place, name);
         self.versions(place, name)
             .iter()
             .any(|slot| match slot.reading {
-                Reading::OnlyByName => false,
+                Reading::OnlyByName | Reading::Observed => false,
                 Reading::Spelled => was_there,
                 Reading::Overriding => !was_there,
                 Reading::Sought => true,

@@ -1,5 +1,6 @@
 //! Finds the nodes that a change itself makes different.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use gw_python::Kind;
@@ -7,6 +8,7 @@ use gw_python::Kind;
 use crate::change::{Change, FileKind, ScoredModule};
 use crate::map::{PytestRole, TestMap};
 use crate::node::{Node, Unnamed};
+use crate::packages::{ANY_ENTRY_POINT, Package};
 use crate::reason::ReachesAll;
 use crate::select::model::Seeds;
 use crate::select::module_seeds;
@@ -51,6 +53,7 @@ impl Seeds {
             FileKind::BuildInput => self.reach_all(ReachesAll::BuildInput(reason.clone())),
             FileKind::LinkedFolder => self.reach_all(ReachesAll::LinkedFolder(reason.clone())),
             FileKind::Machine => self.reach_all(ReachesAll::Machine(reason.clone())),
+            FileKind::Metadata => self.add(readers_of_own_metadata(map)?, &reason),
             FileKind::Inert | FileKind::Leftover | FileKind::Other => {}
         }
         if comes_or_goes && file_name(path) == "conftest.py" {
@@ -159,6 +162,22 @@ impl Seeds {
         }
         is_added
     }
+}
+
+/// The project is not among the map's packages. A child process may ask for it, and a build may use it.
+fn readers_of_own_metadata(map: &TestMap) -> Result<Vec<Node>, Unusable> {
+    let packages = map.surroundings.packages.iter();
+    let of_others: HashSet<Node> = packages.map(Package::own_node).collect();
+    let mut nodes = vec![Node::Any(Unnamed::Child), Node::Any(Unnamed::Source)];
+    for id in 0..map.graph.len() {
+        let node = map.graph.node(id)?;
+        if matches!(&node, Node::Package(name) if name != ANY_ENTRY_POINT)
+            && !of_others.contains(&node)
+        {
+            nodes.push(node);
+        }
+    }
+    Ok(nodes)
 }
 
 fn file_name(path: &str) -> &str {

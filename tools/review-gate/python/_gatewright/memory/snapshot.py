@@ -93,6 +93,8 @@ class Snapshot:
             # Python makes this when somebody first asks for it.
             if name == "__annotations__" and type(value) is dict and not value:
                 continue
+            if name == "__doc__":
+                value = raw.ORIGINALS.get(id_of(value), value)
             # One file can be loaded under two names.
             slots[name] = fingerprinter.of((slots[name].thing, value) if name in slots else value)
 
@@ -186,6 +188,8 @@ class Snapshot:
     ) -> dict[str, dict[str, Any]]:
         is_projects = namespace is not None and namespace.file is not None
         reading = self._functions.library_names.reading_of(namespace) if namespace and is_projects else {}
+        if namespace and namespace.cls and is_projects and type(namespace.members.get("__doc__")) is str:
+            reading["__doc__"] = "observed"
         described = {}
         for name, value in slots.items():
             slot: dict[str, Any] = {"value": int(value.digest, 16)}

@@ -256,5 +256,5 @@ def _parts_of_nameless_class(cls: type) -> Parts:
         own.items += [type(cls), *raw.bases_of(cls)]
         for name, member in list(raw.members_of(cls).items()):
             if name not in passed_over.NAMES:
-                own.add(name, member)
+                own.add(name, raw.ORIGINALS.get(id_of(member), member))
     return own

@@ -16,6 +16,7 @@ from types import CodeType, FunctionType, ModuleType
 from _gatewright.memory import passed_over, raw
 from _gatewright.memory.functions import annotations_of, description_name
 from _gatewright.memory.raw import id_of
+from _gatewright.recorder import class_docstrings
 from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
@@ -55,6 +56,7 @@ class LookupWatcher:
 
     def watch_descriptions_and_listings(self) -> None:
         """These count only during a test, and nobody can keep the original, so collection is spared the cost."""
+        class_docstrings.watch(self._ledger, self._module_names)
         self._patches.spy_on_descriptor(FunctionType, "__doc__", self._read_docstring)
         self._patches.spy_on_descriptor(FunctionType, "__annotations__", self._read_annotations)
         # `dir`, `vars` and a star import all come here.

@@ -8,8 +8,8 @@ A test that empties the cache first does the work in both runs. So if a stretch 
 test with the same fact is the other.
 
 If the run in reverse is spread over several processes, the first user may be in another one than the rest, and so do
-the work both times. Then the rest do more of it together than they did going forward. In that case the stretch begins
-with the first test that has the fact at all.
+the work both times. Then the rest do more of it together than they did going forward. In that case the stretch takes in
+all the tests of their process, from the first test that has the fact at all.
 """
 
 from __future__ import annotations
@@ -48,9 +48,11 @@ class Comparison:
         self._next_position: dict[Fact, int] = {}
         # How much more often each fact came about in one process than the same tests had it going forward.
         self._surplus: dict[tuple[int, Fact], int] = defaultdict(int)
+        self._first_of_process: dict[int, int] = {}
 
     def add(self, position: int, forward: Tally, reverse: Tally, has_ended_as_well: bool, process: int) -> None:
         """Positions come last to first. A test that was not repeated has an empty tally in reverse."""
+        self._first_of_process[process] = position
         for fact in self._lacking_start.intersection(forward):
             self._begin_at(position, fact)
         for fact in {fact for fact, _ in forward.items() ^ reverse.items()}:
@@ -86,11 +88,13 @@ class Comparison:
 
     def stretches_in_memory(self) -> dict[Stretch, Trace]:
         traces: dict[Stretch, Trace] = defaultdict(Trace)
-        taken_over = {fact for (_, fact), surplus in self._surplus.items() if surplus > 0}
+        for (process, fact), surplus in self._surplus.items():
+            if surplus > 0:
+                earliest_user = max(self._first_of_process[process], self._next_position[fact])
+                self._movements[fact].first = min(self._movements[fact].first, earliest_user)
         for fact, movement in self._movements.items():
-            first = self._next_position[fact] if fact in taken_over else movement.first
-            if first < movement.last:
-                traces[first, movement.last].add(fact)
+            if movement.first < movement.last:
+                traces[movement.first, movement.last].add(fact)
         return traces
 
     def lasting_stretches(self) -> dict[Stretch, Trace]:

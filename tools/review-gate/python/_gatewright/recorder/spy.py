@@ -51,8 +51,8 @@ def disguised(wrapper: Function, original: Callable[..., Any]) -> Function:
     return wrapper
 
 
-def _set_in_built_in_class(cls: type, name: str, value: object) -> None:
-    """Python refuses `setattr` on such a class. Its dictionary can be had from behind the read-only view."""
+def set_in_class(cls: type, name: str, value: object) -> None:
+    """`setattr` would run a metaclass, and a built-in class refuses it. This goes behind the read-only view."""
     gc.get_referents(raw.members_of(cls))[0][name] = value
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))
 
@@ -74,7 +74,7 @@ class Patches:
         replacement = property(spy, original.__set__, original.__delete__)
         self._descriptors.append((cls, name, original))
         raw.replaced(original, replacement)
-        _set_in_built_in_class(cls, name, replacement)
+        set_in_class(cls, name, replacement)
         return replacement
 
     def replace(self, owner: Any, name: str, replacement: Any) -> None:
@@ -98,4 +98,4 @@ class Patches:
         while self._originals:
             setattr(*self._originals.pop())
         while self._descriptors:
-            _set_in_built_in_class(*self._descriptors.pop())
+            set_in_class(*self._descriptors.pop())

@@ -122,3 +122,14 @@ def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
     found = leftovers.between(start, leftovers.State.of(Snapshot([])))
     marks = [mark[1:] for each in found if each["place"] == MODULE for mark in each["marks"]]
     assert ("counted", 3) in marks
+
+
+def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_code(project):
+    def marks_after(name):
+        shop = load(project, "def price(): pass")
+        start = leftovers.State.of(Snapshot([]))
+        shop.price.__code__ = compile(f"def {name}(): pass", "<made>", "exec").co_consts[0]
+        found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+        return [each["marks"] for each in found if each["place"] == MODULE]
+
+    assert marks_after("price_1") == marks_after("price_2") != []

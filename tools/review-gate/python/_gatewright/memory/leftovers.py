@@ -33,6 +33,8 @@ _MAX_MARKS = 200
 _MAX_DEPTH = 100
 _LEVELS_OF_A_NEW_VALUE = 2
 _WEAK_TABLES = {id_of(WeakKeyDictionary), id_of(WeakSet), id_of(WeakValueDictionary)}
+# This is the first key of a function.
+_CODE = repr("__code__")
 _ABSENT = ("gone", 0)
 _MAX_COUNT = 1 << 32
 
@@ -114,6 +116,8 @@ class Comparison:
         if old[0] == new[0]:
             return []
         before, after = self._before.get(old[1]), self._after.get(new[1])
+        if before is not None and after is not None and old[1] == new[1] and _has_compiled_itself(before, after):
+            return [_changed("", "compiled")]
         if before is None or after is None or before[0] != after[0]:
             replaced = _replaced(old[0], self._outline(new, _LEVELS_OF_A_NEW_VALUE))
             is_made_on_first_use = self._is_for_project and old[0] == "None"
@@ -158,6 +162,11 @@ class Comparison:
             # What a library's object works out and keeps is its own business. That it keeps something there is not.
             return [(way, kind, 0 if kind == "entry" else number) for way, kind, number in marks]
         return marks
+
+
+def _has_compiled_itself(before: Entries, after: Entries) -> bool:
+    """Some functions make their code on the first call. Its names are often numbered, by the order of those calls."""
+    return before[1][0] == after[1][0] == _CODE and before[2][0] != after[2][0] and before[0] != after[0]
 
 
 def _changed(way: str, token: str) -> Mark:

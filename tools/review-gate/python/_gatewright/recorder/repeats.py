@@ -37,8 +37,8 @@ if TYPE_CHECKING:
         # The kernel is to watch these, unless the job is confined.
         folders: list[str]
         is_confined: bool
-        # Whether to take a snapshot on the way.
-        samples_memory: bool
+        # A snapshot is taken after the functions at these places.
+        samples: list[int]
 
 
 # Plugins write their reports from these.
@@ -94,7 +94,6 @@ class Repeater:
         recorder.switch_to(Trace())
         items = [self._items[index] for cases in functions for index in cases]
         steps = zip(items, [*items[1:], None])
-        sampled = self._place_to_sample(functions) if job["samples_memory"] else None
         try:
             for place, cases in enumerate(functions):
                 if request.is_time_short():
@@ -105,24 +104,13 @@ class Repeater:
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
                 yield passed, pack(recorder.ledger.take_tally()), recorder.kernel.incomplete_because
-                if place == sampled:
+                if place in job["samples"]:
                     self._memory.sample_leftovers()
             self._memory.wait()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)
             _exit_as_python_would()
-
-    def _place_to_sample(self, functions: list[Cases]) -> int | None:
-        """What a part of the tests leaves differently in reverse depends on which have run, and is no news in any run.
-
-        It is looked at at the end of a file after the first third, so that the rest of the run hides its time.
-        """
-        if len(functions) < 2:
-            return None
-        files = [self._items[cases[0]].path for cases in functions]
-        last = len(files) - 1
-        return next((place for place in range(last // 3, last) if files[place] != files[place + 1]), last)
 
     def _cut_off_from_reports(self) -> Outcomes:
         config: Any = self._session.config

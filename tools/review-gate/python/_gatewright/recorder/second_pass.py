@@ -106,7 +106,7 @@ class SecondPass:
         results = self._repeats.begin_in_second_lane(second)
         self._run_alone(positions, is_confined=True)
         if first:
-            self._keep(first, self._repeats.run(first, is_confined=True))
+            self._keep(first, self._repeats.run(first, is_confined=True, samples_memory=True))
         self._keep(second, results)
 
     def _run_alone(self, positions: list[int], is_confined: bool) -> None:

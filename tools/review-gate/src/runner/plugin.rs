@@ -42,6 +42,7 @@ const FILES: &[(&str, &str)] = &python_files![
 const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/forks.py",
     "_gatewright/memory/__init__.py",
+    "_gatewright/memory/addresses.py",
     "_gatewright/memory/collected.py",
     "_gatewright/memory/functions.py",
     "_gatewright/memory/hooks.py",

@@ -57,6 +57,7 @@ def digests(project, text):
         "class X: a = N",
         "class X(abc.ABC): pass\nX.register([int, str][N - 1])",
         "X = type('Made', (), {'a': N})()",
+        "class C: pass\nX = {f'shop.C:{id(C)}': 'order 1234567N'}",
     ],
 )
 def test_a_value_is_the_same_each_time_and_differs_with_any_part(project, text):

@@ -65,3 +65,14 @@ def is_native(cls: type) -> bool:
     flags = _flags_of(cls)
     is_static = bool(flags & _IS_IMMUTABLE or not flags & _IS_ON_HEAP)
     return is_static or type(members_of(cls).get("__new__")) is BuiltinFunctionType
+
+
+def all_classes() -> list[type]:
+    found = {id_of(object): object}
+    pending = [object]
+    while pending:
+        for cls in type.__subclasses__(pending.pop()):
+            if id_of(cls) not in found:
+                found[id_of(cls)] = cls
+                pending.append(cls)
+    return list(found.values())

@@ -8,7 +8,7 @@ import sys
 from hashlib import blake2b
 from types import CellType, FunctionType, ModuleType
 
-from _gatewright.memory import parts, passed_over, raw
+from _gatewright.memory import addresses, parts, passed_over, raw
 from _gatewright.memory.functions import Functions
 from _gatewright.memory.parts import Layout, Parts
 from _gatewright.memory.raw import id_of
@@ -31,10 +31,6 @@ FIRST_NAMESPACE_BIT = 2
 # Anything deeper counts as opaque. Each level takes two frames.
 MAX_DEPTH = 1500
 _CachedFunction: Any = type(functools.lru_cache(len))
-# A number that lies near one of these is taken for the address of an object or of a C function.
-_ADDRESSES = (id(object()), id(bytes(4096)))
-_NEAR = 1 << 36
-_SMALLEST_ADDRESS = 1 << 32
 _FINISHED = sys.maxsize
 _IN_CIRCLE = "in the circle"
 _ROUNDS_IN_A_CIRCLE = 2
@@ -107,6 +103,7 @@ class Fingerprinter:
         self._unfinished: list[Value] = []
         self._links: dict[int, list[Link]] = {}
         self._depth = 0
+        self._addresses = addresses.Addresses()
         self._holder_of_slots = Value(None, _FINISHED)
         # Most texts are names, which come up again and again.
         self._token_by_text: dict[str, str] = {}
@@ -124,12 +121,12 @@ class Fingerprinter:
             kind = type(thing)
             if kind is str:
                 if thing not in token_by_text:
-                    token_by_text[thing] = repr(portable(thing))
+                    token_by_text[thing] = repr(self._addresses.taken_out_of(portable(thing)))
                 tokens.append(token_by_text[thing])
             elif thing is None or kind is bool or kind is float or kind is bytes:
                 tokens.append(repr(thing))
             elif kind is int:
-                is_address = thing > _SMALLEST_ADDRESS and _is_near_an_address(thing)
+                is_address = thing > addresses.SMALLEST and self._addresses.has(thing)
                 tokens.append("an address" if is_address else hex(thing))
                 holder.holds |= is_address * OPAQUE
             else:
@@ -237,10 +234,6 @@ class Fingerprinter:
         except Exception:
             # Another thread may be changing the object, or C code may refuse to show it.
             return _named(raw.full_name_of(kind), is_opaque=True)
-
-
-def _is_near_an_address(number: int) -> bool:
-    return any(abs(number - address) < _NEAR for address in _ADDRESSES)
 
 
 def _named(name: str, is_opaque: bool = False) -> Parts:

@@ -28,14 +28,7 @@ class WatchedDocstring(str):
 
 def watch(ledger: Ledger, module_names: set[str]) -> None:
     """This covers the classes that the snapshot after collection has. `Reading::Observed` in Rust relies on it."""
-    pending: list[type] = [object]
-    seen = set()
-    while pending:
-        cls = pending.pop()
-        if raw.id_of(cls) in seen:
-            continue
-        seen.add(raw.id_of(cls))
-        pending += type.__subclasses__(cls)
+    for cls in raw.all_classes():
         docstring = raw.members_of(cls).get("__doc__")
         if type(docstring) is str and raw.module_name_of(cls) in module_names:
             watched = WatchedDocstring(docstring)

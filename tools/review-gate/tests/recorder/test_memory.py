@@ -11,7 +11,7 @@ from _gatewright.memory.snapshot import Snapshot
 pytestmark = pytest.mark.parametrize("project", ["profiling"], indirect=True)
 
 MODULE = ("module", "shop.py", "")
-IMPORTS = "import abc, collections, contextvars, datetime, decimal, functools, os, re, threading, weakref\n"
+IMPORTS = "import abc, collections, contextvars, datetime, decimal, functools, os, pathlib, re, threading, weakref\n"
 
 
 def load(project, text):
@@ -44,6 +44,7 @@ def digests(project, text):
         "X = datetime.datetime(2000, 1, N)",
         "X = decimal.Decimal(N)",
         "X = re.compile('a' * N)",
+        "X = pathlib.Path('a') / 'N'",
         "X = functools.partial(print, N)",
         "X = lambda: N",
         "X = (lambda n: lambda: n)(N)",
@@ -70,12 +71,13 @@ def test_a_value_is_the_same_each_time_and_differs_with_any_part(project, text):
     "text",
     [
         "def X(): return N",
+        "X = pathlib.Path('a') / 'b'; N > 1 and (str(X), hash(X), X.parts)",
         "def X(a: [N]): 'Text N.'",
         "class X:\n    @staticmethod\n    def get(): 'Text N.'",
         "\n" * 3 + "X = repr(object())  # N",
     ],
 )
-def test_a_body_a_description_or_an_address_is_no_part_of_a_value(project, text):
+def test_a_body_a_description_an_address_or_what_a_path_keeps_is_no_part_of_a_value(project, text):
     assert digests(project, text.replace("N", "1")) == digests(project, "\n" + text.replace("N", "2"))
 
 

@@ -71,6 +71,8 @@ class Layout:
             _CONTENT[name] for each, name in zip(ancestors[:-1], names) if name in _CONTENT and raw.is_native(each)
         )
         self._content = next(known, _nothing if self._native is object else _unknown)
+        # A path works its parts out when it is first asked for them, and keeps them. Its text says all.
+        self._is_path = names[0].startswith("pathlib") and any(name.endswith(":PurePath") for name in names)
         self._dictionary: Any = None
         self._slots: list[tuple[str, Any]] = []
         for each in reversed(ancestors):
@@ -83,7 +85,9 @@ class Layout:
     def parts_of(self, thing: Any) -> Parts:
         parts = Parts()
         parts.is_of_library = self._is_of_library
-        if self._has_state:
+        if self._is_path:
+            parts.items.append(str(thing))
+        elif self._has_state:
             self._content(self._native, thing, parts)
             if self._dictionary is not None:
                 _add_attributes(self._dictionary.__get__(thing), parts)

@@ -41,6 +41,7 @@ _FIXTURES: Place = ("fixtures", "", "")
 _ORDER = "~order"
 _DESCRIPTIONS = ("__doc__", "__annotations__", "__annotate_func__")
 _FRAMES_FOR_EACH_LEVEL = 2
+_MANY_NAMES = 8
 
 
 @contextmanager
@@ -93,6 +94,8 @@ class Snapshot:
             # Python makes this when somebody first asks for it.
             if name == "__annotations__" and type(value) is dict and not value:
                 continue
+            if is_library and _is_list_of_names(value):
+                value = tuple(sorted(value))
             if name == "__doc__":
                 value = raw.ORIGINALS.get(id_of(value), value)
             # One file can be loaded under two names.
@@ -212,6 +215,11 @@ class Snapshot:
             highest = bits.bit_length() - 1
             yield self._namespaces.all[highest]
             bits ^= 1 << highest
+
+
+def _is_list_of_names(thing: Any) -> bool:
+    """A library often fills such a tuple from a set of objects, whose order follows their addresses."""
+    return type(thing) is tuple and len(thing) >= _MANY_NAMES and all(type(each) is str for each in thing)
 
 
 def _is_plain_function(thing: Any, name: str) -> bool:

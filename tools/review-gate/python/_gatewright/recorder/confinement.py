@@ -86,7 +86,8 @@ class OutsideActs:
             self._changes(file)
 
     def _connects(self, database: object) -> None:
-        if not (isinstance(database, str) and (":memory:" in database or "mode=memory" in database or not database)):
+        name = fsdecode(database) if isinstance(database, (str, bytes)) else None
+        if name is None or (name and ":memory:" not in name and "mode=memory" not in name):
             self._changes(database)
 
     def _changes(self, file: Any) -> None:

@@ -21,6 +21,20 @@ if TYPE_CHECKING:
 VERSION_FILES = ("_version.py", "version.py", "__version__.py", "_version_meson.py")
 
 
+class WatchedSpec(ModuleSpec):
+    """Python clears `_initializing` when it has run a module, which by then is in `sys.modules` unless it has failed.
+
+    A test may take a module out of there later, so as to import it afresh.
+    """
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, value)
+        if name == "_initializing" and not value:
+            self.__class__ = ModuleSpec  # type: ignore[assignment]
+            if self.name in sys.modules:
+                _redirect.not_seen_to_load.discard(self.name)
+
+
 class Redirect:
     """A finder that asks all the others, and swaps what they find for its twin."""
 
@@ -29,17 +43,22 @@ class Redirect:
         self.copies: dict[str, str] = {}
         self._roots_by_name = _import_roots_by_name()
         self._built_locally: set[str] | None = None
-        # The project's modules that something has tried to import.
-        self.asked_for: set[str] = set()
+        # The project's modules that something has tried to import, and that have not loaded since.
+        self.not_seen_to_load: set[str] = set()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] in self._roots_by_name:
-            self.asked_for.add(name)
-        # In a checkout of its own, Python finds the right files unaided, apart from the project's names.
-        elif not request.OTHER_CHECKOUTS:
-            return None
+        if name.partition(".")[0] not in self._roots_by_name:
+            # In a checkout of its own, Python finds the right files unaided, apart from the project's names.
+            return self._redirected(name, path, target) if request.OTHER_CHECKOUTS else None
+        self.not_seen_to_load.add(name)
+        spec = self._redirected(name, path, target)
+        if type(spec) is ModuleSpec and target is None:
+            spec.__class__ = WatchedSpec
+        return spec
+
+    def _redirected(self, name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
         spec = self._ask_other_finders(name, path, target)
         if spec is None:
             return self._built_module(name)
@@ -154,7 +173,7 @@ def loaded_modules() -> dict[str, str]:
 
 def failed_imports() -> set[str]:
     """The files of the project's modules that were asked for and did not load. Python keeps no such module."""
-    names = [name for name in _redirect.asked_for.copy() if name not in sys.modules]
+    names = [name for name in _redirect.not_seen_to_load.copy() if name not in sys.modules]
     return {file for name in names for file in _redirect.namesakes(name) if os.path.isfile(file)}
 
 

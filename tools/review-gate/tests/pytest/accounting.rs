@@ -313,3 +313,12 @@ fn a_skip_for_want_of_a_package_needs_proof_when_the_pins_change() {
     project.write("requirements.txt", "");
     assert_strictly(&project, "no_new_failures");
 }
+
+#[test]
+fn a_module_that_a_test_imports_and_unloads_has_not_failed_to_import() {
+    let tests = "import sys, pytest\n\
+                 def test_rate():\n    import shop.price\n    del sys.modules['shop.price']\n\
+                 def test_later(): pytest.skip()\n";
+    let project = shop(&[(TEST, &tests.replace("del sys", "sys"))]);
+    assert_after(&project, TEST, tests, "no_new_failures");
+}

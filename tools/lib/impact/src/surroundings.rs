@@ -25,7 +25,7 @@ pub(crate) struct Surroundings {
 pub struct SharedSettings {
     /// What steers pytest, or the project's install.
     pub steering: Fingerprint,
-    /// What only goes into the project's metadata, such as its version.
+    /// What only goes into the project's metadata, such as its authors.
     pub description: Fingerprint,
 }
 

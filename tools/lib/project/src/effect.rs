@@ -71,7 +71,6 @@ const DESCRIBING_KEYS: &[&str] = &[
     "requires-python",
     "url",
     "urls",
-    "version",
 ];
 const DESCRIBING_TABLES: &[&str] = &["metadata", "project", "tool.poetry"];
 
@@ -141,7 +140,7 @@ pub fn is_shared_settings(path: RepoPath<'_>) -> bool {
 pub struct SettingsForTests {
     /// What steers pytest, or says how the project itself is installed.
     pub steering: BTreeSet<String>,
-    /// What only describes the project, such as its version.
+    /// What only describes the project, such as its authors.
     pub description: BTreeSet<String>,
 }
 
@@ -244,7 +243,7 @@ mod tests {
                 "[tool.pytest.ini_options]",
                 true,
             ),
-            ("pyproject.toml", pyproject, "version = '2'", false),
+            ("pyproject.toml", pyproject, "description = 'A shop'", false),
             ("pyproject.toml", pyproject, "not TOML", true),
             (
                 "setup.cfg",

@@ -125,11 +125,11 @@ fn an_unread_file_may_be_the_source_of_a_built_one_but_not_of_an_installs_metada
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_new_version_reaches_those_who_ask_for_the_projects_metadata() {
+fn a_new_description_reaches_those_who_ask_for_the_projects_metadata() {
     let asks = "import contextlib\nfrom importlib import metadata\n\
-                def test_version():\n    with contextlib.suppress(ImportError): metadata.version('shop')\n";
+                def test_summary():\n    with contextlib.suppress(ImportError): metadata.metadata('shop')\n";
     let other = "from importlib import metadata\ndef test_other(): metadata.version('pytest')\n";
-    let settings = "[project]\nname = 'shop'\nversion = '1'\n";
+    let settings = "[project]\nname = 'shop'\ndescription = '1'\n";
     let project = shop(&[("pyproject.toml", settings), (TEST, asks), (OTHER.0, other)]);
     record(&project, &[]);
     project.write("pyproject.toml", settings.replace('1', "2"));

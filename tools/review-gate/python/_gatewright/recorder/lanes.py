@@ -11,6 +11,8 @@ from _gatewright.recorder.twin import open_files, standard_streams
 
 _FOLDER_OF_RUN = os.path.realpath(os.path.dirname(request.FOLDER)) + os.sep
 _MAX_KIBIBYTES = 1 << 20
+# These were open before any code of the project ran. They belong to whatever has started pytest, such as make or a CI.
+_INHERITED = {(number, file.st_ino) for number, file in open_files().items()} if sys.platform == "linux" else set()
 
 
 def are_possible() -> bool:
@@ -18,7 +20,8 @@ def are_possible() -> bool:
     if sys.platform != "linux" or "PYTEST_XDIST_WORKER" in os.environ or len(os.sched_getaffinity(0)) < 2:
         return False
     streams = standard_streams()
-    return not any(_leads_outside(number, file) for number, file in open_files().items() if number not in streams)
+    own = [(number, file) for number, file in open_files().items() if (number, file.st_ino) not in _INHERITED]
+    return not any(_leads_outside(number, file) for number, file in own if number not in streams)
 
 
 def _leads_outside(descriptor: int, file: os.stat_result) -> bool:

@@ -12,7 +12,8 @@ from _gatewright.recorder.twin import open_files, standard_streams
 _FOLDER_OF_RUN = os.path.realpath(os.path.dirname(request.FOLDER)) + os.sep
 _MAX_KIBIBYTES = 1 << 20
 # These were open before any code of the project ran. They belong to whatever has started pytest, such as make or a CI.
-_INHERITED = {(number, file.st_ino) for number, file in open_files().items()} if sys.platform == "linux" else set()
+# Python's own descriptors are not inheritable. One of those may be closed, and its number and inode used again.
+_INHERITED = {(number, file.st_ino) for number, file in open_files().items() if os.get_inheritable(number)}
 
 
 def are_possible() -> bool:

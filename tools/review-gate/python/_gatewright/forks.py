@@ -6,11 +6,14 @@ import os
 import sys
 import warnings
 from contextlib import suppress
-from os import _exit, close, pipe, read, waitpid
+from os import _exit, close, closerange, pipe, read, waitpid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+_FIRST_AFTER_STANDARD_STREAMS = 3
+_MANY_DESCRIPTORS = 4096
 
 
 def fork() -> int:
@@ -41,13 +44,20 @@ def detach(work: Callable[[], None]) -> None:
 class Background:
     """Work on memory as it is now, while the tests go on. Where there is no `fork`, it is done on the spot."""
 
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], None], may_wait_for: list[Background]) -> None:
         self._reading: int | None = None
         if not hasattr(os, "fork"):
             work()
             return
         self._reading, writing = pipe()
-        detach(work)
+        needed = [writing, *(each._reading for each in may_wait_for if each._reading is not None)]
+
+        def work_apart() -> None:
+            # A socket, a pipe or a lock lasts while any process has it, and the tests may be about to let go of theirs.
+            _close_all_but(needed)
+            work()
+
+        detach(work_apart)
         close(writing)
 
     def wait(self) -> None:
@@ -57,3 +67,10 @@ class Background:
                 read(self._reading, 1)
                 close(self._reading)
             self._reading = None
+
+
+def _close_all_but(descriptors: list[int]) -> None:
+    first = _FIRST_AFTER_STANDARD_STREAMS
+    for kept in [*sorted(descriptors), _MANY_DESCRIPTORS]:
+        closerange(first, kept)
+        first = kept + 1

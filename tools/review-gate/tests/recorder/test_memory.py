@@ -81,6 +81,14 @@ def test_a_body_a_description_an_address_or_what_a_path_keeps_is_no_part_of_a_va
     assert digests(project, text.replace("N", "1")) == digests(project, "\n" + text.replace("N", "2"))
 
 
+def test_what_compiled_code_holds_counts_in_any_order(project):
+    def of(first, second):
+        return digests(project, f"import itertools\nX = itertools.compress({first}, {second})")
+
+    assert of([1], [2]) == of([2], [1]) != of([1], [3])
+    assert Snapshot([]).slots[MODULE]["X"].holds & values.OPAQUE
+
+
 def test_no_code_of_the_project_runs(project):
     shop = load(
         project,

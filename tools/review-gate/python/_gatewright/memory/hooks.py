@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
     class Recorder(Protocol):
-        def looking_away(self) -> AbstractContextManager[None]: ...
+        def acting_for_nobody(self) -> AbstractContextManager[None]: ...
 
         def stop_listening(self) -> None: ...
 
@@ -35,6 +35,7 @@ class MemoryPlugin:
         self._recorder = recorder
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
+        self._just_set_up: list[Any] = []
         process.remember_arguments()
         self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
         self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
@@ -50,14 +51,20 @@ class MemoryPlugin:
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         self._begin(lambda events: self._report_start(events, items, is_first))
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
         """A test can leave something in a shared fixture's value, which no module need name."""
-        outcome = yield
-        if request.scope != "function" and outcome.excinfo is None and fixturedef.params is None:
-            value = outcome.get_result()
+        if request.scope != "function" and fixturedef.params is None:
+            self._just_set_up.append(fixturedef)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        """pytest has the values by now. A wrapper around each set-up would give them too, and slow every test."""
+        while self._just_set_up:
+            fixture = self._just_set_up.pop()
+            value = fixture.cached_result[0] if fixture.cached_result else None
             if value is not None and not is_of_installed_library(type(value)):
-                self._fixtures[collected.key_of(fixturedef)] = value
+                self._fixtures[collected.key_of(fixture)] = value
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -99,8 +106,8 @@ class MemoryPlugin:
             except Exception:
                 events.write("no_snapshot", why=traceback.format_exc().strip().splitlines()[-1])
 
-        with nullcontext() if recorder is None else recorder.looking_away():
-            self._unfinished.append(Background(work))
+        with nullcontext() if recorder is None else recorder.acting_for_nobody():
+            self._unfinished.append(Background(work, may_wait_for=self._unfinished))
 
     def _report_start(self, events: Events, items: list[pytest.Item], is_first: bool) -> None:
         try:

@@ -29,12 +29,14 @@ _DECIMAL_FLAGS = re.compile(r"flags=\[.*?\]")
 
 
 class Parts:
-    __slots__ = ("is_of_library", "is_opaque", "is_sorted", "items", "keys", "values")
+    __slots__ = ("has_order", "is_of_library", "is_opaque", "is_sorted", "items", "keys", "values")
 
     def __init__(self) -> None:
         # These two lists are of the same length.
         self.keys: list[Any] = []
         self.values: list[Any] = []
+        # Whether a value's position is the same in every process.
+        self.has_order = True
         # What says which thing it is, and is compared only as a whole.
         self.items: list[Any] = []
         # Whether the items have no order of their own, as in a set.
@@ -193,6 +195,8 @@ def _unknown(native: Any, thing: Any, parts: Parts) -> None:
     if raw.module_name_of(native) in _TRANSPARENT_MODULES:
         return
     parts.is_opaque = True
+    # Compiled code may keep these in a hash table with a seed of its own, as pydantic's validators do.
+    parts.has_order = False
     # Arrays show their bytes. A class of the project could have its own way of doing that.
     if type(thing) is native and not held:
         with suppress(Exception):

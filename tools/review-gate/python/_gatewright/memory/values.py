@@ -93,6 +93,17 @@ class Slot:
         return digest_of(self.token)
 
 
+class TokensOfTexts(dict):  # type: ignore[type-arg]
+    """Most texts are names, which come up again and again."""
+
+    def __init__(self, known: addresses.Addresses) -> None:
+        self._addresses = known
+
+    def __missing__(self, text: str) -> str:
+        token = self[text] = repr(self._addresses.taken_out_of(portable(text)))
+        return token
+
+
 class Fingerprinter:
     def __init__(self, namespaces: Namespaces, functions: Functions, is_for_project: bool) -> None:
         self._namespaces = namespaces
@@ -105,8 +116,7 @@ class Fingerprinter:
         self._depth = 0
         self._addresses = addresses.Addresses()
         self._holder_of_slots = Value(None, _FINISHED)
-        # Most texts are names, which come up again and again.
-        self._token_by_text: dict[str, str] = {}
+        self._token_by_text = TokensOfTexts(self._addresses)
         self.by_id: dict[int, Value] = {}
 
     def of(self, thing: object) -> Slot:
@@ -116,22 +126,21 @@ class Fingerprinter:
 
     def _tokens(self, things: list[Any], holder: Value) -> list[str]:
         tokens = []
-        by_id, token_by_text = self.by_id, self._token_by_text
         for thing in things:
             kind = type(thing)
             if kind is str:
-                if thing not in token_by_text:
-                    token_by_text[thing] = repr(self._addresses.taken_out_of(portable(thing)))
-                tokens.append(token_by_text[thing])
+                tokens.append(self._token_by_text[thing])
+            elif kind is int and thing > addresses.SMALLEST and self._addresses.has(thing):
+                tokens.append("an address")
+                holder.holds |= OPAQUE
+            elif kind is int:
+                tokens.append(hex(thing))
             elif thing is None or kind is bool or kind is float or kind is bytes:
                 tokens.append(repr(thing))
-            elif kind is int:
-                is_address = thing > addresses.SMALLEST and self._addresses.has(thing)
-                tokens.append("an address" if is_address else hex(thing))
-                holder.holds |= is_address * OPAQUE
             else:
-                value = by_id.get(id_of(thing)) or self._read(thing)
-                holder.holds |= value.holds
+                value = self.by_id.get(id_of(thing)) or self._read(thing)
+                if value.holds:
+                    holder.holds |= value.holds
                 if value.oldest == _FINISHED:
                     tokens.append(value.digest)
                 else:
@@ -161,12 +170,14 @@ class Fingerprinter:
             if value.in_circle:
                 links += [(str(at) if self._is_for_project else "", held) for at, held in value.take_in_circle()]
             value.tokens = self._tokens(own.values, value)
-            if value.in_circle:
-                links += [(str(at) if self._is_for_project else value.keys[at], held) for at, held in value.in_circle]
             value.children = list(map(id_of, own.values))
-            pairs = map("=".join, zip(value.keys, value.tokens))
+            labels = value.keys if own.has_order else _without_positions(value.keys)
             # Libraries fill many a table from a set, whose order differs from one process to the next.
-            entries = "\0".join(pairs if self._is_for_project else sorted(pairs))
+            counts_order = own.has_order and self._is_for_project
+            if value.in_circle:
+                links += [(str(at) if counts_order else labels[at], held) for at, held in value.in_circle]
+            pairs = map("=".join, zip(labels, value.tokens))
+            entries = "\0".join(pairs if counts_order else sorted(pairs))
         value.digest = digest_of(f"{value.items}\1{entries}")
         self._depth -= 1
         if links:
@@ -234,6 +245,10 @@ class Fingerprinter:
         except Exception:
             # Another thread may be changing the object, or C code may refuse to show it.
             return _named(raw.full_name_of(kind), is_opaque=True)
+
+
+def _without_positions(keys: list[str]) -> list[str]:
+    return ["" if key.startswith("0x") else key for key in keys]
 
 
 def _named(name: str, is_opaque: bool = False) -> Parts:

@@ -91,10 +91,9 @@ class RecordingPlugin:
         with self._recorder.acting(trace):
             yield
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, None]:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         self._note_fixtures_of(getattr(item, "_request", None), getattr(item, "fixturenames", ()))
-        yield
 
     def _note_fixtures_of(self, request: Any, declared: Any) -> None:
         # The request also knows what was asked for with `getfixturevalue`.
@@ -126,7 +125,7 @@ class RecordingPlugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
-        key = key_of(fixturedef)
+        key = key_of(fixturedef) if self._before_teardown else ""
         if key in self._before_teardown:
             self._recorder.switch_to(self._before_teardown.pop(key))
             self._alive[fixturedef.argname].discard(key)

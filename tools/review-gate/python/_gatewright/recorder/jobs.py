@@ -45,27 +45,12 @@ class Jobs:
         return len(self._twins) == 2 and not is_watch_needed and lanes.is_memory_enough()
 
     def run(self, positions: list[int], is_confined: bool = False, samples_memory: bool = False) -> list[Result]:
-        # Of two lanes, only the second is sampled midway.
-        samples = self._places_to_sample(positions, midway=not is_confined) if samples_memory else []
-        return list(self._begin(0, positions, is_confined, samples))
+        return list(self._begin(0, positions, is_confined, samples_memory))
 
     def begin_in_second_lane(self, positions: list[int]) -> Iterator[Result]:
-        return self._begin(1, positions, is_confined=True, samples=self._places_to_sample(positions, midway=True))
+        return self._begin(1, positions, is_confined=True, samples_memory=True)
 
-    def _places_to_sample(self, positions: list[int], midway: bool) -> list[int]:
-        """What the tests leave differently in reverse depends on which have run, and is no news in any later run.
-
-        One snapshot is taken after a file in the middle, so that the rest of the job hides its time. Another at the end
-        shows that for all the tests, and is worth its time in a long run.
-        """
-        files = [self._steps[position].file for position in positions]
-        last = len(files) - 1
-        places = {last} if sum(step.seconds for step in self._steps) > _SECONDS_OF_A_LONG_RUN else set()
-        if midway and last > 0:
-            places.add(next((place for place in range(last // 2, last) if files[place] != files[place + 1]), last))
-        return sorted(places)
-
-    def _begin(self, lane: int, positions: list[int], is_confined: bool, samples: list[int]) -> Iterator[Result]:
+    def _begin(self, lane: int, positions: list[int], is_confined: bool, samples_memory: bool) -> Iterator[Result]:
         if not self._twins or request.is_time_short():
             return iter(())
         steps = [self._steps[position] for position in positions]
@@ -76,9 +61,13 @@ class Jobs:
             "functions": [step.cases for step in steps],
             "folders": list(self._recorder.kernel.folders),
             "is_confined": is_confined,
-            "samples": samples,
+            "samples_memory": samples_memory and self._is_long_run(),
         }
         return (self._taken(*result) for result in self._twins[lane].run(job, limits))
+
+    def _is_long_run(self) -> bool:
+        """What the tests leave differently in reverse is no news in any later run. A long run can afford to look."""
+        return sum(step.seconds for step in self._steps) > _SECONDS_OF_A_LONG_RUN
 
     def _taken(self, passed: list[bool], tally: bytes, gap: str | None) -> Result:
         kernel = self._recorder.kernel

@@ -46,6 +46,8 @@ class LookupWatcher:
         # The ids of the classes that have nothing of the project in them, and of those that have.
         self._foreign: dict[int, object] = {}
         self._own: dict[int, object] = {}
+        # The foreign classes that are quickest to look up. No metaclass hashes them, and they live for ever anyway.
+        self._plain_foreign: set[type] = set()
         audit.listen("exec", self._about_to_run)
         self._watched_module = self._class_for_watched_modules()
         self.unwatched_modules: set[str] = set()
@@ -100,12 +102,13 @@ class LookupWatcher:
 
     def _watch_getattr(self) -> None:
         # These run very often, so they take what they need from the closure.
-        ledger, foreign, looked_up = self._ledger, self._foreign, self._looked_up
+        ledger, plain, looked_up = self._ledger, self._plain_foreign, self._looked_up
         original_getattr, original_hasattr = getattr, hasattr
 
         def watch_getattr(owner: object, name: str, default: object = _NO_DEFAULT) -> object:
             __tracebackhide__ = True
-            if ledger.is_testing and id_of(type(owner)) not in foreign:
+            kind = type(owner)
+            if not (type(kind) is type and kind in plain) and ledger.is_testing:
                 looked_up(owner, name)
             if default is _NO_DEFAULT:
                 return original_getattr(owner, name)
@@ -113,7 +116,8 @@ class LookupWatcher:
 
         def watch_hasattr(owner: object, name: str) -> bool:
             __tracebackhide__ = True
-            if ledger.is_testing and id_of(type(owner)) not in foreign:
+            kind = type(owner)
+            if not (type(kind) is type and kind in plain) and ledger.is_testing:
                 looked_up(owner, name)
             return original_hasattr(owner, name)
 
@@ -145,11 +149,12 @@ class LookupWatcher:
         kind = type(owner)
         if issubclass(kind, ModuleType):
             self._looked_up_in_module(owner, name)
-        # A special name counts for all the users of a class, and any other for all the classes that have it.
-        elif name not in self._ledger.seen_by_actor and not (name[:2] == "__" == name[-2:]):
+        elif name not in self._ledger.seen_by_actor and id_of(kind) not in self._foreign:
             is_own = kind is super or self._is_own(owner if issubclass(kind, type) else kind)
-            if is_own and name not in passed_over.NAMES:
+            if is_own:
                 self._ledger.seen_by_actor.add(name)
+            # A special name counts for all the users of a class, and any other for all the classes that have it.
+            if is_own and not (name[:2] == "__" == name[-2:]) and name not in passed_over.NAMES:
                 self._ledger.note_once("looked_up", name)
 
     def _looked_up_in_module(self, module: ModuleType, name: str) -> None:
@@ -171,6 +176,8 @@ class LookupWatcher:
             if not is_own and issubclass(cls, (type, ModuleType, super)):
                 return False
             known = self._own if is_own else self._foreign
+            if not is_own and type(cls) is type and _lives_for_ever(cls):
+                self._plain_foreign.add(cls)
             known[key] = weakref.ref(cls, lambda _: known.pop(key, None))
         return key in self._own
 
@@ -222,6 +229,13 @@ class LookupWatcher:
             for name in each.co_names:
                 self._ledger.note_once("looked_up", name)
                 self._ledger.note_once("looked_up_in_module", f"{ANY_MODULE}:{name}")
+
+
+def _lives_for_ever(cls: type) -> bool:
+    """A test may count on any other class being collected as garbage."""
+    module = sys.modules.get(raw.module_name_of(cls))
+    is_named = type(module) is ModuleType and raw.globals_of(module).get(raw.qualified_name_of(cls)) is cls
+    return is_named or raw.is_native(cls)
 
 
 def _is_for_pytest() -> bool:

@@ -30,6 +30,7 @@ from _gatewright.recorder.variables import VariableWatcher
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from contextlib import AbstractContextManager
     from typing import Protocol
 
     from _gatewright.recorder.calls import Tracer
@@ -120,6 +121,10 @@ class Recorder:
             yield
         finally:
             self.switch_to(before)
+
+    def acting_for_nobody(self) -> AbstractContextManager[None]:
+        """This is for the recorder's own work, if that opens no file of the checkout."""
+        return self.acting(Trace())
 
     @contextmanager
     def looking_away(self) -> Iterator[None]:

@@ -37,8 +37,8 @@ if TYPE_CHECKING:
         # The kernel is to watch these, unless the job is confined.
         folders: list[str]
         is_confined: bool
-        # A snapshot is taken after the functions at these places.
-        samples: list[int]
+        # Whether a snapshot is taken after the last function.
+        samples_memory: bool
 
 
 # Plugins write their reports from these.
@@ -95,7 +95,7 @@ class Repeater:
         items = [self._items[index] for cases in functions for index in cases]
         steps = zip(items, [*items[1:], None])
         try:
-            for place, cases in enumerate(functions):
+            for cases in functions:
                 if request.is_time_short():
                     return
                 passed = []
@@ -104,9 +104,9 @@ class Repeater:
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
                 yield passed, pack(recorder.ledger.take_tally()), recorder.kernel.incomplete_because
-                if place in job["samples"]:
-                    self._memory.sample_leftovers()
-            self._memory.wait()
+            if job["samples_memory"]:
+                self._memory.sample_leftovers()
+                self._memory.wait()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)

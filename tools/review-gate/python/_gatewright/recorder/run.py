@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # A test that freezes the clock replaces a module's own name for this function, and not what a list holds.
 _CLOCK = [monotonic]
+_STEPS_BEFORE_A_SAMPLE = 10
+_SHARE_BEFORE_A_SAMPLE = 0.4
 
 
 class Run:
@@ -41,6 +43,7 @@ class Run:
         self._places: dict[pytest.Item, int] = {}
         self._repeater: Repeater | None = None
         self._fixtures_acting_outside: set[str] = set()
+        self._has_sampled = False
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -96,8 +99,20 @@ class Run:
         file, name = str(item.path), function_of(item)
         if not self.steps or (self.steps[-1].file, self.steps[-1].name) != (file, name):
             self._end_step()
+            if self._is_time_to_sample(item):
+                self._has_sampled = True
+                self._memory.sample_leftovers()
             self.steps.append(Step(file, name))
         return self.steps[-1]
+
+    def _is_time_to_sample(self, next_item: pytest.Item) -> bool:
+        """A later test may clear away what an earlier one has left, and a selection may end between the two.
+
+        So one snapshot is taken between two files in the middle of the run, whose rest then hides its time.
+        """
+        if self._has_sampled or len(self.steps) < _STEPS_BEFORE_A_SAMPLE or self.steps[-1].file == str(next_item.path):
+            return False
+        return self._places.get(next_item, 0) >= len(self._places) * _SHARE_BEFORE_A_SAMPLE
 
     def _end_step(self) -> None:
         if self.steps:

@@ -95,13 +95,13 @@ class SecondPass:
             left = [at for at in left if self._steps[at].file != self._steps[left[0]].file]
 
     def _run_in_lanes(self, positions: list[int]) -> None:
-        """The second lane takes the earliest steps, up to half of the time."""
+        """The second lane takes the earliest steps, up to half of the time. Either may have to set any fixture up."""
         first = [at for at in positions if at not in self._alone]
         second: list[int] = []
-        seconds_left = self._seconds_of(positions) / 2
+        seconds_left = sum(self._steps[at].own_seconds for at in positions) / 2
         while first and seconds_left > 0:
             second.append(first.pop())
-            seconds_left -= self._steps[second[-1]].seconds
+            seconds_left -= self._steps[second[-1]].own_seconds
         second.reverse()
         results = self._repeats.begin_in_second_lane(second)
         self._run_alone(positions, is_confined=True)
@@ -130,6 +130,6 @@ def _worth_running_alone(steps: list[Step]) -> list[int]:
     if len(steps) <= _MAX_RUNS_ALONE and len(steps) * cost_of_each <= _SECONDS_TO_SET_UP_ALONE:
         return list(range(len(steps)))
     affordable = int(_SHARE_TO_SET_UP_ALONE * sum(step.seconds for step in steps) / cost_of_each)
-    own_seconds = [step.seconds - step.seconds_for_fixtures for step in steps]
+    own_seconds = [step.own_seconds for step in steps]
     slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
     return [at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]

@@ -38,6 +38,10 @@ class Step:
         self.fixtures: set[str] = set()
         self.tally = pack({})
 
+    @property
+    def own_seconds(self) -> float:
+        return self.seconds - self.seconds_for_fixtures
+
     def entered(self) -> list[Line]:
         return [fact[1] for fact in unpack(self.tally) if fact[0] == "entered"]
 

@@ -75,7 +75,7 @@ impl TestMap {
             Node::Attribute(name) => format!("any attribute named `{name}`"),
             Node::Any(Unnamed::Attribute) => "whatever reads attributes by computed names".into(),
             Node::Any(Unnamed::Module) => "whatever reads `sys.modules`".into(),
-            Node::Any(Unnamed::Memory) => "what a hook leaves in memory".into(),
+            Node::Any(Unnamed::Memory) => "what collection leaves in memory".into(),
             Node::Any(Unnamed::Ending) => "the end of the session".into(),
             Node::Any(Unnamed::Test) => "whatever reads the list of tests".into(),
             Node::Any(Unnamed::Subclass) => "whatever reads `__subclasses__`".into(),

@@ -81,7 +81,7 @@ pub enum Unnamed {
     Subclass,
     /// Which tests there are.
     Test,
-    /// What a hook may have left in memory before the tests.
+    /// What a hook, or the search for tests, may have left in memory before the tests.
     Memory,
     /// What happens after the tests. It can fail any run, and can break no test.
     Ending,

@@ -41,6 +41,8 @@ pub enum Actor {
     /// The hooks that run when the session ends.
     AfterTests,
     Collection(String),
+    /// The code that ran as pytest looked for the test functions of a module. A snapshot shows what came of it.
+    Discovery(String),
     Fixture(String),
     Test(Target),
     /// A line of a module, as the module loads.

@@ -245,3 +245,23 @@ fn an_import_or_hook_that_asks_git_reaches_only_those_who_read_its_answer() {
     project.git(&["switch", "-qc", "other"]);
     assert_eq!(targets(&project, &[]), [TEST]);
 }
+
+#[test]
+fn code_that_pytest_calls_as_it_collects_reaches_only_the_tests_that_come_out_otherwise() {
+    let source = "def __getattr__(name): raise AttributeError(name)\ndef rates(): return [1]\n";
+    let tests = "from shop import price\n\
+                 def pytest_generate_tests(metafunc):\n    \
+                     if 'rate' in metafunc.fixturenames: metafunc.parametrize('rate', price.rates(), ids=['a'])\n\
+                 def test_rate(rate): assert rate == 1\n\
+                 def test_slow(): __import__('time').sleep(0.2)\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    project.write(SOURCE, source.replace("Error(name)", "Error()"));
+    assert_eq!(targets(&project, &[]), [RATE_TEST]);
+    let other_rate = source.replace("[1]", "[2]");
+    assert_after(
+        &project,
+        SOURCE,
+        &other_rate,
+        "new_failures new=test_rate[a]",
+    );
+}

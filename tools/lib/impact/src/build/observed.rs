@@ -10,13 +10,17 @@ use crate::build::outside::{self, Outside, add_unobserved};
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::map::PytestRole;
+use crate::memory::PlaceKind;
 use crate::node::{FileId, ItemId, Node, Unnamed};
 use crate::recording::{Actor, Line, Process, Recording, Stretch, Trace};
+use crate::targets::Target;
 
 struct Observer<'t, 'a> {
     graph: &'t mut GraphBuilder,
     table: &'t mut Table<'a>,
     stretches_by_process: HashMap<&'t str, Stretches<'t>>,
+    /// For each file, the tests that are collected with a value which a snapshot cannot see into.
+    opaque_tests: HashMap<&'t str, Vec<Target>>,
 }
 
 pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recording) {
@@ -27,6 +31,7 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recordin
         stretches_by_process: processes
             .map(|it| (it.name.as_str(), Stretches::of(it)))
             .collect(),
+        opaque_tests: opaque_tests(recording),
     };
     let is_watched = recording.why_unwatched().is_none();
     for trace in &recording.traces {
@@ -50,6 +55,21 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recordin
     }
 }
 
+fn opaque_tests(recording: &Recording) -> HashMap<&str, Vec<Target>> {
+    let mut by_file: HashMap<&str, Vec<Target>> = HashMap::new();
+    let namespaces = recording.memory.iter().flat_map(|it| &it.namespaces);
+    for namespace in namespaces.filter(|it| it.place.kind == PlaceKind::Tests) {
+        let file = &namespace.place.home;
+        for (name, _) in namespace.slots.iter().filter(|(_, slot)| slot.is_opaque) {
+            by_file.entry(file).or_default().push(Target {
+                file: file.clone(),
+                name: name.clone(),
+            });
+        }
+    }
+    by_file
+}
+
 impl Observer<'_, '_> {
     fn users(&mut self, actor: &Actor) -> Vec<Node> {
         match actor {
@@ -57,6 +77,12 @@ impl Observer<'_, '_> {
             Actor::AfterTests => vec![Node::Any(Unnamed::Ending)],
             Actor::Fixture(key) => vec![Node::Fixture(key.clone())],
             Actor::Collection(path) => Vec::from_iter(self.table.id(path).map(Node::Collection)),
+            Actor::Discovery(path) => {
+                let opaque = self.opaque_tests.get(path.as_str()).into_iter().flatten();
+                let opaque = opaque.filter_map(|test| self.table.test_index(test));
+                let memory = Node::Any(Unnamed::Memory);
+                opaque.map(Node::Test).chain([memory]).collect()
+            }
             Actor::Test(target) => Vec::from_iter(self.table.test_index(target).map(Node::Test)),
             Actor::Load(line) => self.users_at(line),
             Actor::Stretch(stretch) => vec![self.stretch(stretch)],

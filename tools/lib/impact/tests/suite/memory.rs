@@ -162,3 +162,26 @@ fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
         );
     }
 }
+
+#[test]
+fn code_that_ran_as_pytest_looked_for_tests_counts_by_what_was_collected() {
+    let selected = |recorded: Value, now: Value| {
+        let of_test = |slot| json!({"tests test_price.py ": {"test_gross": slot}});
+        let mut recording = recording(vec![
+            test("test_gross", json!({})),
+            test("test_label", json!({})),
+            json!({"actor": {"discovery": "test_price.py"}, "entered": {"price.py": [4]}}),
+        ]);
+        recording.memory = vec![memory(of_test(recorded))];
+        let map = files().map(&recording, None);
+        let edited = files().with("price.py", &PRICES.replace(" ct", " cents"));
+        names_in(&edited.selection_with(&map, HeadMemory::Seen(&[memory(of_test(now))])))
+    };
+    let (plain, opaque) = (json!({"value": 1}), json!({"value": 1, "is_opaque": true}));
+    assert_eq!(selected(plain.clone(), plain.clone()), "test_label");
+    assert_eq!(
+        selected(plain, json!({"value": 2})),
+        "test_gross test_label"
+    );
+    assert_eq!(selected(opaque.clone(), opaque), "test_gross test_label");
+}

@@ -48,6 +48,11 @@ class Trace:
         else:
             self.noted.add(fact)
 
+    def take_entered(self) -> Trace:
+        taken = Trace()
+        taken.entered, self.entered = self.entered, set()
+        return taken
+
     def values(self, kind: Kind) -> set[str]:
         # Another thread may still be adding to the set.
         return {value for noted_kind, value in self.noted.copy() if noted_kind == kind}

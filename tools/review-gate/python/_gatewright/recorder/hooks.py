@@ -33,6 +33,13 @@ def start_recorder() -> Recorder:
     return recorder
 
 
+def _gives_plain_tests(collector: pytest.Collector, report: pytest.CollectReport) -> bool:
+    """Whether pytest's own collector of a module or a class has found functions and classes, and nothing else."""
+    is_pytests = type(collector).__module__.startswith("_pytest.")
+    is_plain = is_pytests and type(collector).__name__ in ("Module", "Class", "UnitTestCase")
+    return is_plain and report.passed and all(isinstance(it, (pytest.Function, pytest.Class)) for it in report.result)
+
+
 class RecordingPlugin:
     def __init__(self, recorder: Recorder, events: Events, config: pytest.Config) -> None:
         self._recorder = recorder
@@ -47,6 +54,8 @@ class RecordingPlugin:
         self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.
         self._read_as_tests: set[str] = set()
+        # A plugin collects these paths in its own way, so a snapshot may miss what it has made of them.
+        self._collected_by_plugin: set[str] = set()
         self._setups: dict[str, Trace] = {}
         self._teardowns: dict[str, Trace] = {}
         # The keys of the shared fixtures that are set up now, by the name with which tests ask for them.
@@ -89,7 +98,9 @@ class RecordingPlugin:
         # looks for `pytest_plugins` and runs `setup_module`.
         setattr(collector, "setup", self._recorder.acting(trace)(collector.setup))  # noqa: B010
         with self._recorder.acting(trace):
-            yield
+            outcome = yield
+        if outcome.excinfo is not None or not _gives_plain_tests(collector, outcome.get_result()):
+            self._collected_by_plugin.add(path)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
@@ -137,6 +148,8 @@ class RecordingPlugin:
         self._report.trace({"session": None}, self._ledger.session)
         self._report.trace({"after_tests": None}, self._after_tests)
         for path, trace in self._collections.items():
+            if path not in self._collected_by_plugin:
+                self._report.trace({"discovery": path}, trace.take_entered())
             self._report.trace({"collection": path}, trace)
         for key, trace in [*self._setups.items(), *self._teardowns.items()]:
             self._report.trace({"fixture": key}, trace)

@@ -57,7 +57,7 @@ class Report:
                 # Only a repeat has loaded this module, so nothing is known of it but its bytes.
                 noted.setdefault("read", []).extend(self._in_checkout(value))
         entered, inspected = self._by_file(trace.entered), self._by_file(trace.inspected)
-        if entered or inspected or any(noted.values()) or "stretch" not in actor:
+        if entered or inspected or any(noted.values()) or actor.keys().isdisjoint(("stretch", "discovery")):
             self._events.write("trace", actor=actor, entered=entered, inspected=inspected, **noted)
 
     def target(self, step: Step) -> dict[str, str]:

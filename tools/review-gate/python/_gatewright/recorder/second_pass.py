@@ -98,7 +98,8 @@ class SecondPass:
         """The second lane takes the earliest steps, up to half of the time. Either may have to set any fixture up."""
         first = [at for at in positions if at not in self._alone]
         second: list[int] = []
-        seconds_left = sum(self._steps[at].own_seconds for at in positions) / 2
+        seconds_for_starts = seconds_to_start(self._steps) * (len(positions) - len(first))
+        seconds_left = (sum(self._steps[at].own_seconds for at in positions) + seconds_for_starts) / 2
         while first and seconds_left > 0:
             second.append(first.pop())
             seconds_left -= self._steps[second[-1]].own_seconds

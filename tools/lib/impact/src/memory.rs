@@ -69,6 +69,8 @@ pub(crate) struct Slot {
     pub is_plain_function: bool,
     /// Whether the hash misses a part of the value, such as the inside of a database connection.
     pub is_opaque: bool,
+    /// Whether the value is such a thing itself, so that code can change it with nothing to show for that.
+    pub is_black_box: bool,
     pub reading: Reading,
     /// Whether it was seen to differ between two identical imports.
     pub is_unsteady: bool,

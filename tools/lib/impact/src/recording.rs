@@ -124,6 +124,8 @@ pub struct Trace {
     /// The names of the packages that it asked `importlib.metadata` about.
     pub packages: Vec<String>,
 
+    /// It is not empty if it has changed a file before the tests. No snapshot shows that, and any test may read it.
+    pub left_behind: Vec<String>,
     pub used_fixture: Vec<String>,
     /// The names of the programs.
     pub started_process: Vec<String>,

@@ -5,6 +5,7 @@
 //! from a slot to its nodes. `walk` follows the edges. `load_checks` makes sure that something loads
 //! each affected module. After a run, `widen` looks at what it has left behind.
 
+mod black_boxes;
 mod differences;
 mod doubts;
 mod load_checks;
@@ -28,6 +29,7 @@ use crate::shard::Split;
 use crate::surroundings::Installed;
 use crate::targets::{State, Target, Targets};
 use crate::unusable::Unusable;
+use black_boxes::BlackBoxes;
 pub use model::Selection;
 use model::{Seeds, Touched};
 use readers::Readers;
@@ -160,7 +162,7 @@ impl Selection {
         for (before, now) in recorded.iter().zip(head.unwrap_or(&recorded)) {
             let mut readers = Readers::new(map, before, now);
             differences::add(seeds, &mut readers, before, now)?;
-            sessions.push(readers);
+            sessions.push((readers, BlackBoxes::new(map, before)?));
         }
         // A slot in doubt can touch further definitions, which bind further slots.
         loop {
@@ -169,8 +171,11 @@ impl Selection {
                 return Ok(());
             }
             for touched in take(&mut seeds.touched) {
-                for readers in &mut sessions {
+                for (readers, black_boxes) in &mut sessions {
                     doubts::add(seeds, readers, &touched, head.is_none())?;
+                    for (place, name) in black_boxes.changed_by(map, &touched)? {
+                        doubts::add_with_aliases(seeds, readers, place, name, &touched.cause)?;
+                    }
                 }
             }
         }

@@ -46,6 +46,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/memory/collected.py",
     "_gatewright/memory/functions.py",
     "_gatewright/memory/hooks.py",
+    "_gatewright/memory/identities.py",
     "_gatewright/memory/implicit.py",
     "_gatewright/memory/leftovers.py",
     "_gatewright/memory/namespaces.py",

@@ -53,6 +53,17 @@ def digests(project, text):
         "X = functools.cache(lambda: os.sep * len(Y)); Y = 'y' * N; X(); del Y",
         "X = threading.local(); X.a = N",
         "X = contextvars.ContextVar('x'); X.set(N)",
+        "X = threading.Lock(); N > 1 and X.acquire()",
+        "A, B = object(), object(); X = [A, B][N - 1]",
+        "A, B = [], []\ndef X(a=[A, B][N - 1]): pass",
+        "class C: pass\nA, B = C(), C(); X = {'a': [A, B][N - 1]}",
+        "X = [[[0], [0]], [[0]] * 2][N - 1]",
+        "X = collections.deque(maxlen=N)",
+        "X = contextvars.ContextVar('x', default=N)",
+        "X = datetime.datetime(2000, 1, 1, fold=N - 1)",
+        "X = property(**{['fget', 'fset'][N - 1]: len})",
+        "def X(): pass\nX.__name__ = 'nN'",
+        "class X: pass\nX.__name__ = 'nN'",
         "class C: __slots__ = ('a',)\nX = C(); X.a = N",
         "class C(Exception): pass\nX = C(N)",
         "class X: a = N",
@@ -79,6 +90,11 @@ def test_a_value_is_the_same_each_time_and_differs_with_any_part(project, text):
 )
 def test_a_body_a_description_an_address_or_what_a_path_keeps_is_no_part_of_a_value(project, text):
     assert digests(project, text.replace("N", "1")) == digests(project, "\n" + text.replace("N", "2"))
+
+
+def test_an_object_that_gains_a_name_is_the_same(project):
+    text = "class C: A = []\nB = object()\n"
+    assert digests(project, text).items() <= digests(project, text + "X, Y = C.A, B").items()
 
 
 def test_what_compiled_code_holds_counts_in_any_order(project):

@@ -269,8 +269,23 @@ impl Observer<'_, '_> {
         for key in &trace.used_fixture {
             self.graph.observe(&Node::Fixture(key.clone()), user);
         }
+        if !trace.left_behind.is_empty() {
+            self.add_unseen_effect(user);
+        }
         for what in &trace.unobserved {
             add_unobserved(self.graph, what, user);
+        }
+    }
+
+    fn add_unseen_effect(&mut self, user: &Node) {
+        match user {
+            Node::Definition(item) => {
+                // An edit of a statement reaches its signature, and what it uses reaches its definition.
+                self.graph.observe(&Node::Signature(*item), user);
+                self.graph.observe(user, &Node::Session);
+            }
+            Node::Load(_) | Node::Collection(_) => self.graph.observe(user, &Node::Session),
+            _ => {}
         }
     }
 

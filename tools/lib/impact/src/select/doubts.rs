@@ -4,7 +4,7 @@ use gw_python::Action;
 
 use crate::memory::{Place, PlaceKind};
 use crate::node::Node;
-use crate::reason::ReachesAll;
+use crate::reason::{Cause, ReachesAll};
 use crate::select::model::{Seeds, Touched};
 use crate::select::module_seeds;
 use crate::select::readers::Readers;
@@ -41,13 +41,24 @@ pub fn add(
         if opaque.is_none() && !item.has_rival && !(is_estimate && touched.is_edited) {
             continue;
         }
-        readers.add(seeds, &place, name, cause)?;
-        // No hash shows that the other names of the same object differ too.
-        if let Some(slot) = versions.first() {
-            for (alias_place, alias) in readers.slots_with_value(slot.value) {
-                if slot.is_opaque || alias == name {
-                    readers.add(seeds, alias_place, alias, cause)?;
-                }
+        add_with_aliases(seeds, readers, &place, name, cause)?;
+    }
+    Ok(())
+}
+
+/// No hash shows that the other names of the same object differ too.
+pub fn add_with_aliases(
+    seeds: &mut Seeds,
+    readers: &mut Readers<'_>,
+    place: &Place,
+    name: &str,
+    cause: &Cause,
+) -> Result<(), Unusable> {
+    readers.add(seeds, place, name, cause)?;
+    if let Some(slot) = readers.versions(place, name).first() {
+        for (alias_place, alias) in readers.slots_with_value(slot.value) {
+            if slot.is_opaque || alias == name {
+                readers.add(seeds, alias_place, alias, cause)?;
             }
         }
     }

@@ -47,7 +47,7 @@ class Functions:
         parts = Parts()
         code = function.__code__
         home = self._namespaces.by_id.get(id_of(function.__globals__))
-        parts.items += [description_name(function), code.co_name]
+        parts.items += [description_name(function), function.__name__, code.co_name]
         if self.is_projects(function):
             self.of_project.setdefault(description_name(function), {})[id_of(function)] = function
         if home is not None and home.file is None:

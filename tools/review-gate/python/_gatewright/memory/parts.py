@@ -13,7 +13,7 @@ from _gatewright.memory.implicit import is_of_installed_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
     # It takes the built-in base of an object's class and the object, and adds what that base holds.
@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 
 # What a test is marked or compared with is a value like any other. The rest of pytest's objects are its machinery.
 _VALUES_OF_PYTEST = ("_pytest.mark.structures:", "_pytest.python_api:", "_pytest.raises:", "_pytest.fixtures:FixtureFu")
-# Only the class of these counts. `process` has what matters of a logger, and of the environment.
-_WITHOUT_STATE = ("_io:_IOBase", "_socket:socket", "logging:Logger", "os:_Environ", "threading:Thread")
+# The inside of these differs from one process to the next, so they are opaque.
+_OF_THE_SYSTEM = ("_io:_IOBase", "_socket:socket", "threading:Thread")
+# `process` has what matters of these.
+_OF_THE_PROCESS = ("logging:Logger", "os:_Environ")
 # The garbage collector shows all that an object of these modules' types holds.
 _TRANSPARENT_MODULES = ("_functools", "_operator", "ast", "builtins", "functools", "operator", "types", "typing")
+_PROTOCOL_WITH_FOLD = 4
 _DECIMAL_FLAGS = re.compile(r"flags=\[.*?\]")
 
 
@@ -59,13 +62,15 @@ class Parts:
 class Layout:
     """Where the objects of one class keep their state."""
 
-    def __init__(self, cls: type) -> None:
+    def __init__(self, cls: type, is_for_project: bool) -> None:
         self._cls = cls
         self._is_of_library = is_of_installed_library(cls)
         ancestors = raw.ancestors_of(cls)
         names = [raw.full_name_of(each) for each in ancestors]
         is_runners = any(name.partition(":")[0].partition(".")[0] in passed_over.PACKAGES for name in names)
-        self._has_state = set(names).isdisjoint(_WITHOUT_STATE) and (
+        self._is_of_system = not set(names).isdisjoint(_OF_THE_SYSTEM)
+        self._is_logger = "logging:Logger" in names
+        self._has_state = set(names).isdisjoint(_OF_THE_SYSTEM + _OF_THE_PROCESS) and (
             not is_runners or names[0].startswith(_VALUES_OF_PYTEST)
         )
         self._native = next(each for each in ancestors if raw.is_native(each))
@@ -73,6 +78,9 @@ class Layout:
             _CONTENT[name] for each, name in zip(ancestors[:-1], names) if name in _CONTENT and raw.is_native(each)
         )
         self._content = next(known, _nothing if self._native is object else _unknown)
+        if is_for_project and raw.full_name_of(self._native) == "_thread:lock":
+            # A library's own threads take and release its locks all the time.
+            self._content = _lock
         # A path works its parts out when it is first asked for them, and keeps them. Its text says all.
         self._is_path = names[0].startswith("pathlib") and any(name.endswith(":PurePath") for name in names)
         self._dictionary: Any = None
@@ -89,6 +97,10 @@ class Layout:
         parts.is_of_library = self._is_of_library
         if self._is_path:
             parts.items.append(str(thing))
+        elif self._is_logger:
+            parts.items.append(self._dictionary.__get__(thing).get("name"))
+        elif self._is_of_system:
+            parts.is_opaque = True
         elif self._has_state:
             self._content(self._native, thing, parts)
             if self._dictionary is not None:
@@ -114,6 +126,10 @@ def _opaque(_native: Any, _thing: Any, parts: Parts) -> None:
     parts.is_opaque = True
 
 
+def _lock(native: Any, thing: Any, parts: Parts) -> None:
+    parts.add("locked", native.locked(thing))
+
+
 def _mapping(native: Any, thing: Any, parts: Parts) -> None:
     # An `OrderedDict` asks each key for its hash as it is listed, and a key of the project has code for that.
     is_ordered = native.__name__ == "OrderedDict" and all(type(key) is str for key in dict.keys(thing))
@@ -132,6 +148,11 @@ def _sequence(native: Any, thing: Any, parts: Parts) -> None:
     parts.add_in_order(native.__iter__(thing))
 
 
+def _deque(native: Any, thing: Any, parts: Parts) -> None:
+    _sequence(native, thing, parts)
+    parts.items.append(native.maxlen.__get__(thing))
+
+
 def _set(native: Any, thing: Any, parts: Parts) -> None:
     parts.items += native.__iter__(thing)
     parts.is_sorted = True
@@ -142,7 +163,7 @@ def _printed(native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _reduced(native: Any, thing: Any, parts: Parts) -> None:
-    parts.items.append(native.__reduce__(thing)[1])
+    parts.items.append(native.__reduce_ex__(thing, _PROTOCOL_WITH_FOLD)[1])
 
 
 def _decimal_context(native: Any, thing: Any, parts: Parts) -> None:
@@ -168,7 +189,9 @@ def _thread_local(native: Any, thing: Any, parts: Parts) -> None:
 
 
 def _context_variable(_native: Any, thing: Any, parts: Parts) -> None:
-    parts.add(thing.name, thing.get(None))
+    parts.items.append(thing.name)
+    with suppress(LookupError):
+        parts.add("value", thing.get())
 
 
 def _cell(_native: Any, thing: Any, parts: Parts) -> None:
@@ -193,6 +216,9 @@ def _unknown(native: Any, thing: Any, parts: Parts) -> None:
     held = [each for each in gc.get_referents(thing) if each is not type(thing)]
     parts.add_in_order(held)
     if raw.module_name_of(native) in _TRANSPARENT_MODULES:
+        parts.items += _plain_fields_of(native, thing)
+        # Nothing shows how far an iterator has come.
+        parts.is_opaque = "__next__" in raw.members_of(native)
         return
     parts.is_opaque = True
     # Compiled code may keep these in a hash table with a seed of its own, as pydantic's validators do.
@@ -205,6 +231,15 @@ def _unknown(native: Any, thing: Any, parts: Parts) -> None:
                 parts.items += [view.format, view.shape, blake2b(view.tobytes()).hexdigest()]
 
 
+def _plain_fields_of(native: type, thing: Any) -> Iterator[object]:
+    """The garbage collector shows no flag or number of a C structure, and does not tell which fields are empty."""
+    for name, field in raw.members_of(native).items():
+        if type(field) is MemberDescriptorType and not name.endswith(("doc__", "offset__")):
+            with suppress(AttributeError):
+                value = field.__get__(thing)
+                yield value if value is None or type(value) is bool or type(value) is int else name
+
+
 def _for_each(content: Content, module: str, names: str) -> dict[str, Content]:
     return {f"{module}:{name}": content for name in names.split()}
 
@@ -212,7 +247,7 @@ def _for_each(content: Content, module: str, names: str) -> dict[str, Content]:
 _CONTENT: dict[str, Content] = {
     **_for_each(_mapping, "builtins", "dict"),
     **_for_each(_sequence, "builtins", "list tuple"),
-    **_for_each(_sequence, "collections", "deque"),
+    **_for_each(_deque, "collections", "deque"),
     **_for_each(_set, "builtins", "frozenset set"),
     **_for_each(_printed, "builtins", "bytearray bytes complex float int range str"),
     **_for_each(_printed, "datetime", "date timedelta timezone"),
@@ -236,7 +271,7 @@ _CONTENT: dict[str, Content] = {
     **_for_each(_nothing, "_thread", "RLock lock"),
     **_for_each(_nothing, "builtins", "frame traceback"),
     **_for_each(_nothing, "datetime", "tzinfo"),
-    **_for_each(_opaque, "builtins", "PyCapsule async_generator coroutine generator"),
+    **_for_each(_opaque, "builtins", "PyCapsule async_generator coroutine generator memoryview"),
 }
 
 

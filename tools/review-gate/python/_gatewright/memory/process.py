@@ -27,6 +27,7 @@ _VARIABLES_AT_START = _variables.copy()
 _NAMES_AT_START = frozenset(map(os.fsdecode, _VARIABLES_AT_START))
 _RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
 _SIGNALS = ("SIGALRM", "SIGCHLD", "SIGHUP", "SIGINT", "SIGPIPE", "SIGTERM", "SIGUSR1", "SIGUSR2")
+_USUAL_LIMIT_OF_CSV = 128 * 1024
 _arguments_at_start: list[str] = []
 
 
@@ -62,6 +63,10 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     }
     with suppress(OSError):
         slots["the working folder"] = os.getcwd()
+    if hasattr(sys, "get_int_max_str_digits"):
+        slots["the limit on the digits of a number"] = sys.get_int_max_str_digits()
+    csv = sys.modules.get("_csv")
+    slots["the limit on a field of CSV"] = csv.field_size_limit() if csv else _USUAL_LIMIT_OF_CSV
     decimal = sys.modules.get("decimal")
     if decimal is not None and _differs_from_default(decimal):
         slots["the decimal context"] = decimal.getcontext()

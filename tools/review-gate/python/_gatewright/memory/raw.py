@@ -15,6 +15,7 @@ id_of: Callable[[object], int] = object.__hash__
 _OF_TYPE: Any = vars(type)
 _members_of: Callable[[type], Mapping[str, Any] | None] = _OF_TYPE["__dict__"].__get__
 _ancestors_of: Callable[[type], tuple[type, ...] | None] = _OF_TYPE["__mro__"].__get__
+name_of: Callable[[type], str] = _OF_TYPE["__name__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__bases__"].__get__
 _qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
 globals_of: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__

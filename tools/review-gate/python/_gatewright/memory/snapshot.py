@@ -79,7 +79,7 @@ class Snapshot:
         slots = self.slots.setdefault(_place_of(namespace), {})
         members = dict(namespace.members)
         if namespace.cls is not None:
-            members["__bases__"] = (type(namespace.cls), *raw.bases_of(namespace.cls))
+            members["__bases__"] = (raw.name_of(namespace.cls), type(namespace.cls), *raw.bases_of(namespace.cls))
             members.update(self._registered_with(namespace))
         is_library = namespace.file is None
         fingerprinter = self.of_libraries if is_library else self.of_project
@@ -200,6 +200,8 @@ class Snapshot:
                 slot["is_opaque"] = bool(value.holds & values.OPAQUE)
                 slot["holds_project"] = value.holds > values.OPAQUE
                 slot["holds"] = [numbers[_place_of(held)] for held in self._held_by(value)]
+            if is_projects and value.holds & values.OPAQUE and self._is_black_box(value.thing):
+                slot["is_black_box"] = True
             if name in reading:
                 slot["reading"] = reading[name]
             if is_projects and issubclass(type(value.thing), ModuleType):
@@ -208,6 +210,10 @@ class Snapshot:
                 slot["is_plain_function"] = True
             described[name] = slot
         return described
+
+    def _is_black_box(self, thing: object) -> bool:
+        value = self.of_project.by_id.get(id_of(thing))
+        return value is not None and value.is_black_box
 
     def _held_by(self, value: Slot) -> Iterator[Namespace]:
         bits = value.holds >> values.FIRST_NAMESPACE_BIT

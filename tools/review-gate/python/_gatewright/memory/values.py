@@ -10,6 +10,7 @@ from types import CellType, FunctionType, ModuleType
 
 from _gatewright.memory import addresses, parts, passed_over, raw
 from _gatewright.memory.functions import Functions
+from _gatewright.memory.identities import Identities
 from _gatewright.memory.parts import Layout, Parts
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.texts import portable
@@ -48,6 +49,7 @@ class Value:
         "digest",
         "holds",
         "in_circle",
+        "is_black_box",
         "is_of_library",
         "items",
         "keys",
@@ -62,6 +64,8 @@ class Value:
         self.digest = ""
         self.holds = 0
         self.is_of_library = False
+        # Whether the object itself is opaque, and is neither a function nor an array whose bytes were seen.
+        self.is_black_box = False
         # While the object is being read, this is the earliest unfinished one that it leads back to.
         self.oldest = position
         # A token is a plain value as it is printed, or an object's digest.
@@ -109,6 +113,8 @@ class Fingerprinter:
         self._namespaces = namespaces
         self._functions = functions
         self._is_for_project = is_for_project
+        # Any difference in a library runs everything, and no change to the project swaps two of its own objects.
+        self._identities = Identities(namespaces) if is_for_project else None
         self._layouts: dict[int, Layout] = {}
         # Objects in a circle hold each other, so none is finished before the first of them is.
         self._unfinished: list[Value] = []
@@ -157,6 +163,7 @@ class Fingerprinter:
         own = self._parts_of(raw.ORIGINALS.get(id_of(thing), thing), value)
         if own.is_opaque:
             value.holds |= OPAQUE
+            value.is_black_box = not own.items and "__name__" not in raw.members_of(type(thing))
         value.is_of_library = own.is_of_library
         links: list[Link] = []
         if own.items:
@@ -178,7 +185,7 @@ class Fingerprinter:
                 links += [(str(at) if counts_order else labels[at], held) for at, held in value.in_circle]
             pairs = map("=".join, zip(labels, value.tokens))
             entries = "\0".join(pairs if counts_order else sorted(pairs))
-        value.digest = digest_of(f"{value.items}\1{entries}")
+        value.digest = digest_of(f"{value.items}\1{entries}\1{self._identity_of(value, own)}")
         self._depth -= 1
         if links:
             self._links[id_of(value)] = links
@@ -187,6 +194,13 @@ class Fingerprinter:
         elif value.oldest == position:
             self._unfinished.pop().oldest = _FINISHED
         return value
+
+    def _identity_of(self, value: Value, own: Parts) -> str:
+        if self._identities is None:
+            return ""
+        name = self._identities.first_names.get(id_of(value.thing), "")
+        holds_one_twice = own.has_order and len(set(value.children)) < len(value.children)
+        return name + self._identities.sharing_among(own.values) if holds_one_twice else name
 
     def _finish_circle(self, first: Value, position: int) -> None:
         members = self._unfinished[position:]
@@ -239,7 +253,7 @@ class Fingerprinter:
         if issubclass(kind, ModuleType) or thing is sys.modules or thing is vars(os.environ)["_data"]:
             return _named("modules or variables")
         if id_of(kind) not in self._layouts:
-            self._layouts[id_of(kind)] = Layout(kind)
+            self._layouts[id_of(kind)] = Layout(kind, self._is_for_project)
         try:
             return self._layouts[id_of(kind)].parts_of(thing)
         except Exception:

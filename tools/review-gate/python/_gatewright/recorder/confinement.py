@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.recorder.audit import AuditEvents
+    from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
 
 _ALWAYS_OUTSIDE = (*PROGRAM_EVENTS, *FORK_EVENTS, "socket.bind", "socket.connect", "socket.sendto")
@@ -51,8 +52,9 @@ _HARMLESS_FOLDERS = (os.path.dirname(os.path.dirname(request.FOLDER)) + "/", "/d
 class OutsideActs:
     """It listens to audit events, so it has nothing to start."""
 
-    def __init__(self, ledger: Ledger, audit: AuditEvents) -> None:
+    def __init__(self, ledger: Ledger, callers: Callers, audit: AuditEvents) -> None:
         self._ledger = ledger
+        self._callers = callers
         self.count = 0
         self._is_confined = False
         for event in _ALWAYS_OUTSIDE:
@@ -100,8 +102,17 @@ class OutsideActs:
             # An error here would take the place of the one that the test's own call is about to raise.
             return
         is_temporary = f"{path}/".startswith(_HARMLESS_FOLDERS) and not path.startswith(request.CHECKOUT + "/")
-        if not is_temporary and "__pycache__" not in path:
+        if "__pycache__" in path:
+            return
+        if not is_temporary:
             self.note()
+        if not self._ledger.is_testing and not path.startswith("/dev/") and self._is_for_project():
+            self._ledger.note("left_behind", "a file")
+
+    def _is_for_project(self) -> bool:
+        callers = self._callers
+        is_asked_for = callers.of_this_call() in ("project", "library") and callers.has_project_frame()
+        return is_asked_for and not callers.is_library_asking_for_itself()
 
 
 def _forbid_system_calls() -> bool:

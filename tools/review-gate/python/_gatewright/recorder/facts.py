@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
     LookupKind = Literal["looked_up", "looked_up_in_module", "listed_modules", "listed_classes", "described"]
-    OtherKind = Literal["used_fixture", "started_process", "asked_git", "unobserved", "packages"]
+    OtherKind = Literal["used_fixture", "started_process", "asked_git", "unobserved", "packages", "left_behind"]
     # The value is a full path. Only `experiments` has a use for this, and it is not reported.
     WriteKind = Literal["wrote"]
     # The value of each of these is the name of an environment variable.

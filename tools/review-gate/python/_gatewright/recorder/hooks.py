@@ -148,7 +148,7 @@ class RecordingPlugin:
         self._report.trace({"session": None}, self._ledger.session)
         self._report.trace({"after_tests": None}, self._after_tests)
         for path, trace in self._collections.items():
-            if path not in self._collected_by_plugin:
+            if path not in self._collected_by_plugin and not trace.values("left_behind"):
                 self._report.trace({"discovery": path}, trace.take_entered())
             self._report.trace({"collection": path}, trace)
         for key, trace in [*self._setups.items(), *self._teardowns.items()]:

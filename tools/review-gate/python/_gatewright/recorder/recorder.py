@@ -61,7 +61,7 @@ class Recorder:
         self.kernel = KernelWatch(folders)
         processes = ProcessWatcher(self.ledger, callers, audit)
         ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
-        self.outside_acts = OutsideActs(self.ledger, audit)
+        self.outside_acts = OutsideActs(self.ledger, callers, audit)
         self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)
         # Those that import something as they start come before those that would note it.
         self._mechanisms: list[Mechanism] = [

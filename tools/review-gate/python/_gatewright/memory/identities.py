@@ -47,7 +47,7 @@ class Identities:
                     self._add(inner)
 
     def _matters_for(self, cls: type) -> bool:
-        """Python may share or copy a value that has a hash of its own, such as a tuple, and no code can rely on that."""
+        """Python may share or copy a value that has a hash of its own, such as a tuple, so no code relies on that."""
         matters = self._matters_by_class.get(id_of(cls))
         if matters is None:
             ancestors = raw.ancestors_of(cls)

@@ -2,7 +2,7 @@
 #
 # A pull request runs only the tests that it can reach, and scores the coverage of its changed lines. The merge queue and
 # the default branch run every test, and check that the selection would have missed none. The default branch also
-# records what each test uses, and does so each night too, since new releases of packages make the map unfit.
+# records what each test uses, and does so each night too, to take in new releases of packages.
 name: gatewright
 on:
   pull_request:
@@ -51,7 +51,7 @@ jobs:
       - name: Score the changed lines
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         run: |
-          coverage-diff "$RUNNER_TEMP/coverage.json" --github
+          coverage-diff "$RUNNER_TEMP/coverage.json" --github --fail-under 90
       # The map decides what is skipped, so only the default branch saves one.
       - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}

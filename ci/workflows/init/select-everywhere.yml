@@ -14,14 +14,16 @@ permissions:
   contents: read
 
 jobs:
-  # A test file belongs to the same shard on every run, so each shard keeps a map of its own.
+  # Each job has the same Python, packages and test files on every run, so it keeps a map of its own.
   tests:
+    name: tests (${{ matrix.shard }})
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3]
     env:
+      MACHINE: ${{ matrix.shard }}
       SHARD: ${{ matrix.shard }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -36,7 +38,7 @@ jobs:
         run: |
           uv sync --locked --group test
           uv pip install pytest 'pytest-cov>=4.1' gatewright
-      # Without a map, every test of this shard runs.
+      # Without a map, every test of this job runs.
       - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: .git/gatewright/test-map
@@ -45,7 +47,7 @@ jobs:
       - name: Run the tests that the change can reach
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         run: |
-          review-gate run --strict --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --github
+          review-gate run --strict --coverage "$RUNNER_TEMP/coverage/$MACHINE.json" --shard "$SHARD/3" --github
       - name: Record what has changed
         if: github.event_name == 'push'
         run: |
@@ -89,7 +91,7 @@ jobs:
           merge-multiple: true
       - name: Score the changed lines
         run: |
-          coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github
+          coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github --fail-under 90
 
   gate:
     needs: [tests, coverage]

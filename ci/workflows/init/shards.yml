@@ -2,7 +2,7 @@
 #
 # A pull request runs only the tests that it can reach, and scores the coverage of its changed lines. The merge queue and
 # the default branch run every test, and check that the selection would have missed none. The default branch also
-# records what each test uses, and does so each night too, since new releases of packages make the map unfit.
+# records what each test uses, and does so each night too, to take in new releases of packages.
 name: gatewright
 on:
   pull_request:
@@ -15,14 +15,16 @@ permissions:
   contents: read
 
 jobs:
-  # A test file belongs to the same shard on every run, so each shard keeps a map of its own.
+  # Each job has the same Python, packages and test files on every run, so it keeps a map of its own.
   tests:
+    name: tests (${{ matrix.shard }})
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3]
     env:
+      MACHINE: ${{ matrix.shard }}
       SHARD: ${{ matrix.shard }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -37,7 +39,7 @@ jobs:
         run: |
           uv sync --locked --group test
           uv pip install pytest 'pytest-cov>=4.1' gatewright
-      # Without a map, every test of this shard runs.
+      # Without a map, every test of this job runs.
       - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: .git/gatewright/test-map
@@ -46,11 +48,11 @@ jobs:
       - name: Run the tests that the change can reach
         if: github.event_name == 'pull_request'
         run: |
-          review-gate run --strict --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --github
+          review-gate run --strict --coverage "$RUNNER_TEMP/coverage/$MACHINE.json" --shard "$SHARD/3" --github
       - name: Run every test
         if: github.event_name == 'merge_group'
         run: |
-          review-gate run --strict --audit --coverage "$RUNNER_TEMP/coverage/$SHARD.json" --shard "$SHARD/3" --github
+          review-gate run --strict --audit --coverage "$RUNNER_TEMP/coverage/$MACHINE.json" --shard "$SHARD/3" --github
       - name: Run every test, and renew the map
         if: github.event_name == 'push' || github.event_name == 'schedule'
         run: |
@@ -85,7 +87,7 @@ jobs:
           merge-multiple: true
       - name: Score the changed lines
         run: |
-          coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github
+          coverage-diff "$RUNNER_TEMP"/coverage/{1..3}.json --github --fail-under 90
 
   gate:
     needs: [tests, coverage]

@@ -14,26 +14,48 @@ fn initialised(flags: &[&str]) -> Sandbox {
     if flags.contains(&"--shards=3") {
         project.write("uv.lock", "");
     }
-    let flags = [&["init", "--install-from=gatewright"], flags].concat();
+    let flags = [
+        &["init", "--install-from=gatewright", "--fail-under=90"],
+        flags,
+    ]
+    .concat();
     project.run("ci-lanes", &flags).exits(0);
     project
 }
 
-fn each_form() -> [Sandbox; 3] {
+/// This one has a matrix and a service, and neither a threshold nor a source for Gatewright.
+fn with_matrix() -> Sandbox {
+    let project = Sandbox::repository();
+    let tox =
+        "[tox]\nenvlist = py{312,313}-dj52\n[testenv]\ndeps =\n  pytest\n  dj52: django~=5.2\n";
+    let image = format!("redis@sha256:{}", "0".repeat(64));
+    let workflow = format!(
+        "jobs: {{old: {{services: {{cache: {{image: '{image}'}}}}, steps: [{{run: tox}}]}}}}"
+    );
+    project.write("tox.ini", tox);
+    project.write(".github/workflows/old.yml", workflow);
+    project.write("tests/test_shop.py", "");
+    project.run("ci-lanes", &["init", "--shards=2"]).exits(0);
+    project.shell("rm .github/workflows/old.yml");
+    project
+}
+
+fn each_form() -> [Sandbox; 4] {
     [
-        &[][..],
-        &["--shards=3"],
-        &["--shards=3", "--select-everywhere"],
+        initialised(&[]),
+        initialised(&["--shards=3"]),
+        initialised(&["--shards=3", "--select-everywhere"]),
+        with_matrix(),
     ]
-    .map(initialised)
 }
 
 /// `ci/lint.sh` runs actionlint and zizmor on these copies.
 #[test]
 fn the_generated_workflows_are_the_stored_ones() {
-    for (project, name) in each_form()
-        .iter()
-        .zip(["one-machine", "shards", "select-everywhere"])
+    for (project, name) in
+        each_form()
+            .iter()
+            .zip(["one-machine", "shards", "select-everywhere", "matrix"])
     {
         assert_generated_file(
             &format!("ci/workflows/init/{name}.yml"),

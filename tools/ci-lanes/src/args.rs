@@ -43,8 +43,13 @@ pub struct InitArgs {
     /// Select tests in the merge queue and on the default branch too, and run them all only at night
     #[arg(long)]
     pub select_everywhere: bool,
-    /// What the workflow gives pip to install Gatewright [default: this version, from its git URL if
-    /// it came from one, or else from PyPI]
+    /// Test with one Python, whatever matrix tox or an existing workflow has
+    #[arg(long)]
+    pub no_matrix: bool,
+    /// Block a change below this coverage of its lines [default: the project's threshold, if it has one]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
+    pub fail_under: Option<u8>,
+    /// What the workflow gives pip to install Gatewright [default: the URL that this copy came from]
     #[arg(long, value_name = "REQUIREMENT")]
     pub install_from: Option<String>,
     /// Print the workflow, and write nothing

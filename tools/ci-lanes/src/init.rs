@@ -1,10 +1,14 @@
 //! `init`: reads a Python repository, and writes the workflow that tests it.
 
+mod existing_job;
+mod existing_matrix;
 mod install_steps;
+mod job_settings;
 mod own_source;
 mod plan;
 mod render;
 mod template;
+mod threshold;
 
 use std::path::Path;
 

@@ -10,6 +10,6 @@ on:
   schedule:
     - cron: "23 3 * * *"
 permissions:
-  contents: read
+  contents: read<<own_source>>
 
 jobs:

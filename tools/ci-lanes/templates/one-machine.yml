@@ -1,5 +1,5 @@
   tests:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-latest<<job_settings>>
     steps:
       - uses: <<checkout>>
         with:
@@ -21,7 +21,7 @@
       - name: Score the changed lines
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         run: |
-          <<coverage_diff>> <<report>> --github
+          <<coverage_diff>> <<report>> --github<<threshold>>
       # The map decides what is skipped, so only the default branch saves one.
       - uses: <<save>>
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}

@@ -56,7 +56,10 @@ impl GitHub {
             repository.write(path, text);
         }
         repository
-            .run("ci-lanes", &[&["init"], flags].concat())
+            .run(
+                "ci-lanes",
+                &[&["init", "--install-from=gatewright"], flags].concat(),
+            )
             .exits(0);
         repository.commit();
         provide_python(&mut repository);
@@ -105,11 +108,22 @@ impl GitHub {
     }
 
     fn run_matrix(&mut self, job: &Value, context: &Context, log: &mut String) -> &'static str {
-        let shards = job["strategy"]["matrix"]["shard"].as_array();
+        let values_of = |key: &str| job["strategy"]["matrix"][key].as_array().cloned();
+        let [environments, shards] =
+            ["environment", "shard"].map(|key| values_of(key).unwrap_or(vec![Value::Null]));
         let mut result = "success";
-        for shard in shards.unwrap_or(&vec![Value::Null]) {
+        for (environment, shard) in environments
+            .iter()
+            .flat_map(|it| shards.iter().map(move |shard| (it, shard)))
+        {
             let mut own = context.clone();
             own.insert("matrix.shard".into(), shard.to_string());
+            for (key, value) in environment.as_object().into_iter().flatten() {
+                own.insert(
+                    format!("matrix.environment.{key}"),
+                    value.as_str().unwrap().into(),
+                );
+            }
             let mut running = Job {
                 github: self,
                 context: own,

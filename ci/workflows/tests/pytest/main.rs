@@ -19,7 +19,7 @@ const TESTS: &str = "import os\n\
     def test_label():\n    note('label')\n    assert label(1) == '1 ct'\n";
 const SETTINGS: &str = "[project]\nname = 'shop'\nversion = '1'\n\
     [build-system]\nrequires = ['setuptools']\nbuild-backend = 'setuptools.build_meta'\n\
-    [project.optional-dependencies]\ntest = ['pytest']\n";
+    [project.optional-dependencies]\ntest = ['pytest']\n[tool.coverage.report]\nfail_under = 90\n";
 const SOURCE: &str = "src/shop/price.py";
 
 #[track_caller]
@@ -81,6 +81,28 @@ fn on_one_machine() {
 fn in_shards_and_in_a_subfolder() {
     let github = &mut github_with("backend/", &["--shards", "2"]);
     play_all(github, "backend/src/shop/price.py", 2);
+}
+
+#[test]
+fn in_a_matrix_from_tox_and_with_no_threshold() {
+    let tox = "[tox]\nenvlist = py312-{old,new}\n[testenv]\ndeps = new: pytest-cov>=7\n";
+    let settings = SETTINGS.replace("fail_under = 90", "");
+    let files = [
+        ("tox.ini", tox),
+        ("pyproject.toml", &settings),
+        (".gitignore", "__pycache__/\n*.egg-info/\n"),
+        ("src/shop/__init__.py", ""),
+        (SOURCE, PRICES),
+        ("tests/test_price.py", TESTS),
+    ];
+    let github = &mut GitHub::with(&files, &[]);
+    expect(github, Event::Push, "green: gross label");
+    assert_eq!(github.caches.len(), 2);
+    let untested = PRICES.replace(
+        "    return net",
+        "    if net > 9:\n        return 9\n    return net",
+    );
+    expect(github, Event::PullRequest(SOURCE, untested), "green: gross");
 }
 
 #[test]

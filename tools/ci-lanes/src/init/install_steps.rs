@@ -8,14 +8,19 @@ const PIP_INSTALL: &str = "python -m pip install";
 /// `review-gate run --coverage` is tested from this version on.
 const PYTEST_COV: &str = "pytest-cov>=4.1";
 
-/// `gatewright` is the requirement that installs these programs.
-pub fn commands(installation: &Installation, gatewright: &str) -> Result<Vec<String>> {
+/// `gatewright` is the shell's word for the requirement that installs these programs. With
+/// `has_packages`, the job's variable `PACKAGES` lists those of its place in the matrix.
+pub fn commands(
+    installation: &Installation,
+    gatewright: &str,
+    has_packages: bool,
+) -> Result<Vec<String>> {
     let (mut commands, install) = match installation.installer {
         Installer::Pip => (with_pip(&installation.components)?, PIP_INSTALL),
         Installer::Uv => (with_uv(&installation.components)?, "uv pip install"),
         Installer::Poetry => (with_poetry(&installation.components)?, PIP_INSTALL),
     };
-    let mut last = vec!["pytest", PYTEST_COV, gatewright];
+    let mut last = vec!["pytest", PYTEST_COV];
     for component in &installation.components {
         match &component.test_dependencies {
             Some(TestDependencies::File(file)) => {
@@ -32,8 +37,14 @@ pub fn commands(installation: &Installation, gatewright: &str) -> Result<Vec<Str
         }
     }
     // A version that the project has installed by now is kept if it is new enough.
-    let last: Result<Vec<String>> = last.into_iter().map(quote).collect();
-    commands.push(format!("{install} {}", last?.join(" ")));
+    let mut last = last.into_iter().map(quote).collect::<Result<Vec<_>>>()?;
+    last.insert(2, gatewright.to_owned());
+    commands.push(format!("{install} {}", last.join(" ")));
+    if has_packages {
+        let file = r#""$RUNNER_TEMP/packages.txt""#;
+        commands.push(format!(r#"printf '%s\n' "$PACKAGES" > {file}"#));
+        commands.push(format!("{install} --requirement {file}"));
+    }
     Ok(commands)
 }
 
@@ -122,12 +133,18 @@ fn relative(folder: &str) -> String {
     }
 }
 
-/// One word for a `run:` step. GitHub expands `${{ }}` before any shell sees the quotes.
-pub fn quote(word: &str) -> Result<String> {
+/// GitHub expands `${{ }}` before any shell or YAML reader sees the quotes.
+pub fn check_text(text: &str) -> Result<()> {
     ensure!(
-        !word.contains("${{") && !word.contains(char::is_control),
-        "{word:?} cannot stand in a workflow; rename it without `${{{{` or control characters"
+        !text.contains("${{") && !text.contains(char::is_control),
+        "{text:?} cannot stand in a workflow; rename it without `${{{{` or control characters"
     );
+    Ok(())
+}
+
+/// One word for a `run:` step.
+pub fn quote(word: &str) -> Result<String> {
+    check_text(word)?;
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "=.-_/:@+".contains(it);
     if !word.is_empty() && word.chars().all(is_plain) {
         return Ok(word.to_owned());

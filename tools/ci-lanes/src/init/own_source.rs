@@ -17,9 +17,9 @@ pub enum OwnSource {
     },
     /// This copy was installed from the wheel at this URL.
     Wheel(String),
-    PyPi,
-    /// This copy came from a place that a runner cannot reach, so PyPI has to stand in for it.
-    Unreachable,
+    /// No place is known that a runner can reach. The name on PyPI is not ours yet, and anyone could
+    /// take it, so that is no stand-in.
+    Unknown,
 }
 
 impl OwnSource {
@@ -29,10 +29,9 @@ impl OwnSource {
             .and_then(|program| direct_url_file(&program))
             .and_then(|file| fs::read(file).ok())
             .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        match record {
-            Some(record) => Self::from_url(&record).unwrap_or(Self::Unreachable),
-            None => Self::PyPi,
-        }
+        record
+            .and_then(|it| Self::from_url(&it))
+            .unwrap_or(Self::Unknown)
     }
 
     /// `record` is a `direct_url.json`, in which an installer notes a source other than the index.
@@ -50,11 +49,11 @@ impl OwnSource {
     }
 
     /// What pip is given.
-    pub fn requirement(&self) -> String {
+    pub fn requirement(&self) -> Option<String> {
         match self {
-            Self::Named(requirement) | Self::Wheel(requirement) => requirement.clone(),
-            Self::Git { url, commit } => format!("git+{url}@{commit}"),
-            Self::PyPi | Self::Unreachable => format!("gatewright=={VERSION}"),
+            Self::Named(requirement) | Self::Wheel(requirement) => Some(requirement.clone()),
+            Self::Git { url, commit } => Some(format!("git+{url}@{commit}")),
+            Self::Unknown => None,
         }
     }
 }

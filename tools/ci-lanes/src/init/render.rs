@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::own_source::OwnSource;
 use super::plan::{PATH, Plan};
+use super::threshold::Threshold;
 
 pub fn answer(plan: &Plan, workflow: &str, is_dry_run: bool, common: &Common) -> Result<()> {
     for warning in warnings(plan) {
@@ -25,6 +26,8 @@ pub fn answer(plan: &Plan, workflow: &str, is_dry_run: bool, common: &Common) ->
             "working_directory": plan.subproject,
             "default_branch": plan.default_branch,
             "shards": plan.shards,
+            "matrix": plan.matrix.iter().map(|it| &it.name).collect::<Vec<_>>(),
+            "not_carried": plan.not_carried,
             "workflow": workflow,
         }));
     }
@@ -60,13 +63,29 @@ fn findings(plan: &Plan) -> String {
     let lists: Vec<String> = lists
         .filter_map(|component| component.test_dependencies.as_ref().map(describe))
         .collect();
+    let mut pythons =
+        Vec::from_iter(plan.matrix.iter().map(|entry| entry.name.as_str())).join(", ");
+    if pythons.is_empty() {
+        pythons.clone_from(&plan.python);
+    }
+    let services = plan.services.iter().filter_map(|(name, _)| name.text());
+    let coverage = match plan.threshold {
+        Threshold::InConfig => "blocks below the config's threshold".into(),
+        Threshold::Percent(percent) => format!("blocks below {percent}% of the changed lines"),
+        Threshold::None => "is shown, and blocks nothing; --fail-under sets a threshold".into(),
+    };
     let rows = [
-        ("python", format!("{}, with {installer}", plan.python)),
+        ("python", format!("{pythons}, with {installer}")),
         ("packages", packages(installation).join(", ")),
         ("tests", installation.test_folders.join(", ")),
         ("run in", plan.subproject.clone().unwrap_or_default()),
         ("test tools", lists.join(", ")),
-        ("gatewright", plan.gatewright.requirement()),
+        ("services", Vec::from_iter(services).join(", ")),
+        ("coverage", coverage),
+        (
+            "gatewright",
+            plan.gatewright.requirement().unwrap_or_default(),
+        ),
     ];
     rows.iter()
         .filter(|(_, value)| !value.is_empty())
@@ -102,15 +121,19 @@ fn warnings(plan: &Plan) -> Vec<String> {
                 .into(),
         );
     }
+    let not_carried = plan.not_carried.iter();
+    warnings.extend(
+        not_carried.map(|what| format!("not carried over, so add it if the tests need it: {what}")),
+    );
     match &plan.gatewright {
         OwnSource::Git { .. } => warnings.push(
             "this copy of Gatewright came from git, so each job will compile it; \
              --install-from can name the URL of a wheel instead"
                 .into(),
         ),
-        OwnSource::Unreachable => warnings.push(
+        OwnSource::Unknown => warnings.push(
             "this copy of Gatewright came from a place that a runner cannot reach, so the workflow \
-             takes it from PyPI; unless this version is released there, run this again with \
+             fails until you put the URL of a wheel at its top, or run this again with \
              --force --install-from URL_OF_A_WHEEL"
                 .into(),
         ),

@@ -4,12 +4,18 @@ use anyhow::{Result, ensure};
 use gw_project::Installer;
 use regex::{Captures, Regex};
 
-use super::install_steps;
 use super::plan::Plan;
+use super::{install_steps, job_settings};
 
 const HEAD: &str = include_str!("../../templates/head.yml");
 const ONE_MACHINE: &str = include_str!("../../templates/one-machine.yml");
-const SHARDS: &str = include_str!("../../templates/shards.yml");
+const MATRIX: &str = include_str!("../../templates/matrix.yml");
+
+/// Where the source of Gatewright is not known, the workflow has a place for it, and fails until that is filled.
+const PLACE_FOR_SOURCE: &str =
+    "\nenv:\n  # Put the URL of a wheel of Gatewright here.\n  GATEWRIGHT: \"\"";
+const SOURCE_FROM_PLACE: &str =
+    r#""${GATEWRIGHT:?set it to the URL of a wheel, at the top of this workflow}""#;
 
 /// The parts of the workflow that say which event runs which tests.
 struct Policy {
@@ -63,24 +69,36 @@ const NEXT_LINE: &str = "\n          ";
 
 pub fn fill(plan: &Plan) -> Result<String> {
     let installation = &plan.installation;
-    let gatewright = plan.gatewright.requirement();
-    let install = install_steps::commands(installation, &gatewright)?;
-    let shard_numbers: Vec<String> = (1..=plan.shards).map(|it| it.to_string()).collect();
+    let (gatewright, own_source) = match plan.gatewright.requirement() {
+        Some(requirement) => (install_steps::quote(&requirement)?, ""),
+        None => (SOURCE_FROM_PLACE.to_owned(), PLACE_FOR_SOURCE),
+    };
+    let install = install_steps::commands(installation, &gatewright, plan.has_packages())?;
+    let python = if plan.matrix.is_empty() {
+        &plan.python
+    } else {
+        "${{ matrix.environment.python }}"
+    };
     let mut values = vec![
         ("branch", branch_filter(&plan.default_branch)?),
-        ("python", plan.python.clone()),
+        ("python", python.to_owned()),
         ("install", install.join(NEXT_LINE)),
-        ("gatewright", install_steps::quote(&gatewright)?),
+        ("gatewright", gatewright),
+        ("own_source", own_source.to_owned()),
         ("shards", plan.shards.to_string()),
-        ("shard_numbers", shard_numbers.join(", ")),
+        ("matrix", job_settings::matrix(plan)?),
+        ("job_settings", job_settings::variables_and_services(plan)),
+        ("machine", job_settings::machine(plan).to_owned()),
+        ("all_machines", job_settings::all_machines(plan)),
+        ("threshold", plan.threshold.end_of_command()),
     ];
     values.extend(ACTIONS.map(|(name, action)| (name, action.to_owned())));
     values.extend(commands(plan)?);
 
-    let jobs = if plan.shards == 1 {
-        ONE_MACHINE
+    let jobs = if plan.has_several_machines() {
+        MATRIX
     } else {
-        SHARDS
+        ONE_MACHINE
     };
     let policy = if plan.selects_everywhere {
         SELECTIVE
@@ -118,12 +136,14 @@ fn commands(plan: &Plan) -> Result<[(&'static str, String); 4]> {
     if let Some(subproject) = &plan.subproject {
         folder = format!(" -C {}", install_steps::quote(&format!("./{subproject}"))?);
     }
-    let (report, shard) = match plan.shards {
-        1 => (r#""$RUNNER_TEMP/coverage.json""#, String::new()),
-        count => (
-            r#""$RUNNER_TEMP/coverage/$SHARD.json""#,
-            format!(r#" --shard "$SHARD/{count}""#),
-        ),
+    let report = if plan.has_several_machines() {
+        r#""$RUNNER_TEMP/coverage/$MACHINE.json""#
+    } else {
+        r#""$RUNNER_TEMP/coverage.json""#
+    };
+    let shard = match plan.shards {
+        1 => String::new(),
+        count => format!(r#" --shard "$SHARD/{count}""#),
     };
     Ok([
         ("review_gate", format!("review-gate{folder}")),

@@ -5,7 +5,7 @@ use gw_testkit::Sandbox;
 const WORKFLOW: &str = ".github/workflows/gatewright.yml";
 const PACKAGE: &str = "[project]\nname = 'shop'\n";
 
-fn project(files: &[(&str, &str)]) -> Sandbox {
+pub fn project(files: &[(&str, &str)]) -> Sandbox {
     let project = Sandbox::repository();
     project.write("tests/test_shop.py", "def test_it(): pass\n");
     for (path, text) in files {
@@ -14,7 +14,7 @@ fn project(files: &[(&str, &str)]) -> Sandbox {
     project
 }
 
-fn printed(project: &Sandbox) -> String {
+pub fn printed(project: &Sandbox) -> String {
     let run = project.run("ci-lanes", &["init", "--dry-run", "--install-from=gw"]);
     run.exits(0).stdout()
 }
@@ -186,6 +186,11 @@ fn what_it_cannot_serve_is_refused_with_the_fix() {
     };
     refused(Sandbox::repository(), "found no Python tests");
     refused(project(&[(".python-version", "3.8")]), "from 3.9 on");
+    let broken = format!("{PACKAGE}requires-python\u{a0}= '>=3.13'");
+    refused(
+        project(&[("pyproject.toml", &broken)]),
+        "mend pyproject.toml",
+    );
     let hostile = "[dependency-groups]\n'test ${{ secrets.KEY }}' = ['pytest']";
     refused(
         project(&[("pyproject.toml", hostile)]),
@@ -204,13 +209,14 @@ fn a_copy_that_pip_took_from_git_has_the_workflow_do_the_same() {
     ));
     let version = project.run("ci-lanes", &["--version"]).stdout();
     let version = version.trim().trim_start_matches("ci-lanes ");
-    let from_pypi = format!("gatewright=={version}");
+    let to_fill_in =
+        r#""${GATEWRIGHT:?set it to the URL of a wheel, at the top of this workflow}""#;
     for (url, requirement) in [
         ("https://example.com/gw", "git+https://example.com/gw@abc"),
         ("https://example.com/gw.whl", "https://example.com/gw.whl"),
-        ("https://token@example.com/gw", &from_pypi),
-        ("https://example.com/get?key=1&name=gw.whl", &from_pypi),
-        ("file:///home/gw", &from_pypi),
+        ("https://token@example.com/gw", to_fill_in),
+        ("https://example.com/get?key=1&name=gw.whl", to_fill_in),
+        ("file:///home/gw", to_fill_in),
     ] {
         project.write(
             format!("../venv/lib/python3.12/site-packages/gatewright-{version}.dist-info/direct_url.json"),
@@ -222,6 +228,6 @@ fn a_copy_that_pip_took_from_git_has_the_workflow_do_the_same() {
             "{workflow}"
         );
         let warns = workflow.contains("a runner cannot reach");
-        assert_eq!(warns, requirement == from_pypi, "{workflow}");
+        assert_eq!(warns, requirement == to_fill_in, "{workflow}");
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 mod conditions;
 mod init;
+mod init_carried;
 mod proof;
 mod routing;
 mod select;

@@ -2,9 +2,11 @@
 
 mod python_version;
 mod test_dependencies;
+mod tox;
 
 use std::collections::BTreeSet;
 
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::path::RepoPath;
@@ -13,7 +15,9 @@ use crate::role::Role;
 use crate::settings::file::{SettingsFile, SettingsFiles, in_pyproject};
 use crate::settings::is_project_top;
 use crate::tree::Tree;
+pub use python_version::can_record;
 pub use test_dependencies::TestDependencies;
+pub use tox::{Matrix, MatrixEntry};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +30,7 @@ pub enum Installer {
 #[derive(Debug)]
 pub struct Installation {
     pub installer: Installer,
-    /// A version such as `3.12`. It is `None` if the project allows none that can record.
+    /// A version such as `3.12` or `3.11.9`. It is `None` if the project allows none that can record.
     pub python: Option<String>,
     /// The root comes first, whether or not it is a package.
     pub components: Vec<Component>,
@@ -48,7 +52,7 @@ pub struct Component {
 
 impl Installation {
     /// `files` are all the files of the project.
-    pub fn of(project: &Project<'_>, files: &[String]) -> Self {
+    pub fn of(project: &Project<'_>, files: &[String]) -> Result<Self> {
         let tree = project.tree();
         let mut tops = BTreeSet::from([RepoPath::ROOT.as_str()]);
         let mut test_folders = BTreeSet::new();
@@ -63,6 +67,16 @@ impl Installation {
             }
         }
 
+        for top in tops.iter().map(|top| RepoPath::new(top)) {
+            let file = SettingsFiles::new(tree, top).get("pyproject.toml");
+            if let Some(SettingsFile::Malformed { problem, .. }) = file.as_deref() {
+                bail!(
+                    "mend {}, which does not parse: {problem}",
+                    top.join("pyproject.toml")
+                );
+            }
+        }
+
         let root = SettingsFiles::new(tree, RepoPath::ROOT);
         let pinned = tree.text(RepoPath::new(".python-version")).ok();
         let allowed: Vec<String> = tops
@@ -72,13 +86,18 @@ impl Installation {
         let components = tops
             .iter()
             .map(|top| Component::at(RepoPath::new(top), tree));
-        Self {
+        Ok(Self {
             installer: installer(tree, &root),
             python: python_version::choose(pinned.as_deref(), &allowed),
             components: components.collect(),
             test_folders: outermost(&test_folders),
             has_submodules: tree.has_file(RepoPath::new(".gitmodules")),
-        }
+        })
+    }
+
+    /// The environments that tox's settings in `folder` list.
+    pub fn tox_matrix(project: &Project<'_>, folder: RepoPath<'_>) -> Matrix {
+        tox::matrix(&SettingsFiles::new(project.tree(), folder))
     }
 }
 

@@ -24,7 +24,9 @@ pub use effect::{
     variable_of_other_ci,
 };
 pub use import_roots::ImportRoots;
-pub use installation::{Component, Installation, Installer, TestDependencies};
+pub use installation::{
+    Component, Installation, Installer, Matrix, MatrixEntry, TestDependencies, can_record,
+};
 pub use names::{is_document_name, is_javascript};
 pub use path::RepoPath;
 pub use pins::changes_packages;

@@ -150,7 +150,7 @@ impl<'r> Tree<'r> {
     }
 
     /// The text of a file that a person wrote, without its BOM.
-    pub(crate) fn text(&self, path: RepoPath<'_>) -> Result<String> {
+    pub fn text(&self, path: RepoPath<'_>) -> Result<String> {
         let bytes = match &self.storage {
             Storage::Disk(root) => return input::text(&root.join(path.as_str())),
             Storage::Commit { id, objects } => {

@@ -49,6 +49,8 @@ pub struct CoverageSettings {
     /// The regular expressions of `exclude_lines` and `exclude_also`, in Python's syntax.
     pub excluded_lines: Vec<String>,
     pub uses_covdefaults: bool,
+    /// The percentage of all lines that must be covered.
+    pub fail_under: Option<f64>,
 }
 
 impl CoverageSettings {
@@ -207,6 +209,10 @@ impl Options<'_> {
             includes,
             excluded_lines,
             uses_covdefaults,
+            fail_under: self
+                .list("report", "fail_under")
+                .first()
+                .and_then(|it| it.parse().ok()),
         })
     }
 
@@ -242,7 +248,10 @@ impl Options<'_> {
                 if self.owner == Owner::Coverage {
                     table = table.or(document.get(section));
                 }
-                for entry in toml_strings(table.and_then(|table| table.get(key))) {
+                let value = table.and_then(|table| table.get(key));
+                let number = value.filter(|it| it.is_integer() || it.is_float());
+                entries.extend(number.map(ToString::to_string));
+                for entry in toml_strings(value) {
                     entries.push(variables::substitute(entry.trim(), self.environment));
                 }
             }

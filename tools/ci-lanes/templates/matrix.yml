@@ -1,12 +1,10 @@
-  # A test file belongs to the same shard on every run, so each shard keeps a map of its own.
+  # Each job has the same Python, packages and test files on every run, so it keeps a map of its own.
   tests:
+    name: tests (<<machine>>)
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
-      matrix:
-        shard: [<<shard_numbers>>]
-    env:
-      SHARD: ${{ matrix.shard }}
+      matrix:<<matrix>><<job_settings>>
     steps:
       - uses: <<checkout>>
         with:
@@ -18,25 +16,25 @@
       - name: Install
         run: |
           <<install>>
-      # Without a map, every test of this shard runs.
+      # Without a map, every test of this job runs.
       - uses: <<restore>>
         with:
           path: .git/gatewright/test-map
-          key: test-map-shard-${{ matrix.shard }}-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: test-map-shard-${{ matrix.shard }}-of-<<shards>>-
+          key: test-map-shard-<<machine>>-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: test-map-shard-<<machine>>-of-<<shards>>-
 <<test_steps>>
       - uses: <<upload>>
         if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
         with:
-          name: coverage-${{ matrix.shard }}
-          path: ${{ runner.temp }}/coverage/${{ matrix.shard }}.json
+          name: coverage-<<machine>>
+          path: ${{ runner.temp }}/coverage/<<machine>>.json
           overwrite: true
       # The map decides what is skipped, so only the default branch saves one.
       - uses: <<save>>
         if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'schedule') }}
         with:
           path: .git/gatewright/test-map
-          key: test-map-shard-${{ matrix.shard }}-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
+          key: test-map-shard-<<machine>>-of-<<shards>>-${{ github.run_id }}-${{ github.run_attempt }}
 
   coverage:
     needs: [tests]
@@ -55,7 +53,7 @@
           merge-multiple: true
       - name: Score the changed lines
         run: |
-          <<coverage_diff>> "$RUNNER_TEMP"/coverage/{1..<<shards>>}.json --github
+          <<coverage_diff>> "$RUNNER_TEMP"/coverage/<<all_machines>>.json --github<<threshold>>
 
   gate:
     needs: [tests, coverage]

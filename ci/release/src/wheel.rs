@@ -1,4 +1,4 @@
-//! The Python wheel. It holds the programs as scripts and no module, so it fits every Python.
+//! The Python wheel. It holds the programs as scripts and one plain module, so it fits every Python.
 //!
 //! The format is the Python Packaging User Guide's "Binary distribution format".
 
@@ -16,6 +16,12 @@ use zip::{DateTime, System, ZipWriter};
 use crate::glibc::Glibc;
 use crate::packed::{Packed, VERSION};
 use crate::program::Program;
+
+/// The plugin behind `pytest --gatewright`.
+const PLUGIN: &str =
+    include_str!("../../../tools/review-gate/python/pytest_gatewright/__init__.py");
+/// pyproject.toml says the same to maturin.
+const ENTRY_POINTS: &str = "[pytest11]\ngatewright = pytest_gatewright\n";
 
 #[derive(Deserialize)]
 struct Pyproject {
@@ -81,6 +87,12 @@ pub fn pack(
             is_program: true,
         })
         .collect();
+    members.push(Member {
+        path: "pytest_gatewright/__init__.py".into(),
+        content: PLUGIN.into(),
+        is_program: false,
+    });
+    members.push(dist_info("entry_points.txt", ENTRY_POINTS.into()));
     members.push(dist_info("METADATA", metadata.into()));
     members.push(dist_info("WHEEL", about_wheel.into()));
     members.push(dist_info("licenses/LICENSE", licence));

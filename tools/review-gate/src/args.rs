@@ -38,6 +38,10 @@ pub enum Command {
     },
     /// Run the suite and write the test map, so that `run` can leave out what a change cannot reach
     Record(RecordArgs),
+    /// Run pytest on what the edits since its last run can reach, as `pytest --gatewright` does
+    Pytest(PytestArgs),
+    /// Sum up the evidence log: the time saved, why whole runs happened, and the flakiest tests
+    Report(ReportArgs),
     /// Estimate what share of the suite's time each past commit would have cost
     History(HistoryArgs),
     /// Write each test file's recorded time to a file; once that is committed, --shard balances by it
@@ -137,6 +141,29 @@ pub struct RecordArgs {
 }
 
 #[derive(Args)]
+pub struct PytestArgs {
+    /// The interpreter [default: that of the active environment, `.venv` or `venv`]
+    #[arg(long, value_name = "FILE")]
+    pub python: Option<PathBuf>,
+    /// The arguments for pytest
+    #[arg(last = true, value_name = "PYTEST_ARGS")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// The evidence log; repeatable [default: gatewright/review-gate.jsonl in the git directory]
+    #[arg(long = "evidence", value_name = "FILE")]
+    pub logs: Vec<PathBuf>,
+    /// Also write one self-contained page, with a chart
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// The test map, for the tests that always run [default: gatewright/test-map in the git directory]
+    #[arg(long = "map", value_name = "FILE")]
+    pub map: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct HistoryArgs {
     /// A branch, commit or range
     #[arg(default_value = "HEAD")]
@@ -149,6 +176,9 @@ pub struct HistoryArgs {
         default_value_t = 200
     )]
     pub count: usize,
+    /// Also write one self-contained page, with a chart
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// The test map; repeatable [default: gatewright/test-map in the git directory]
     #[arg(long = "map", value_name = "FILE")]
     pub maps: Vec<PathBuf>,

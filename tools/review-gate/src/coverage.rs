@@ -10,6 +10,7 @@ use gw_files::atomic;
 use gw_project::{CoverageSettings, Project, RepoPath, Role};
 use serde_json::{Value, json};
 
+use crate::changed::ChangedFile;
 use crate::test_run::TestRun;
 
 /// A selection may load none of a package, and then coverage.py need not list its files. This key
@@ -22,6 +23,8 @@ pub struct Coverage {
     report: PathBuf,
     /// The folders to measure. There are none if coverage.py's own settings name them.
     folders: Vec<String>,
+    /// A selection reports on these alone, since it says little about the others.
+    pub changed_files: Vec<String>,
 }
 
 impl Coverage {
@@ -31,6 +34,7 @@ impl Coverage {
         repo: &Repo,
         project: &Project<'_>,
         working_folder: RepoPath<'_>,
+        changed: &[ChangedFile],
     ) -> Result<Self> {
         let variable = |name: &str| std::env::var(name).ok();
         let settings = CoverageSettings::find(project.tree(), working_folder, &variable)?;
@@ -41,6 +45,7 @@ impl Coverage {
         let coverage = Self {
             report: std::path::absolute(report)?,
             folders,
+            changed_files: changed.iter().map(|file| file.path.clone()).collect(),
         };
         coverage.write_marked(json!({"meta": {}, "files": {}}))?;
         Ok(coverage)

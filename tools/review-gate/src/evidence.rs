@@ -106,6 +106,7 @@ impl Evidence<'_> {
             "pre_existing": ids(&report.blame.pre_existing),
             "unverified": ids(&report.blame.unverified),
             "flaky": report.flaky,
+            "quarantined": ids(&report.quarantined),
             "removed": report.removed.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "uncovered": routes.uncovered,
             "forced": self.is_forced,
@@ -115,6 +116,10 @@ impl Evidence<'_> {
         {
             document["tests_left_out"] = shares.left_out().tests.into();
             document["seconds_left_out"] = shares.left_out().rounded_seconds().into();
+        }
+        if let Some(why) = plan.basis().why_whole() {
+            document["whole_because"] = why.to_string().into();
+            document["remedy"] = why.remedy().into();
         }
         if let Some(audit) = &self.audit {
             document["audit"] = json!(audit);

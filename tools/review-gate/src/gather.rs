@@ -120,10 +120,10 @@ fn consult_maps(
     if wishes.measures_coverage {
         scored = maps::scored_modules(&workspace.change);
     }
-    let take_snapshot = |may_pause: bool| match may_pause && wishes.runs_tests {
-        true => head.snapshot_and_pause(Sequel::Test(head.coverage.clone())),
-        false => head.snapshot(),
-    };
+    let sequel = wishes
+        .runs_tests
+        .then(|| Sequel::Test(head.coverage.clone()));
+    let take_snapshot = |of| head.snapshot(of, sequel.as_ref());
     let consultation = Consultation {
         workspace,
         own_files: [&paths[..], &wishes.outputs].concat(),
@@ -134,7 +134,7 @@ fn consult_maps(
         },
         snapshots: Some(&take_snapshot as &TakeSnapshot<'_>).filter(|_| !wishes.is_skipped),
     };
-    consultation.read_and_ask(&paths, runner)
+    consultation.read_and_ask(&args.maps.paths, runner)
 }
 
 /// Returns `None` if there are no path filters to go by.

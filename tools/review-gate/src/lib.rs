@@ -8,6 +8,7 @@
 //! 3. `decide` asks for the runs that the plan needs, and assigns blame. It is pure too. `sides` does
 //!    those runs, in the head's and the base's checkouts, through `runner`.
 
+mod always_run;
 mod args;
 mod changed;
 mod commands;
@@ -19,6 +20,7 @@ mod ignored_files;
 mod maps;
 mod plan;
 mod pytest_options;
+mod recording;
 mod render;
 mod runner;
 mod scope_source;
@@ -45,6 +47,8 @@ pub fn run() -> Result<Outcome> {
         Command::Run { tests, policy } => commands::run::run(&tests, &policy, &common),
         Command::Scope { tests, answer } => commands::scope::run(&tests, &answer, &common),
         Command::Record(args) => commands::record::run(&args, &common),
+        Command::Pytest(args) => commands::pytest::run(&args),
+        Command::Report(args) => commands::report::run(&args, &common),
         Command::History(args) => commands::history::run(&args, &common),
         Command::Balance { maps } => commands::balance::run(&maps, &common),
         Command::Baseline(args) => commands::baseline::run(&args, &common),

@@ -10,11 +10,13 @@ mod native_code;
 mod recording;
 mod scored;
 mod setup;
+mod shelf;
 
 pub use changes::{Describer, parse};
-pub use consult::{Consultation, TakeSnapshot, of_any_environment};
+pub use consult::{Consultation, SnapshotOf, TakeSnapshot, of_any_environment};
 pub use contents::Listed;
 pub use file::{MapFile, check_replaceable};
 pub use recording::{Sources, add_links, recording_of};
 pub use scored::scored_modules;
 pub use setup::{Probed, probe};
+pub use shelf::{Shelf, for_environment};

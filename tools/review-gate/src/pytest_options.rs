@@ -1,21 +1,35 @@
 //! What the words of a pytest command mean for the gate: which can change an outcome, which name the
 //! tests, and which may be secrets.
 
-/// These options of pytest and its plugins change how a run is shown or spread, and no outcome.
+/// These options of pytest and its plugins change how a run is shown, spread, ordered or debugged,
+/// and not what a test uses.
 const HARMLESS_FLAGS: &[&str] = &[
+    "--cache-clear",
     "--cov-append",
     "--cov-branch",
+    "--create-db",
     "--disable-warnings",
     "--exitfirst",
+    "--failed-first",
+    "--ff",
+    "--full-trace",
+    "--gatewright",
+    "--new-first",
+    "--nf",
     "--no-cov",
     "--no-header",
     "--no-summary",
+    "--pdb",
     "--quiet",
+    "--reuse-db",
     "--showlocals",
+    "--trace",
     "--verbose",
 ];
 /// The same for options with a value, which follows a `=` or is the next word.
 const HARMLESS_OPTIONS: &[&str] = &[
+    "--capture",
+    "--code-highlight",
     "--color",
     "--cov",
     "--cov-config",
@@ -30,10 +44,18 @@ const HARMLESS_OPTIONS: &[&str] = &[
     "--maxfail",
     "--maxprocesses",
     "--numprocesses",
+    "--pdbcls",
+    "--show-capture",
     "--tb",
+    "--verbosity",
     "-n",
     "-r",
 ];
+/// With these, and with paths, a user asks for a part of the suite.
+const NARROWING_FLAGS: &[&str] = &["--last-failed", "--lf"];
+const NARROWING_OPTIONS: &[&str] = &["--deselect", "--ignore", "--ignore-glob", "-k", "-m"];
+/// These flags can stand together in one word, as in `-xvs`.
+const HARMLESS_LETTERS: &str = "lqsvx";
 /// The values of these options of pytest name code, and a failure may not repeat without them.
 const OPTIONS_THAT_NAME_CODE: &[&str] = &["--import-mode", "-W", "-k", "-m", "-p"];
 
@@ -84,18 +106,42 @@ pub fn without_harmless(words: &[String]) -> Vec<String> {
 
 fn is_harmless(word: &str) -> bool {
     let has_harmless_name = name_of(word).is_some_and(|name| HARMLESS_OPTIONS.contains(&name));
-    has_harmless_name || HARMLESS_FLAGS.contains(&word) || is_short_flags(word, "lqvx")
+    has_harmless_name || HARMLESS_FLAGS.contains(&word) || is_short_flags(word)
 }
 
-/// Whether the word is one or more of the `letters` as flags, such as `-xv`.
-fn is_short_flags(word: &str, letters: &str) -> bool {
+fn is_short_flags(word: &str) -> bool {
     let flags = word.strip_prefix('-').unwrap_or_default();
-    !flags.is_empty() && flags.chars().all(|flag| letters.contains(flag))
+    !flags.is_empty() && flags.chars().all(|flag| HARMLESS_LETTERS.contains(flag))
 }
 
 /// Whether the next word may be this one's value. Only pytest knows that of a plugin's option.
 fn may_take_value(word: &str) -> bool {
-    name_of(word) == Some(word) && !HARMLESS_FLAGS.contains(&word) && !is_short_flags(word, "lqsvx")
+    let is_flag = HARMLESS_FLAGS.contains(&word) || NARROWING_FLAGS.contains(&word);
+    name_of(word) == Some(word) && !is_flag && !is_short_flags(word)
+}
+
+/// pytest's arguments, without those that ask for a part of the suite.
+pub fn without_narrowing(arguments: &[String]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut previous = "";
+    for word in arguments {
+        let narrows = match name_of(word) {
+            Some(name) => NARROWING_FLAGS.contains(&name) || NARROWING_OPTIONS.contains(&name),
+            None => NARROWING_OPTIONS.contains(&previous) || !may_take_value(previous),
+        };
+        if !narrows {
+            kept.push(word.clone());
+        }
+        previous = word;
+    }
+    kept
+}
+
+/// Whether pytest may stop in a debugger, which needs the user's terminal.
+pub fn asks_for_debugger(words: &[String]) -> bool {
+    words
+        .iter()
+        .any(|word| word == "--pdb" || word == "--trace")
 }
 
 /// The words that are certainly neither options nor their values.
@@ -128,7 +174,7 @@ pub fn asks_for_junit(words: &[String]) -> bool {
 /// The end of `word` that is the value of an option or a variable, and so may be a secret.
 pub fn private_value<'w>(previous: &str, word: &'w str) -> Option<&'w str> {
     let (name, value) = match name_of(word) {
-        Some(_) if is_short_flags(word, "lqsvx") => return None,
+        Some(_) if is_short_flags(word) => return None,
         Some(name) => (name, word[name.len()..].trim_start_matches('=')),
         None if may_take_value(previous) => (previous, word),
         None => word.split_once('=').filter(|(name, _)| is_variable(name))?,
@@ -156,13 +202,19 @@ mod tests {
             "pytest"
         );
         assert_eq!(
-            kept("pytest -m slow -n 2 -W error tests/unit -p other -s"),
-            "pytest -m slow -W error tests/unit -p other -s"
+            kept("pytest -m slow -n 2 -W error tests/unit -p other -s --pdb --ff"),
+            "pytest -m slow -W error tests/unit -p other"
         );
         assert_eq!(
             kept("conda run -n old pytest -n 2 {targets}"),
             "conda run -n old pytest"
         );
+    }
+
+    #[test]
+    fn paths_and_expressions_narrow_and_other_values_do_not() {
+        let words = split("a.py::b -k 'x or y' --ds web -mslow --lf c -W error --deselect=d -x e");
+        assert_eq!(without_narrowing(&words).join(" "), "--ds web -W error -x");
     }
 
     #[test]

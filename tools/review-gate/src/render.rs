@@ -4,5 +4,7 @@ pub mod failures;
 pub mod github;
 mod job_summary;
 pub mod listing;
+pub mod overview;
+mod page;
 pub mod plan;
 pub mod verdict;

@@ -10,6 +10,7 @@ mod plugin;
 mod private_values;
 mod process;
 mod purpose;
+mod terminal;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,6 +21,7 @@ pub use command::{TestCommand, quote, quote_all};
 use gw_changes::HOOK_VARIABLES;
 use gw_cli::output;
 use gw_files::{atomic, scratch};
+use gw_impact::NamedTests;
 use gw_project::ImportRoots;
 pub use handover::Handover;
 use junit::ReportWatch;
@@ -27,6 +29,8 @@ use opened::OpenedEarly;
 pub use process::was_interrupted;
 use process::{Ending, Finished};
 pub use purpose::Purpose;
+use regex::Regex;
+pub use terminal::Terminal;
 
 use crate::test_run::{RunState, TestRun};
 use crate::tests_to_run::TestsToRun;
@@ -35,9 +39,17 @@ use crate::working_folder::WorkingFolder;
 /// A shell exits with these when it cannot start a program, or cannot find it.
 const LAUNCH_FAILURES: [i32; 2] = [126, 127];
 
+const HIDDEN_BY_TOX: &str = "tox has not passed the gate's variables on to pytest; add the line \
+    `pass_env = PYTEST_ADDOPTS, PYTHONPATH` under `[testenv]` in tox.ini, or name both in the `pass_env` that you have";
+
 #[derive(Clone)]
 pub struct Runner {
     pub command: TestCommand,
+    /// The same, without those arguments after `--` that ask for a part of the suite, if there are any.
+    pub wider_command: Option<TestCommand>,
+    pub terminal: Option<Terminal>,
+    /// The tests that the config puts in quarantine.
+    pub quarantine: NamedTests,
     pub setup_command: Option<String>,
     pub folder: WorkingFolder,
     /// Whether the user expects a JUnit report of their own from pytest.
@@ -104,6 +116,19 @@ impl Runner {
         self.run_once(job, Plugin::Load, Some(handover))
     }
 
+    /// The runner of the whole suite, of which this one may take a part.
+    pub fn widened(&self) -> Self {
+        let mut wider = self.clone();
+        if let Some(command) = wider.wider_command.take() {
+            wider.command = command;
+        }
+        wider
+    }
+
+    fn terminal_for(&self, purpose: Purpose<'_>) -> Option<&Terminal> {
+        self.terminal.as_ref().filter(|_| purpose.writes_reports())
+    }
+
     /// All that decides what a run of `tests` does, apart from its targets.
     pub fn identity(&self, tests: &TestsToRun) -> String {
         let mut identity = self.command.identity().to_owned();
@@ -135,6 +160,7 @@ impl Runner {
             junit_file: &report,
             bytecode_cache: self.bytecode_cache.as_deref(),
             timeout: self.timeout,
+            terminal: self.terminal_for(job.purpose),
             load_into_pytest: plugin == Plugin::Load,
         };
         let left = request.attach_to(&mut command, scratch.path())?;
@@ -145,7 +171,10 @@ impl Runner {
             watch.look();
             handover = handover.take().and_then(|it| it.look(&left));
         };
-        let supervise = || self.supervise(job.label, command, look);
+        let supervise = || match self.terminal_for(job.purpose) {
+            Some(terminal) => terminal.run(command, look),
+            None => self.supervise(job.label, command, look),
+        };
         let (finished, opened_early) = match job.purpose {
             Purpose::Record { folders, .. } => {
                 opened::watch_during(job.checkout, folders, &left.marks, supervise)
@@ -160,6 +189,10 @@ impl Runner {
         }
         run.seconds = started.elapsed().as_secs_f64();
         run.output = output;
+        if let Ending::Exited(code) = ending {
+            run.exit_code = Some(code);
+        }
+        run.apply_quarantine(&self.quarantine);
         if let Some(usage) = &run.usage {
             let missed = self.folder.why_settings_were_missed(usage);
             run.cut_short = run.cut_short.or(missed);
@@ -191,6 +224,9 @@ impl Runner {
     fn shell_command(&self, job: &Job<'_>, report: &Path) -> Result<Command> {
         let script = match job.purpose {
             Purpose::Probe => &self.command.probe_script(),
+            _ if matches!(self.terminal_for(job.purpose), Some(Terminal::AsPytest { .. })) => {
+                self.command.plain_script()
+            }
             // pytest writes one JUnit report, so the user's is copied if they ask for one.
             _ if job.purpose.junit_copy().is_some() && !self.asks_for_junit => self.command.script_with_junit().context(
                 "--junitxml needs the test command to write that report; add --junitxml={output_file} to it",
@@ -241,6 +277,9 @@ impl Runner {
                 } else {
                     RunState::IncompleteOutput
                 };
+                if self.command.runs_tox() && has_pytests_summary(output) {
+                    run.cut_short = Some(HIDDEN_BY_TOX.into());
+                }
                 return Ok(run);
             }
         };
@@ -308,6 +347,11 @@ impl Runner {
             private_values.scrub(why);
         }
     }
+}
+
+fn has_pytests_summary(output: &str) -> bool {
+    let summary = Regex::new(r"\d+ (passed|failed|skipped|deselected|errors?)\b.* in [\d.]+s");
+    summary.is_ok_and(|summary| summary.is_match(output))
 }
 
 /// The targets follow as the script's arguments.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gw_files::config::{self, Section};
+use gw_impact::NamedTests;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -31,6 +32,14 @@ pub struct Settings {
     pub setup_command: Option<String>,
     /// Globs of the files that matter to no test but those that were seen to read them.
     pub inert: Vec<String>,
+    /// The tests that run on every change: folders, files or node ids, from the repository's root.
+    #[schemars(with = "Vec<String>")]
+    pub always_run: NamedTests,
+    /// The tests whose failures are shown and block nothing, named in the same way.
+    #[schemars(with = "Vec<String>")]
+    pub quarantine: NamedTests,
+    /// How often a failed test is tried again. If it passes, it is flaky.
+    pub retries: u8,
     /// A test map is good only while these variables have the values that they had.
     pub environment_variables: Vec<String>,
     /// Where the scope comes from. The default is the first source that applies.
@@ -65,6 +74,9 @@ impl Default for Settings {
             scope_source: None,
             test_scope: None,
             inert: Vec::new(),
+            always_run: NamedTests::default(),
+            quarantine: NamedTests::default(),
+            retries: 1,
             environment_variables: Vec::new(),
             test_command: None,
             working_directory: None,

@@ -59,7 +59,7 @@ impl Runs for Sides<'_> {
         let of_files = self
             .consultation()
             .readers_of_written_files(self.findings)?;
-        Widening::after(run, tests, self.findings, &of_files, self.plan.split())
+        Widening::after(run, tests, self.findings, &of_files, self.plan)
             .map_err(|why| anyhow!("a test map {why}; record it again"))
     }
 

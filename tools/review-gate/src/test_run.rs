@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use gw_impact::{Leftover, Memory, Process, Target, Trace};
+use gw_impact::{Leftover, Memory, NamedTests, Process, Target, Trace};
 use gw_junit::Status;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub struct TestRun {
     pub state: RunState,
     #[serde(skip)]
     pub seconds: f64,
+    /// The test command's own. It is `None` if the gate stopped that.
+    #[serde(skip)]
+    pub exit_code: Option<i32>,
     /// The end of what the runner printed.
     #[serde(skip)]
     pub output: String,
@@ -32,6 +35,8 @@ pub struct TestRun {
 #[derive(Debug, Default)]
 pub struct Observed {
     pub collected: Vec<Target>,
+    /// The tests that did not run because `-x` or `--maxfail` had stopped the run.
+    pub left_after_failure: Vec<Target>,
     pub traces: Vec<Trace>,
     pub processes: Vec<Process>,
     /// Each session has one snapshot.
@@ -89,6 +94,9 @@ pub struct Test {
     /// Only the plugin tells this.
     #[serde(default, skip_serializing)]
     pub skip: Option<Skip>,
+    /// A test in quarantine that has failed keeps its `failures`, and has the status of a flaky one.
+    #[serde(default, skip_serializing)]
+    pub is_quarantined: bool,
 }
 
 /// How a test came to be skipped.
@@ -208,6 +216,7 @@ impl Test {
             seconds: 0.0,
             file_argument: String::new(),
             skip: None,
+            is_quarantined: false,
         }
     }
 
@@ -262,6 +271,26 @@ impl TestRun {
         self.tests.iter().filter(|test| test.has_failed())
     }
 
+    /// Keeps the failures of the tests in quarantine from counting. `named` are those of the config.
+    pub fn apply_quarantine(&mut self, named: &NamedTests) {
+        for test in self
+            .tests
+            .iter_mut()
+            .filter(|it| it.status == Status::Failed)
+        {
+            test.is_quarantined |= named.has_case(&format!("{}::{}", test.file, test.name));
+            if test.is_quarantined {
+                test.status = Status::Flaky;
+            }
+        }
+    }
+
+    pub fn failures_in_quarantine(&self) -> Vec<Test> {
+        let quarantined = self.tests.iter().filter(|test| test.is_quarantined);
+        let failed = quarantined.filter(|test| !test.failures.is_empty());
+        failed.cloned().collect()
+    }
+
     /// The project's modules that something tried to import in vain.
     pub fn failed_imports(&self) -> impl Iterator<Item = &String> {
         self.usage.iter().flat_map(|usage| &usage.failed_imports)
@@ -270,6 +299,11 @@ impl TestRun {
     /// Where pytest says that it has written its JUnit XML.
     pub fn junit_report(&self) -> Option<&PathBuf> {
         self.usage.as_ref()?.reports.junit.as_ref()
+    }
+
+    /// Whether it has run every test, or has stopped at a failure as the user wished.
+    pub fn has_ended_in_order(&self) -> bool {
+        self.cut_short.is_none() || !self.observed.left_after_failure.is_empty()
     }
 
     pub fn executed(&self) -> usize {

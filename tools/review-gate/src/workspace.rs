@@ -15,7 +15,7 @@ use crate::args::{CommandArgs, ScopeArgs};
 use crate::changed::{ChangedFile, TestFiles};
 use crate::plan::{PinnedScope, WholeSuite};
 use crate::pytest_options;
-use crate::runner::{Runner, TestCommand};
+use crate::runner::{Runner, Terminal, TestCommand};
 use crate::scope_source::Source;
 use crate::settings::Settings;
 use crate::spec_kitty;
@@ -48,6 +48,8 @@ pub struct Workspace {
 pub struct RunnerFlags<'a> {
     pub setup_command: Option<&'a String>,
     pub timeout: Option<NonZeroU64>,
+    /// The interpreter of the default command, if the user has chosen one.
+    pub python: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -73,6 +75,17 @@ impl Workspace {
         let repo = Repo::discover()?;
         let (root, no_change) = (repo.root().to_owned(), ChangeSet::Listed(Vec::new()));
         let mut workspace = Self::new(root, Some(repo), no_change, Head::WorkingTree, command)?;
+        workspace.read_project(command)?;
+        Ok(workspace)
+    }
+
+    /// This is for `pytest --gatewright`. The user has typed the command, and it runs where they stand.
+    pub fn as_typed(command: &CommandArgs) -> Result<Self> {
+        let repo = Repo::discover()?;
+        let (root, no_change) = (repo.root().to_owned(), ChangeSet::Listed(Vec::new()));
+        let mut workspace = Self::new(root, Some(repo), no_change, Head::WorkingTree, command)?;
+        workspace.settings.test_command = None;
+        workspace.settings.working_directory = Some(workspace.current_folder());
         workspace.read_project(command)?;
         Ok(workspace)
     }
@@ -210,14 +223,25 @@ impl Workspace {
         let command = match (&args.test_command, configured) {
             (Some(given), _) => TestCommand::from_command_line(given, &folder)?,
             (None, Some(configured)) => TestCommand::new(configured)?,
-            (None, None) => TestCommand::pytest(&self.root, self.folder.path())?,
+            (None, None) => {
+                TestCommand::pytest(&self.root, self.folder.path(), flags.python.clone())?
+            }
         };
         let setup_command = flags.setup_command.or(self.settings.setup_command.as_ref());
+        let wider_arguments = pytest_options::without_narrowing(&args.pytest_arguments);
+        let mut wider_command = None;
+        if wider_arguments != args.pytest_arguments {
+            wider_command = Some(command.clone().with_arguments(&wider_arguments, &folder)?);
+        }
         let command = command.with_arguments(&args.pytest_arguments, &folder)?;
         let all_options = [&self.addopts, command.words()].concat();
         Ok(Runner {
             asks_for_junit: pytest_options::asks_for_junit(&all_options),
+            terminal: pytest_options::asks_for_debugger(&args.pytest_arguments)
+                .then_some(Terminal::ForDebugger),
             command,
+            wider_command,
+            quarantine: self.settings.quarantine.clone(),
             setup_command: setup_command.cloned(),
             folder: self.folder.clone(),
             timeout: flags.timeout.map(|it| Duration::from_secs(it.get())),

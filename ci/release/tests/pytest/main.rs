@@ -21,7 +21,7 @@ fn packed() -> Sandbox {
 }
 
 #[test]
-fn pip_installs_the_programs_and_nothing_else() {
+fn pip_installs_the_programs_the_plugin_and_nothing_else() {
     let project = packed();
     let printed = project.shell(
         r#""$PYTHON" -m pip install --quiet --no-index --target installed out/*.whl
@@ -32,7 +32,8 @@ fn pip_installs_the_programs_and_nothing_else() {
         printed.starts_with("ran now\nbin\ngatewright-"),
         "{printed}"
     );
-    assert_eq!(printed.lines().count(), 3, "{printed}");
+    assert!(printed.ends_with("\npytest_gatewright\n"), "{printed}");
+    assert_eq!(printed.lines().count(), 4, "{printed}");
 }
 
 #[test]

@@ -28,6 +28,8 @@ pub struct Common {
 pub enum Outcome {
     Pass,
     Fail,
+    /// The program stands in for another one, and ends with that one's exit code.
+    Relayed(u8),
 }
 
 impl Outcome {
@@ -41,6 +43,7 @@ pub fn main(run: fn() -> Result<Outcome>) -> ExitCode {
     match run() {
         Ok(Outcome::Pass) => ExitCode::SUCCESS,
         Ok(Outcome::Fail) => ExitCode::from(1),
+        Ok(Outcome::Relayed(code)) => ExitCode::from(code),
         Err(error) => {
             output::error(&format!("{error:#}"));
             ExitCode::from(2)

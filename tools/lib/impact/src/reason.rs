@@ -17,6 +17,8 @@ pub enum Reason {
     NeededBy(Arc<str>),
     FailedWhenRecorded,
     NotRecorded,
+    /// The config says that the test always runs.
+    Configured,
     /// The test runs only to show that this changed module still loads.
     LoadCheck(String),
     /// The test runs only so that the hooks which end a session do.
@@ -57,6 +59,7 @@ impl fmt::Display for Reason {
             Self::NeededBy(test) => write!(f, "{test} passes only after earlier tests"),
             Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
             Self::NotRecorded => f.write_str("no map has recorded it"),
+            Self::Configured => f.write_str("the config's `always_run` names it"),
             Self::LoadCheck(module) => write!(f, "something must show that {module} still loads"),
             Self::EndOfSession => f.write_str("something must run the hooks that end the session"),
             Self::InShard => f.write_str("it is in this shard"),

@@ -23,6 +23,7 @@ use std::mem::take;
 use crate::change::{Change, ScoredModule};
 use crate::map::{Content, PytestRole, TestMap};
 use crate::memory::Memory;
+use crate::named_tests::NamedTests;
 use crate::node::{ItemId, Node, Unnamed};
 use crate::reason::{Cause, ReachesAll, Reason};
 use crate::shard::Split;
@@ -60,6 +61,11 @@ pub struct Needs<'a> {
     /// If this is set, the users of each variable and package that differs from the map are selected too.
     pub installed: Option<&'a Installed>,
     pub memory: HeadMemory<'a>,
+    /// These tests are selected whatever has changed.
+    pub always: Option<&'a NamedTests>,
+    /// Whether a test that failed when it was recorded must fail again, as it would in a whole run.
+    /// A comparison with the base has no need of that, since it excuses such a failure.
+    pub repeats_old_failures: bool,
 }
 
 impl Needs<'_> {
@@ -95,6 +101,9 @@ impl TestMap {
         }
         selection.targets.remove_all(&selection.gone);
         selection.add_tests_that_never_passed(self);
+        if let Some(always) = needs.always.filter(|it| !it.is_empty()) {
+            selection.add_named(self, always);
+        }
 
         // A module that no one test is sure to load needs all those that may.
         let unloaded = load_checks::add(self, &mut selection, &seeds.to_load, needs.split);
@@ -108,8 +117,9 @@ impl TestMap {
         if seeds.needs_one_test {
             load_checks::add_any(self, &mut selection, needs.split);
         }
-        self.bring_along(&mut selection.targets, &selection.gone);
-        self.bring_along(&mut selection.load_checks, &selection.gone);
+        for targets in [&mut selection.targets, &mut selection.load_checks] {
+            self.bring_along(targets, &selection.gone, needs.repeats_old_failures);
+        }
         for file in seeds.to_load {
             selection.to_load.insert(self.file(file)?.path.clone());
         }
@@ -225,6 +235,14 @@ impl Selection {
         }
         self.targets.extend(&take(&mut seeds.targets));
         add_touched(map, seeds, definitions)
+    }
+
+    fn add_named(&mut self, map: &TestMap, named: &NamedTests) {
+        for target in map.tests.iter().map(|test| map.target_of(test)) {
+            if named.has_function(&target) && !self.gone.holds(&target) {
+                self.targets.add(target, &Reason::Configured);
+            }
+        }
     }
 
     fn add_tests_that_never_passed(&mut self, map: &TestMap) {

@@ -12,7 +12,7 @@ from collections import Counter
 
 import pytest
 
-from _gatewright import failures, places, request
+from _gatewright import failures, markers, places, request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ def _place(path: Path, started_in: Path) -> dict[str, str]:
     return {"file": _shown_path(str(path)), "file_argument": argument}
 
 
+def _function_place(item: pytest.Item) -> dict[str, str]:
+    return {"file": _shown_path(str(item.path)), "name": function_of(item)}
+
+
 class Describer:
     def __init__(self, config: pytest.Config) -> None:
         self._started_in = config.invocation_params.dir
@@ -58,6 +62,8 @@ class Describer:
         error = call.excinfo.value if call.excinfo else None
         if report.when == "setup":
             report.gatewright_test = {**_place(item.path, self._started_in), "name": name_in_file(item)}
+            if markers.has(item, markers.QUARANTINE):
+                report.gatewright_test["is_quarantined"] = True
         if report.failed:
             report.gatewright_failure = failures.of_test(report, error, str(item.path))
         elif report.skipped:
@@ -87,7 +93,13 @@ class Reporter:
             self._expect([item.nodeid for item in session.items])
             return
         for item in session.items:
-            self._events.write("collected", file=_shown_path(str(item.path)), name=function_of(item))
+            self._events.write("collected", **_function_place(item))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """A run that `-x` has stopped still makes a map, if it can name the tests that are left."""
+        left = [item for item in session.items if self._waiting[item.nodeid] > 0] if session.shouldfail else []
+        if left:
+            self._events.write("stopped_at_failure", left=[_function_place(item) for item in left])
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

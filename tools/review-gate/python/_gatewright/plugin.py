@@ -11,7 +11,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from _gatewright import bytecode, distributions, own_code, reports, request, usage
+from _gatewright import bytecode, distributions, markers, own_code, reports, request, usage
 from _gatewright.events import Events
 from _gatewright.outcomes import Describer, Reporter
 
@@ -80,8 +80,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    # An old failure must not end the run before it reaches a new one.
-    config.option.maxfail = 0
+    if not request.MAY_STOP_AT_FAILURE:
+        # An old failure must not end the run before it reaches a new one.
+        config.option.maxfail = 0
+    if not request.HAS_TERMINAL:
+        # Nobody could answer a debugger.
+        config.option.usepdb = config.option.trace = False
+    markers.declare(config)
     reports.configure(config)
     events = Events()
     config.add_cleanup(events.close)

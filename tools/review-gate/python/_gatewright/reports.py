@@ -74,11 +74,33 @@ def write_coverage(config: pytest.Config) -> None:
         return
     from importlib import import_module
 
+    report = os.path.join(request.FOLDER, "coverage.json")
+    files = _files_to_report(controller.cov)
+    if files == []:
+        with open(report, "w", encoding="utf-8") as file:
+            file.write('{"meta": {}, "files": {}}')
+        return
     try:
-        controller.cov.json_report(outfile=os.path.join(request.FOLDER, "coverage.json"), ignore_errors=True)
+        controller.cov.json_report(files, outfile=report, ignore_errors=True)
     except import_module("coverage").CoverageException as error:
         # review-gate finds no report then, and shows the end of pytest's output.
         print(f"coverage.py wrote no report: {error}")
+
+
+def _files_to_report(measurement: Any) -> list[str] | None:
+    """coverage.py parses each file of a report, which can take far longer than a selection. None stands for all."""
+    if not request.COVERAGE_FILES or not _is_selection():
+        return None
+    # With `relative_files`, the data has paths from the folder in which pytest started.
+    measured = {os.path.realpath(path) for path in measurement.get_data().measured_files()}
+    return sorted(measured.intersection(map(os.path.realpath, request.COVERAGE_FILES)))
+
+
+def _is_selection() -> bool:
+    if not (request.SELECT and request.TAKES_SNAPSHOTS):
+        return False
+    with open(os.path.join(request.FOLDER, "selection"), "rb") as file:
+        return file.read() != b".\0"
 
 
 def carry_over_first_run() -> None:

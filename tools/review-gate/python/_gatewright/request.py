@@ -41,6 +41,13 @@ JUNIT_FILE = _ENTRIES["junit_file"][0]
 FIRST_COVERAGE_FILE = _ENTRIES.get("first_coverage_file", [""])[0]
 # This is empty unless review-gate measures coverage. Each entry is one `--cov` option that it has added.
 COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
+# If this is not empty, review-gate's report of a selection need only have these files. Each is a full path.
+COVERAGE_FILES = _ENTRIES.get("coverage_file", [])
+# Whether the user sees this run's output, and can type into it.
+HAS_TERMINAL = "has_terminal" in _ENTRIES
+MAY_STOP_AT_FAILURE = "may_stop_at_failure" in _ENTRIES
+# These test functions run ahead of the others. Each is a node id from the checkout's root.
+FIRST = frozenset(_ENTRIES.get("first", []))
 # Whether the file `selection` lists the tests to run.
 SELECT = "select" in _ENTRIES
 # Whether to fingerprint what is in memory. A recording does that in any case.

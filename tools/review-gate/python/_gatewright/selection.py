@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SECONDS_BETWEEN_LOOKS = 0.005
+_PARENT = os.getppid()
 
 
 class Selection:
@@ -37,6 +38,8 @@ class Selection:
         if not _exists(path):
             with self._while_waiting():
                 while not _exists(path):
+                    if os.getppid() != _PARENT:
+                        pytest.exit("review-gate has ended without choosing the tests")
                     _sleep(_SECONDS_BETWEEN_LOOKS)
         with open(path, "rb") as file:
             for target in os.fsdecode(file.read()).split("\0")[:-1]:
@@ -69,6 +72,8 @@ class Selection:
         left_out: list[pytest.Item] = []
         for item in items:
             (kept if self._holds(item) else left_out).append(item)
+        if request.FIRST:
+            kept.sort(key=lambda item: f"{places.from_root(str(item.path))}::{function_of(item)}" not in request.FIRST)
         items[:] = kept
         config.hook.pytest_deselected(items=left_out)
 

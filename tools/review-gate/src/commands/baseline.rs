@@ -15,6 +15,7 @@ pub fn run(args: &TestArgs, common: &Common) -> Result<Outcome> {
     let flags = RunnerFlags {
         setup_command: args.setup_command.as_ref(),
         timeout: args.timeout.or(workspace.settings.timeout),
+        python: None,
     };
     let runner = workspace.runner(&args.scope.command, &flags)?;
     let head = HeadSide::new(&workspace, &runner);

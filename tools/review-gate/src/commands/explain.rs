@@ -93,6 +93,7 @@ fn explain(test: &Target, runs: bool, planned: &Planned) -> Result<Explanation> 
         .filter(|_| *plan.basis() == Basis::Maps)
     {
         _ if !runs && plan.is_of_another_shard(&test.file) => "it is in another shard".into(),
+        _ if !plan.is_asked_for(test) => "the arguments after `--` leave it out".into(),
         Some(picked) => match picked.reason_for(test) {
             Some(reason) => chain
                 .first()

@@ -1,17 +1,23 @@
 //! `history`: estimates what share of the suite's time each past commit would have cost.
 
-use anyhow::{Result, anyhow};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
 use gw_changes::{Entry, Objects};
-use gw_cli::output::{self, count, printable};
-use gw_cli::{Common, Outcome, github, style};
+use gw_cli::output::{self, count};
+use gw_cli::{Common, Outcome, github};
 use gw_impact::{Change, Needs, TestMap, Version};
+use gw_project::{RepoPath, Role};
 use gw_python::limits::MAX_SOURCE_BYTES;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
+use crate::always_run::AlwaysRun;
 use crate::args::{CommandArgs, HistoryArgs};
+use crate::commands::report;
 use crate::maps::{self, Describer, Listed};
-use crate::plan::{self, Facts, Grounds, Plan};
+use crate::plan::{self, Facts, Grounds, Plan, WhyWhole};
+use crate::render::overview::{self, Bar, Chart, Overview, WholeCause, duration};
 use crate::sides::HeadSide;
 use crate::workspace::{RunnerFlags, Workspace};
 
@@ -21,7 +27,11 @@ struct History {
     is_estimate: bool,
     commits: Vec<PastCommit>,
     mean_share: f64,
+    /// The same over the commits that change source, if there are any.
+    mean_share_of_code: Option<f64>,
     suite_seconds: f64,
+    causes: Vec<WholeCause>,
+    always_run: Option<AlwaysRun>,
 }
 
 #[derive(Serialize)]
@@ -30,7 +40,10 @@ struct PastCommit {
     subject: String,
     /// The part of the suite's time that would run, from 0 to 1.
     share: f64,
+    changes_code: bool,
     whole_because: Option<String>,
+    #[serde(skip)]
+    remedy: Option<&'static str>,
 }
 
 pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
@@ -48,6 +61,13 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
     commits.retain(|commit| commit.parent.is_some());
     let progress = ProgressBar::new(commits.len() as u64);
     let mut objects = Objects::new(repo);
+    let is_source = |file: &gw_changes::Change| {
+        project.role(RepoPath::new(&file.path.to_string())) == Role::Source
+    };
+    let needs = Needs {
+        always: Some(&workspace.settings.always_run),
+        ..Needs::estimate()
+    };
     let mut rows = Vec::new();
     for (commit, files) in progress.wrap_iter(commits.iter().zip(repo.changes_of(&commits)?)) {
         for (map, selection) in &mut findings.fitting {
@@ -57,7 +77,7 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
                 .collect();
             describer.classify(map, &mut changes);
             *selection = map
-                .select(&changes, Needs::estimate())
+                .select(&changes, needs)
                 .map_err(|why| anyhow!("a test map {why}; record it again"))?;
         }
         let facts = Facts {
@@ -73,23 +93,29 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
             commit: commit.id.clone(),
             subject: commit.subject.clone(),
             share: share_of(&plan, suite_seconds),
+            changes_code: files.iter().any(is_source),
+            remedy: plan.basis().why_whole().map(WhyWhole::remedy),
             whole_because: plan.basis().why_whole().map(ToString::to_string),
         });
     }
     progress.finish_and_clear();
-    anyhow::ensure!(
-        !rows.is_empty(),
-        "history needs at least two commits; make another, or in a shallow clone run `git fetch --unshallow`"
-    );
-
-    let mean_share = rows.iter().map(|row| row.share).sum::<f64>() / rows.len() as f64;
+    let mean_of_all = mean_share(rows.iter()).context(
+        "history needs at least two commits; make another, or in a shallow clone run `git fetch --unshallow`",
+    )?;
+    let causes = rows.iter();
+    let causes = causes.filter_map(|row| Some((row.whole_because.as_deref()?, row.remedy?)));
+    let map = findings.fitting.first().map(|(map, _)| map);
+    let always_run = map.map(|map| AlwaysRun::of(map, &workspace.settings.always_run));
     History {
         is_estimate: true,
-        commits: rows,
-        mean_share,
+        mean_share: mean_of_all,
+        mean_share_of_code: mean_share(rows.iter().filter(|row| row.changes_code)),
         suite_seconds,
+        causes: overview::rank_causes(causes),
+        always_run: always_run.transpose()?,
+        commits: rows,
     }
-    .print(common)?;
+    .print(&workspace, args.html.as_deref(), common)?;
     Ok(Outcome::Pass)
 }
 
@@ -116,41 +142,65 @@ fn change_of(file: &gw_changes::Change, map: &TestMap, objects: &mut Objects<'_>
 }
 
 impl History {
-    fn print(&self, common: &Common) -> Result<()> {
-        let whole = self
-            .commits
-            .iter()
-            .filter(|row| row.whole_because.is_some())
-            .count();
-        let summary = format!(
-            "on average, a commit would have run {:.0}% of the suite's {:.1} s, and {whole} of {} would \
-             have run everything; this is an estimate, from today's tests",
-            self.mean_share * 100.0,
-            self.suite_seconds,
-            count(self.commits.len(), "commit"),
-        );
+    fn print(&self, workspace: &Workspace, html: Option<&Path>, common: &Common) -> Result<()> {
+        let overview = Overview {
+            title: "review-gate history",
+            headlines: self.headlines(),
+            chart: self.chart(),
+            occasion: "commit",
+            causes: &self.causes,
+            always_run: self.always_run.as_ref(),
+            flaky: &report::flakiest_in_usual_log(workspace),
+        };
+        if let Some(file) = html {
+            overview.write_page(file)?;
+        }
         if common.github {
             github::set_outputs([("mean_share", format!("{:.3}", self.mean_share))])?;
-            github::add_summary(&format!(
-                "### review-gate history\n\n{}\n",
-                github::markdown(&summary)
-            ))?;
+            overview.add_job_summary()?;
         }
         if common.json {
             return output::json(self);
         }
-        let mut text = String::new();
-        for row in &self.commits {
-            text += &format!(
-                "{:.10} {:>4.0}%  {:.60}\n",
-                row.commit,
-                row.share * 100.0,
-                printable(&row.subject)
-            );
-            if let Some(why) = &row.whole_because {
-                text += &format!("{:18}{}\n", "", style::faint(printable(why)));
-            }
-        }
-        output::text(&format!("{text}\n{summary}\n"))
+        output::text(&overview.text())
     }
+
+    fn headlines(&self) -> Vec<String> {
+        let saving = |share: f64| format!("{:.0}%", (1.0 - share) * 100.0);
+        let mut headlines = Vec::new();
+        if let Some(share) = self.mean_share_of_code {
+            let commits = self.commits.iter().filter(|it| it.changes_code).count();
+            headlines.push(format!(
+                "A commit that changes code would have saved {} of the test time, on average over {commits}.",
+                saving(share)
+            ));
+        }
+        let whole = self.commits.iter().filter(|it| it.whole_because.is_some());
+        headlines.push(format!(
+            "Over all {}, the saving is {} of the suite's {}, and {} would have run everything.",
+            count(self.commits.len(), "commit"),
+            saving(self.mean_share),
+            duration(self.suite_seconds),
+            whole.count()
+        ));
+        headlines.push("This is an estimate, from today's tests.".into());
+        headlines
+    }
+
+    fn chart(&self) -> Chart {
+        let bar = |row: &PastCommit| Bar {
+            label: format!("{:.10}", row.commit),
+            detail: row.subject.clone(),
+            seconds_saved: (1.0 - row.share).max(0.0) * self.suite_seconds,
+        };
+        Chart {
+            title: "Time saved, by commit".into(),
+            bars: self.commits.iter().rev().map(bar).collect(),
+        }
+    }
+}
+
+fn mean_share<'a>(commits: impl Iterator<Item = &'a PastCommit>) -> Option<f64> {
+    let shares: Vec<f64> = commits.map(|commit| commit.share).collect();
+    (!shares.is_empty()).then(|| shares.iter().sum::<f64>() / shares.len() as f64)
 }

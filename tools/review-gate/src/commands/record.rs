@@ -1,33 +1,28 @@
 //! `record`: runs the plan under the recorder, and writes the test map.
 
-mod always_run;
 mod summary;
-mod unrecorded;
 
-use std::hash::{BuildHasher, RandomState};
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use gw_cli::{Common, Outcome, output};
 use gw_files::atomic;
-use gw_impact::{
-    Earlier, Inputs, Memory, Needs, Reason, Recording, Selection, State, Target, Targets, TestMap,
-    TimedTest,
-};
-use gw_python::Fingerprint;
+use gw_impact::{Reason, State, Target, Targets, TimedTest};
 
+use crate::always_run::AlwaysRun;
 use crate::args::RecordArgs;
 use crate::decide::audit::Audit;
-use crate::maps::{self, Consultation, Listed, MapFile, Probed, Sources, TakeSnapshot};
-use crate::plan::{self, Basis, Checkout, Facts, Grounds, WhyWhole, Widening};
+use crate::decide::confirm;
+use crate::maps;
+use crate::plan::Checkout;
+use crate::recording::{Before, Request, Update, unrecorded};
 use crate::render::failures;
 use crate::runner::Purpose;
-use crate::sides::{HeadSide, Sequel, stale_bytecode};
+use crate::sides::HeadSide;
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::{Membership, TestsToRun};
 use crate::workspace::{RunnerFlags, Workspace};
-use crate::{ignored_files, shard_times};
-use always_run::AlwaysRun;
 use summary::Summary;
 
 /// This is what `--junitxml` holds when the map was up to date and no test ran.
@@ -36,8 +31,6 @@ const EMPTY_JUNIT: &str = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n\
 
 pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let workspace = Workspace::of_checkout(&args.command)?;
-    let repo = workspace.repo()?;
-    let paths = workspace.map_paths(&args.maps.paths);
     // The usual map's place is the program's own, so whatever is there may be replaced.
     if let Some(named) = args.maps.paths.first() {
         maps::check_replaceable(named)?;
@@ -47,124 +40,51 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
         ..RunnerFlags::default()
     };
     let runner = workspace.runner(&args.command, &flags)?;
-    let listed = Listed::on_disk(repo)?;
-    let checkout = workspace.root.canonicalize()?;
-    let mut sources = Sources::read(&checkout, &listed);
-    let probed =
-        maps::probe(&workspace, &runner)?.map_err(|why| anyhow!("cannot record, because {why}"))?;
-
-    let split = args
-        .maps
-        .shard
-        .map(|shard| shard_times::split(shard, repo, &workspace.head));
-    let split = split.transpose()?;
-    // The tests must run the very code that the map takes its fingerprints of.
-    stale_bytecode::remove(&checkout, listed.contents.keys().map(String::as_str));
-    let head = HeadSide::new(&workspace, &runner);
-    let recording = Sequel::Record {
-        folders: ignored_files::folders_to_watch(&checkout),
+    let request = Request {
+        named_maps: &args.maps.paths,
+        shard: args.maps.shard,
+        is_refresh: args.refresh,
+        is_audit: args.audit,
         junit_copy: args.junitxml.clone(),
     };
-    let take_snapshot = |may_pause| match may_pause {
-        true => head.snapshot_and_pause(recording.clone()),
-        false => head.snapshot(),
-    };
-    let needs_selection = args.audit || !args.refresh;
-    let consultation = Consultation {
-        workspace: &workspace,
-        own_files: [&paths, args.junitxml.as_slice()].concat(),
-        needs: Needs {
-            split: split.as_ref(),
-            ..Needs::default()
-        },
-        snapshots: Some(&take_snapshot as &TakeSnapshot<'_>).filter(|_| needs_selection),
-    };
-    // Only the map that is written can be brought up to date. An audit checks them all together.
-    let asked = if args.audit { &paths[..] } else { &paths[..1] };
-    let files = asked.iter().map(|path| MapFile::read(path)).collect();
-    let findings = consultation.ask(files, &listed, Ok(&probed))?;
-    let facts = Facts {
-        grounds: if args.refresh && !args.audit {
-            Grounds::None(WhyWhole::Refresh)
-        } else {
-            Grounds::Maps(&findings)
-        },
-        changed: &[],
-        whole_suite: &workspace.whole_suite,
-        takes_targets: runner.command.takes_targets,
-        is_audit: args.audit,
-        split: split.as_ref(),
-    };
-    let plan = plan::make(&facts, &head)?;
+    let before = Before::gather(&workspace, &runner, &request)?;
+    let mut update = Update::plan(&workspace, &runner, &request, before)?;
 
     let junit_copy = args.junitxml.as_deref();
-    let mut tests = plan.tests().clone();
-    let mut run = record(&head, &tests, recording.purpose())?;
-    let mut widenings = 0;
-    while plan.is_selection()
-        && let Some(widening) = Widening::after(
-            &run,
-            &tests,
-            &findings,
-            &consultation.readers_of_written_files(&findings)?,
-            plan.split(),
-        )?
-    {
-        output::aside(&format!(
-            "more tests are recorded, because {}",
-            widening.why
-        ));
-        tests = widening.following(widenings).tests;
-        widenings += 1;
-        run = record(&head, &tests, recording.purpose())?;
-    }
-    let unrecorded = unrecorded::run_if_in_doubt(&head, &tests, &run, junit_copy)?;
-    let judged = unrecorded.as_ref().unwrap_or(&run);
-    let failed: Vec<Test> = judged.failed_tests().cloned().collect();
-    failures::show(&failures::tracebacks(failed.iter(), &judged.output), common)?;
-    let now_skipped = skipped_by_broken_import(&run, &findings.known);
-    let tests_recorded = run.tests.iter().filter(|it| !it.is_whole_path()).count();
-    if let Some(error) = &run.observed.snapshot_error {
-        output::warning(&format!(
-            "memory could not be fingerprinted ({error}), so most changes will run everything; please report this bug"
-        ));
-    }
-    let mut others = Vec::new();
-    if split.is_some() {
-        others = left_to_others(&head, &tests)?;
-    }
-    let mut recording = maps::recording_of(run, others)?;
-    maps::add_links(&mut recording, &checkout, &listed);
-    if let Some(why) = recording.why_unwatched() {
-        output::warning(&format!(
-            "the kernel did not show which files were opened, because {why}; so tests that start a \
-             process always run, and a file with no known reader runs everything"
-        ));
-    }
-    let earlier = findings
-        .fitting
-        .first()
-        .filter(|_| *plan.basis() == Basis::Maps);
-    let map = build(
-        &mut sources,
-        &Listed::on_disk(repo)?,
-        probed,
-        &recording,
-        earlier,
-        &findings.head_memory,
+    let (tests, run) = run_and_widen(&update, junit_copy)?;
+    let judgement = judge(
+        &update.head,
+        &tests,
+        &run,
+        junit_copy,
+        workspace.settings.retries,
     )?;
-    write(&map, &paths[0])?;
-
-    let summary = Summary {
-        map: paths[0].clone(),
-        tests_recorded,
-        tests_in_map: map.timed_tests().map(|test| test.cases as usize).sum(),
-        audit: plan.audited().map(|audited| Audit::of(audited, &failed)),
-        why_whole: plan.basis().why_whole().cloned(),
-        always_run: AlwaysRun::of(&map)?,
-        failed,
-        now_skipped,
+    failures::show(&judgement.tracebacks, common)?;
+    let mut summary = Summary {
+        map: update.map_path(),
+        tests_recorded: run.tests.iter().filter(|it| !it.is_whole_path()).count(),
+        tests_in_map: count_cases(update.findings.known.iter().cloned()),
+        leaves_map: update.leaves_map(),
+        audit: update
+            .plan
+            .audited()
+            .map(|it| Audit::of(it, &judgement.failed)),
+        why_whole: update.plan.basis().why_whole().cloned(),
+        always_run: AlwaysRun::default(),
+        failed: judgement.failed,
+        flaky: judgement.flaky,
+        quarantined: run.failures_in_quarantine(),
+        now_skipped: skipped_by_broken_import(&run, &update.findings.known),
     };
+    if !update.leaves_map() {
+        let mut others = Vec::new();
+        if args.maps.shard.is_some() {
+            others = left_to_others(&update.head, &tests)?;
+        }
+        let map = update.write_map(run, others)?;
+        summary.tests_in_map = count_cases(map.timed_tests());
+        summary.always_run = AlwaysRun::of(&map, &workspace.settings.always_run)?;
+    }
     summary.print(common)?;
     let has_missed = summary
         .audit
@@ -175,26 +95,85 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     Ok(Outcome::pass_if(!is_blocked))
 }
 
-fn record(head: &HeadSide<'_>, tests: &TestsToRun, purpose: Purpose<'_>) -> Result<TestRun> {
-    if tests.is_empty() {
-        head.write_empty_reports()?;
-        if let Some(file) = purpose.junit_copy() {
-            atomic::write(file, EMPTY_JUNIT.as_bytes()).with_context(|| {
-                format!("cannot write {}; pass another --junitxml", file.display())
-            })?;
-        }
-        return Ok(TestRun::default());
+/// Returns the last run, and the tests that it had.
+fn run_and_widen(update: &Update<'_>, junit_copy: Option<&Path>) -> Result<(TestsToRun, TestRun)> {
+    let mut tests = update.plan.tests().clone();
+    if let Some(file) = junit_copy.filter(|_| tests.is_empty()) {
+        atomic::write(file, EMPTY_JUNIT.as_bytes())
+            .with_context(|| format!("cannot write {}; pass another --junitxml", file.display()))?;
     }
-    let run = head.resume_or_run(purpose, "recording", tests)?;
-    if let Some(why) = why_useless(&run, tests) {
-        let mut diagnosis = failures::tracebacks(run.failed_tests(), &run.output);
-        if diagnosis.is_empty() {
-            diagnosis = failures::last_lines(&run.output);
+    let mut widenings = 0;
+    loop {
+        let run = update.run(&tests)?;
+        if let Some(why) = update.why_useless(&run, &tests) {
+            let mut diagnosis = failures::tracebacks(run.failed_tests(), &run.output);
+            if diagnosis.is_empty() {
+                diagnosis = failures::last_lines(&run.output);
+            }
+            output::aside(&diagnosis);
+            bail!("the map is left as it was, because {why}; mend that, and record again");
         }
-        output::aside(&diagnosis);
-        bail!("the map is left as it was, because {why}; mend that, and record again");
+        let Some(widening) = update.widening(&tests, &run)? else {
+            return Ok((tests, run));
+        };
+        output::aside(&format!(
+            "more tests are recorded, because {}",
+            widening.why
+        ));
+        tests = widening.following(widenings).tests;
+        widenings += 1;
     }
-    Ok(run)
+}
+
+struct Judgement {
+    failed: Vec<Test>,
+    /// The ids of the tests that failed, and then passed. The recorder may have been the cause.
+    flaky: BTreeSet<String>,
+    tracebacks: String,
+}
+
+/// The try without the recorder is the first of the `retries`, and is made even if there are none.
+fn judge(
+    head: &HeadSide<'_>,
+    tests: &TestsToRun,
+    recorded: &TestRun,
+    junit_copy: Option<&Path>,
+    retries: u8,
+) -> Result<Judgement> {
+    let unrecorded = unrecorded::run_if_in_doubt(head, tests, recorded, junit_copy)?;
+    let judged = unrecorded.as_ref().unwrap_or(recorded);
+    let mut failed: Vec<Test> = judged.failed_tests().cloned().collect();
+    let failed_first: HashSet<&String> = recorded.failed_tests().map(|test| &test.id).collect();
+    let have_failed_twice = failed.iter().all(|test| failed_first.contains(&test.id));
+    let tries_left = retries.saturating_sub(u8::from(have_failed_twice));
+    let alone = tests
+        .only_these(failed.iter())
+        .filter(|_| unrecorded.is_none());
+    let again = || {
+        head.run_for(
+            Purpose::Confirm,
+            "trying again",
+            alone.as_ref().unwrap_or(tests),
+        )
+    };
+    let mut flaky = confirm::passing_within(tries_left, &failed, again)?;
+    failed.retain(|test| !flaky.contains(&test.id));
+    let passed = judged.tests.iter().filter(|test| test.status.is_pass());
+    flaky.extend(
+        passed
+            .map(|it| &it.id)
+            .filter(|id| failed_first.contains(id))
+            .cloned(),
+    );
+    Ok(Judgement {
+        tracebacks: failures::tracebacks(failed.iter(), &judged.output),
+        failed,
+        flaky,
+    })
+}
+
+fn count_cases(tests: impl Iterator<Item = TimedTest>) -> usize {
+    tests.map(|test| test.cases as usize).sum()
 }
 
 /// The tests that passed in an earlier map, and are skipped now that a module of the project does not
@@ -213,26 +192,7 @@ fn skipped_by_broken_import(run: &TestRun, known: &[TimedTest]) -> Vec<String> {
         .collect()
 }
 
-/// Says why no map can be made from this run.
-fn why_useless(run: &TestRun, tests: &TestsToRun) -> Option<String> {
-    let is_whole_suite = matches!(tests, TestsToRun::WholeSuite);
-    let has_no_test = run.tests.iter().all(Test::is_whole_path);
-    if is_whole_suite
-        && has_no_test
-        && let Some(file) = run.unloaded_files().next()
-    {
-        return Some(format!("{} does not load, and no test ran", file.id));
-    }
-    if let Some(why) = run.cut_short.clone().or_else(|| run.why_foreign()) {
-        return Some(why);
-    }
-    if run.observed.processes.is_empty() {
-        return Some("the recorder did not report".into());
-    }
-    (is_whole_suite && run.tests.is_empty()).then(|| "pytest found no test".into())
-}
-
-/// A shard's map must know the tests that it did not run, or it would vouch for them.
+/// The tests of the other shards.
 fn left_to_others(head: &HeadSide<'_>, tests: &TestsToRun) -> Result<Vec<Target>> {
     let mut collected = head.collect(&TestsToRun::WholeSuite)?.context(
         "the map is left as it was, because the suite does not load; run pytest to see why",
@@ -240,45 +200,4 @@ fn left_to_others(head: &HeadSide<'_>, tests: &TestsToRun) -> Result<Vec<Target>
     let planned = Membership::of(tests);
     collected.retain(|test| !planned.has_target(test));
     Ok(collected)
-}
-
-/// `after` is what git lists now that the tests have run.
-fn build(
-    sources: &mut Sources<'_>,
-    after: &Listed,
-    probed: Probed,
-    recording: &Recording,
-    earlier: Option<&(TestMap, Selection)>,
-    head_memory: &[Memory],
-) -> Result<TestMap> {
-    let earlier_map = earlier.map(|(map, _)| map);
-    sources.add_ignored_modules(recording, earlier_map);
-    let mut outdated = Targets::default();
-    if let Some((_, selection)) = earlier {
-        outdated.extend(&selection.targets);
-        outdated.extend(&selection.gone);
-    }
-    let map = gw_impact::build(&Inputs {
-        installed: &probed.installed(earlier_map),
-        setup: probed.setup,
-        settings: &sources.settings,
-        key: Fingerprint::of(&RandomState::new().hash_one(0).to_le_bytes()),
-        files: &sources.files(after, recording, earlier_map),
-        recording,
-        earlier: earlier.map(|(map, selection)| Earlier {
-            map,
-            outdated: &outdated,
-            to_load: &selection.to_load,
-            head_memory,
-        }),
-    });
-    map.map_err(|why| anyhow!("the earlier test map {why}; pass --refresh"))
-}
-
-fn write(map: &TestMap, path: &Path) -> Result<()> {
-    let bytes = map
-        .to_bytes()
-        .map_err(|why| anyhow!("the new test map {why}; record in shards, with --shard"))?;
-    atomic::write(path, &bytes)
-        .with_context(|| format!("cannot write {}; pass another --map", path.display()))
 }

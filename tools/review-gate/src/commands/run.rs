@@ -30,6 +30,7 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     let flags = RunnerFlags {
         setup_command: args.setup_command.as_ref(),
         timeout: args.timeout.or(configured_timeout),
+        python: None,
     };
     let runner = workspace.runner(&args.scope.command, &flags)?;
     let wishes = Wishes {
@@ -47,6 +48,7 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
             workspace.repo()?,
             &project,
             folder,
+            &workspace.changed,
         )?);
     }
     let planned = gather::plan_for_change(&workspace, &runner, &head, &args.scope, &wishes)?;
@@ -178,7 +180,7 @@ fn examine(
     } else {
         output::aside("the test command has no {targets}, so all of it runs");
     }
-    let mut report = gate::decide(&mut sides, plan)?;
+    let mut report = gate::decide(&mut sides, plan, workspace.settings.retries)?;
 
     for copy in sides
         .head

@@ -8,7 +8,7 @@ use gw_junit::Status;
 use crate::decide::cause::Cause;
 use crate::decide::pairing;
 use crate::decide::runs::Runs;
-use crate::test_run::{RunState, TestRun};
+use crate::test_run::{RunState, Test, TestRun};
 use crate::tests_to_run::TestsToRun;
 
 /// A test that fails at the head, and is not flaky.
@@ -30,11 +30,58 @@ pub struct HeadResult {
     pub fail_alone: bool,
 }
 
-/// `first` is a run of `tests` at the head.
-pub fn failures_of(runs: &mut impl Runs, tests: &TestsToRun, first: TestRun) -> Result<HeadResult> {
-    if first.failed_tests().next().is_none() {
-        return Ok(HeadResult::new(first, Vec::new(), BTreeSet::new()));
+/// `first` is a run of `tests` at the head. A failed test is tried again up to `retries` times.
+pub fn failures_of(
+    runs: &mut impl Runs,
+    tests: &TestsToRun,
+    first: TestRun,
+    retries: u8,
+) -> Result<HeadResult> {
+    if retries == 0 || first.failed_tests().next().is_none() {
+        return Ok(HeadResult::unconfirmed(first));
     }
+    let mut result = after_one_retry(runs, tests, first)?;
+    let broken = result.broken.iter();
+    let broken: Vec<Test> = broken
+        .map(|it| result.run.tests[it.index].clone())
+        .collect();
+    let alone = tests
+        .only_these(broken.iter())
+        .filter(|_| result.fail_alone);
+    let again = || runs.head_again(alone.as_ref().unwrap_or(tests));
+    let passed = passing_within(retries - 1, &broken, again)?;
+    result
+        .broken
+        .retain(|it| !passed.contains(&result.run.tests[it.index].id));
+    result.flaky.extend(passed);
+    Ok(result)
+}
+
+/// The ids of those of the `failed` tests that pass in any of so many further runs.
+pub fn passing_within(
+    tries: u8,
+    failed: &[Test],
+    mut run_again: impl FnMut() -> Result<TestRun>,
+) -> Result<BTreeSet<String>> {
+    let mut passed = BTreeSet::new();
+    for _ in 0..tries {
+        if failed.iter().all(|test| passed.contains(&test.id)) {
+            break;
+        }
+        let again = run_again()?;
+        for (test, partner) in failed
+            .iter()
+            .zip(pairing::partners(failed, &again.tests, None))
+        {
+            if partner.is_some_and(|it| it.status.is_pass()) {
+                passed.insert(test.id.clone());
+            }
+        }
+    }
+    Ok(passed)
+}
+
+fn after_one_retry(runs: &mut impl Runs, tests: &TestsToRun, first: TestRun) -> Result<HeadResult> {
     // The failed tests alone are quick to run. If one of them passes so, it may be flaky or it may
     // depend on the tests before it, and only the same run again tells which.
     if let Some(failed) = tests.only_these(first.failed_tests()) {
@@ -58,9 +105,21 @@ pub fn failures_of(runs: &mut impl Runs, tests: &TestsToRun, first: TestRun) -> 
 }
 
 impl HeadResult {
+    fn unconfirmed(run: TestRun) -> Self {
+        let mut broken = Vec::new();
+        for (index, test) in run.tests.iter().enumerate() {
+            if test.has_failed() {
+                let causes = test.failures.iter().map(Cause::seen_once).collect();
+                broken.push(Broken { index, causes });
+            }
+        }
+        Self::new(run, broken, BTreeSet::new())
+    }
+
     fn new(run: TestRun, broken: Vec<Broken>, mut flaky: BTreeSet<String>) -> Self {
         // The runner itself may have retried a test until it passed.
         let retried = run.tests.iter().filter(|test| test.status == Status::Flaky);
+        let retried = retried.filter(|test| !test.is_quarantined);
         flaky.extend(retried.map(|test| test.id.clone()));
         Self {
             run,

@@ -7,16 +7,16 @@ use crate::decide::account::{self, Account};
 use crate::decide::blame::{self, Blame, Question};
 use crate::decide::runs::Runs;
 use crate::decide::verdict::{Report, Verdict};
-use crate::decide::{confirm, same_end};
+use crate::decide::{confirm, made_flaky, same_end};
 use crate::plan::{Basis, Expectation, Plan};
 use crate::test_run::{Test, TestRun};
 use crate::tests_to_run::TestsToRun;
 
-pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
+pub fn decide(runs: &mut impl Runs, plan: &Plan, retries: u8) -> Result<Report> {
     if plan.tests().is_empty() {
         return with_nothing_to_run(runs, plan);
     }
-    let report = judge(runs, plan, plan.tests())?;
+    let report = judge(runs, plan, plan.tests(), retries)?;
     // A test that passed among all the others may fail on both sides only because they are left out.
     // That failure would hide a new one, so then the whole suite decides.
     let is_partial = plan.leaves_tests_out() && !report.ran_everything;
@@ -29,7 +29,7 @@ pub fn decide(runs: &mut impl Runs, plan: &Plan) -> Result<Report> {
          it may depend on other tests, or the map may be old",
         test.id
     );
-    let mut report = judge(runs, plan, &plan.tests().unpicked())?;
+    let mut report = judge(runs, plan, &plan.tests().unpicked(), retries)?;
     report.warnings.push(warning);
     Ok(report)
 }
@@ -40,10 +40,10 @@ fn has_passed(plan: &Plan, test: &Test) -> bool {
 }
 
 /// `tests` are the plan's, or more.
-fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report> {
+fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun, retries: u8) -> Result<Report> {
     let first = same_end::run(runs, plan, tests)?;
     let tests = &first.tests;
-    let head = confirm::failures_of(runs, tests, first.run)?;
+    let mut head = confirm::failures_of(runs, tests, first.run, retries)?;
     let mut blame = Blame::default();
     let mut base = None;
     if !head.broken.is_empty() {
@@ -55,6 +55,15 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report
         let answer = blame::ask_base(runs, &question)?;
         blame = answer.blame;
         base = Some(answer.base_run);
+    }
+    let mut warnings = first.warnings;
+    for test in made_flaky::find(runs, tests, &head, plan.test_edits())? {
+        warnings.push(format!(
+            "{} fails now and then, and the base does not, so the change has made it flaky",
+            test.id
+        ));
+        head.flaky.remove(&test.id);
+        blame.new.push(test);
     }
     let account = account::settle(runs, plan, tests, &head.run, base)?;
 
@@ -77,11 +86,12 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Report
         ran_everything,
         fail_alone: head.fail_alone,
         flaky: head.flaky,
+        quarantined: head.run.failures_in_quarantine(),
         removed: account.removed,
         tests_run: head.run.executed(),
         state: head.run.state,
         output: head.run.output,
-        warnings: [first.warnings, account.warnings].concat(),
+        warnings: [warnings, account.warnings].concat(),
     })
 }
 

@@ -152,7 +152,7 @@ fn decide(script: Script) -> String {
 
 fn decide_after(changed: &[ChangedFile], mut script: Script) -> String {
     let plan = crate::plan::make(&facts(&suite_in("."), changed), &Collects(Vec::new())).unwrap();
-    let report = gate::decide(&mut script, &plan).unwrap();
+    let report = gate::decide(&mut script, &plan, 1).unwrap();
     format!("{}: {}", report.verdict.name(), script.asked.join(", "))
 }
 
@@ -173,13 +173,21 @@ fn a_failure_is_repeated_alone_and_the_base_runs_every_target() {
 fn a_failure_that_passes_alone_is_flaky_only_if_the_whole_run_agrees() {
     let runs = "head ., head t.py::b, head .";
     assert_eq!(
-        decide(script(&["a b=x", "b", "a b"], &[])),
-        format!("no_new_failures: {runs}")
+        decide(script(&["a b=x", "b", "a b", "b", "b", "b", "b", "b"], &[])),
+        format!("no_new_failures: {runs}{}", ", head t.py::b".repeat(5))
     );
     assert_eq!(
         decide(script(&["a b=x", "b", "a b=x"], &["a b"])),
         format!("new_failures: {runs}, base .")
     );
+}
+
+#[test]
+fn a_test_that_goes_on_flaking_is_blamed_unless_the_base_flakes_too() {
+    let head = ["b=x", "b", "b", "b=x", "b", "b=x"];
+    assert!(decide(script(&head, &["b"; 20])).starts_with("new_failures"));
+    assert!(decide(script(&head, &["b", "b", "b=y"])).starts_with("no_new_failures"));
+    assert!(decide(script(&head, &["..."])).starts_with("no_new_failures"));
 }
 
 #[test]

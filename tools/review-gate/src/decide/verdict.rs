@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::decide::account::Removed;
 use crate::decide::blame::Blame;
-use crate::test_run::RunState;
+use crate::test_run::{RunState, Test};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -45,6 +45,8 @@ pub struct Report {
     /// Whether the failures were seen to repeat without the other tests.
     pub fail_alone: bool,
     pub flaky: BTreeSet<String>,
+    /// The tests in quarantine that have failed.
+    pub quarantined: Vec<Test>,
     pub removed: Vec<Removed>,
     pub tests_run: usize,
     /// Whether the plan left no test to a map or to another shard.
@@ -64,6 +66,7 @@ impl Report {
             blame: Blame::default(),
             fail_alone: false,
             flaky: BTreeSet::new(),
+            quarantined: Vec::new(),
             removed: Vec::new(),
             tests_run: 0,
             ran_everything: false,

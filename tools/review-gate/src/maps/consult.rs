@@ -7,12 +7,14 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use gw_changes::{ChangeSet, Head};
+use gw_cli::output;
 use gw_impact::{FileKind, HeadMemory, Memory, Needs, Selection, Setup, Target, TestMap, Unusable};
 
 use crate::maps::changes::Describer;
 use crate::maps::contents::Listed;
 use crate::maps::file::MapFile;
 use crate::maps::setup::{Probed, command_digest, probe};
+use crate::maps::shelf;
 use crate::plan::{Complaint, MapFindings, MapProblem};
 use crate::runner::Runner;
 use crate::workspace::Workspace;
@@ -28,13 +30,23 @@ pub struct Consultation<'a> {
     pub snapshots: Option<&'a TakeSnapshot<'a>>,
 }
 
-/// Fingerprints the head's memory, or says why it cannot. The argument tells whether that run may stay
-/// paused, to go on to the tests.
-pub type TakeSnapshot<'a> = dyn Fn(bool) -> Result<Result<Vec<Memory>, String>> + 'a;
+/// Which run is to give a snapshot.
+#[derive(Clone, Copy)]
+pub enum SnapshotOf {
+    /// It may stay paused, to go on to the tests.
+    ComingRun,
+    OwnCollection,
+    /// The map is of the whole suite, and the command asks for a part.
+    WiderCommand,
+}
+
+/// Fingerprints the head's memory, or says why it cannot.
+pub type TakeSnapshot<'a> = dyn Fn(SnapshotOf) -> Result<Result<Vec<Memory>, String>> + 'a;
 
 impl Consultation<'_> {
-    pub fn read_and_ask(&self, paths: &[PathBuf], runner: &Runner) -> Result<MapFindings> {
+    pub fn read_and_ask(&self, named_maps: &[PathBuf], runner: &Runner) -> Result<MapFindings> {
         let workspace = self.workspace;
+        let paths = workspace.map_paths(named_maps);
         let repo = workspace.repo()?;
         // Python, git and the disk each take about as long, so all three are asked at once.
         let (files, listed, probed) = thread::scope(|scope| {
@@ -43,16 +55,16 @@ impl Consultation<'_> {
             let may_probe = runner.command.mentions_pytest();
             let early = may_probe.then(|| scope.spawn(|| probe(workspace, runner)));
             let files: Vec<MapFile> = paths.iter().map(|path| MapFile::read(path)).collect();
-            let command = command_digest(runner);
+            let commands = [runner, &runner.widened()].map(command_digest);
+            let is_of_command =
+                |map: &TestMap| commands.iter().any(|it| map.setup.command.is_same_as(it));
             let mut maps = files.iter().flat_map(|file| &file.map);
             let probed = match early {
                 Some(thread) => joined(thread),
-                None if maps.any(|map| map.setup.command.is_same_as(&command)) => {
-                    probe(workspace, runner)
-                }
+                None if maps.any(is_of_command) => probe(workspace, runner),
                 None => Ok(Ok(Probed {
                     setup: Setup {
-                        command,
+                        command: command_digest(runner),
                         ..Setup::default()
                     },
                     ..Probed::default()
@@ -60,7 +72,12 @@ impl Consultation<'_> {
             };
             (files, joined(listed), probed)
         });
-        self.ask(files, &listed?, probed?.as_ref().map_err(String::as_str))
+        let probed = probed?;
+        let files = match &probed {
+            Ok(probed) => shelf::for_environment(files, workspace, named_maps, probed)?,
+            Err(_) => files,
+        };
+        self.ask(files, &listed?, probed.as_ref().map_err(String::as_str))
     }
 
     /// `probed` is what the tests would run with now, or says why that is not known.
@@ -70,6 +87,9 @@ impl Consultation<'_> {
         listed: &Listed,
         probed: Result<&Probed, &str>,
     ) -> Result<MapFindings> {
+        let wider_setup = probed.ok().and_then(|it| setup_of_wider_maps(&files, it));
+        let setup = probed.map(|probed| wider_setup.unwrap_or(&probed.setup));
+        let always_run = &self.workspace.settings.always_run;
         let project = self.workspace.project()?;
         let describer = Describer::new(
             self.workspace,
@@ -94,17 +114,21 @@ impl Consultation<'_> {
                 Needs {
                     installed: installed.as_ref(),
                     memory,
+                    always: Some(always_run),
                     ..self.needs
                 },
             )
         };
 
-        let mut findings = MapFindings::default();
+        let mut findings = MapFindings {
+            are_of_wider_command: wider_setup.is_some(),
+            ..MapFindings::default()
+        };
         let mut unfit = Vec::new();
         for MapFile { path, map } in files {
             let problem = match map {
                 Err(problem) => problem,
-                Ok(map) => match (misfit(&map, probed), map) {
+                Ok(map) => match (misfit(&map, setup), map) {
                     (Some(problem), map) => {
                         unfit.push(map);
                         problem
@@ -125,6 +149,14 @@ impl Consultation<'_> {
             [] => MapFindings::tests_of(unfit.iter()),
             fitting => MapFindings::tests_of(fitting.iter().map(|(map, _)| map)),
         };
+        if !findings.fitting.is_empty() && !always_run.is_empty() {
+            let known = Vec::from_iter(findings.known.iter().map(|test| &test.target));
+            for entry in always_run.unknown(&known) {
+                output::warning(&format!(
+                    "`always_run` names {entry}, which is no recorded test; give its path from the repository's root"
+                ));
+            }
+        }
         findings.changed_paths = changed_paths.take();
         findings.not_checked_out = listed.not_checked_out.clone();
         Ok(findings)
@@ -152,8 +184,15 @@ impl Consultation<'_> {
             }
             anyhow::Ok(())
         };
-        // A paused session would keep a later one of the same command from starting.
-        let mut memory = match take_snapshot(fitting.iter().all(|(map, _)| map.sessions() == 1))? {
+        let (first, second) = if findings.are_of_wider_command {
+            (SnapshotOf::WiderCommand, SnapshotOf::WiderCommand)
+        } else if fitting.iter().all(|(map, _)| map.sessions() == 1) {
+            (SnapshotOf::ComingRun, SnapshotOf::OwnCollection)
+        } else {
+            // A paused session would keep a later one of the same command from starting.
+            (SnapshotOf::OwnCollection, SnapshotOf::OwnCollection)
+        };
+        let mut memory = match take_snapshot(first)? {
             Ok(memory) => memory,
             Err(why) => return select_again(fitting, HeadMemory::Unavailable(&why)),
         };
@@ -161,7 +200,7 @@ impl Consultation<'_> {
         if fitting
             .iter()
             .any(|(_, it)| it.may_gain_by_second_snapshot())
-            && let Ok(again) = take_snapshot(false)?
+            && let Ok(again) = take_snapshot(second)?
         {
             for (session, again) in memory.iter_mut().zip(&again) {
                 session.note_unsteady_slots(again);
@@ -224,13 +263,20 @@ impl Consultation<'_> {
     }
 }
 
-fn misfit(map: &TestMap, probed: Result<&Probed, &str>) -> Option<MapProblem> {
-    match probed {
+/// A map of the whole suite serves a command that asks for a part, unless that part has its own.
+fn setup_of_wider_maps<'p>(files: &[MapFile], probed: &'p Probed) -> Option<&'p Setup> {
+    let has_map_of = |setup: &Setup| {
+        let mut maps = files.iter().flat_map(|file| &file.map);
+        maps.any(|map| map.setup.difference_from(setup).is_none())
+    };
+    let wider = probed.wider_setup.as_ref()?;
+    (has_map_of(wider) && !has_map_of(&probed.setup)).then_some(wider)
+}
+
+fn misfit(map: &TestMap, now: Result<&Setup, &str>) -> Option<MapProblem> {
+    match now {
         _ if map.is_outdated => Some(MapProblem::Outdated),
-        Ok(now) => map
-            .setup
-            .difference_from(&now.setup)
-            .map(MapProblem::OtherSetup),
+        Ok(now) => map.setup.difference_from(now).map(MapProblem::OtherSetup),
         Err(why) => Some(MapProblem::UnknownEnvironment(why.to_owned())),
     }
 }

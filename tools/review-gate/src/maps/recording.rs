@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, bail};
@@ -23,9 +23,9 @@ use crate::maps::kinds::fingerprint_of_settings;
 use crate::test_run::TestRun;
 
 /// The repository's files as they were when the recording began.
-pub struct Sources<'a> {
-    root: &'a Path,
-    listed: &'a BTreeMap<String, Content>,
+pub struct Sources {
+    root: PathBuf,
+    listed: BTreeMap<String, Content>,
     modules: BTreeMap<String, Definitions>,
     /// For each file that many tools share, the part of it that matters to the tests.
     pub settings: BTreeMap<String, SharedSettings>,
@@ -46,8 +46,8 @@ fn parse_all<'p>(
     python.into_par_iter().filter_map(parse_file).collect()
 }
 
-impl<'a> Sources<'a> {
-    pub fn read(root: &'a Path, listed: &'a Listed) -> Self {
+impl Sources {
+    pub fn read(root: &Path, listed: &Listed) -> Self {
         let listed = &listed.contents;
         let read_at = SystemTime::now();
         let modules = parse_all(root, listed.keys().map(String::as_str));
@@ -62,8 +62,8 @@ impl<'a> Sources<'a> {
         }
         Self {
             settings,
-            root,
-            listed,
+            root: root.to_owned(),
+            listed: listed.clone(),
             modules,
             read_at,
         }
@@ -77,7 +77,7 @@ impl<'a> Sources<'a> {
             .filter(|path| !self.listed.contains_key(*path))
             .collect();
         self.modules
-            .append(&mut parse_all(self.root, ignored.into_iter()));
+            .append(&mut parse_all(&self.root, ignored.into_iter()));
     }
 
     /// Describes every path that the new map needs. `after` is what git lists after the run.
@@ -94,7 +94,7 @@ impl<'a> Sources<'a> {
             .map(String::as_str)
             .collect();
         let (after, ignored_modules) = (&after.contents, &after.ignored_modules);
-        for (path, before) in self.listed {
+        for (path, before) in &self.listed {
             // The tests may have used either version of a file that was edited as they ran, even if it
             // was changed back.
             let was_touched =
@@ -142,7 +142,7 @@ impl<'a> Sources<'a> {
         }
         let listed_now = recording.traces.iter().flat_map(Trace::listed_folders);
         for folder in listed_now.chain(earlier.into_iter().flat_map(TestMap::listed_folders)) {
-            for path in entries_on_disk(self.root, folder) {
+            for path in entries_on_disk(&self.root, folder) {
                 files
                     .entry(path)
                     .or_insert_with_key(|path| self.unlisted_file(path, is_output(path)));
@@ -179,7 +179,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// `others` are the tests of other shards.
+/// `others` are the tests that did not get to run, such as those of other shards.
 pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
     let traced: HashSet<&Target> = run
         .observed

@@ -18,6 +18,10 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub struct Probed {
     pub setup: Setup,
+    /// The same for the whole suite, if the arguments after `--` ask for a part of it.
+    pub wider_setup: Option<Setup>,
+    /// The folder of the Python environment.
+    pub prefix: PathBuf,
     pub variables: Environment,
     /// The folder that describes each installed package.
     pub packages: Vec<PathBuf>,
@@ -80,6 +84,9 @@ pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, St
     let Some(environment) = environments.next() else {
         let why = run.cut_short.as_deref();
         let why = why.unwrap_or("the test command does not run pytest with the gate's plugin");
+        if runner.command.runs_tox() {
+            return Ok(Err(why.into()));
+        }
         return Ok(Err(format!(
             "{why}; check that `python -m pytest` runs here"
         )));
@@ -101,8 +108,14 @@ pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, St
             .variables
             .insert(name.clone(), value.unwrap_or_default());
     }
+    let wider_setup = runner.wider_command.as_ref().map(|_| Setup {
+        command: command_digest(&runner.widened()),
+        ..setup.clone()
+    });
     Ok(Ok(Probed {
         setup,
+        wider_setup,
+        prefix: environment.prefix.clone(),
         variables: run.observed.variables,
         packages: environment.packages,
         folders: vec![workspace.root.clone(), environment.prefix],

@@ -10,6 +10,8 @@ use gw_project::RepoPath;
 pub struct MapFindings {
     /// The maps that fit this machine, each with its selection.
     pub fitting: Vec<(TestMap, Selection)>,
+    /// Whether those are of the whole suite, and the arguments after `--` ask for a part of it.
+    pub are_of_wider_command: bool,
     /// Says what is wrong with each of the others.
     pub complaints: Vec<Complaint>,
     /// The tests of the maps that fit, sorted. If none does, the other maps still give their times.

@@ -42,6 +42,7 @@ pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
         basis: choice.basis,
         routes: choice.routes,
         split: facts.split.cloned(),
+        asked_for: own.asked_for,
         nothing_changed: facts.changed.is_empty(),
         targets,
         expected: BTreeMap::from_iter(own.expected),
@@ -104,6 +105,18 @@ struct OwnShare {
     tests: TestsToRun,
     shares: Option<Shares>,
     expected: Vec<(Target, Expectation)>,
+    asked_for: Option<Targets>,
+}
+
+impl OwnShare {
+    fn all_of(tests: TestsToRun) -> Self {
+        Self {
+            tests,
+            shares: None,
+            expected: Vec::new(),
+            asked_for: None,
+        }
+    }
 }
 
 impl<C: Checkout> Machine<'_, C> {
@@ -127,7 +140,13 @@ impl<C: Checkout> Machine<'_, C> {
 
     fn share_of(&self, tests: TestsToRun) -> Result<OwnShare> {
         if let (Some(selected), Some(findings)) = (tests.picked(), self.findings()) {
-            return Ok(self.share_of_selection(selected.clone(), findings));
+            if !findings.are_of_wider_command {
+                return Ok(self.share_of_selection(selected.clone(), findings));
+            }
+            return Ok(match self.checkout.collect(&TestsToRun::WholeSuite)? {
+                Some(asked_for) => self.share_of_part(selected, asked_for, findings),
+                None => OwnShare::all_of(TestsToRun::WholeSuite),
+            });
         }
         // A suite that does not load cannot be split. Each machine runs it, and shows the error.
         if self.facts.split.is_some()
@@ -136,11 +155,40 @@ impl<C: Checkout> Machine<'_, C> {
         {
             return Ok(self.share_of_collection(&tests, collected));
         }
-        Ok(OwnShare {
-            tests,
-            shares: None,
-            expected: Vec::new(),
-        })
+        Ok(OwnShare::all_of(tests))
+    }
+
+    /// `asked_for` is what pytest collects with the user's arguments. Those can also bring in tests
+    /// that the map lacks, or that the whole suite skips.
+    fn share_of_part(
+        &self,
+        selected: &Targets,
+        asked_for: Vec<Target>,
+        findings: &MapFindings,
+    ) -> OwnShare {
+        let part = with_recorded_times(asked_for, &findings.known);
+        let mut planned = Targets::default();
+        let mut expected = Vec::new();
+        for test in part.iter().filter(|test| self.owns(&test.target.file)) {
+            let has_passed = test.state == State::Passed;
+            match selected.reason_for(&test.target) {
+                Some(reason) => planned.add(test.target.clone(), reason),
+                None if has_passed => continue,
+                None => planned.add(test.target.clone(), &Reason::NotRecorded),
+            }
+            if has_passed {
+                expected.push((test.target.clone(), Expectation::Passed));
+            }
+        }
+        let asked_for = part.iter().map(|test| test.target.clone());
+        OwnShare {
+            shares: Some(Shares::count(part.iter(), &planned, |file| {
+                self.owns_file(file)
+            })),
+            tests: TestsToRun::WholeSuite.only(planned),
+            expected,
+            asked_for: Some(Targets::all_for(asked_for, &Reason::InQuestion)),
+        }
     }
 
     fn share_of_selection(&self, mut selected: Targets, findings: &MapFindings) -> OwnShare {
@@ -160,6 +208,7 @@ impl<C: Checkout> Machine<'_, C> {
             tests: TestsToRun::WholeSuite.only(selected),
             shares: Some(shares),
             expected,
+            asked_for: None,
         }
     }
 
@@ -180,6 +229,7 @@ impl<C: Checkout> Machine<'_, C> {
                 .collect(),
             shares: Some(Shares::count(collected.iter(), &own, |_| false)),
             tests: all.only(own),
+            asked_for: None,
         }
     }
 

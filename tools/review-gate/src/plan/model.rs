@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use gw_impact::{Split, Target};
+use gw_impact::{Split, Target, Targets};
 
 use crate::plan::basis::{Basis, WhyWhole};
 use crate::plan::router::Routes;
@@ -22,6 +22,8 @@ pub struct Plan {
     pub(super) absent: Option<Absent>,
     pub(super) audited: Option<Audited>,
     pub(super) split: Option<Split>,
+    /// The part of a map's suite that the user has asked for after `--`.
+    pub(super) asked_for: Option<Targets>,
     pub(super) test_edits: TestEdits,
     pub(super) nothing_changed: bool,
 }
@@ -93,8 +95,8 @@ impl Plan {
         self.basis == Basis::Maps && self.leaves_tests_out()
     }
 
-    pub fn split(&self) -> Option<&Split> {
-        self.split.as_ref()
+    pub fn is_asked_for(&self, test: &Target) -> bool {
+        self.asked_for.as_ref().is_none_or(|part| part.holds(test))
     }
 
     pub fn expected(&self) -> &BTreeMap<Target, Expectation> {

@@ -1,8 +1,9 @@
 //! More tests for a selection whose run has left something behind that they can see.
 
-use gw_impact::{Selection, Split, Unusable};
+use gw_impact::{Selection, Unusable};
 
 use crate::plan::findings::MapFindings;
+use crate::plan::model::Plan;
 use crate::test_run::TestRun;
 use crate::tests_to_run::TestsToRun;
 
@@ -23,9 +24,9 @@ impl Widening {
         tests: &TestsToRun,
         findings: &MapFindings,
         of_files: &[Selection],
-        split: Option<&Split>,
+        plan: &Plan,
     ) -> Result<Option<Self>, Unusable> {
-        let Some(picked) = tests.picked().filter(|_| run.cut_short.is_none()) else {
+        let Some(picked) = tests.picked().filter(|_| run.has_ended_in_order()) else {
             return Ok(None);
         };
         let maps: Vec<_> = findings.fitting.iter().map(|(map, _)| map).collect();
@@ -68,7 +69,7 @@ impl Widening {
                 return Ok(Some(Self::to_whole_suite(tests, why.to_string())));
             }
             for (test, reason) in selection.targets.iter() {
-                let runs_here = split.is_none_or(|split| split.owns(&test.file));
+                let runs_here = !plan.is_of_another_shard(&test.file) && plan.is_asked_for(&test);
                 if runs_here && !picked.holds(&test) && !gone.holds(&test) {
                     why.get_or_insert_with(|| reason.to_string());
                     wider.add(test, reason);

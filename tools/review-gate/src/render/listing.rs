@@ -23,6 +23,7 @@ pub enum Kind {
     Unverified,
     Old,
     Flaky,
+    Quarantined,
     Removed,
     Uncovered,
 }
@@ -37,6 +38,7 @@ impl Kind {
             Self::Unverified => "unverified",
             Self::Old => "old",
             Self::Flaky => "flaky",
+            Self::Quarantined => "quarantine",
             Self::Removed => "removed",
             Self::Uncovered => "uncovered",
         }

@@ -34,6 +34,9 @@ pub fn rows(evidence: &Evidence<'_>) -> Vec<Row> {
     for id in &report.flaky {
         rows.push(Kind::Flaky.row(id, ""));
     }
+    for test in &report.quarantined {
+        rows.push(Kind::Quarantined.row(&test.id, messages(test)));
+    }
     for test in &report.removed {
         let detail = if test.is_skipped {
             "now skipped"

@@ -25,6 +25,8 @@ pub struct TestCommand {
     script: String,
     /// The same, if it can be made to write JUnit XML to `{output_file}`.
     script_with_junit: Option<String>,
+    /// The default command with no option of the gate's own. Any other command has none.
+    plain_script: Option<String>,
     /// The command as a person would type it, still with its placeholders, and without secrets.
     shown: String,
     /// The words of the user's command, of `PYTEST_ADDOPTS` and after `--`, in pytest's order.
@@ -37,10 +39,10 @@ pub struct TestCommand {
 }
 
 impl TestCommand {
-    /// Runs pytest in `folder` with the project's own interpreter. The plugin reports all that
-    /// pytest's XML would, so `--junitxml` is left to the user.
-    pub fn pytest(root: &Path, folder: RepoPath<'_>) -> Result<Self> {
-        let python = find_python(root, &root.join(folder.as_str()));
+    /// Runs pytest in `folder`, with the project's own interpreter unless `python` names one. The
+    /// plugin reports all that pytest's XML would, so `--junitxml` is left to the user.
+    pub fn pytest(root: &Path, folder: RepoPath<'_>, python: Option<PathBuf>) -> Result<Self> {
+        let python = python.unwrap_or_else(|| find_python(root, &root.join(folder.as_str())));
         let shown = match python.strip_prefix(root) {
             Ok(inside) => folder.way_to(RepoPath::new(&inside.display().to_string())),
             Err(_) => python.display().to_string(),
@@ -52,6 +54,7 @@ impl TestCommand {
         Ok(Self {
             script: script(PYTEST)?,
             script_with_junit: Some(script(&format!("{PYTEST} {JUNIT_OPTION}"))?),
+            plain_script: Some(format!("exec {}", script("-m pytest")?)),
             shown: format!("{} -m pytest {{targets}}", quote(&shown)),
             words: vec!["pytest".into()],
             private_values: PrivateValues::default(),
@@ -86,6 +89,7 @@ impl TestCommand {
         Ok(Self {
             script_with_junit: template.contains("{output_file}").then(|| script.clone()),
             script,
+            plain_script: None,
             words: pytest_options::split(&template),
             private_values: PrivateValues::default(),
             takes_targets: template.contains("{targets}"),
@@ -116,6 +120,7 @@ impl TestCommand {
         for script in [&mut self.script]
             .into_iter()
             .chain(&mut self.script_with_junit)
+            .chain(&mut self.plain_script)
         {
             *script = script.replace("\"$@\"", &with_targets);
         }
@@ -124,6 +129,17 @@ impl TestCommand {
 
     pub fn script(&self) -> &str {
         &self.script
+    }
+
+    pub fn plain_script(&self) -> &str {
+        self.plain_script.as_ref().unwrap_or(&self.script)
+    }
+
+    /// tox hands its commands only the variables that it is told to.
+    pub fn runs_tox(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| word.rsplit('/').next() == Some("tox"))
     }
 
     pub fn script_with_junit(&self) -> Option<&str> {

@@ -33,6 +33,9 @@ enum Event {
     },
     /// A test that a run has only collected.
     Collected(Target),
+    StoppedAtFailure {
+        left: Vec<Target>,
+    },
     /// This is all that a probe sends.
     Environment {
         interpreter: String,
@@ -118,6 +121,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 run.cut_short = run.cut_short.take().or(cut_short);
             }
             Ok(Event::Collected(test)) => run.observed.collected.push(test),
+            Ok(Event::StoppedAtFailure { left }) => run.observed.left_after_failure = left,
             Ok(Event::Environment {
                 interpreter,
                 prefix,

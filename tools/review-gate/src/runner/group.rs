@@ -1,9 +1,9 @@
 //! A child with everything that it starts, none of which outlives this program.
 
 #[cfg(unix)]
-pub use unix::{ProcessGroup, SIGNALS, exit_code};
+pub use unix::{ProcessGroup, SIGNALS, exit_code, interrupt_process};
 #[cfg(not(unix))]
-pub use windows::{ProcessGroup, SIGNALS, exit_code};
+pub use windows::{ProcessGroup, SIGNALS, exit_code, interrupt_process};
 
 #[cfg(unix)]
 mod unix {
@@ -11,7 +11,7 @@ mod unix {
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::{Child, Command, ExitStatus, Stdio};
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     pub const SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
@@ -57,6 +57,13 @@ mod unix {
         }
     }
 
+    /// This fails if the process is gone already, which is what was wanted.
+    pub fn interrupt_process(id: u32) {
+        if let Some(process) = Pid::from_raw(id as i32) {
+            let _ = kill_process(process, Signal::INT);
+        }
+    }
+
     /// The code is negative if a signal ended the process.
     pub fn exit_code(status: ExitStatus) -> i32 {
         status
@@ -86,10 +93,14 @@ mod windows {
         }
 
         pub fn interrupt(&self) {
-            let _ = Command::new("taskkill")
-                .args(["/T", "/F", "/PID", &self.child_id.to_string()])
-                .output();
+            interrupt_process(self.child_id);
         }
+    }
+
+    pub fn interrupt_process(id: u32) {
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &id.to_string()])
+            .output();
     }
 
     pub fn exit_code(status: ExitStatus) -> i32 {

@@ -14,6 +14,7 @@ use gw_project::ImportRoots;
 
 use crate::runner::command::quote;
 use crate::runner::purpose::Purpose;
+use crate::runner::terminal::Terminal;
 
 /// Pairs each path below `python/` with that file's text.
 macro_rules! python_files {
@@ -27,6 +28,7 @@ const FILES: &[(&str, &str)] = &python_files![
     "_gatewright/distributions.py",
     "_gatewright/events.py",
     "_gatewright/failures.py",
+    "_gatewright/markers.py",
     "_gatewright/outcomes.py",
     "_gatewright/own_code.py",
     "_gatewright/places.py",
@@ -127,6 +129,7 @@ pub struct Request<'a> {
     pub awaits_selection: bool,
     pub load_into_pytest: bool,
     pub timeout: Option<Duration>,
+    pub terminal: Option<&'a Terminal>,
     /// What `{output_file}` stands for.
     pub junit_file: &'a Path,
     /// A folder in which Python may keep the plugin's bytecode between runs.
@@ -138,7 +141,10 @@ impl Request<'_> {
     /// it. They reach pytest through any wrapper, such as `make` or `uv run`, and mean nothing to
     /// other runners.
     pub fn attach_to(&self, command: &mut Command, scratch: &Path) -> Result<Outputs> {
-        let mut added_options = String::from(" --maxfail=0");
+        let mut added_options = String::new();
+        if !matches!(self.terminal, Some(Terminal::AsPytest { .. })) {
+            added_options += " --maxfail=0";
+        }
         if self.load_into_pytest {
             added_options += &format!(" -p {MODULE}");
         }
@@ -241,6 +247,18 @@ impl Request<'_> {
         if let Some(coverage) = self.purpose.coverage() {
             for option in coverage.source_options(self.checkout) {
                 add("coverage_source", &option);
+            }
+            for path in &coverage.changed_files {
+                add("coverage_file", &self.checkout.join(path));
+            }
+        }
+        if self.terminal.is_some() {
+            add("has_terminal", &"");
+        }
+        if let Some(Terminal::AsPytest { first }) = self.terminal {
+            add("may_stop_at_failure", &"");
+            for test in first {
+                add("first", &test.to_string());
             }
         }
         if let Some(limit) = self.timeout {

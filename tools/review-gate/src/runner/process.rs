@@ -17,7 +17,7 @@ use crate::runner::group::{self, ProcessGroup};
 use crate::runner::private_values::PrivateValues;
 
 const KEPT_BYTES: usize = 64 << 10;
-const TICK: Duration = Duration::from_millis(50);
+pub const TICK: Duration = Duration::from_millis(50);
 /// How long fixtures may take to tear down, after Ctrl-C and after the time limit.
 const GRACE_AFTER_INTERRUPT: Duration = Duration::from_secs(60);
 const GRACE_AFTER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -46,8 +46,12 @@ pub fn was_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
+pub fn forget_interruption() {
+    INTERRUPTED.store(false, Ordering::Relaxed);
+}
+
 /// Until a child has been started, a signal can simply end the program.
-fn catch_signals() {
+pub fn catch_signals() {
     static CAUGHT: Once = Once::new();
     CAUGHT.call_once(|| {
         for signal in group::SIGNALS {
@@ -180,7 +184,7 @@ fn let_tear_down<T>(
     while may_wait() && drained.recv_timeout(TICK).is_err() {}
 }
 
-fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+pub fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(work()));
     receiver

@@ -22,9 +22,10 @@ pub enum Purpose<'a> {
         /// Where to leave a copy of the JUnit XML.
         junit_copy: Option<&'a Path>,
     },
-    /// It runs without the recorder what has just been recorded, and its reports replace that run's.
+    /// It runs without the recorder, in place of a recording or after one, whose reports it replaces.
     Unrecorded {
         junit_copy: Option<&'a Path>,
+        takes_snapshots: bool,
     },
     /// It lists the tests, and runs none.
     Collect,
@@ -61,6 +62,9 @@ impl<'a> Purpose<'a> {
         match self {
             Self::Test {
                 takes_snapshots, ..
+            }
+            | Self::Unrecorded {
+                takes_snapshots, ..
             } => takes_snapshots,
             Self::Record { .. } | Self::Snapshot => true,
             _ => false,
@@ -69,7 +73,7 @@ impl<'a> Purpose<'a> {
 
     pub fn junit_copy(self) -> Option<&'a Path> {
         match self {
-            Self::Record { junit_copy, .. } | Self::Unrecorded { junit_copy } => junit_copy,
+            Self::Record { junit_copy, .. } | Self::Unrecorded { junit_copy, .. } => junit_copy,
             _ => None,
         }
     }

@@ -15,6 +15,7 @@ use gw_project::{ImportRoots, RepoPath, Tree};
 use walkdir::WalkDir;
 
 use crate::coverage::Coverage;
+use crate::maps::SnapshotOf;
 use crate::runner::{Job, Purpose, Runner};
 use crate::sides::paused::{PausedRun, Sequel};
 use crate::sides::stale_bytecode;
@@ -114,8 +115,18 @@ impl<'a> HeadSide<'a> {
         label: &str,
         tests: &TestsToRun,
     ) -> Result<TestRun> {
+        self.run_with(self.runner, purpose, label, tests)
+    }
+
+    fn run_with(
+        &self,
+        runner: &Runner,
+        purpose: Purpose<'_>,
+        label: &str,
+        tests: &TestsToRun,
+    ) -> Result<TestRun> {
         let checkout = self.checkout()?;
-        self.runner.run(&Job {
+        runner.run(&Job {
             label,
             checkout: &checkout.path,
             import_roots: &checkout.import_roots,
@@ -125,11 +136,24 @@ impl<'a> HeadSide<'a> {
     }
 
     /// Collects the whole suite, and fingerprints memory. The inner error says why that has failed.
-    pub fn snapshot(&self) -> Result<Result<Vec<Memory>, String>> {
-        if let Err(error) = self.prepare() {
-            return Ok(Err(format!("{error:#}")));
-        }
-        let run = self.run_for(
+    ///
+    /// `sequel` is what the coming run is for, if the command has one.
+    pub fn snapshot(
+        &self,
+        of: SnapshotOf,
+        sequel: Option<&Sequel>,
+    ) -> Result<Result<Vec<Memory>, String>> {
+        let checkout = match self.checkout() {
+            Ok(checkout) => checkout,
+            Err(error) => return Ok(Err(format!("{error:#}"))),
+        };
+        let runner = match (of, sequel) {
+            (SnapshotOf::ComingRun, Some(sequel)) => return Ok(self.pause(checkout, sequel)),
+            (SnapshotOf::WiderCommand, _) => &self.runner.widened(),
+            _ => self.runner,
+        };
+        let run = self.run_with(
+            runner,
             Purpose::Snapshot,
             "collecting the tests",
             &TestsToRun::WholeSuite,
@@ -143,18 +167,13 @@ impl<'a> HeadSide<'a> {
         Ok(Ok(run.observed.memory))
     }
 
-    /// The same, in a run that the next call of `resume_or_run` takes up.
-    pub fn snapshot_and_pause(&self, sequel: Sequel) -> Result<Result<Vec<Memory>, String>> {
-        let Ok(checkout) = self.checkout() else {
-            return self.snapshot();
-        };
+    /// Takes the snapshot in a run that the next call of `resume_or_run` takes up.
+    fn pause(&self, checkout: &Checkout, sequel: &Sequel) -> Result<Vec<Memory>, String> {
         let (path, roots) = (checkout.path.clone(), checkout.import_roots.clone());
-        let (paused, memory) = PausedRun::start(self.runner, path, roots, sequel);
-        let Some(memory) = memory else {
-            return Ok(Err(NOT_COLLECTED.into()));
-        };
+        let (paused, memory) = PausedRun::start(self.runner, path, roots, sequel.clone());
+        let memory = memory.ok_or(NOT_COLLECTED)?;
         self.paused.replace(Some(paused));
-        Ok(Ok(memory))
+        Ok(memory)
     }
 
     /// If a run is paused, it must be one for this purpose.
@@ -166,7 +185,9 @@ impl<'a> HeadSide<'a> {
     ) -> Result<TestRun> {
         match self.paused.take().filter(|_| PausedRun::can_run(tests)) {
             Some(paused) => {
-                output::aside(&style::faint(format!("{label}...")));
+                if self.runner.terminal.is_none() {
+                    output::aside(&style::faint(format!("{label}...")));
+                }
                 paused.resume(tests)
             }
             None => self.run_for(purpose, label, tests),
@@ -272,7 +293,7 @@ impl<'a> HeadSide<'a> {
         let why = run.cut_short.as_deref();
         ensure!(
             run.usage.is_some() && why.is_none(),
-            "--shard needs pytest to list the tests, and {}; run without --shard to see more",
+            "pytest must list the tests to choose among, and {}; run it by itself to see more",
             why.unwrap_or("the test command does not run pytest")
         );
         let whole_paths: Option<Vec<Target>> = run.tests.iter().map(Test::target).collect();

@@ -139,3 +139,15 @@ fn without_pytest_cov_it_says_what_to_install() {
         .exits(2)
         .says("--coverage needs pytest-cov");
 }
+
+#[test]
+fn a_selection_reports_on_the_changed_files_alone() {
+    let project = recorded(&[("shop/other.py", "SIZE = 1\n")]);
+    shop::edit(&project, "net * 2", "net + net");
+    let files = |flags: &[&str]| {
+        let report: Value =
+            serde_json::from_str(&project.read(measure(&project, flags).1)).unwrap();
+        report["files"].as_object().unwrap().len()
+    };
+    assert_eq!((files(&[]), files(&["--scope-source=whole"])), (1, 3));
+}

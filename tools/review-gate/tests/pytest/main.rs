@@ -2,14 +2,18 @@
 
 mod accounting;
 mod coverage;
+mod desk;
 mod environment;
 mod fair_base;
+mod flaky;
 mod hazards;
 mod in_ci;
 mod job_summary;
 mod memory;
+mod narrowing;
 mod once_only;
 mod outside;
+mod overviews;
 mod own_code;
 mod random_edits;
 mod recording;
@@ -17,6 +21,7 @@ mod reports;
 mod same_failure;
 mod secrets;
 mod selection;
+mod several_maps;
 mod shards;
 mod shop;
 mod stopping;

@@ -39,6 +39,22 @@ pub fn shop(files: &[(&str, &str)]) -> Sandbox {
     project
 }
 
+/// The shop with two functions, and a test of each.
+pub fn with_two_functions(files: &[(&str, &str)]) -> Sandbox {
+    let tests = "from shop.price import gross, label\n\
+                 def test_gross(): assert gross(1) == 2\n\
+                 def test_label(): assert label(1) == '1 ct'\n";
+    let source =
+        "def gross(net):\n    return net * 2\ndef label(cents):\n    return f'{cents} ct'\n";
+    shop(&[&[(SOURCE, source), (TEST, tests)], files].concat())
+}
+
+pub fn edit(project: &Sandbox, old: &str, new: &str) {
+    let source = project.read(SOURCE);
+    assert!(source.contains(old), "{source}");
+    project.write(SOURCE, source.replace(old, new));
+}
+
 pub fn run(project: &Sandbox, flags: &[&str]) -> Run {
     project.run("review-gate", &[&["run", "--json"], flags].concat())
 }
@@ -51,6 +67,7 @@ pub fn summary(run: &Run) -> String {
         ("new", "new_failure_nodeids"),
         ("old", "pre_existing"),
         ("flaky", "flaky"),
+        ("quarantined", "quarantined"),
         ("removed", "removed"),
     ];
     for (label, key) in lists {

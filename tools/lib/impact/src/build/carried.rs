@@ -82,7 +82,10 @@ pub fn add(
 
 fn add_prerequisites(old: &TestMap, table: &mut Table<'_>, renumbering: &Renumbering) {
     for entry in &old.prerequisites {
-        if let Some(test) = renumbering.tests[entry.test as usize] {
+        // A test that has failed now could not show what it needs in order to pass.
+        let now = table.test_index(&old.target_of(&old.tests[entry.test as usize]));
+        let failed_now = now.filter(|index| table.tests[*index as usize].state == State::Failed);
+        if let Some(test) = renumbering.tests[entry.test as usize].or(failed_now) {
             let earlier = entry
                 .earlier
                 .iter()
@@ -90,7 +93,9 @@ fn add_prerequisites(old: &TestMap, table: &mut Table<'_>, renumbering: &Renumbe
             let earlier = earlier
                 .filter_map(|target| table.test_index(&target))
                 .collect();
-            table.prerequisites.push(Prerequisites { test, earlier });
+            if failed_now.is_none() || table.prerequisites.iter().all(|it| it.test != test) {
+                table.prerequisites.push(Prerequisites { test, earlier });
+            }
         }
     }
 }

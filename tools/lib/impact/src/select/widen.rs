@@ -101,7 +101,7 @@ impl TestMap {
         }
         let mut selection = Selection::empty(self);
         selection.follow(self, &mut seeds, Reason::Reached)?;
-        self.bring_along(&mut selection.targets, &Targets::default());
+        self.bring_along(&mut selection.targets, &Targets::default(), false);
         Ok(selection)
     }
 }

@@ -33,7 +33,7 @@ class Findings:
         # What a step used only when it was repeated.
         self.more_by_position: dict[int, Trace] = {}
         self.stretches: list[tuple[Stretch, Trace]] = []
-        # A step passes only after those from this position on.
+        # A step ends as it did only after those from this position on.
         self.needs_by_position: dict[int, int] = {}
         self.unrepeatable: list[int] = []
 
@@ -75,7 +75,18 @@ def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable
         groups = stand_ins.suspects(((step.entered(), step.fixtures) for step in steps), users_of_leftovers())
         differing += _failing_alone(steps, groups, passed_in_company, repeats)
     _search_for_needs(steps, differing, repeats, findings)
+    _find_failures_in_company(steps, repeats, findings)
     return findings
+
+
+def _find_failures_in_company(steps: list[Step], repeats: Repeats, findings: Findings) -> None:
+    """A failed test runs on every change. If it passes without the others, such a run would be green in error."""
+    failed = [position for position, step in enumerate(steps) if step.has_failed]
+    if not failed or failed[-1] < len(failed):
+        return
+    for position, (passed, _) in zip(failed, repeats.run(failed)):
+        if position > 0 and sum(passed) > sum(steps[position].passed):
+            findings.add_need(position, 0)
 
 
 def _failing_alone(steps: list[Step], groups: list[list[int]], untried: set[int], repeats: Repeats) -> Iterator[int]:

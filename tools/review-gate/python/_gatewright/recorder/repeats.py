@@ -121,6 +121,9 @@ class Repeater:
         for plugin in config.pluginmanager.get_plugins():
             if isinstance(plugin, Describer):
                 config.pluginmanager.unregister(plugin)
+        # With `--trace`, this would stop at the start of each test.
+        if config.pluginmanager.hasplugin("pdbtrace"):
+            config.pluginmanager.unregister(name="pdbtrace")
         outcomes = Outcomes()
         config.pluginmanager.register(outcomes)
 

@@ -7,6 +7,7 @@ from time import monotonic
 
 import pytest
 
+from _gatewright import markers
 from _gatewright.outcomes import function_of
 from _gatewright.recorder.experiments import Findings, experiment
 from _gatewright.recorder.facts import Trace
@@ -59,8 +60,9 @@ class Run:
         self._end_step()
         # This comes before the end of the session, at which a project may clear away what its tests need.
         try:
-            # A run that was cut short makes no map.
-            if self.steps and outcome.excinfo is None:
+            # `-x` ends a run by an exception, and from pytest 8.1 on it tears all fixtures down first.
+            has_stopped_cleanly = session.shouldfail and not session._setupstate.stack
+            if self.steps and (outcome.excinfo is None or has_stopped_cleanly):
                 with self._recorder.looking_away():
                     self.findings = experiment(self.steps, jobs, self._memory.users_of_leftovers)
             else:
@@ -79,6 +81,8 @@ class Run:
         self._recorder.switch_to(before)
         self._ledger.set_testing(False)
         if step is not None:
+            if markers.has(item, markers.ALWAYS_RUN):
+                self._trace.add(("unobserved", f"is marked `{markers.ALWAYS_RUN}`"))
             # A plugin may run a test that was not collected, and then it cannot be repeated.
             step.cases.append(self._places.get(item, len(self._places)))
             step.has_failed |= self.outcomes.has_failed

@@ -27,7 +27,7 @@ class Step:
         self.name = name
         self.cases: list[int] = []
         self.passed: list[bool] = []
-        # Such a step always runs, so nothing need be learned of it.
+        # Such a step always runs, so it matters little what it uses.
         self.has_failed = False
         # Whether it, and each of its shared fixtures, has left everything outside the process alone.
         self.is_self_contained = True

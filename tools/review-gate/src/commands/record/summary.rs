@@ -1,5 +1,6 @@
 //! What `record` says when it is done.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,9 +8,9 @@ use gw_cli::output::{self, count, printable};
 use gw_cli::{Common, github, style};
 use serde_json::{Value, json};
 
-use crate::commands::record::always_run::AlwaysRun;
+use crate::always_run::AlwaysRun;
 use crate::decide::audit::Audit;
-use crate::plan::{MapProblem, WhyWhole};
+use crate::plan::WhyWhole;
 use crate::render::failures::messages;
 use crate::render::listing::{Kind, Row, SHOWN_OF_A_KIND, listing};
 use crate::test_run::Test;
@@ -19,7 +20,12 @@ pub struct Summary {
     pub tests_recorded: usize,
     /// The number of tests in the map, with those that an earlier recording still vouches for.
     pub tests_in_map: usize,
+    /// Whether a part of the suite has run, and the map of the whole has stayed as it was.
+    pub leaves_map: bool,
     pub failed: Vec<Test>,
+    pub flaky: BTreeSet<String>,
+    /// The tests in quarantine that have failed.
+    pub quarantined: Vec<Test>,
     /// The tests that used to pass, and that a broken import has turned into skips.
     pub now_skipped: Vec<String>,
     /// This is `None` if the earlier map was brought up to date.
@@ -29,17 +35,6 @@ pub struct Summary {
 }
 
 const SHOWN_CAUSES: usize = 5;
-
-/// A map's faults need no advice here, since this command has just replaced it.
-fn without_advice(why: &WhyWhole) -> String {
-    match why {
-        WhyWhole::UnusableMap(complaint) if complaint.problem == MapProblem::Missing => {
-            "there was no map yet".into()
-        }
-        WhyWhole::UnusableMap(complaint) => complaint.to_string(),
-        other => other.to_string(),
-    }
-}
 
 impl Summary {
     pub fn print(&self, common: &Common) -> Result<()> {
@@ -61,7 +56,11 @@ impl Summary {
         output::text(&format!(
             "{}{}: {}\n{}",
             listing(&rows, SHOWN_OF_A_KIND),
-            style::good("recorded"),
+            style::good(if self.leaves_map {
+                "tested"
+            } else {
+                "recorded"
+            }),
             printable(&line),
             self.what_always_runs()
         ))
@@ -84,14 +83,19 @@ impl Summary {
     }
 
     fn whole_because(&self) -> Option<String> {
-        self.why_whole.as_ref().map(without_advice)
+        self.why_whole.as_ref().map(WhyWhole::without_advice)
     }
 
     fn line(&self) -> String {
         let mut line = format!("{} ran", count(self.tests_recorded, "test"));
-        match self.whole_because() {
-            Some(why) => line += &format!(", because {why}"),
-            None => line += &format!("; the map has {}", self.tests_in_map),
+        if let Some(why) = self.whole_because() {
+            line += &format!(", because {why}");
+        }
+        if self.why_whole.is_none() || self.leaves_map {
+            line += &format!("; the map has {}", self.tests_in_map);
+        }
+        if self.leaves_map {
+            line += ", and is left as it was, since the arguments ask for a part of them";
         }
         if !self.failed.is_empty() {
             line += &format!(
@@ -106,7 +110,7 @@ impl Summary {
             }) => {
                 line + &format!(
                     ". There was nothing to audit, because {}",
-                    without_advice(why)
+                    why.without_advice()
                 )
             }
             Some(audit) if audit.left_out.is_empty() => {
@@ -130,7 +134,11 @@ impl Summary {
             .map(|test| Kind::Failed.row(&test.id, messages(test)));
         let why = "it passed before, and is skipped now that a module fails to import";
         let skipped = self.now_skipped.iter().map(|id| Kind::Removed.row(id, why));
-        missed.chain(failed).chain(skipped).collect()
+        let flaky = self.flaky.iter().map(|id| Kind::Flaky.row(id, ""));
+        let quarantined = self.quarantined.iter();
+        let quarantined = quarantined.map(|test| Kind::Quarantined.row(&test.id, messages(test)));
+        let rows = missed.chain(failed).chain(skipped);
+        rows.chain(flaky).chain(quarantined).collect()
     }
 
     fn json(&self) -> Value {
@@ -139,6 +147,8 @@ impl Summary {
             "tests_recorded": self.tests_recorded,
             "tests_in_map": self.tests_in_map,
             "failed": self.failed.iter().map(|test| &test.id).collect::<Vec<_>>(),
+            "flaky": self.flaky,
+            "quarantined": self.quarantined.iter().map(|test| &test.id).collect::<Vec<_>>(),
             "whole_because": self.whole_because(),
             "now_skipped": self.now_skipped,
             "always_run": self.always_run,

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use gw_impact::{Needs, Reason, State, TestMap, TimedTest};
+use gw_impact::{NamedTests, Needs, Reason, State, TestMap, TimedTest};
 use serde::Serialize;
 
 /// The chain to a test is looked up for this many of the slowest. The rest go by their reason alone.
 const MAX_CHAINS: usize = 200;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct AlwaysRun {
     /// The part of the recorded time, from 0 to 1.
     pub share: f64,
@@ -25,8 +25,13 @@ pub struct Cause {
 }
 
 impl AlwaysRun {
-    pub fn of(map: &TestMap) -> Result<Self> {
-        let selection = map.select(&[], Needs::estimate())?;
+    /// `configured` are the tests of the config's `always_run`.
+    pub fn of(map: &TestMap, configured: &NamedTests) -> Result<Self> {
+        let needs = Needs {
+            always: Some(configured),
+            ..Needs::estimate()
+        };
+        let selection = map.select(&[], needs)?;
         let mut tests: Vec<TimedTest> = map.timed_tests().collect();
         // The tests of other shards have no time here.
         tests.retain(|test| test.state != State::NotRecorded || test.seconds > 0.0);

@@ -46,6 +46,9 @@ pub fn run_if_in_doubt(
         return Ok(None);
     }
     let label = "testing without the recorder";
-    let run = head.run_for(Purpose::Unrecorded { junit_copy }, label, tests)?;
-    Ok(Some(run).filter(|run| run.cut_short.is_none()))
+    let purpose = Purpose::Unrecorded {
+        junit_copy,
+        takes_snapshots: false,
+    };
+    Ok(Some(head.run_for(purpose, label, tests)?).filter(TestRun::has_ended_in_order))
 }

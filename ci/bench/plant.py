@@ -58,6 +58,9 @@ def main() -> None:
     parser.add_argument("checkout", type=Path, help="a scratch clone of the project")
     parser.add_argument("environment", type=Path, help="a virtual environment with an editable install of it")
     parser.add_argument("--source", default="src", help="the folder to plant bugs in (default: src)")
+    parser.add_argument(
+        "--leave-out", nargs="+", default=[], metavar="FOLDER", help="folders of --source to spare, such as its tests"
+    )
     parser.add_argument("--count", type=int, default=40, help="bugs to try; harmless ones are dropped (default: 40)")
     parser.add_argument("--seed", type=int, default=1, help="the same seed draws the same bugs (default: 1)")
     parser.add_argument(
@@ -70,6 +73,8 @@ def main() -> None:
     suite = Suite.open(args.checkout, args.environment)
     if not (bugs := list(candidates(suite.root, args.source))):
         parser.error(f"{suite.root / args.source} has no Python code; give --source the project's package")
+    if not (bugs := [bug for bug in bugs if not any(Path(bug.path).is_relative_to(it) for it in args.leave_out)]):
+        parser.error("--leave-out covers all of --source; name only folders inside it")
     if args.below_caches and not (bugs := below_caches(bugs, suite, args.source, args.keep)):
         raise SystemExit("this project has no function below a cache; try another")
     baseline, kept = suite.baseline(), []

@@ -9,6 +9,7 @@ mod plan;
 mod render;
 mod template;
 mod threshold;
+mod workflow_parts;
 
 use std::path::Path;
 

@@ -5,6 +5,6 @@ pub mod github;
 mod job_summary;
 pub mod listing;
 pub mod overview;
-mod page;
+pub mod page;
 pub mod plan;
 pub mod verdict;

@@ -7,7 +7,7 @@ use gw_project::{Matrix, Project, RepoPath};
 use regex::Regex;
 
 use super::existing_matrix;
-use super::job_settings::holds_expression;
+use super::workflow_parts::{entries, holds_expression, lines_of, steps, text};
 
 static RUNS_TESTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(pytest|tox|nox)\b|\btests?(\.sh)?$").expect("a valid pattern")
@@ -134,24 +134,4 @@ fn sets_the_machine_up(line: &str) -> bool {
         "playwright install",
     ];
     signs.iter().any(|sign| line.contains(sign))
-}
-
-pub fn steps(job: &Node) -> impl Iterator<Item = &Node> {
-    job.get("steps").into_iter().flat_map(Node::items)
-}
-
-pub fn lines_of(step: &Node) -> impl Iterator<Item = &str> {
-    let script = step.get("run").map(text).unwrap_or_default();
-    script
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.starts_with('#'))
-}
-
-pub fn entries(mapping: Option<&Node>) -> &[(Node, Node)] {
-    mapping.map(Node::entries).unwrap_or_default()
-}
-
-pub fn text(node: &Node) -> &str {
-    node.text().unwrap_or_default()
 }

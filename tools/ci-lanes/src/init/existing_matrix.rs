@@ -7,7 +7,7 @@ use gw_files::yaml::Node;
 use gw_project::{Matrix, MatrixEntry, can_record};
 use regex::{Captures, Regex};
 
-use super::existing_job::{entries, lines_of, steps, text};
+use super::workflow_parts::{entries, lines_of, steps, text};
 
 /// GitHub allows a matrix no more jobs than this, though `exclude` may come to remove some.
 const MAX_JOBS: usize = 256;

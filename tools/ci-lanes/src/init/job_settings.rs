@@ -115,15 +115,3 @@ fn lines_of(mapping: &[(Node, Node)]) -> Vec<String> {
     }
     lines
 }
-
-/// An expression may name a secret, or a part of its workflow that the new one lacks.
-pub fn holds_expression(node: &Node) -> bool {
-    match &node.value {
-        Value::Null => false,
-        Value::Scalar { text, .. } => text.contains("${{"),
-        Value::List(items) => items.iter().any(holds_expression),
-        Value::Map(entries) => entries
-            .iter()
-            .any(|(key, value)| holds_expression(key) || holds_expression(value)),
-    }
-}

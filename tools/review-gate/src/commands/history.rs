@@ -18,6 +18,7 @@ use crate::commands::report;
 use crate::maps::{self, Describer, Listed};
 use crate::plan::{self, Facts, Grounds, Plan, WhyWhole};
 use crate::render::overview::{self, Bar, Chart, Overview, WholeCause, duration};
+use crate::render::page;
 use crate::sides::HeadSide;
 use crate::workspace::{RunnerFlags, Workspace};
 
@@ -153,7 +154,7 @@ impl History {
             flaky: &report::flakiest_in_usual_log(workspace),
         };
         if let Some(file) = html {
-            overview.write_page(file)?;
+            page::write(&overview, file)?;
         }
         if common.github {
             github::set_outputs([("mean_share", format!("{:.3}", self.mean_share))])?;

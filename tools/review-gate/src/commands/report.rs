@@ -17,6 +17,7 @@ use crate::always_run::AlwaysRun;
 use crate::args::{CommandArgs, ReportArgs};
 use crate::maps::MapFile;
 use crate::render::overview::{self, Bar, Chart, FlakyTest, Overview, WholeCause, duration};
+use crate::render::page;
 use crate::workspace::Workspace;
 
 /// Past this many runs, the chart has one bar for each week.
@@ -85,7 +86,7 @@ pub fn run(args: &ReportArgs, common: &Common) -> Result<Outcome> {
         flaky: &report.flaky,
     };
     if let Some(file) = &args.html {
-        overview.write_page(file)?;
+        page::write(&overview, file)?;
     }
     if common.github {
         overview.add_job_summary()?;

@@ -1,16 +1,13 @@
 //! What `history` and `report` both show: the saving, and what stands in the way of more.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gw_cli::output::{count, printable};
 use gw_cli::{github, style};
-use gw_files::atomic;
 use serde::Serialize;
 
 use crate::always_run::AlwaysRun;
-use crate::render::page;
 
 const SHOWN_AS_TEXT: usize = 5;
 
@@ -115,11 +112,6 @@ impl Overview<'_> {
     pub fn add_job_summary(&self) -> Result<()> {
         let headlines = github::markdown(&self.headlines.join(" "));
         github::add_summary(&format!("### {}\n\n{headlines}\n", self.title))
-    }
-
-    pub fn write_page(&self, file: &Path) -> Result<()> {
-        atomic::write(file, page::of(self).as_bytes())
-            .with_context(|| format!("cannot write {}; pass another --html", file.display()))
     }
 }
 

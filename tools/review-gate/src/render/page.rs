@@ -1,6 +1,10 @@
 //! An overview as one HTML page, which loads nothing and runs nothing.
 
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use gw_cli::output::{count, printable};
+use gw_files::atomic;
 
 use crate::render::overview::{Chart, Overview, duration};
 
@@ -31,7 +35,12 @@ const LEFT: f64 = 64.0;
 const MARGIN: f64 = 24.0;
 const WIDEST_BAR: f64 = 48.0;
 
-pub fn of(overview: &Overview<'_>) -> String {
+pub fn write(overview: &Overview<'_>, file: &Path) -> Result<()> {
+    atomic::write(file, of(overview).as_bytes())
+        .with_context(|| format!("cannot write {}; pass another --html", file.display()))
+}
+
+fn of(overview: &Overview<'_>) -> String {
     let title = escape(overview.title);
     let mut body = format!("<h1>{title}</h1>\n");
     for (index, headline) in overview.headlines.iter().enumerate() {

@@ -114,7 +114,7 @@ class Layout:
 
 def _add_attributes(attributes: dict[Any, Any], parts: Parts) -> None:
     for name, value in list(dict.items(attributes)):
-        if type(name) is not str or name not in passed_over.NAMES:
+        if type(name) is not str or name not in passed_over.ATTRIBUTES:
             parts.add(name, value)
 
 

@@ -12,6 +12,8 @@ def _names_of(kind: str) -> frozenset[str]:
 
 
 PACKAGES = _names_of("package")
-NAMES = _names_of("name")
+ATTRIBUTES = _names_of("name")
+# These are for modules and classes.
+NAMES = ATTRIBUTES | _names_of("origin")
 # Each is a module's name, a space, and the name in that module.
 SLOTS = _names_of("slot")

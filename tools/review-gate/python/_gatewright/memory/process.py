@@ -10,7 +10,7 @@ import os
 import socket
 import sys
 from contextlib import suppress
-from types import ModuleType
+from types import MethodType, ModuleType
 
 from _gatewright import places
 from _gatewright.memory import passed_over, raw
@@ -52,11 +52,7 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
         "the mask for new files": mask,
         "the time limit of sockets": socket.getdefaulttimeout(),
         "the garbage collector": (gc.isenabled(), gc.get_threshold()),
-        **{
-            f"the handler of {name}": _signal.getsignal(getattr(_signal, name))
-            for name in _SIGNALS
-            if hasattr(_signal, name)
-        },
+        **{f"the handler of {name}": _handler_of(name) for name in _SIGNALS if hasattr(_signal, name)},
         **_changed_variables(),
         **_loggers(),
         **_modules_made_by_hand(),
@@ -76,6 +72,14 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
 def is_given(name: object) -> bool:
     """Whether this is the name of a variable that the process was started with, or that the runner has set."""
     return type(name) is str and (name in _NAMES_AT_START or name.startswith(_RUNNERS_VARIABLES))
+
+
+def _handler_of(signal: str) -> object:
+    handler = _signal.getsignal(getattr(_signal, signal))
+    # After `continue`, the debugger keeps Ctrl-C for itself, and remembers whose it was.
+    if type(handler) is MethodType and _is_runners(handler.__self__):
+        return getattr(handler.__self__, "_previous_sigint_handler", handler)
+    return handler
 
 
 def _import_folder(module: ModuleType) -> str | None:

@@ -79,7 +79,8 @@ class Snapshot:
         slots = self.slots.setdefault(_place_of(namespace), {})
         members = dict(namespace.members)
         if namespace.cls is not None:
-            members["__bases__"] = (raw.name_of(namespace.cls), type(namespace.cls), *raw.bases_of(namespace.cls))
+            cls = namespace.cls
+            members["__bases__"] = (raw.module_name_of(cls), raw.name_of(cls), type(cls), *raw.bases_of(cls))
             members.update(self._registered_with(namespace))
         is_library = namespace.file is None
         fingerprinter = self.of_libraries if is_library else self.of_project

@@ -14,6 +14,9 @@ _FOLDERS = {
     os.environ.get("TMPDIR", "/tmp").rstrip(os.sep): "<temporary>",
     **{spelled(sys.base_prefix): "<python>" for spelled in (str, os.path.realpath)},
     **{spelled(sys.prefix): "<environment>" for spelled in (str, os.path.realpath)},
+    # One interpreter has several names, such as `python` and `python3`.
+    getattr(sys, "_base_executable", ""): "<base interpreter>",
+    sys.executable: "<interpreter>",
     os.path.dirname(request.FOLDER): "<run>",
     **dict.fromkeys([request.CHECKOUT, *request.OTHER_CHECKOUTS], "<checkout>"),
 }

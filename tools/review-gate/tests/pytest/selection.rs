@@ -116,8 +116,8 @@ fn a_map_that_does_not_fit_runs_everything_and_says_why() {
 
     assert_whole(
         &project,
-        &[&flag, "--", "-m", "slow"],
-        "recorded with other options, such as `-m`",
+        &[&flag, "--", "-W", "error"],
+        "recorded with other options, such as `-W`",
     );
     let map = std::fs::read(&file).unwrap();
     let mut flipped = map.clone();

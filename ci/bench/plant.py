@@ -63,6 +63,7 @@ def main() -> None:
     )
     parser.add_argument("--count", type=int, default=40, help="bugs to try; harmless ones are dropped (default: 40)")
     parser.add_argument("--seed", type=int, default=1, help="the same seed draws the same bugs (default: 1)")
+    parser.add_argument("--in-functions", action="store_true", help="plant only in the bodies of functions")
     parser.add_argument(
         "--below-caches", action="store_true", help="plant only where a cache hides a function from a test"
     )
@@ -75,6 +76,8 @@ def main() -> None:
         parser.error(f"{suite.root / args.source} has no Python code; give --source the project's package")
     if not (bugs := [bug for bug in bugs if not any(Path(bug.path).is_relative_to(it) for it in args.leave_out)]):
         parser.error("--leave-out covers all of --source; name only folders inside it")
+    if args.in_functions and not (bugs := [bug for bug in bugs if bug.kind.is_in_function]):
+        parser.error("--source has no function with a condition or a result; give it the project's package")
     if args.below_caches and not (bugs := below_caches(bugs, suite, args.source, args.keep)):
         raise SystemExit("this project has no function below a cache; try another")
     baseline, kept = suite.baseline(), []

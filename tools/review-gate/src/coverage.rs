@@ -23,8 +23,8 @@ pub struct Coverage {
     report: PathBuf,
     /// The folders to measure. There are none if coverage.py's own settings name them.
     folders: Vec<String>,
-    /// A selection reports on these alone, since it says little about the others.
-    pub changed_files: Vec<String>,
+    /// Unless this is empty, the report lists no other file.
+    pub only_files: Vec<String>,
 }
 
 impl Coverage {
@@ -34,7 +34,6 @@ impl Coverage {
         repo: &Repo,
         project: &Project<'_>,
         working_folder: RepoPath<'_>,
-        changed: &[ChangedFile],
     ) -> Result<Self> {
         let variable = |name: &str| std::env::var(name).ok();
         let settings = CoverageSettings::find(project.tree(), working_folder, &variable)?;
@@ -45,10 +44,15 @@ impl Coverage {
         let coverage = Self {
             report: std::path::absolute(report)?,
             folders,
-            changed_files: changed.iter().map(|file| file.path.clone()).collect(),
+            only_files: Vec::new(),
         };
         coverage.write_marked(json!({"meta": {}, "files": {}}))?;
         Ok(coverage)
+    }
+
+    /// A selection says little about other files, and coverage.py would parse each of them.
+    pub fn report_only_on(&mut self, changed: &[ChangedFile]) {
+        self.only_files = changed.iter().map(|file| file.path.clone()).collect();
     }
 
     /// The options that say what to measure. The paths are absolute, since the command may start

@@ -70,7 +70,7 @@ pub fn plan_for_change(
         Grounds::Pinned(pinned)
     } else if asked == Some(Source::Whole) {
         Grounds::None(WhyWhole::Asked)
-    } else if asked == Some(Source::Recorded) || (asked.is_none() && has_map(workspace, args)) {
+    } else if asks_maps(workspace, args) {
         findings = consult_maps(workspace, runner, head, args, wishes, split.as_ref())?;
         Grounds::Maps(&findings)
     } else if let Some(routing) = routing(workspace, args)? {
@@ -99,6 +99,13 @@ pub fn plan_for_change(
         }
     }
     Ok(Planned { plan, findings })
+}
+
+/// Whether the plan will come from the test maps. This is known before they are read.
+pub fn asks_maps(workspace: &Workspace, args: &ScopeArgs) -> bool {
+    let asked = args.scope_source.or(workspace.settings.scope_source);
+    workspace.pinned.is_none()
+        && (asked == Some(Source::Recorded) || (asked.is_none() && has_map(workspace, args)))
 }
 
 fn has_map(workspace: &Workspace, args: &ScopeArgs) -> bool {

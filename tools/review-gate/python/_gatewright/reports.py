@@ -89,18 +89,11 @@ def write_coverage(config: pytest.Config) -> None:
 
 def _files_to_report(measurement: Any) -> list[str] | None:
     """coverage.py parses each file of a report, which can take far longer than a selection. None stands for all."""
-    if not request.COVERAGE_FILES or not _is_selection():
+    if not request.COVERAGE_FILES:
         return None
     # With `relative_files`, the data has paths from the folder in which pytest started.
     measured = {os.path.realpath(path) for path in measurement.get_data().measured_files()}
     return sorted(measured.intersection(map(os.path.realpath, request.COVERAGE_FILES)))
-
-
-def _is_selection() -> bool:
-    if not (request.SELECT and request.TAKES_SNAPSHOTS):
-        return False
-    with open(os.path.join(request.FOLDER, "selection"), "rb") as file:
-        return file.read() != b".\0"
 
 
 def carry_over_first_run() -> None:

@@ -41,7 +41,7 @@ JUNIT_FILE = _ENTRIES["junit_file"][0]
 FIRST_COVERAGE_FILE = _ENTRIES.get("first_coverage_file", [""])[0]
 # This is empty unless review-gate measures coverage. Each entry is one `--cov` option that it has added.
 COVERAGE_SOURCES = _ENTRIES.get("coverage_source", [])
-# If this is not empty, review-gate's report of a selection need only have these files. Each is a full path.
+# If this is not empty, review-gate's report need only have these files. Each is a full path.
 COVERAGE_FILES = _ENTRIES.get("coverage_file", [])
 # Whether the user sees this run's output, and can type into it.
 HAS_TERMINAL = "has_terminal" in _ENTRIES

@@ -43,13 +43,11 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     let mut head = HeadSide::new(&workspace, &runner);
     if let Some(report) = &policy.coverage {
         let (project, folder) = (workspace.project()?, workspace.folder.path());
-        head.coverage = Some(Coverage::start(
-            report,
-            workspace.repo()?,
-            &project,
-            folder,
-            &workspace.changed,
-        )?);
+        let mut coverage = Coverage::start(report, workspace.repo()?, &project, folder)?;
+        if gather::asks_maps(&workspace, &args.scope) && !policy.audit {
+            coverage.report_only_on(&workspace.changed);
+        }
+        head.coverage = Some(coverage);
     }
     let planned = gather::plan_for_change(&workspace, &runner, &head, &args.scope, &wishes)?;
     let plan = &planned.plan;

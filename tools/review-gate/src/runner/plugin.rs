@@ -248,7 +248,7 @@ impl Request<'_> {
             for option in coverage.source_options(self.checkout) {
                 add("coverage_source", &option);
             }
-            for path in &coverage.changed_files {
+            for path in &coverage.only_files {
                 add("coverage_file", &self.checkout.join(path));
             }
         }

@@ -151,3 +151,15 @@ fn a_selection_reports_on_the_changed_files_alone() {
     };
     assert_eq!((files(&[]), files(&["--scope-source=whole"])), (1, 3));
 }
+
+#[test]
+fn so_does_a_selection_that_holds_every_test() {
+    let mut project = shop::shop(&[("shop/other.py", "SIZE = 1\n")]);
+    project.set("PYTEST_PLUGINS", "pytest_cov.plugin");
+    record(&project, &[]);
+    shop::edit(&project, "RATE = 1", "RATE = 2 - 1");
+    let (tests_run, report) = measure(&project, &[]);
+    let report: Value = serde_json::from_str(&project.read(report)).unwrap();
+    let files = Vec::from_iter(report["files"].as_object().unwrap().keys());
+    assert_eq!((tests_run, files), (1, vec![&shop::SOURCE.to_owned()]));
+}

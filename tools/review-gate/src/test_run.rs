@@ -44,6 +44,8 @@ pub struct Observed {
     /// It is `None` if there is no snapshot from after the tests.
     pub leftovers: Option<Vec<Leftover>>,
     pub snapshot_error: Option<String>,
+    /// Collecting what the tests have dropped raises an error, which would fail some later test.
+    pub has_left_harmful_garbage: bool,
     /// If this is set, the kernel did not show all that the command opened, and it says why.
     pub unwatched_because: Option<String>,
     /// A probe finds one of these for each pytest that the command starts.

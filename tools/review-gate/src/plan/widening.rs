@@ -26,6 +26,11 @@ impl Widening {
         of_files: &[Selection],
         plan: &Plan,
     ) -> Result<Option<Self>, Unusable> {
+        // This comes first, because a newer pytest ends such a run with an error of its own.
+        if tests.picked().is_some() && run.observed.has_left_harmful_garbage {
+            let why = "the tests left a file or another resource open, whose warning can fail any later test";
+            return Ok(Some(Self::to_whole_suite(tests, why.into())));
+        }
         let Some(picked) = tests.picked().filter(|_| run.has_ended_in_order()) else {
             return Ok(None);
         };

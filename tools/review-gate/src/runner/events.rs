@@ -49,6 +49,7 @@ enum Event {
     Leftovers {
         slots: Vec<Leftover>,
     },
+    HarmfulGarbage,
     NoSnapshot {
         why: String,
     },
@@ -140,6 +141,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
             Ok(Event::Leftovers { slots }) => {
                 run.observed.leftovers.get_or_insert_default().extend(slots)
             }
+            Ok(Event::HarmfulGarbage) => run.observed.has_left_harmful_garbage = true,
             Ok(Event::NoSnapshot { why }) => {
                 run.observed.snapshot_error = run.observed.snapshot_error.take().or(Some(why))
             }

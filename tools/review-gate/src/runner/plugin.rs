@@ -47,6 +47,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/memory/addresses.py",
     "_gatewright/memory/collected.py",
     "_gatewright/memory/functions.py",
+    "_gatewright/memory/garbage.py",
     "_gatewright/memory/hooks.py",
     "_gatewright/memory/identities.py",
     "_gatewright/memory/implicit.py",

@@ -265,3 +265,32 @@ fn code_that_pytest_calls_as_it_collects_reaches_only_the_tests_that_come_out_ot
         "new_failures new=test_rate[a]",
     );
 }
+
+#[test]
+fn a_file_that_is_left_open_fails_the_later_test_in_which_it_is_collected() {
+    let source = "def read():\n    cycle = [open(__file__)]\n    cycle.append(cycle)\n    cycle[0].close()\n    return 1\n";
+    let files = [
+        (SOURCE, source),
+        (
+            TEST,
+            "from shop import price\ndef test_read(): assert price.read()\n",
+        ),
+        (
+            "tests/test_z.py",
+            "import gc\ndef test_later(): gc.collect()\n",
+        ),
+    ];
+    let leaky = source.replace("cycle[0].close()", "pass");
+    let settings = ("pytest.ini", "[pytest]\nfilterwarnings = error\n");
+    let strict = recorded(&[&files[..], &[settings]].concat());
+    assert_after(
+        &strict,
+        SOURCE,
+        &leaky,
+        "new_failures new=tests.test_z.test_later",
+    );
+
+    // Where a warning fails no test, the selection stays as narrow as it was.
+    let run = assert_after(&recorded(&files), SOURCE, &leaky, "no_new_failures");
+    assert_eq!(run.json()["tests_run"], 1);
+}

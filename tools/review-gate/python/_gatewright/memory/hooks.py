@@ -13,7 +13,7 @@ import pytest
 from _gatewright import request
 from _gatewright.events import Events
 from _gatewright.forks import Background
-from _gatewright.memory import collected, leftovers, process
+from _gatewright.memory import collected, garbage, leftovers, process
 from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot
 
@@ -68,9 +68,14 @@ class MemoryPlugin:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
-        yield
-        if not session.config.option.collectonly and session.items:
-            self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
+        outcome = yield
+        if session.config.option.collectonly or not session.items:
+            return
+        self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
+        if request.SELECT and outcome.excinfo is None:
+            with self._unrecorded():
+                if garbage.would_fail_a_test(session.config):
+                    Events().write("harmful_garbage")
 
     def sample_leftovers(self) -> None:
         self._begin(lambda events: self._report_leftovers(events, notes_users=False))
@@ -106,8 +111,11 @@ class MemoryPlugin:
             except Exception:
                 events.write("no_snapshot", why=traceback.format_exc().strip().splitlines()[-1])
 
-        with nullcontext() if recorder is None else recorder.acting_for_nobody():
+        with self._unrecorded():
             self._unfinished.append(Background(work, may_wait_for=self._unfinished))
+
+    def _unrecorded(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._recorder is None else self._recorder.acting_for_nobody()
 
     def _report_start(self, events: Events, items: list[pytest.Item], is_first: bool) -> None:
         try:

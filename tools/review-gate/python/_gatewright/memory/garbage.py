@@ -1,0 +1,48 @@
+"""Finds garbage that would fail a later test, such as a file that was left open.
+
+Python warns of such an object when it collects it, and pytest blames the test that happens to run then. No snapshot
+has the object, since nothing names it any more.
+"""
+
+from __future__ import annotations
+
+import gc
+import sys
+import warnings
+
+import pytest
+from _pytest.config import apply_warning_filters
+
+# pytest keeps the last failure here for a debugger until the next test begins, and with it all that its frames hold.
+_LAST_FAILURE = ("last_exc", "last_traceback", "last_type", "last_value")
+
+
+def would_fail_a_test(config: pytest.Config) -> bool:
+    """Collects the garbage as the next test might, so the project's finalizers run."""
+    with warnings.catch_warnings():
+        apply_warning_filters(config.getini("filterwarnings"), config.known_args_namespace.pythonwarnings or [])
+        return _are_errors_in_finalizers_fatal() and _does_a_finalizer_raise()
+
+
+def _are_errors_in_finalizers_fatal() -> bool:
+    with warnings.catch_warnings(record=True):
+        try:
+            warnings.warn(pytest.PytestUnraisableExceptionWarning("Exception ignored in"), stacklevel=1)
+        except pytest.PytestUnraisableExceptionWarning:
+            return True
+    return False
+
+
+def _does_a_finalizer_raise() -> bool:
+    errors: list[sys.UnraisableHookArgs] = []
+    usual_hook, sys.unraisablehook = sys.unraisablehook, errors.append
+    try:
+        for name in _LAST_FAILURE:
+            vars(sys).pop(name, None)
+        gc.collect()
+    finally:
+        sys.unraisablehook = usual_hook
+    # From version 8.4 on, pytest fails the session for these, and it must still do so.
+    for error in errors:
+        usual_hook(error)
+    return bool(errors)

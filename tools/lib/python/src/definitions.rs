@@ -2,6 +2,7 @@
 //!
 //! Test selection compares these lists to see what a change touched. Start reading at `model`.
 
+mod branches;
 mod collect;
 mod fingerprint;
 mod imports;

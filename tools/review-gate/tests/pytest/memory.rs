@@ -294,3 +294,24 @@ fn a_file_that_is_left_open_fails_the_later_test_in_which_it_is_collected() {
     let run = assert_after(&recorded(&files), SOURCE, &leaky, "no_new_failures");
     assert_eq!(run.json()["tests_run"], 1);
 }
+
+#[test]
+fn functions_below_a_try_are_told_apart_and_so_are_its_branches() {
+    let source = "def probe(): pass\n\
+                  try:\n    FOUND = probe()\n\
+                  except OSError:\n    def rate(): return 2\n\
+                  else:\n    def rate(): return 1\n    def tax(): return 1\n";
+    let tests = "from shop import price\n\
+                 def test_rate(): assert price.rate() == 1\n\
+                 def test_tax(): assert price.tax()\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    project.write(SOURCE, source.replace("tax(): return 1", "tax(): return 3"));
+    assert_eq!(targets(&project, &[]), ["tests/test_price.py::test_tax"]);
+    let other_branch = source.replace("pass", "raise OSError");
+    assert_after(
+        &project,
+        SOURCE,
+        &other_branch,
+        "new_failures new=test_rate,test_tax",
+    );
+}

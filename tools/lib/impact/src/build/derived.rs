@@ -55,12 +55,11 @@ impl Deriver<'_> {
         let defined = Node::Definition(id);
         self.add_uses(id.file, &definition.at_import, &defined);
         self.add_uses(id.file, &definition.when_run, &Node::Code(id));
-        // A lambda, or a function below `try`, is a part of the statement around it.
+        // A lambda, or a function in a loop, is a part of the statement around it.
         if definition.has_inner_code {
             self.add_uses(id.file, &definition.at_import, &Node::Code(id));
         }
-        // A condition binds a name that no code can spell, and that its branches read.
-        for name in definition.binds.iter().filter(|name| name.contains(' ')) {
+        for name in &definition.decides {
             self.graph
                 .derive(&defined, &Node::Name(id.file, name.clone()));
         }

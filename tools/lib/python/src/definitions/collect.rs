@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use ruff_python_ast::visitor::Visitor;
-use ruff_python_ast::{CmpOp, Expr, Stmt, StmtClassDef, StmtFunctionDef, StmtIf};
+use ruff_python_ast::{Stmt, StmtClassDef, StmtFunctionDef};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::definitions::fingerprint::{Fingerprint, Tokens};
@@ -13,27 +13,46 @@ use crate::definitions::model::{
     Definition, Definitions, Fingerprints, Kind, LineRange, Reference, Uses,
 };
 use crate::definitions::scopes::Bindings;
-use crate::definitions::uses::{Finder, dotted_name};
+use crate::definitions::uses::Finder;
 use crate::error::Error;
 use crate::lines::Lines;
 
-struct Collector<'a> {
-    tokens: Tokens<'a>,
+pub(super) struct Collector<'a> {
+    pub tokens: Tokens<'a>,
     lines: Lines,
-    list: Vec<Definition>,
+    pub list: Vec<Definition>,
 }
 
 /// What is around a statement.
 #[derive(Clone, Default)]
-struct Surroundings {
+pub(super) struct Surroundings {
     /// The position of the outermost class.
-    class: Option<usize>,
+    pub class: Option<usize>,
     /// The names of the classes, each with a dot after it.
-    prefix: String,
+    pub prefix: String,
     /// Covers the conditions that decide whether the statement runs.
-    conditions: Fingerprint,
+    pub conditions: Fingerprint,
     /// The names that the nearest of those conditions read.
-    condition_reads: BTreeSet<Reference>,
+    pub condition_reads: BTreeSet<Reference>,
+    /// Whether an error of the statement may be caught, so that the module loads all the same.
+    pub is_guarded: bool,
+}
+
+impl Surroundings {
+    /// A statement that moves to another branch must get another fingerprint.
+    pub fn in_branch(&self, branch: &str) -> Self {
+        Self {
+            conditions: self.conditions.and(Fingerprint::of(branch.as_bytes())),
+            ..self.clone()
+        }
+    }
+
+    pub fn guarded(self) -> Self {
+        Self {
+            is_guarded: true,
+            ..self
+        }
+    }
 }
 
 pub(super) fn definitions(text: &str, module: &[Stmt]) -> Result<Definitions, Error> {
@@ -61,7 +80,7 @@ impl Collector<'_> {
         }
     }
 
-    fn fingerprint_of_block(&self, block: &[Stmt]) -> Fingerprint {
+    pub fn fingerprint_of_block(&self, block: &[Stmt]) -> Fingerprint {
         match (block.first(), block.last()) {
             (Some(first), Some(last)) => self.tokens.fingerprint(first.range().cover(last.range())),
             _ => Fingerprint::default(),
@@ -74,23 +93,41 @@ impl Collector<'_> {
         self.tokens.fingerprint(TextRange::new(whole.start(), end))
     }
 
-    fn block(&mut self, statements: &[Stmt], around: &Surroundings) {
+    /// Returns the surroundings of a statement that would come next.
+    pub fn block(&mut self, statements: &[Stmt], around: &Surroundings) -> Surroundings {
+        let mut around = around.clone();
         for statement in statements {
-            match statement {
-                Stmt::FunctionDef(function) => self.function(function, around),
-                Stmt::ClassDef(class) => self.class(class, around),
-                Stmt::If(branches) => self.branches(branches, around),
-                Stmt::Import(_) | Stmt::ImportFrom(_) => self.imports(statement, around),
-                Stmt::Pass(_) => {}
-                // A bare string, such as the one that documents an attribute, does nothing.
-                Stmt::Expr(bare) if bare.value.is_literal_expr() => {}
-                _ => self.statement(statement, around),
+            let first = self.list.len();
+            self.any_statement(statement, &around);
+            if around.is_guarded {
+                around = self.after_guarded(first, around);
             }
+        }
+        around
+    }
+
+    fn any_statement(&mut self, statement: &Stmt, around: &Surroundings) {
+        match statement {
+            Stmt::FunctionDef(function) => self.function(function, around),
+            Stmt::ClassDef(class) => self.class(class, around),
+            Stmt::If(branches) => self.branches(branches, around),
+            Stmt::Try(attempt) => self.try_statement(attempt, around),
+            // With `as`, the block hands things to the context manager, so the two stay together.
+            Stmt::With(with) if with.items.iter().all(|it| it.optional_vars.is_none()) => {
+                self.with_statement(with, around)
+            }
+            Stmt::Import(_) | Stmt::ImportFrom(_) if !around.is_guarded => {
+                self.imports(statement, around)
+            }
+            Stmt::Pass(_) => {}
+            // A bare string, such as the one that documents an attribute, does nothing.
+            Stmt::Expr(bare) if bare.value.is_literal_expr() => {}
+            _ => self.statement(statement, around),
         }
     }
 
     /// Makes a definition that binds nothing yet. `at_import` has visited all that runs at import.
-    fn start(
+    pub fn start(
         &self,
         kind: Kind,
         range: TextRange,
@@ -113,6 +150,7 @@ impl Collector<'_> {
             lines: self.lines_of(range),
             fingerprints: Fingerprints::default(),
             binds: Vec::new(),
+            decides: Vec::new(),
             imports: Vec::new(),
             at_import: uses,
             when_run: Uses::default(),
@@ -128,7 +166,7 @@ impl Collector<'_> {
         self.lines.line_of(range.start().into()) as u32..=self.lines.line_of(last) as u32
     }
 
-    fn add(&mut self, mut definition: Definition, binds: Vec<String>, around: &Surroundings) {
+    pub fn add(&mut self, mut definition: Definition, binds: Vec<String>, around: &Surroundings) {
         definition.name += &binds.join(", ");
         definition.binds = binds;
         definition.fingerprints.header = around.conditions.and(definition.fingerprints.header);
@@ -200,6 +238,7 @@ impl Collector<'_> {
         let inside = Surroundings {
             class: around.class.or(Some(self.list.len())),
             prefix: format!("{}{}.", around.prefix, class.name),
+            is_guarded: around.is_guarded,
             ..Surroundings::default()
         };
         self.add(definition, vec![class.name.to_string()], around);
@@ -227,91 +266,5 @@ impl Collector<'_> {
         let binds = bindings.names();
         definition.imports = bindings.imports;
         self.add(definition, binds, around);
-    }
-
-    fn branches(&mut self, statement: &StmtIf, around: &Surroundings) {
-        let later = statement
-            .elif_else_clauses
-            .iter()
-            .map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let mut not_taken = around.clone();
-        for (condition, body) in [(Some(&*statement.test), &statement.body[..])]
-            .into_iter()
-            .chain(later)
-        {
-            match condition {
-                Some(condition) if is_type_checking(condition) => {}
-                Some(condition) if is_main(condition) => {
-                    self.main_block(condition, body, &not_taken)
-                }
-                Some(condition) => {
-                    let mut taken = self.condition(condition, &not_taken);
-                    not_taken = taken.clone();
-                    taken.conditions = taken.conditions.and(Fingerprint::of(b"taken"));
-                    self.block(body, &taken);
-                }
-                None => self.block(body, &not_taken),
-            }
-        }
-    }
-
-    /// Adds a definition for the condition, and returns the surroundings of what depends on it.
-    ///
-    /// That definition binds a name which no code can spell, and the dependants read it. This keeps
-    /// a long chain of `elif` from repeating every condition's names in every branch.
-    fn condition(&mut self, condition: &Expr, around: &Surroundings) -> Surroundings {
-        let mut finder = Finder::default();
-        finder.visit_expr(condition);
-        let mut definition = self.start(Kind::Statement, condition.range(), finder, around);
-        definition.fingerprints.header = self.tokens.fingerprint(condition.range());
-        let conditions = around.conditions.and(definition.fingerprints.header);
-        let name = format!("if {conditions}");
-        let mut binds = Bindings::of_expression(condition).names();
-        binds.push(name.clone());
-        self.add(definition, binds, around);
-        Surroundings {
-            conditions,
-            condition_reads: BTreeSet::from([Reference::global(&[&name])]),
-            ..around.clone()
-        }
-    }
-
-    fn main_block(&mut self, condition: &Expr, body: &[Stmt], around: &Surroundings) {
-        let mut finder = Finder::default();
-        finder.visit_body(body);
-        let end = body.last().map_or(condition.end(), Ranged::end);
-        let range = TextRange::new(condition.start(), end);
-        let mut definition = self.start(Kind::Main, range, Finder::default(), around);
-        definition.name += "__main__";
-        definition.fingerprints.body = self.fingerprint_of_block(body);
-        // What the block imports, it can use in any way.
-        let imported = Bindings::of(body)
-            .imports
-            .into_iter()
-            .map(|import| import.target);
-        definition.when_run = finder.uses;
-        definition.when_run.references.extend(imported);
-        self.add(definition, Vec::new(), around);
-    }
-}
-
-/// Only a type checker takes this branch.
-fn is_type_checking(condition: &Expr) -> bool {
-    dotted_name(condition).is_some_and(|parts| parts.last() == Some(&"TYPE_CHECKING"))
-}
-
-fn is_main(condition: &Expr) -> bool {
-    let Expr::Compare(comparison) = condition else {
-        return false;
-    };
-    match (
-        &*comparison.left,
-        &*comparison.ops,
-        &*comparison.comparators,
-    ) {
-        (Expr::Name(name), [CmpOp::Eq], [Expr::StringLiteral(value)]) => {
-            name.id == "__name__" && value.value.to_str() == "__main__"
-        }
-        _ => false,
     }
 }

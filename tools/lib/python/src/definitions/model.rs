@@ -21,7 +21,8 @@ pub struct Definitions {
 
 /// One statement of a module or of a class, or one name of an import statement.
 ///
-/// The branches of an `if` are taken apart. Any other compound statement is one definition.
+/// An `if`, a `try` and a `with` that has no `as` are taken apart. Any other compound statement is one
+/// definition. An import whose error may be caught counts as a plain statement.
 #[derive(Debug)]
 pub struct Definition {
     /// This is the same in two versions of a file, as `Cart.total` is. Definitions can share a name.
@@ -33,6 +34,8 @@ pub struct Definition {
     pub fingerprints: Fingerprints,
     /// The names that it binds in its module or class.
     pub binds: Vec<String>,
+    /// The names of the decisions that it has a part in. The definitions that depend on one read its name.
+    pub decides: Vec<String>,
     /// What it imports as the module loads.
     pub imports: Vec<Import>,
     /// What it reads as the module loads.
@@ -45,7 +48,7 @@ pub struct Definition {
     pub only_binds: bool,
     /// Whether `at_import` includes a lambda or a function, which may run at any later time.
     pub has_inner_code: bool,
-    /// Whether it stands in a branch of an `if`.
+    /// Whether another definition decides if it runs.
     pub is_conditional: bool,
 }
 

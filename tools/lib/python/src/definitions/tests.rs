@@ -134,3 +134,28 @@ fn a_call_is_an_action_only_if_its_result_is_dropped_as_the_module_loads() {
         assert_eq!(last(text).actions, want, "{text}");
     }
 }
+
+#[test]
+fn a_function_below_a_guard_has_a_body_of_its_own() {
+    for before in [
+        "try:\n    import a\nexcept ImportError:\n    def f(): return 1\n",
+        "try:\n    import a\nexcept E: pass\nelse:\n    def f(): return 1\n",
+        "with suppress(E):\n    import a\n    def f(): return 1\n",
+    ] {
+        let after = |old, new| differences(before, &before.replace(old, new));
+        assert_eq!(after("return 1", "return 2"), ["body"], "{before}");
+        assert_eq!(after("import a", "import b"), ["header", "shape"]);
+    }
+}
+
+#[test]
+fn a_guarded_statement_decides_on_those_after_it() {
+    let list = read("try:\n    a = f()\n    b = 1\nexcept E:\n    c = 1\nd = 1\n").list;
+    let decides_on = |first: usize, second: usize| {
+        let reads = dotted(&list[second].at_import);
+        list[first].decides.iter().any(|name| reads.contains(name))
+    };
+    // The third definition is the condition `E`.
+    assert!(decides_on(0, 1) && decides_on(1, 2) && decides_on(2, 3));
+    assert!(!decides_on(1, 0) && !decides_on(3, 4) && !decides_on(1, 4));
+}

@@ -53,6 +53,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/memory/implicit.py",
     "_gatewright/memory/leftovers.py",
     "_gatewright/memory/namespaces.py",
+    "_gatewright/memory/package_set_up.py",
     "_gatewright/memory/parts.py",
     "_gatewright/memory/passed_over.py",
     "_gatewright/memory/passed_over.txt",

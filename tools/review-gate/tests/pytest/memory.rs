@@ -315,3 +315,19 @@ fn functions_below_a_try_are_told_apart_and_so_are_its_branches() {
         "new_failures new=test_rate,test_tax",
     );
 }
+
+#[test]
+fn a_package_that_pytest_asks_for_its_set_up_reaches_its_tests_only_by_the_answer() {
+    let init = "def __getattr__(name):\n    if name == 'OLD':\n        return 1\n    raise AttributeError(name)\n";
+    let tests = "import shop\ndef test_old(): assert shop.OLD == 1\ndef test_slow(): __import__('time').sleep(0.2)\n";
+    let project = recorded(&[("shop/__init__.py", init), ("shop/test_in.py", tests)]);
+    let is_slow_test_selected = |old: &str, new: &str| {
+        project.write("shop/__init__.py", init.replace(old, new));
+        let targets = targets(&project, &[]);
+        assert!(holds(&targets, "shop/test_in.py::test_old"), "{targets:?}");
+        holds(&targets, "shop/test_in.py::test_slow")
+    };
+    assert!(!is_slow_test_selected("return 1", "return 2"));
+    assert!(is_slow_test_selected("==", "!="));
+    assert!(is_slow_test_selected("AttributeError", "KeyError"));
+}

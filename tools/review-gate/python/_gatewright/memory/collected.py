@@ -5,6 +5,7 @@ from __future__ import annotations
 import pytest
 
 from _gatewright import places
+from _gatewright.memory import package_set_up
 from _gatewright.memory.raw import id_of
 from _gatewright.outcomes import function_of
 
@@ -20,7 +21,9 @@ class TestFunction:
         self.shared_fixtures: set[str] = set()
 
 
-def functions_by_file(items: list[pytest.Item]) -> dict[str, dict[str, TestFunction]]:
+def functions_by_file(
+    items: list[pytest.Item], of_packages: package_set_up.Answers
+) -> dict[str, dict[str, TestFunction]]:
     """The functions of a file are in the order in which they run."""
     files: dict[str, dict[str, TestFunction]] = {}
     paths: dict[object, str | None] = {}
@@ -43,6 +46,10 @@ def functions_by_file(items: list[pytest.Item]) -> dict[str, dict[str, TestFunct
         parameters = getattr(getattr(item, "callspec", None), "params", None)
         marks = [mark for mark in item.iter_markers() if mark.name != "xdist_group"]
         function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id_of(each)] for each in definitions)]
+    for path, functions in files.items():
+        of_own_packages = package_set_up.above(path, of_packages)
+        for function in functions.values():
+            function.cases += of_own_packages
     return files
 
 

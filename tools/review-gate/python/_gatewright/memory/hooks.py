@@ -13,7 +13,7 @@ import pytest
 from _gatewright import request
 from _gatewright.events import Events
 from _gatewright.forks import Background
-from _gatewright.memory import collected, garbage, leftovers, process
+from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot
 
@@ -36,6 +36,7 @@ class MemoryPlugin:
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
         self._just_set_up: list[Any] = []
+        self.of_packages: package_set_up.Answers = {}
         process.remember_arguments()
         self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
         self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
@@ -47,6 +48,8 @@ class MemoryPlugin:
     ) -> Generator[None, Any, None]:
         yield
         self._modules = [*collected.modules_of(items), *(each for _, each in config.pluginmanager.list_name_plugin())]
+        with self._unrecorded():
+            self.of_packages = package_set_up.ask(items)
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         self._begin(lambda events: self._report_start(events, items, is_first))
@@ -121,7 +124,7 @@ class MemoryPlugin:
         try:
             snapshot = Snapshot(self._modules)
             if is_first:
-                events.write("memory", **snapshot.report(collected.functions_by_file(items)))
+                events.write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
         finally:
             # review-gate may be waiting for this.
             if is_first:

@@ -56,6 +56,7 @@ class RecordingPlugin:
         self._read_as_tests: set[str] = set()
         # A plugin collects these paths in its own way, so a snapshot may miss what it has made of them.
         self._collected_by_plugin: set[str] = set()
+        self._package_setups: dict[str, Trace] = {}
         self._setups: dict[str, Trace] = {}
         self._teardowns: dict[str, Trace] = {}
         # The keys of the shared fixtures that are set up now, by the name with which tests ask for them.
@@ -96,7 +97,9 @@ class RecordingPlugin:
         trace = self._collections.setdefault(path, Trace())
         # A collector is set up once, during the first of its tests, and on behalf of them all. For a package, that
         # looks for `pytest_plugins` and runs `setup_module`.
-        setattr(collector, "setup", self._recorder.acting(trace)(collector.setup))  # noqa: B010
+        is_package = type(collector).__name__ == "Package"
+        of_setup = self._package_setups.setdefault(path, Trace()) if is_package else trace
+        setattr(collector, "setup", self._recorder.acting(of_setup)(collector.setup))  # noqa: B010
         with self._recorder.acting(trace):
             outcome = yield
         if outcome.excinfo is not None or not _gives_plain_tests(collector, outcome.get_result()):
@@ -149,6 +152,11 @@ class RecordingPlugin:
         self._report.trace({"after_tests": None}, self._after_tests)
         for path, trace in self._collections.items():
             if path not in self._collected_by_plugin and not trace.values("left_behind"):
+                self._report.trace({"discovery": path}, trace.take_entered())
+            self._report.trace({"collection": path}, trace)
+        for path, trace in self._package_setups.items():
+            # If the package has none of the functions that pytest looks for, only that search has run.
+            if self._memory.of_packages.get(path) == [] and not trace.values("left_behind"):
                 self._report.trace({"discovery": path}, trace.take_entered())
             self._report.trace({"collection": path}, trace)
         for key, trace in [*self._setups.items(), *self._teardowns.items()]:

@@ -331,3 +331,16 @@ fn a_package_that_pytest_asks_for_its_set_up_reaches_its_tests_only_by_the_answe
     assert!(is_slow_test_selected("==", "!="));
     assert!(is_slow_test_selected("AttributeError", "KeyError"));
 }
+
+#[test]
+fn such_code_reaches_a_test_whose_opaque_value_it_may_have_made_and_no_other() {
+    let source = "def rates(): return (rate for rate in [1])\n";
+    let tests = "from shop import price\nimport time\n\
+                 def pytest_generate_tests(metafunc):\n    \
+                     if 'rates' in metafunc.fixturenames: metafunc.parametrize('rates', [price.rates()])\n\
+                 def test_rate(rates): assert next(rates, 1) == 1\n\
+                 def test_slow(pauses=(it for it in [])): time.sleep(0.2)\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    project.write(SOURCE, source.replace("[1]", "[2]"));
+    assert_eq!(targets(&project, &[]), [RATE_TEST]);
+}

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from types import MethodType, ModuleType
+
 import pytest
 
 from _gatewright import places
-from _gatewright.memory import package_set_up
+from _gatewright.memory import package_set_up, raw
 from _gatewright.memory.raw import id_of
 from _gatewright.outcomes import function_of
 
@@ -19,6 +21,8 @@ class TestFunction:
         self.cases: list[Any] = []
         # The fixtures through which it can hand something on to a later test.
         self.shared_fixtures: set[str] = set()
+        # Whether it runs just the function that its module or class has, with no parameters.
+        self.is_as_written = True
 
 
 def functions_by_file(
@@ -44,6 +48,7 @@ def functions_by_file(
         # Asking a node for `obj` could make an instance of the test's class.
         owners = [vars(node).get("_obj") for node in (item, item.getparent(pytest.Class)) if node is not None]
         parameters = getattr(getattr(item, "callspec", None), "params", None)
+        function.is_as_written &= parameters is None and _runs_member_of_parent(item)
         marks = [mark for mark in item.iter_markers() if mark.name != "xdist_group"]
         function.cases += [item.name, *owners, parameters, *marks, *(fixtures[id_of(each)] for each in definitions)]
     for path, functions in files.items():
@@ -51,6 +56,22 @@ def functions_by_file(
         for function in functions.values():
             function.cases += of_own_packages
     return files
+
+
+def _runs_member_of_parent(item: pytest.Item) -> bool:
+    """A hook can make a test of any object that it likes."""
+    if not isinstance(item, pytest.Function):
+        return False
+    runs = vars(item).get("_obj")
+    # pytest has not looked the function up yet, and will do so by its name.
+    if runs is None:
+        return True
+    function = runs.__func__ if type(runs) is MethodType else runs
+    parent: Any = vars(item.parent).get("_obj")
+    if issubclass(type(parent), ModuleType):
+        return raw.globals_of(parent).get(item.originalname) is function
+    owners = raw.ancestors_of(parent) if issubclass(type(parent), type) else ()
+    return any(raw.members_of(owner).get(item.originalname) is function for owner in owners)
 
 
 def key_of(fixture: Any) -> str:

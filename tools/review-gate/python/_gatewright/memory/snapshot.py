@@ -161,14 +161,16 @@ class Snapshot:
             slots["descriptions", "", ""] = self._descriptions()
         numbers = {place: number for number, place in enumerate(slots)}
         by_place = {_place_of(namespace): namespace for namespace in self._namespaces.all}
+        described = {place: self._describe(of_place, by_place.get(place), numbers) for place, of_place in slots.items()}
+        for file, functions in tests.items():
+            for name, function in functions.items():
+                # What such a test holds was made at import, where its module's own slots account for it.
+                if function.is_as_written:
+                    described["tests", file, ""][name].pop("is_opaque", None)
         return {
             "namespaces": [
-                {
-                    "place": place,
-                    "module": by_place[place].module if place in by_place else "",
-                    "slots": self._describe(of_place, by_place.get(place), numbers),
-                }
-                for place, of_place in slots.items()
+                {"place": place, "module": by_place[place].module if place in by_place else "", "slots": of_place}
+                for place, of_place in described.items()
             ],
             "shared_fixtures": {
                 file: [(name, sorted(each.shared_fixtures)) for name, each in functions.items() if each.shared_fixtures]

@@ -296,7 +296,7 @@ fn read_jobs<'a>(tree: &'a Node, callers: &str) -> Result<Vec<Job<'a>>, Error> {
 }
 
 /// `on` can be one name, a list of names, or a mapping from names to their settings.
-fn read_triggers(tree: &Node) -> Vec<&str> {
+pub fn read_triggers(tree: &Node) -> Vec<&str> {
     let Some(on) = tree.get("on") else {
         return Vec::new();
     };

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::existing_matrix;
 use super::workflow_parts::{entries, holds_expression, lines_of, steps, text};
+use crate::workflow::read_triggers;
 
 static RUNS_TESTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(pytest|tox|nox)\b|\btests?(\.sh)?$").expect("a valid pattern")
@@ -56,8 +57,12 @@ impl ExistingJob {
             );
         }
         // A job that only lints through tox seldom has services or a matrix.
-        let best = jobs.into_iter().min_by_key(|(_, _, job)| {
-            (job.get("services").is_none(), job.get("strategy").is_none())
+        let best = jobs.into_iter().min_by_key(|(_, workflow, job)| {
+            (
+                !checks_changes(workflow),
+                job.get("services").is_none(),
+                job.get("strategy").is_none(),
+            )
         });
         let mut existing = best.map(Self::read).unwrap_or_default();
         existing.not_carried.extend(unread);
@@ -117,6 +122,13 @@ impl ExistingJob {
     fn note(&mut self, path: &str, what: &str) {
         self.not_carried.push(format!("{what} ({path})"));
     }
+}
+
+/// A nightly or a release workflow often runs other tests than a pull request has to pass.
+fn checks_changes(workflow: &Node) -> bool {
+    let is_of_change =
+        |event: &&str| matches!(*event, "pull_request" | "merge_group" | "workflow_call");
+    read_triggers(workflow).iter().any(is_of_change)
 }
 
 fn test_step(job: &Node) -> Option<&Node> {

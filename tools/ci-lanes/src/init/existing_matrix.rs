@@ -31,15 +31,20 @@ pub fn of(job: &Node, path: &str) -> Matrix {
         .filter(|it| it.contains("pip install") && REFERENCE.is_match(it))
         .collect();
     let mut notes = Vec::new();
-    for values in combinations(definition) {
-        let python = fill(python, &values);
+    let all_values = combinations(definition);
+    let with_pythons = all_values.iter().flat_map(|values| {
+        // `setup-python` takes several versions, one on each line, for tox or nox to choose from.
+        let pythons = Vec::from_iter(fill(python, values).lines().map(|it| it.trim().to_owned()));
+        pythons.into_iter().map(move |python| (python, values))
+    });
+    for (python, values) in with_pythons {
         if !can_record(&python) {
             notes.push(format!("Python {python}"));
             continue;
         }
         let packages: Vec<String> = installs
             .iter()
-            .flat_map(|line| packages_of(line, &values))
+            .flat_map(|line| packages_of(line, values))
             .collect();
         let is_name_part = |it: &char| it.is_ascii_alphanumeric() || *it == '.';
         let parts = [&python].into_iter().chain(&packages);

@@ -121,3 +121,22 @@ fn coverage_blocks_only_where_the_project_has_a_threshold() {
         );
     }
 }
+
+#[test]
+fn the_job_is_taken_from_pull_requests_with_each_python_that_it_installs() {
+    let nightly = "on: schedule\njobs: {slow: {strategy: {matrix: {python-version: ['3.9']}}, steps: [run: pytest]}}";
+    let tests = "on: [push, pull_request]\njobs:\n  test:\n    strategy: {matrix: {os: [a]}}\n    \
+                 steps: [with: {python-version: \"3.11\\n3.12\\n\"}, run: nox]";
+    let (job, not_carried) = carried(&[
+        (".github/workflows/nightly.yml", nightly),
+        (".github/workflows/tests.yml", tests),
+    ]);
+    assert_eq!(
+        job["strategy"]["matrix"]["environment"],
+        json!([{"name": "3.11", "python": "3.11"}, {"name": "3.12", "python": "3.12"}])
+    );
+    assert_eq!(
+        not_carried,
+        json!(["the matrix's `os` (.github/workflows/tests.yml)"])
+    );
+}

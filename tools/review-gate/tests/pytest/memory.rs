@@ -290,6 +290,13 @@ fn a_file_that_is_left_open_fails_the_later_test_in_which_it_is_collected() {
         "new_failures new=tests.test_z.test_later",
     );
 
+    // A test that is expected to fail can swallow an error that would hit another among more tests.
+    let masking = "import gc, pytest\nfrom shop import price\n\
+                   @pytest.mark.xfail\ndef test_read(): price.read(); gc.collect()\n";
+    let masked = recorded(&[files[0], (TEST, masking), files[2], settings]);
+    let run = assert_after(&masked, SOURCE, &leaky, "no_new_failures");
+    run.says("the whole suite ran, because the tests left a file");
+
     // Where a warning fails no test, the selection stays as narrow as it was.
     let run = assert_after(&recorded(&files), SOURCE, &leaky, "no_new_failures");
     assert_eq!(run.json()["tests_run"], 1);

@@ -13,8 +13,37 @@ import warnings
 import pytest
 from _pytest.config import apply_warning_filters
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator
+    from typing import Any
+
 # pytest keeps the last failure here for a debugger until the next test begins, and with it all that its frames hold.
 _LAST_FAILURE = ("last_exc", "last_traceback", "last_type", "last_value")
+
+
+class GarbageWatcher:
+    def __init__(self) -> None:
+        # Such an error hits another test when other tests run.
+        self.has_failed_a_test = False
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        if call.excinfo is not None:
+            self.has_failed_a_test |= _is_from_garbage(call.excinfo.value)
+        # pytest switches warnings off as it describes a failure, so what is collected then would go unnoticed.
+        is_paused = call.excinfo is not None and gc.isenabled()
+        if is_paused:
+            gc.disable()
+        yield
+        if is_paused:
+            gc.enable()
+
+
+def _is_from_garbage(error: BaseException) -> bool:
+    """pytest raises several such errors as a group."""
+    members = getattr(error, "exceptions", ()) if type(error).__name__ == "ExceptionGroup" else [error]
+    return any(isinstance(each, pytest.PytestUnraisableExceptionWarning) for each in members)
 
 
 def would_fail_a_test(config: pytest.Config) -> bool:

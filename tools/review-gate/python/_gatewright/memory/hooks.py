@@ -37,6 +37,7 @@ class MemoryPlugin:
         self._fixtures: dict[str, object] = {}
         self._just_set_up: list[Any] = []
         self.of_packages: package_set_up.Answers = {}
+        self._garbage = garbage.GarbageWatcher()
         process.remember_arguments()
         self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
         self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
@@ -71,13 +72,15 @@ class MemoryPlugin:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
+        if request.SELECT:
+            session.config.pluginmanager.register(self._garbage)
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
         self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
         if request.SELECT and outcome.excinfo is None:
             with self._unrecorded():
-                if garbage.would_fail_a_test(session.config):
+                if self._garbage.has_failed_a_test or garbage.would_fail_a_test(session.config):
                     Events().write("harmful_garbage")
 
     def sample_leftovers(self) -> None:

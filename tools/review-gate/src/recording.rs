@@ -219,7 +219,7 @@ impl<'a> Update<'a> {
     pub fn write_map(&mut self, run: TestRun, others: Vec<Target>) -> Result<TestMap> {
         if let Some(error) = &run.observed.snapshot_error {
             output::warning(&format!(
-                "memory could not be fingerprinted ({error}), so most changes will run everything; please report this bug"
+                "memory could not be fingerprinted ({error}), so most changes will run everything"
             ));
         }
         let mut recording = maps::recording_of(run, others)?;

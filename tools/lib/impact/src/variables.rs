@@ -39,7 +39,7 @@ const JOB_PREFIXES: [&str; 13] = [
 ];
 
 /// These say where a job keeps its own files, and which machine and shell it has.
-const JOB_NAMES: [&str; 16] = [
+const JOB_NAMES: [&str; 17] = [
     "_",
     "HOME",
     "HOSTNAME",
@@ -54,6 +54,7 @@ const JOB_NAMES: [&str; 16] = [
     "TEMP",
     "TMP",
     "TMPDIR",
+    "TOX_PACKAGE",
     "USERPROFILE",
     "XDG_RUNTIME_DIR",
 ];

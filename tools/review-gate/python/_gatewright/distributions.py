@@ -10,6 +10,9 @@ import sys
 
 from _gatewright import places
 
+# tox builds the project into an archive for every run, installs that, and names it in this variable.
+_BUILT_BY_TOX = {os.path.realpath(path) for path in os.environ.get("TOX_PACKAGE", "").split(os.pathsep) if path}
+
 
 def _metadata_folders() -> list[str]:
     found = []
@@ -44,7 +47,9 @@ def _local_source(folder: str) -> str | None:
 
 def _is_from_repository(folder: str) -> bool:
     source = _local_source(folder)
-    return source is not None and os.path.isdir(source) and places.checkout_of(source) is not None
+    if source is None:
+        return False
+    return source in _BUILT_BY_TOX or (os.path.isdir(source) and places.checkout_of(source) is not None)
 
 
 def _top_level_names(folder: str) -> set[str]:

@@ -163,3 +163,14 @@ def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_c
         return [each["marks"] for each in found if each["place"] == MODULE]
 
     assert marks_after("price_1") == marks_after("price_2") != []
+
+
+def test_a_snapshot_gives_up_past_its_limit(project, monkeypatch):
+    load(project, "X = []")
+    snapshot = Snapshot([])
+    limit = max(len(snapshot.of_project.by_id), len(snapshot.of_libraries.by_id)) + 10_000
+    monkeypatch.setattr(values, "MAX_OBJECTS", limit)
+    Snapshot([])
+    load(project, f"X = [[] for _ in range({limit})]")
+    with pytest.raises(values.TooLargeError):
+        Snapshot([])

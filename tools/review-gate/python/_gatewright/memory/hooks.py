@@ -16,6 +16,7 @@ from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot
+from _gatewright.memory.values import MAX_OBJECTS, TooLargeError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,8 +115,13 @@ class MemoryPlugin:
             events = Events()
             try:
                 report(events)
+            except TooLargeError:
+                events.write(
+                    "no_snapshot", why=f"it has over {MAX_OBJECTS:,} objects; empty the caches that imports fill"
+                )
             except Exception:
-                events.write("no_snapshot", why=traceback.format_exc().strip().splitlines()[-1])
+                error = traceback.format_exc().strip().splitlines()[-1]
+                events.write("no_snapshot", why=f"{error}; please report this bug")
 
         with self._unrecorded():
             self._unfinished.append(Background(work, may_wait_for=self._unfinished))

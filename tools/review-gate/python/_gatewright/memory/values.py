@@ -31,10 +31,16 @@ FIRST_NAMESPACE_BIT = 2
 
 # Anything deeper counts as opaque. Each level takes two frames.
 MAX_DEPTH = 1500
+# Each object takes about a kilobyte and ten microseconds, in each of up to three copies of the process.
+MAX_OBJECTS = 2_000_000
 _CachedFunction: Any = type(functools.lru_cache(len))
 _FINISHED = sys.maxsize
 _IN_CIRCLE = "in the circle"
 _ROUNDS_IN_A_CIRCLE = 2
+
+
+class TooLargeError(Exception):
+    """Memory holds more than `MAX_OBJECTS`."""
 
 
 def digest_of(text: str) -> str:
@@ -156,6 +162,8 @@ class Fingerprinter:
         return tokens
 
     def _read(self, thing: Any) -> Value:
+        if len(self.by_id) >= MAX_OBJECTS:
+            raise TooLargeError
         position = len(self._unfinished)
         value = self.by_id[id_of(thing)] = Value(thing, position)
         self._unfinished.append(value)

@@ -43,3 +43,20 @@ fn a_tox_that_hides_the_variables_is_told_the_line_to_add() {
         .exits(2)
         .says("pass_env = PYTEST_ADDOPTS, PYTHONPATH");
 }
+
+#[test]
+fn the_copy_that_tox_builds_for_each_run_is_no_new_package() {
+    let mut project = shop::with_two_functions(&[]);
+    project.set("PYTHONPATH", project.outside("site"));
+    project.write("../site/shop-1.dist-info/RECORD", "shop/__init__.py,,\n");
+    let origin = "../site/shop-1.dist-info/direct_url.json";
+    project.write(origin, r#"{"url": "file:///built/1/shop.whl"}"#);
+    project.set("TOX_PACKAGE", "/built/1/shop.whl");
+    record(&project, &[]);
+    project.write(origin, r#"{"url": "file:///built/2/shop.whl"}"#);
+    project.set("TOX_PACKAGE", "/built/2/shop.whl");
+    assert!(targets(&project, &[]).is_empty());
+    // Any other archive is a library, even under the project's name.
+    project.set("TOX_PACKAGE", "/built/3/shop.whl");
+    assert!(!targets(&project, &[]).is_empty());
+}

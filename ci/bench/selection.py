@@ -107,7 +107,7 @@ def bug_rows(name: str, ours: list[Judgement], theirs: list[Judgement]) -> Itera
     missed = [each for each in ours if each.left_out]
     details = [f"testmon: {sum(bool(each.left_out) for each in theirs)}"]
     details += [f"{each.bug.path}:{each.bug.line} ({each.bug.kind}) breaks `{each.left_out[0]}`" for each in missed]
-    what = f"{name}: of {len(ours)} bugs, those with a broken test left out"
+    what = f"{name}: of {len(ours)} bugs, those with a broken test outside the scope"
     yield Row(what, len(missed), "bugs", None, 0, "; ".join(details))
     if any(each.bug.kind.is_in_function for each in ours):
         peer = percent(theirs, True)

@@ -24,3 +24,7 @@ def run_the_hidden_sitecustomize() -> None:
 request.leave_mark("python")
 run_the_hidden_sitecustomize()
 own_code.install()
+if request.PURPOSE == "record":
+    from _gatewright.recorder import in_child
+
+    in_child.start()

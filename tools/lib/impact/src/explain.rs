@@ -95,6 +95,8 @@ impl TestMap {
             Node::Package(name) => format!("the package {name}"),
             Node::Any(Unnamed::Child) => "whatever starts a process".into(),
             Node::Any(Unnamed::Source) => "whatever was built".into(),
+            Node::Any(Unnamed::Status) => "whatever asks for a file's size or time".into(),
+            Node::Outline(file) => format!("what importing {} does", path(file)?),
             Node::Session => "the whole session".into(),
         })
     }

@@ -71,6 +71,8 @@ pub enum Node {
     Stretch(u32),
     /// What `importlib.metadata` says of a package, by its normalised name.
     Package(String),
+    /// All of a module's code but the bodies of its functions.
+    Outline(FileId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -91,6 +93,8 @@ pub enum Unnamed {
     Child,
     /// The sources of a built file.
     Source,
+    /// The size or time of any data file.
+    Status,
 }
 
 impl FileId {

@@ -99,6 +99,8 @@ pub struct Trace {
     pub read_by_library: Vec<String>,
     /// The kernel saw these opened while a child process ran.
     pub read_by_child: Vec<String>,
+    /// A child only imported these modules, and `entered` has the functions that it ran.
+    pub imported_by_child: Vec<String>,
     /// It asked whether these exist, or for their size or time.
     pub checked: Vec<String>,
     pub checked_by_library: Vec<String>,
@@ -131,6 +133,8 @@ pub struct Trace {
     pub started_process: Vec<String>,
     /// It is not empty if one of those has read git's own files, whose answer differs with every commit.
     pub asked_git: Vec<String>,
+    /// It is not empty if a child may have asked for a file's size or time unseen.
+    pub unseen_statuses: Vec<String>,
     /// Each of these completes the sentence "it ...".
     pub unobserved: Vec<String>,
 }
@@ -241,6 +245,7 @@ impl Recording {
                     &trace.read,
                     &trace.read_by_library,
                     &trace.read_by_child,
+                    &trace.imported_by_child,
                     &trace.checked,
                     &trace.checked_by_library,
                     &trace.listed,

@@ -54,7 +54,7 @@ class Background:
 
         def work_apart() -> None:
             # A socket, a pipe or a lock lasts while any process has it, and the tests may be about to let go of theirs.
-            _close_all_but(needed)
+            close_all_but(needed)
             work()
 
         detach(work_apart)
@@ -69,7 +69,7 @@ class Background:
             self._reading = None
 
 
-def _close_all_but(descriptors: list[int]) -> None:
+def close_all_but(descriptors: list[int]) -> None:
     first = _FIRST_AFTER_STANDARD_STREAMS
     for kept in [*sorted(descriptors), _MANY_DESCRIPTORS]:
         closerange(first, kept)

@@ -237,7 +237,11 @@ pub fn add_links(recording: &mut Recording, root: &Path, listed: &Listed) {
             .push(link);
     }
     for trace in &mut recording.traces {
-        for paths in [&mut trace.read_by_child, &mut trace.read_by_library] {
+        for paths in [
+            &mut trace.read_by_child,
+            &mut trace.imported_by_child,
+            &mut trace.read_by_library,
+        ] {
             let links = paths
                 .iter()
                 .filter_map(|path| links_by_target.get(path))

@@ -290,6 +290,12 @@ fn a_file_that_is_left_open_fails_the_later_test_in_which_it_is_collected() {
         "new_failures new=tests.test_z.test_later",
     );
 
+    let marked =
+        "import gc, pytest\n@pytest.mark.filterwarnings('error')\ndef test_later(): gc.collect()\n";
+    let later = recorded(&[files[0], files[1], (files[2].0, marked)]);
+    let new_failure = "new_failures new=tests.test_z.test_later";
+    assert_after(&later, SOURCE, &leaky, new_failure);
+
     // A test that is expected to fail can swallow an error that would hit another among more tests.
     let masking = "import gc, pytest\nfrom shop import price\n\
                    @pytest.mark.xfail\ndef test_read(): price.read(); gc.collect()\n";

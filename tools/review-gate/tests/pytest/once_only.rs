@@ -15,7 +15,7 @@ fn user_of_cache(name: &str) -> (String, &'static str) {
 
 #[test]
 fn every_user_of_a_cache_is_reached_in_a_long_run_and_with_workers() {
-    let bystanders: String = (0..30)
+    let bystanders: String = (0..410)
         .map(|it| format!("def test_{it}(): pass\n"))
         .collect();
     let users = ["b", "m", "y"].map(user_of_cache);
@@ -36,6 +36,27 @@ fn every_user_of_a_cache_is_reached_in_a_long_run_and_with_workers() {
         assert!(!holds(&selected, "tests/test_a.py::test_other"));
         assert!(!holds(&selected, "tests/test_z.py::test_other"));
     }
+}
+
+#[test]
+fn a_test_needs_what_an_earlier_one_leaves_in_a_library_although_a_later_one_leaves_the_same() {
+    let adds = "import mimetypes\ndef test_add(): mimetypes.add_type('text/x-rates', '.rates')\n";
+    let needs = "import mimetypes\ndef test_guess(): assert mimetypes.guess_type('a.rates')[0]\n";
+    let bystanders: String = (0..25)
+        .map(|it| format!("def test_{it}(): pass\n"))
+        .collect();
+    let project = shop(&[
+        ("tests/test_a.py", adds),
+        ("tests/test_b.py", needs),
+        (TEST, &bystanders),
+        ("tests/test_z.py", adds),
+    ]);
+    record(&project, &[]);
+    project.write("tests/test_a.py", adds.replace(".rates", ".prices"));
+    assert_eq!(
+        targets(&project, &[]),
+        ["tests/test_a.py", "tests/test_b.py"]
+    );
 }
 
 #[test]

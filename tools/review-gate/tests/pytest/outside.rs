@@ -20,6 +20,60 @@ fn a_child_is_reached_by_what_it_loads_and_by_nothing_else() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_python_child_is_reached_by_the_functions_that_it_enters_and_by_all_that_runs_at_import() {
+    let source = "RATE = 1\ndef used(): return 2\ndef unused(): return 3\n\
+                  if __name__ == '__main__':\n    print(used() + 4)\n";
+    let selects = |command: &str, old: &str| {
+        let test = format!(
+            "import subprocess, shop.price\n\
+             def test_child(): subprocess.run({command:?}, shell=True, check=True)\n"
+        );
+        let loads = "import shop.price\ndef test_loads(): pass\n";
+        let project = shop(&[(SOURCE, source), (TEST, &test), (OTHER.0, loads)]);
+        record(&project, &[]);
+        old.chars()
+            .filter(|digit| {
+                project.write(SOURCE, source.replace(*digit, "9"));
+                holds(&targets(&project, &[]), "tests/test_price.py::test_child")
+            })
+            .collect::<String>()
+    };
+    assert_eq!(selects("python -m shop.price", "1234"), "124");
+    // Each of these learns more of the module than a report of its calls would show.
+    for command in [
+        "python -m shop.price; grep 3 shop/price.py",
+        "python -m shop.price; PYTHONPATH=. python -S -m shop.price",
+        "python -c \"import inspect, shop.price as p; inspect.getsource(p)\" ",
+        "python -c \"import shop.price as p; p.unused.__code__\" ",
+        "python -c \"import os, shop.price; os._exit(0)\" ",
+    ] {
+        assert_eq!(selects(command, "3"), "3", "{command}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_child_is_reached_by_a_file_of_which_it_only_asks_for_the_size() {
+    let asks = "import subprocess\ndef ask(): subprocess.run('cd data && test -s rates.txt', shell=True, check=True)\n";
+    let files = [("data/rates.txt", "1"), ("README.md", ""), OTHER];
+    let in_test = format!("{asks}def test_child(): ask()\n");
+    let project = shop(&[&files[..], &[(TEST, &in_test)]].concat());
+    record(&project, &[]);
+    project.write("README.md", "More.");
+    assert!(targets(&project, &[]).is_empty());
+    project.write("data/rates.txt", "");
+    assert_eq!(targets(&project, &[]), [TEST]);
+
+    // Nothing is repeated before the tests, so nothing shows which file such a child has asked about.
+    let in_hook = format!("{asks}def pytest_configure(): ask()\n");
+    let project = shop(&[&files[..], &[("conftest.py", &in_hook)]].concat());
+    record(&project, &[]);
+    project.write("data/rates.txt", "");
+    assert_eq!(targets(&project, &[]), EVERYTHING);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_file_runs_everything_only_if_it_can_affect_every_test() {
     let workflow = |step: &str| format!("on: push\njobs: {{a: {{steps: [run: {step}]}}}}\n");
     let (tests, site) = (

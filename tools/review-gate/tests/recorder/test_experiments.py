@@ -5,13 +5,21 @@ import random
 import sys
 import time
 from collections import Counter
+from itertools import chain, takewhile
 
 import pytest
+from _gatewright.recorder import second_pass
 from _gatewright.recorder.experiments import experiment
 from _gatewright.recorder.steps import Step, pack
 from _gatewright.recorder.twin import Twin
 
 WORK = ("read", "work")
+
+
+@pytest.fixture(autouse=True)
+def over_twenty_tests_make_a_long_run(monkeypatch):
+    monkeypatch.setattr(second_pass, "_TESTS_IN_A_SMALL_RUN", 20)
+    monkeypatch.setattr(second_pass, "_SHARE_FOR_ALL_ALONE", 0)
 
 
 class Repeats:
@@ -31,8 +39,10 @@ class Repeats:
                 break
         return results
 
-    def begin_in_second_lane(self, positions):
-        return iter(self.run(positions, is_confined=True))
+    def begin_in_second_lane(self, positions, is_each_alone):
+        batches = [[position] for position in positions] if is_each_alone else [positions]
+        results = takewhile(bool, (self.run(batch, is_confined=True) for batch in batches))
+        return chain.from_iterable(results)
 
 
 def findings_of(tests, files=None, slow=(), users=None, outside=None):
@@ -159,6 +169,15 @@ def test_a_need_is_found_in_a_long_run_although_a_later_test_stands_in():
     assert findings_of(tests, users=users).needs_by_position == {1: 0, 52: 0}
 
 
+@pytest.mark.parametrize("outside", [None, []])
+@pytest.mark.parametrize(("count", "slow"), [(190, ()), (400, range(400))])
+def test_nobody_stands_in_where_every_test_can_run_alone(monkeypatch, count, slow, outside):
+    monkeypatch.undo()
+    tests = [refills, lambda state, _: 1 in state, uses(1), *[uses()] * count, refills]
+    findings = findings_of(tests, slow=slow, outside=outside)
+    assert (findings.needs_by_position, users_in(findings) >= {2}) == ({1: 0}, True)
+
+
 @pytest.mark.parametrize("second_time", [lambda: False, sys.exit])
 def test_a_test_that_fails_or_dies_when_repeated_is_marked_and_hides_no_cache(second_time):
     runs = []
@@ -183,9 +202,9 @@ def test_the_twin_starts_each_job_from_the_same_memory_and_survives_a_hang_or_a_
     twin = Twin(work, str(tmp_path))
     memory.append("changed by the first run")
     try:
-        assert list(twin.run(["a", "hang", "b"], [60, 0.05])) == [["collected", "a"]]
-        assert list(twin.run(["crash"], [60])) == []
-        assert list(twin.run(["b"], [60])) == [["collected", "b"]]
+        assert list(twin.run([["a", "hang", "b"]], [60, 0.05])) == [["collected", "a"]]
+        assert list(twin.run([["crash"], ["b"]], [60])) == []
+        assert list(twin.run([["b"], ["c"]], [60])) == [["collected", "b"], ["collected", "c"]]
     finally:
         twin.close()
 
@@ -196,7 +215,7 @@ def test_the_twin_keeps_no_pipe_open_and_can_still_use_one(tmp_path):
     try:
         os.close(closing)
         assert os.read(closed, 1) == b""
-        assert list(twin.run(b"lent", [60])) == [4]
+        assert list(twin.run([b"le", b"nt"], [60])) == [2, 2]
         assert os.read(reading, 4) == b"lent"
     finally:
         twin.close()

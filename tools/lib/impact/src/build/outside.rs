@@ -1,5 +1,7 @@
 //! Turns what an actor took from outside into edges: files, variables, packages and processes.
 
+use gw_python::Kind;
+
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::map::{Content, Origin};
@@ -23,10 +25,19 @@ pub fn add_unobserved(graph: &mut GraphBuilder, what: &str, user: &Node) {
     graph.observe(&unobserved, user);
 }
 
+/// Such work is not repeated.
+fn is_before_tests(user: &Node) -> bool {
+    !matches!(
+        user,
+        Node::Test(_) | Node::Fixture(_) | Node::Stretch(_) | Node::Any(Unnamed::Ending)
+    )
+}
+
 impl Outside<'_, '_> {
     pub fn add(&mut self, trace: &Trace, user: &Node) {
         self.add_files(trace, user);
         self.add_children(trace, user);
+        self.add_imports_of_children(trace, user);
         for name in trace
             .variables_that_count()
             .chain(trace.library_variables_that_count())
@@ -37,10 +48,7 @@ impl Outside<'_, '_> {
             self.graph.observe(&packages::asked_about(name), user);
         }
         // What a library remembers from one test to the next shows when they are repeated.
-        if !matches!(
-            user,
-            Node::Test(_) | Node::Fixture(_) | Node::Stretch(_) | Node::Any(Unnamed::Ending)
-        ) {
+        if is_before_tests(user) {
             self.add_remembered_by_libraries(trace);
         }
     }
@@ -71,9 +79,16 @@ impl Outside<'_, '_> {
             if !(is_only_git && *user == Node::Session) {
                 self.graph.observe(&Node::Any(Unnamed::Child), user);
             }
+            // The kernel shows whose status a child asks for only when the tests are repeated.
+            if !is_only_git && is_before_tests(user) {
+                self.graph.observe(&Node::Any(Unnamed::Status), user);
+            }
             if !self.is_watched {
                 add_unobserved(self.graph, &format!("started {program}"), user);
             }
+        }
+        if !trace.unseen_statuses.is_empty() {
+            self.graph.observe(&Node::Any(Unnamed::Status), user);
         }
         if !trace.asked_git.is_empty() {
             self.add_answer_of_git(user);
@@ -87,6 +102,23 @@ impl Outside<'_, '_> {
         if files.any(|file| file.origin != Origin::Git && !file.path.ends_with(".py")) {
             let what = format!("started {program}, which reads files that git does not track");
             add_unobserved(self.graph, &what, user);
+        }
+    }
+
+    /// No snapshot shows a child's memory, so all that runs at import there counts.
+    fn add_imports_of_children(&mut self, trace: &Trace, user: &Node) {
+        for file in self.table.ids(&trace.imported_by_child) {
+            let Some(definitions) = self.table.definitions(file) else {
+                self.graph.observe(&Node::Content(file), user);
+                continue;
+            };
+            self.graph.observe(&Node::Outline(file), user);
+            for (index, definition) in definitions.list.iter().enumerate() {
+                // `python -m` imports a module as the main one.
+                if definition.kind == Kind::Main {
+                    self.graph.observe(&Node::Code(file.item(index)), user);
+                }
+            }
         }
     }
 

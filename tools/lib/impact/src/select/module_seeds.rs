@@ -21,6 +21,7 @@ pub fn add(
     let file = map.file_id(&change.path);
     let recorded = file.map(|file| map.outline(file)).transpose()?.flatten();
     let (Some(file), Some(recorded)) = (file, recorded) else {
+        seeds.add(file.map(Node::Outline), cause);
         // Nothing loaded this file when the map was made. The snapshot shows whether something does now.
         if let Version::Module(after) = &change.after {
             let acting = after.items.iter().filter(|item| !item.actions.is_empty());
@@ -43,6 +44,7 @@ pub fn add(
         }
         _ => {
             seeds.add(all_of_module(file, &recorded), cause);
+            seeds.add([Node::Outline(file)], cause);
             let items = recorded.items.iter();
             seeds
                 .touched
@@ -96,6 +98,7 @@ impl<'a> EditedModule<'a> {
         if before.docstring != after.docstring {
             let cause = format!("the docstring of {} changed", self.path).into();
             seeds.touched.push(Touched::docstring_of(self.path, &cause));
+            seeds.add([Node::Outline(self.file)], &cause);
             seeds.needs_memory = true;
         }
         for edit in edits::between(before, after) {
@@ -109,6 +112,7 @@ impl<'a> EditedModule<'a> {
                 seeds.add(self.nodes(name, Node::Signature), &cause);
             }
             if edit.kind != EditKind::Body {
+                seeds.add([Node::Outline(self.file)], &cause);
                 seeds
                     .touched
                     .push(Touched::edit(self.path, edit.item, &cause));

@@ -72,6 +72,11 @@ impl Seeds {
             }
         }
 
+        let is_ignored = matches!(change.kind, FileKind::Inert | FileKind::Leftover);
+        if !comes_or_goes && !is_ignored && !path.ends_with(".py") {
+            self.add([Node::Any(Unnamed::Status)], &reason);
+        }
+
         let is_test_file = self.add_test_file(map, change, &reason);
         // Python cannot load a module unseen, but C code and a build can read any other file.
         let needs_a_reader =

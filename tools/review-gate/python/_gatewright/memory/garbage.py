@@ -20,12 +20,32 @@ if TYPE_CHECKING:
 
 # pytest keeps the last failure here for a debugger until the next test begins, and with it all that its frames hold.
 _LAST_FAILURE = ("last_exc", "last_traceback", "last_type", "last_value")
+# pytest gives this warning for any error in a finalizer, be that another warning which the filters have made an error.
+_UNRAISABLE = pytest.PytestUnraisableExceptionWarning("Exception ignored in")
 
 
 class GarbageWatcher:
     def __init__(self) -> None:
         # Such an error hits another test when other tests run.
         self.has_failed_a_test = False
+        # The filters of warnings that the marks of each test add, once for all tests with the same.
+        self._marked_filters: set[tuple[str, ...]] = {()}
+
+    def note_filters_of(self, items: list[pytest.Item]) -> None:
+        """These are all the collected tests, since any that is left out may be the one to get the warning."""
+        for item in items:
+            marks = item.iter_markers("filterwarnings")
+            self._marked_filters.add(tuple(each for mark in marks for each in mark.args))
+
+    def would_fail_a_test(self, config: pytest.Config) -> bool:
+        """Collects the garbage as a later test might, so the project's finalizers run."""
+        strict = [filters for filters in self._marked_filters if _is_fatal(config, filters, _UNRAISABLE)]
+        if not strict:
+            return False
+        with warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always")
+            has_raised = _does_a_finalizer_raise()
+        return has_raised or any(_is_fatal(config, filters, each.message) for each in warned for filters in strict)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -46,18 +66,14 @@ def _is_from_garbage(error: BaseException) -> bool:
     return any(isinstance(each, pytest.PytestUnraisableExceptionWarning) for each in members)
 
 
-def would_fail_a_test(config: pytest.Config) -> bool:
-    """Collects the garbage as the next test might, so the project's finalizers run."""
-    with warnings.catch_warnings():
-        apply_warning_filters(config.getini("filterwarnings"), config.known_args_namespace.pythonwarnings or [])
-        return _are_errors_in_finalizers_fatal() and _does_a_finalizer_raise()
-
-
-def _are_errors_in_finalizers_fatal() -> bool:
+def _is_fatal(config: pytest.Config, marked_filters: tuple[str, ...], warning: Warning | str) -> bool:
+    """Whether this warning is an error in a test with these marks."""
     with warnings.catch_warnings(record=True):
+        apply_warning_filters(config.getini("filterwarnings"), config.known_args_namespace.pythonwarnings or [])
         try:
-            warnings.warn(pytest.PytestUnraisableExceptionWarning("Exception ignored in"), stacklevel=1)
-        except pytest.PytestUnraisableExceptionWarning:
+            apply_warning_filters(marked_filters, [])
+            warnings.warn(warning, stacklevel=1)
+        except (Warning, pytest.UsageError):
             return True
     return False
 

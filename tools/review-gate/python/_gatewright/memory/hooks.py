@@ -52,6 +52,8 @@ class MemoryPlugin:
         self._modules = [*collected.modules_of(items), *(each for _, each in config.pluginmanager.list_name_plugin())]
         with self._unrecorded():
             self.of_packages = package_set_up.ask(items)
+            if request.SELECT:
+                self._garbage.note_filters_of(items)
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         self._begin(lambda events: self._report_start(events, items, is_first))
@@ -81,7 +83,7 @@ class MemoryPlugin:
         self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
         if request.SELECT and outcome.excinfo is None:
             with self._unrecorded():
-                if self._garbage.has_failed_a_test or garbage.would_fail_a_test(session.config):
+                if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
                     Events().write("harmful_garbage")
 
     def sample_leftovers(self) -> None:

@@ -10,11 +10,11 @@ from __future__ import annotations
 import ctypes
 import os
 import signal
-import struct
 from functools import partial
 from os import _exit, fsdecode, getcwd
 
 from _gatewright import request
+from _gatewright.recorder import seccomp
 from _gatewright.recorder.processes import FORK_EVENTS, PROGRAM_EVENTS
 
 TYPE_CHECKING = False
@@ -37,14 +37,6 @@ _CHANGING_PATHS = {
     "os.symlink": ((1,), 2),
     "os.utime": ((0,), 3),
 }
-# The numbers of `connect`, `bind` and `execve`, by the machine.
-_FORBIDDEN_CALLS = {"x86_64": (42, 49, 59), "aarch64": (203, 200, 221)}
-# These are from `<linux/prctl.h>`, `<linux/seccomp.h>` and `<linux/bpf_common.h>`.
-_PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 22, 38, 2
-_SECCOMP_RET_TRAP, _SECCOMP_RET_ALLOW = 0x30000, 0x7FFF0000
-_LOAD_WORD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
-# An instruction is its operation, how many to pass over if it holds and if it does not, and a number.
-_INSTRUCTION = struct.Struct("HBBI")
 # The plugin lies in a folder of the run, and that in the system's temporary one.
 _HARMLESS_FOLDERS = (os.path.dirname(os.path.dirname(request.FOLDER)) + "/", "/dev/")
 
@@ -116,20 +108,7 @@ class OutsideActs:
 
 
 def _forbid_system_calls() -> bool:
-    """A seccomp filter needs no privilege. In place of a forbidden call, the process gets a signal."""
-    forbidden = _FORBIDDEN_CALLS.get(os.uname().machine)
-    if forbidden is None:
-        return False
-    program = [(_LOAD_WORD, 0, 0, 0)]
-    for number in forbidden:
-        program += [(_JUMP_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _SECCOMP_RET_TRAP)]
-    program.append((_RETURN, 0, 0, _SECCOMP_RET_ALLOW))
-    instructions = ctypes.create_string_buffer(b"".join(_INSTRUCTION.pack(*each) for each in program))
-    description = struct.pack("HP", len(program), ctypes.addressof(instructions))
-
     libc = ctypes.CDLL(None)
     # The handler is C's own `_exit`. One in Python would run only after the C code that has made the call.
     libc.signal(signal.SIGSYS, libc._exit)
-    one, zero = ctypes.c_ulong(1), ctypes.c_ulong(0)
-    libc.prctl(_PR_SET_NO_NEW_PRIVS, one, zero, zero, zero)
-    return bool(libc.prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), description) == 0)
+    return seccomp.install(("connect", "bind", "execve"), seccomp.SEND_SIGNAL) is not None

@@ -73,7 +73,7 @@ def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable
     passed_in_company = second_runs.keys() - are_exact - set(differing)
     if passed_in_company:
         groups = stand_ins.suspects(((step.entered(), step.fixtures) for step in steps), users_of_leftovers())
-        differing += _failing_alone(steps, groups, passed_in_company, repeats)
+        differing += _failing_alone(steps, groups, passed_in_company, repeats, findings)
     _search_for_needs(steps, differing, repeats, findings)
     _find_failures_in_company(steps, repeats, findings)
     return findings
@@ -89,12 +89,19 @@ def _find_failures_in_company(steps: list[Step], repeats: Repeats, findings: Fin
             findings.add_need(position, 0)
 
 
-def _failing_alone(steps: list[Step], groups: list[list[int]], untried: set[int], repeats: Repeats) -> Iterator[int]:
+def _failing_alone(
+    steps: list[Step], groups: list[list[int]], untried: set[int], repeats: Repeats, findings: Findings
+) -> Iterator[int]:
     """Tries the quickest test of each group while there is time. If it fails, the others are tried at any cost."""
 
     def fails_alone(position: int) -> bool:
         untried.remove(position)
-        return any(not steps[position].has_ended_as_well(passed) for passed, _ in repeats.run([position]))
+        for passed, tally in repeats.run([position]):
+            # The first and the last user of a cache may both have refilled it, so that no work has moved.
+            findings.add_more(position, unpack(steps[position].tally), unpack(tally))
+            if not steps[position].has_ended_as_well(passed):
+                return True
+        return False
 
     seconds = max(_SECONDS_FOR_SUSPECTS, _SHARE_FOR_SUSPECTS * sum(step.seconds for step in steps))
     deadline = time.monotonic() + seconds - seconds_to_start(steps)

@@ -9,20 +9,20 @@ if TYPE_CHECKING:
     # A function is known by the file that its code names, and by its first line.
     Line = tuple[str, int]
     # The value of each of these is a full path, as the code spelled it.
-    PathKind = Literal[
-        "read", "read_by_library", "read_by_child", "checked", "checked_by_library", "listed", "listed_by_library"
-    ]
+    PathKind = Literal["read", "read_by_library", "checked", "checked_by_library", "listed", "listed_by_library"]
+    PathOfChildKind = Literal["read_by_child", "imported_by_child"]
     # The value of each of these is a file that Python ran, as its code names it.
     SourceKind = Literal["loaded", "ran", "ran_as_main"]
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
     LookupKind = Literal["looked_up", "looked_up_in_module", "listed_modules", "listed_classes", "described"]
-    OtherKind = Literal["used_fixture", "started_process", "asked_git", "unobserved", "packages", "left_behind"]
+    ChildKind = Literal[PathOfChildKind, "started_process", "asked_git", "unseen_statuses"]
+    OtherKind = Literal["used_fixture", "unobserved", "packages", "left_behind"]
     # The value is a full path. Only `experiments` has a use for this, and it is not reported.
     WriteKind = Literal["wrote"]
     # The value of each of these is the name of an environment variable.
     VariableKind = Literal["variables", "variables_of_library"]
-    Kind = PathKind | SourceKind | ImportKind | LookupKind | VariableKind | WriteKind | OtherKind
+    Kind = PathKind | SourceKind | ImportKind | LookupKind | VariableKind | WriteKind | ChildKind | OtherKind
     Fact = tuple[Literal["entered"], Line] | tuple[Literal["inspected"], Line] | tuple[Kind, str]
     # How often each fact came about during one test function.
     Tally = dict[Fact, int]

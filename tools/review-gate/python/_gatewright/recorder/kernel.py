@@ -38,6 +38,8 @@ class Opened:
     def __init__(self) -> None:
         self.files: set[str] = set()
         self.folders: set[str] = set()
+        # How often each of the files was opened.
+        self.times: dict[str, int] = {}
 
 
 class KernelWatch:
@@ -107,6 +109,7 @@ class KernelWatch:
         path = f"{folder}/{name}" if name else folder
         if not mask & _IN_ISDIR:
             opened.files.add(path)
+            opened.times[path] = opened.times.get(path, 0) + 1
         # Opening a folder is not listing it. SQLite opens one to flush it.
         elif mask & _IN_ACCESS:
             opened.folders.add(path)

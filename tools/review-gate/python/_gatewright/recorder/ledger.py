@@ -62,7 +62,7 @@ class Ledger:
         self.seen_by_actor: set[object] = set()
 
     def note(self, kind: Kind, value: str) -> None:
-        self._credit((kind, value))
+        self.credit((kind, value))
 
     def note_once(self, kind: Kind, value: str) -> None:
         """This is for a fact of a test that comes about too often to be counted."""
@@ -74,7 +74,7 @@ class Ledger:
                 self._tally[fact] = 1
 
     def note_inspected(self, function: Line) -> None:
-        self._credit(("inspected", function))
+        self.credit(("inspected", function))
 
     def note_entered(self, function: Line) -> None:
         # A module's code begins on the first line too, and a tracer must not mistake it for this function.
@@ -82,21 +82,21 @@ class Ledger:
             self.current.entered.add(function)
             self.calls[function] = self.calls.get(function, 0) + 1
         else:
-            self._credit(("entered", function))
+            self.credit(("entered", function))
 
     def note_for_actor(self, kind: Kind, value: str) -> None:
         """This is for a fact that is learned after it came about, when the stack says nothing of it."""
-        self._credit_actor((kind, value))
+        self.credit_actor((kind, value))
 
-    def _credit_actor(self, fact: Fact) -> None:
+    def credit_actor(self, fact: Fact) -> None:
         self.current.add(fact)
         if self.current.is_tallied and fact[0] not in _OF_LOADING:
             self._tally[fact] += 1
 
-    def _credit(self, fact: Fact) -> None:
+    def credit(self, fact: Fact) -> None:
         module = self.loading.get(get_ident())
         if module is None or self.is_testing:
-            self._credit_actor(fact)
+            self.credit_actor(fact)
         if module is not None:
             self._trace_of(module).add(fact)
         elif self.loading:

@@ -6,11 +6,13 @@ import os
 from os.path import normpath, realpath
 
 from _gatewright import request
+from _gatewright.recorder.child_reports import ChildReports
+from _gatewright.recorder.statuses import StatusWatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _gatewright.recorder.confinement import OutsideActs
-    from _gatewright.recorder.facts import Kind
+    from _gatewright.recorder.facts import Fact, Kind
     from _gatewright.recorder.files import FileWatcher
     from _gatewright.recorder.kernel import KernelWatch, Opened
     from _gatewright.recorder.ledger import Ledger
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 # The recorder follows this process's modules by their imports, which says more than that they were opened.
 _MODULE_ENDINGS = (".py", ".pyc", ".so")
 _GIT_FOLDER = os.path.join(request.CHECKOUT, ".git")
-_ASKS_GIT: tuple[Kind, str] = ("asked_git", "git")
+_ASKS_GIT: Fact = ("asked_git", "git")
 
 
 class NativeReads:
@@ -33,6 +35,10 @@ class NativeReads:
         self._files = files
         self._processes = processes
         self._processes_before = 0
+        self.child_reports = ChildReports()
+        self.statuses = StatusWatch()
+        # A child has asked for the status of these files, and nobody has opened them meanwhile.
+        self.only_checked: set[str] = set()
         # The kernel shows each worker of pytest-xdist what all of them open. Until the tests begin they do the same.
         self._has_siblings = "PYTEST_XDIST_WORKER" in os.environ
         self._have_tests_begun = False
@@ -55,6 +61,7 @@ class NativeReads:
         self._have_tests_begun |= ledger.is_testing
         has_started_one = self._processes.count != self._processes_before
         self._processes_before = self._processes.count
+        self._take_statuses(opened)
         if not opened.files and not opened.folders:
             return
 
@@ -71,6 +78,13 @@ class NativeReads:
             self._credit_children(opened, is_for_others=True)
         self._credit_c_code(opened)
 
+    def _take_statuses(self, opened: Opened) -> None:
+        checked = self.statuses.take()
+        # Git asks about every file, and its answer is never taken for granted.
+        if checked and not any(map(_is_gits, opened.files)):
+            inputs = {_source_of(path) for path in checked if not _is_gits(path) and not _is_coverage_data(path)}
+            self.only_checked |= inputs - set(map(_source_of, opened.files))
+
     def _take_pythons_away(self, opened: Opened, by_python: set[str]) -> None:
         spelled = set(map(normpath, by_python))
         opened.files -= spelled
@@ -86,18 +100,18 @@ class NativeReads:
 
     def _credit_finished_child(self, opened: Opened) -> None:
         """The code that has started it is still on the stack, and may be a line of a loading module."""
-        facts = _facts_of_child(opened)
+        facts = self._facts_of_children(opened)
         # Git's answer is never taken for granted, so the files that it went by say nothing more.
         if self._processes.last_program == "git" and _ASKS_GIT in facts:
             facts = [_ASKS_GIT]
         for fact in facts:
-            self._ledger.note(*fact)
+            self._ledger.credit(fact)
 
     def _credit_children(self, opened: Opened, is_for_others: bool) -> None:
-        for fact in _facts_of_child(opened):
+        for fact in self._facts_of_children(opened):
             # An earlier actor's child may have done this, and a lane would not see it again.
             self._outside_acts.note()
-            self._ledger.note_for_actor(*fact)
+            self._ledger.credit_actor(fact)
             if is_for_others:
                 self._ledger.of_any_child.add(fact)
 
@@ -116,16 +130,21 @@ class NativeReads:
         self.has_c_code_read_for_a_test |= self._ledger.is_testing
         self._ledger.note_for_actor(kind, path)
 
-
-def _facts_of_child(opened: Opened) -> list[tuple[Kind, str]]:
-    facts: list[tuple[Kind, str]] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
-    for path in opened.files:
-        # Git goes by its index and its history, and need not open a file to know of it.
-        if _is_gits(path):
-            facts.append(_ASKS_GIT)
-        elif not _is_coverage_data(path):
-            facts.append(("read_by_child", _source_of(path)))
-    return facts
+    def _facts_of_children(self, opened: Opened) -> list[Fact]:
+        reported = self.child_reports.take()
+        facts: list[Fact] = [("listed", folder) for folder in opened.folders if not _is_gits(folder)]
+        facts += [("entered", function) for function in reported.entered]
+        for path in opened.files:
+            source = _source_of(path)
+            is_accounted_for = opened.times[path] <= reported.opened[path] or _is_unfinished_bytecode(path)
+            # Git goes by its index and its history, and need not open a file to know of it.
+            if _is_gits(path):
+                facts.append(_ASKS_GIT)
+            elif is_accounted_for and source in reported.loaded:
+                facts.append(("imported_by_child", source))
+            elif not _is_coverage_data(path):
+                facts.append(("read_by_child", source))
+        return facts
 
 
 def _is_gits(path: str) -> bool:
@@ -134,6 +153,11 @@ def _is_gits(path: str) -> bool:
 
 def _is_coverage_data(path: str) -> bool:
     return f"{path.rpartition('/')[2]}.".startswith(".coverage.")
+
+
+def _is_unfinished_bytecode(path: str) -> bool:
+    """Python writes bytecode to a file whose name ends in a number, and then renames that."""
+    return "/__pycache__/" in path and path.rpartition(".pyc.")[2].isdigit()
 
 
 def _source_of(path: str) -> str:

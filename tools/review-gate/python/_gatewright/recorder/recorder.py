@@ -59,7 +59,7 @@ class Recorder:
         self.lookups = LookupWatcher(self.ledger, self.modules, audit)
         self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers, self.lookups)
         self.kernel = KernelWatch(folders)
-        processes = ProcessWatcher(self.ledger, callers, audit)
+        self.processes = processes = ProcessWatcher(self.ledger, callers, audit)
         ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
         self.outside_acts = OutsideActs(self.ledger, callers, audit)
         self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)

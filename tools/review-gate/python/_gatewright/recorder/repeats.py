@@ -28,17 +28,25 @@ if TYPE_CHECKING:
 
     # The cases of one test function, as places in the list of collected items.
     Cases = list[int]
-    # Whether each case passed, the packed tally of the cases, and why the kernel may have missed a part of it.
-    Repeat = tuple[list[bool], bytes, str | None]
+
+    class Repeat(TypedDict):
+        # Whether each case passed.
+        passed: list[bool]
+        tally: bytes
+        # Why the kernel may have missed a part of the tally.
+        gap: str | None
+        # The files of which children have only asked for the status. It is None if there may be others.
+        only_checked: set[str] | None
 
     class Job(TypedDict):
         # These are in the order in which to run them.
         functions: list[Cases]
-        # The kernel is to watch these, unless the job is confined.
+        # The kernel is to watch these.
         folders: list[str]
         is_confined: bool
         # Whether a snapshot is taken after the last function.
         samples_memory: bool
+        watches_statuses: bool
 
 
 # Plugins write their reports from these.
@@ -89,7 +97,11 @@ class Repeater:
         recorder = self._recorder
         if job["is_confined"] and not recorder.outside_acts.confine():
             return
-        recorder.kernel.folders = set() if job["is_confined"] else set(job["folders"])
+        if job["watches_statuses"]:
+            recorder.native.statuses.start()
+        if not job["is_confined"]:
+            recorder.native.child_reports.start()
+        recorder.kernel.folders = set(job["folders"])
         recorder.kernel.start()
         recorder.switch_to(Trace())
         items = [self._items[index] for cases in functions for index in cases]
@@ -103,7 +115,7 @@ class Repeater:
                     item, next_item = next(steps)
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
                     passed.append(outcomes.take())
-                yield passed, pack(recorder.ledger.take_tally()), recorder.kernel.incomplete_because
+                yield self._result(passed)
             if job["samples_memory"]:
                 self._memory.sample_leftovers()
                 self._memory.wait()
@@ -111,6 +123,16 @@ class Repeater:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)
             _exit_as_python_would()
+
+    def _result(self, passed: list[bool]) -> Repeat:
+        recorder, native = self._recorder, self._recorder.native
+        only_checked, native.only_checked = native.only_checked, set()
+        return {
+            "passed": passed,
+            "tally": pack(recorder.ledger.take_tally()),
+            "gap": recorder.kernel.incomplete_because,
+            "only_checked": only_checked if native.statuses.is_complete else None,
+        }
 
     def _cut_off_from_reports(self) -> Outcomes:
         config: Any = self._session.config

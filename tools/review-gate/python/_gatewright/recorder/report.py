@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
     from _gatewright.events import Events
     from _gatewright.recorder.experiments import Findings
-    from _gatewright.recorder.facts import Line, PathKind, SourceKind
+    from _gatewright.recorder.facts import Line, PathKind, PathOfChildKind, SourceKind
     from _gatewright.recorder.recorder import Recorder
     from _gatewright.recorder.steps import Step
 
-_ABOUT_PATHS: tuple[PathKind, ...] = (
+_ABOUT_PATHS: tuple[PathKind | PathOfChildKind, ...] = (
     "read",
     "read_by_library",
     "read_by_child",
+    "imported_by_child",
     "checked",
     "checked_by_library",
     "listed",

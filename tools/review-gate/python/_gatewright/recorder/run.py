@@ -55,6 +55,7 @@ class Run:
             return
         self._repeater = Repeater(self._recorder, session, self._memory)
         with self._recorder.looking_away():
+            self._recorder.native.child_reports.start()
             jobs = Jobs(self._recorder, self._repeater, self.steps)
         outcome = yield
         self._end_step()

@@ -1,10 +1,12 @@
-"""Runs each test once more: the slowest alone, and the others in reverse. Each run is a fresh process.
+"""Runs each test once more, in a fresh process: alone as far as that is cheap, and otherwise in reverse.
 
 Where a second core is free, the self-contained tests run in two *lanes* at once. A lane is confined: it ends before a
 test can act outside its process, and what it has not done is made up for afterwards.
 """
 
 from __future__ import annotations
+
+from time import monotonic
 
 from _gatewright.recorder.steps import pack
 
@@ -27,18 +29,24 @@ if TYPE_CHECKING:
             self, positions: list[int], is_confined: bool = False, samples_memory: bool = False
         ) -> list[Result]: ...
 
-        def begin_in_second_lane(self, positions: list[int]) -> Iterator[Result]:
+        def begin_in_second_lane(self, positions: list[int], is_each_alone: bool) -> Iterator[Result]:
             """Returns at once. Taking the first result waits for the job."""
 
 
 # After a test that has died or hung, the run in reverse goes on with the next file, in a new process, this often.
 _MAX_RESTARTS = 5
-# At most this many tests run alone. That may cost this long, or this share of the run's time, for their set-up.
+# Every test runs alone if the starts add no more than this share of the run's time, or, in a small run, these seconds.
+_SHARE_FOR_ALL_ALONE = 0.2
+_SECONDS_FOR_ALL_ALONE = 3
+_TESTS_IN_A_SMALL_RUN = 200
+# Otherwise up to this many of the slowest do, for this share.
 _MAX_RUNS_ALONE = 20
-_SECONDS_TO_SET_UP_ALONE = 3
-_SHARE_TO_SET_UP_ALONE = 0.05
-# This is about what a new process costs before it has set anything up.
+_SHARE_FOR_SOME_ALONE = 0.05
+# A new process usually costs the first of these before it has set anything up, and at best the second.
 _SECONDS_TO_FORK = 0.05
+_SECONDS_TO_FORK_AT_BEST = 0.01
+# If that makes the difference, this many tests are timed alone.
+_TRIALS = 3
 # Lanes take up to two more processes. They save time once their tests take this many times as long as a start.
 _STARTS_FOR_LANES = 3
 
@@ -64,24 +72,51 @@ class SecondPass:
     def __init__(self, steps: list[Step], repeats: Repeats) -> None:
         self._steps = steps
         self._repeats = repeats
-        self._alone = set(_worth_running_alone(steps))
+        self._alone: set[int] = set()
         self._runs: dict[int, SecondRun] = {}
 
     def run(self) -> dict[int, SecondRun]:
         """Returns the second run of each step that has had one, by its position."""
         due = [at for at in reversed(range(len(self._steps))) if not self._steps[at].has_failed]
         contained = [at for at in due if self._steps[at].is_self_contained]
+        self._alone.update(due if self._can_afford_all_alone(len(due), contained) else _slowest(self._steps))
+        due, contained = ([at for at in each if at not in self._runs] for each in (due, contained))
         if not self._are_lanes_worthwhile(contained):
             self._run_in_turn(due, samples_memory=True)
             return self._runs
         self._run_in_turn([at for at in due if not self._steps[at].is_self_contained])
-        self._run_in_lanes(contained)
+        if self._alone.issuperset(contained):
+            self._run_alone_in_lanes(contained)
+        else:
+            self._run_in_lanes(contained)
         self._run_in_turn([at for at in contained if at not in self._runs])
         return self._runs
 
+    def _can_afford_all_alone(self, count: int, contained: list[int]) -> bool:
+        """Only a run alone proves that a test needs no other, so it is preferred wherever it is cheap."""
+        allowance = _SHARE_FOR_ALL_ALONE * sum(step.seconds for step in self._steps)
+        if count <= _TESTS_IN_A_SMALL_RUN:
+            allowance = max(allowance, _SECONDS_FOR_ALL_ALONE)
+        usual = seconds_to_start(self._steps)
+        if count <= _MAX_RUNS_ALONE or len(contained) < _TRIALS:
+            return count * usual <= allowance
+        for_fixtures = usual - _SECONDS_TO_FORK
+        if count * (for_fixtures + _SECONDS_TO_FORK_AT_BEST) > allowance:
+            return False
+        return count * max(for_fixtures, self._time_a_start(contained)) <= allowance
+
+    def _time_a_start(self, contained: list[int]) -> float:
+        """A test that is alone also fills the caches that it uses, which only a trial shows."""
+        trials = contained[:: len(contained) // _TRIALS][:_TRIALS]
+        self._alone.update(trials)
+        started = monotonic()
+        self._run_alone(trials, is_confined=True)
+        return (monotonic() - started - sum(self._steps[at].own_seconds for at in trials)) / _TRIALS
+
     def _are_lanes_worthwhile(self, contained: list[int]) -> bool:
         is_long = self._seconds_of(contained) > _STARTS_FOR_LANES * seconds_to_start(self._steps)
-        return is_long and not self._alone.issuperset(contained) and self._repeats.has_second_lane()
+        has_many_starts = len(self._alone.intersection(contained)) > _MAX_RUNS_ALONE
+        return (is_long or has_many_starts) and self._repeats.has_second_lane()
 
     def _run_in_turn(self, positions: list[int], samples_memory: bool = False) -> None:
         self._run_alone(positions, is_confined=False)
@@ -104,11 +139,18 @@ class SecondPass:
             second.append(first.pop())
             seconds_left -= self._steps[second[-1]].own_seconds
         second.reverse()
-        results = self._repeats.begin_in_second_lane(second)
+        results = self._repeats.begin_in_second_lane(second, is_each_alone=False)
         self._run_alone(positions, is_confined=True)
         if first:
             self._keep(first, self._repeats.run(first, is_confined=True, samples_memory=True))
         self._keep(second, results)
+
+    def _run_alone_in_lanes(self, positions: list[int]) -> None:
+        """The lanes take turns, from the slowest step down, so that they end at about the same time."""
+        by_time = sorted(positions, key=lambda position: -self._steps[position].own_seconds)
+        results = self._repeats.begin_in_second_lane(by_time[1::2], is_each_alone=True)
+        self._run_alone(by_time[::2], is_confined=True)
+        self._keep(by_time[1::2], results)
 
     def _run_alone(self, positions: list[int], is_confined: bool) -> None:
         for position in sorted(self._alone.intersection(positions)):
@@ -125,12 +167,10 @@ class SecondPass:
         return sum(self._steps[position].seconds for position in positions)
 
 
-def _worth_running_alone(steps: list[Step]) -> list[int]:
+def _slowest(steps: list[Step]) -> list[int]:
     """A test that runs alone shows exactly what it needs, so no stretch holds it. That is best spent on the slowest."""
     cost_of_each = seconds_to_start(steps)
-    if len(steps) <= _MAX_RUNS_ALONE and len(steps) * cost_of_each <= _SECONDS_TO_SET_UP_ALONE:
-        return list(range(len(steps)))
-    affordable = int(_SHARE_TO_SET_UP_ALONE * sum(step.seconds for step in steps) / cost_of_each)
+    affordable = int(_SHARE_FOR_SOME_ALONE * sum(step.seconds for step in steps) / cost_of_each)
     own_seconds = [step.own_seconds for step in steps]
     slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
     return [at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]

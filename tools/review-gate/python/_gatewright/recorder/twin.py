@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     # It takes a job, and yields one result after another. Both are values that `marshal` can write.
     Work = Callable[[Any], Iterator[Any]]
 
-_SECONDS_BETWEEN_LOOKS = 0.005
+_SECONDS_BETWEEN_LOOKS = 0.002
 # A child that is interrupted has this long to tear its fixtures down.
 _SECONDS_TO_STOP = 10
 # Linux lends no more than 253 at once.
@@ -60,15 +60,16 @@ class Twin:
         self._answers.close()
         self._lender.close()
 
-    def run(self, job: Any, seconds_for_each: list[float]) -> Iterator[Any]:
-        """Starts the job, and returns at once. Its results must all be taken before the next job.
+    def run(self, jobs: list[Any], seconds_for_each: list[float]) -> Iterator[Any]:
+        """Starts the jobs, one after another, and returns at once. Their results must all be taken before the next.
 
-        They come once the child has ended. One that dies, or takes too long over its next result, leaves those it had.
+        They come once the last child has ended. One that dies, or takes too long over its next result, leaves those it
+        had. No job follows one that has left none.
         """
         try:
             lent = [number for number, _ in self._channels.items() & _open_channels().items()]
             socket.send_fds(self._lender, [b"."], lent)
-            marshal.dump((job, seconds_for_each, lent), self._jobs)
+            marshal.dump((jobs, seconds_for_each, lent), self._jobs)
             self._jobs.flush()
         except (OSError, ValueError):
             return iter(())
@@ -82,7 +83,7 @@ class Twin:
                         length = int.from_bytes(file.read(4), "little")
                         yield marshal.loads(file.read(length))
 
-    def _serve(self, jobs: BinaryIO, answers: BinaryIO, borrower: socket.socket) -> None:
+    def _serve(self, orders: BinaryIO, answers: BinaryIO, borrower: socket.socket) -> None:
         streams = standard_streams()
         nowhere = os.open(os.devnull, os.O_RDWR)
         for number in streams.union(self._channels):
@@ -91,21 +92,25 @@ class Twin:
         ignored = {signal.SIGINT: signal.SIG_IGN, signal.SIGCHLD: signal.SIG_DFL, signal.SIGTERM: signal.SIG_DFL}
         handlers = {number: signal.signal(number, handler) for number, handler in ignored.items()}
         while True:
-            job, seconds_for_each, lent = marshal.load(jobs)
-            # This memory is shared with the child, which keeps the number of its results in it.
+            jobs, seconds_for_each, lent = marshal.load(orders)
+            borrowed = socket.recv_fds(borrower, 1, len(lent))[1]
+            # This memory is shared with the children, which keep the number of results in it.
             progress = memoryview(mmap.mmap(-1, 8)).cast("q")
             with open(self._results_file, "wb") as results:
-                child = forks.fork()
-                if child == 0:
-                    for number, handler in handlers.items():
-                        signal.signal(number, handler)
-                    answers.close()
-                    for number, borrowed in zip(lent, socket.recv_fds(borrower, 1, len(lent))[1]):
-                        if number not in streams:
-                            os.dup2(borrowed, number, os.get_inheritable(number))
-                        os.close(borrowed)
-                    self._do(job, results, progress)
-            _supervise(child, progress, seconds_for_each)
+                for job in jobs:
+                    before = progress[0]
+                    child = forks.fork()
+                    if child == 0:
+                        for number, handler in handlers.items():
+                            signal.signal(number, handler)
+                        answers.close()
+                        _put_in_place(borrowed, lent, streams)
+                        self._do(job, results, progress)
+                    _supervise(child, progress, seconds_for_each)
+                    if progress[0] == before:
+                        break
+            for descriptor in borrowed:
+                os.close(descriptor)
             answers.write(b".")
             answers.flush()
 
@@ -118,6 +123,13 @@ class Twin:
                 progress[0] += 1
         finally:
             os._exit(0)
+
+
+def _put_in_place(borrowed: list[int], numbers: list[int], streams: set[int]) -> None:
+    for descriptor, number in zip(borrowed, numbers):
+        if number not in streams:
+            os.dup2(descriptor, number, os.get_inheritable(number))
+        os.close(descriptor)
 
 
 def _supervise(child: int, progress: memoryview, seconds_for_each: list[float]) -> None:

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use gw_cli::output;
 use gw_files::atomic;
-use gw_impact::{Earlier, Inputs, Needs, Recording, Shard, Target, Targets, TestMap};
+use gw_impact::{Earlier, Inputs, Needs, Recording, Selection, Shard, Target, Targets, TestMap};
 use gw_python::Fingerprint;
 
 use crate::maps::{self, Consultation, Listed, MapFile, Probed, Shelf, Sources, TakeSnapshot};
@@ -162,15 +162,24 @@ impl<'a> Update<'a> {
             return Ok(TestRun::default());
         }
         if !self.leaves_map() {
-            return self
-                .head
-                .resume_or_run(self.sequel.purpose(), "recording", tests);
+            let mut purpose = self.sequel.purpose();
+            if let Purpose::Record { knows_start, .. } = &mut purpose {
+                *knows_start = self.knows_start();
+            }
+            return self.head.resume_or_run(purpose, "recording", tests);
         }
         let purpose = Purpose::Unrecorded {
             junit_copy: self.request.junit_copy.as_deref(),
             takes_snapshots: tests.picked().is_some(),
         };
         self.head.run_for(purpose, "testing", tests)
+    }
+
+    /// A change that acts at import has had its snapshot by now. Only a package differs without one.
+    fn knows_start(&self) -> bool {
+        earlier(&self.findings, &self.plan).is_some_and(|(map, _)| {
+            map.sessions() > 0 && map.has_packages_of(&self.before.probed.installed(Some(map)))
+        })
     }
 
     /// The tests that can see what this run of `tests` has left behind, if it lacks any of them.
@@ -254,8 +263,7 @@ impl<'a> Update<'a> {
             sources, probed, ..
         } = &mut self.before;
         let after = Listed::on_disk(self.workspace.repo()?)?;
-        let earlier = self.findings.fitting.first();
-        let earlier = earlier.filter(|_| *self.plan.basis() == Basis::Maps);
+        let earlier = earlier(&self.findings, &self.plan);
         let earlier_map = earlier.map(|(map, _)| map);
         sources.add_ignored_modules(recording, earlier_map);
         let mut outdated = Targets::default();
@@ -279,6 +287,12 @@ impl<'a> Update<'a> {
         });
         map.map_err(|why| anyhow!("the earlier test map {why}; run `review-gate record --refresh`"))
     }
+}
+
+/// The map that a recording brings up to date, and what it has selected.
+fn earlier<'f>(findings: &'f MapFindings, plan: &Plan) -> Option<&'f (TestMap, Selection)> {
+    let first = findings.fitting.first();
+    first.filter(|_| *plan.basis() == Basis::Maps)
 }
 
 fn consultation<'a>(workspace: &'a Workspace, request: &Request<'_>) -> Consultation<'a> {

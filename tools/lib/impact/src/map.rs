@@ -14,7 +14,7 @@ use crate::packages::Package;
 use crate::packed::Packed;
 use crate::recording::{Module, Suite};
 use crate::setup::Setup;
-use crate::surroundings::{SharedSettings, Surroundings};
+use crate::surroundings::{Installed, SharedSettings, Surroundings};
 use crate::targets::{State, Target, TimedTest};
 use crate::unusable::Unusable;
 use crate::variables::{self, Environment};
@@ -181,6 +181,11 @@ impl TestMap {
     }
 
     /// Whether the kernel showed every file that the recorded runs opened.
+    pub fn has_packages_of(&self, now: &Installed) -> bool {
+        let differing = self.surroundings.differing_packages(&now.packages);
+        differing.into_iter().next().is_none()
+    }
+
     pub fn is_watched(&self) -> bool {
         self.surroundings.is_watched
     }

@@ -44,17 +44,16 @@ def detach(work: Callable[[], None]) -> None:
 class Background:
     """Work on memory as it is now, while the tests go on. Where there is no `fork`, it is done on the spot."""
 
-    def __init__(self, work: Callable[[], None], may_wait_for: list[Background]) -> None:
+    def __init__(self, work: Callable[[], None]) -> None:
         self._reading: int | None = None
         if not hasattr(os, "fork"):
             work()
             return
         self._reading, writing = pipe()
-        needed = [writing, *(each._reading for each in may_wait_for if each._reading is not None)]
 
         def work_apart() -> None:
             # A socket, a pipe or a lock lasts while any process has it, and the tests may be about to let go of theirs.
-            close_all_but(needed)
+            close_all_but([writing])
             work()
 
         detach(work_apart)

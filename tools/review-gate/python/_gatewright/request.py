@@ -52,6 +52,8 @@ FIRST = frozenset(_ENTRIES.get("first", []))
 SELECT = "select" in _ENTRIES
 # Whether to fingerprint what is in memory. A recording does that in any case.
 TAKES_SNAPSHOTS = "snapshots" in _ENTRIES
+# Whether the map has the memory that this run starts from, so that only what the tests leave behind is wanted.
+KNOWS_START = "knows_start" in _ENTRIES
 SETS_HASH_SEED = "sets_hash_seed" in _ENTRIES
 # This is one of `test`, `record`, `collect` and `probe`.
 PURPOSE = _ENTRIES["purpose"][0]

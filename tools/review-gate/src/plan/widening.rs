@@ -68,7 +68,7 @@ impl Widening {
         let gone = findings.gone();
         let mut wider = picked.clone();
         let mut why = None;
-        let of_memory = gw_impact::widen(&maps, picked, &observed.memory, leftovers)?;
+        let of_memory = gw_impact::widen(&maps, picked, &findings.head_memory, leftovers)?;
         for selection in of_memory.iter().chain(of_files) {
             if let Some(why) = selection.whole_because() {
                 return Ok(Some(Self::to_whole_suite(tests, why.to_string())));

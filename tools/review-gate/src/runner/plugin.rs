@@ -52,13 +52,17 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/memory/identities.py",
     "_gatewright/memory/implicit.py",
     "_gatewright/memory/leftovers.py",
+    "_gatewright/memory/marks.py",
     "_gatewright/memory/namespaces.py",
     "_gatewright/memory/package_set_up.py",
     "_gatewright/memory/parts.py",
     "_gatewright/memory/passed_over.py",
     "_gatewright/memory/passed_over.txt",
+    "_gatewright/memory/picture.py",
     "_gatewright/memory/process.py",
     "_gatewright/memory/raw.py",
+    "_gatewright/memory/reader.py",
+    "_gatewright/memory/slots.py",
     "_gatewright/memory/snapshot.py",
     "_gatewright/memory/texts.py",
     "_gatewright/memory/values.py",
@@ -279,6 +283,9 @@ impl Request<'_> {
         }
         if self.purpose.takes_snapshots() {
             add("snapshots", &"");
+        }
+        if !self.awaits_selection && !self.purpose.reports_start() {
+            add("knows_start", &"");
         }
         if self.sets_hash_seed() {
             add("sets_hash_seed", &"");

@@ -9,7 +9,7 @@ pub enum Purpose<'a> {
     /// It is the run of the plan at the head.
     Test {
         coverage: Option<&'a Coverage>,
-        /// Whether to fingerprint memory before and after the tests, as a selection needs.
+        /// Whether to see what the tests leave behind in memory, as a selection needs.
         takes_snapshots: bool,
     },
     /// It runs tests at the head again. It also notes each file that they open, which slows them a
@@ -21,6 +21,8 @@ pub enum Purpose<'a> {
         folders: &'a [String],
         /// Where to leave a copy of the JUnit XML.
         junit_copy: Option<&'a Path>,
+        /// Whether the map that it updates can do without a new snapshot.
+        knows_start: bool,
     },
     /// It runs without the recorder, in place of a recording or after one, whose reports it replaces.
     Unrecorded {
@@ -69,6 +71,18 @@ impl<'a> Purpose<'a> {
             Self::Record { .. } | Self::Snapshot => true,
             _ => false,
         }
+    }
+
+    /// Whether it is for a snapshot of the collected suite, even if no selection waits for one.
+    pub fn reports_start(self) -> bool {
+        matches!(
+            self,
+            Self::Snapshot
+                | Self::Record {
+                    knows_start: false,
+                    ..
+                }
+        )
     }
 
     pub fn junit_copy(self) -> Option<&'a Path> {

@@ -38,6 +38,7 @@ impl Sequel {
             } => Purpose::Record {
                 folders,
                 junit_copy: junit_copy.as_deref(),
+                knows_start: false,
             },
         }
     }

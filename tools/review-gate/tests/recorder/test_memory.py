@@ -125,6 +125,9 @@ TABLE = collections.OrderedDict.fromkeys(OBJECTS[:1])
     )
     shop.CALLS.clear()
     Snapshot([]).report({})
+    start = leftovers.Start([])
+    shop.OBJECTS.reverse()
+    assert start.leftovers_at(leftovers.Moment([], {}))
     assert not shop.CALLS
 
 
@@ -133,12 +136,73 @@ def test_a_chain_past_the_limit_is_opaque(project):
     assert Snapshot([]).slots[MODULE]["X"].holds & values.OPAQUE
 
 
+def marks_of(project, text, change):
+    shop = load(project, "class C: pass\n" + text)
+    start = leftovers.Start([])
+    exec(change, vars(shop))
+    found = start.leftovers_at(leftovers.Moment([], {}))
+    return {(each["place"][2], each["name"]): each["marks"] for each in found if each["place"][1] == "shop.py"}
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("X = 'a'", "X = 'N'"),
+        ("X = {'a': [([],)]}", "X['a'][0][0].append('N')"),
+        ("X = {'a': 1}", "X['N'] = X.pop('a')"),
+        ("X = {'a': 1.5}", "X['a'] += N"),
+        ("X = set()", "X.add((C, N))"),
+        ("X = {C()}", "[*X][0].a = N"),
+        ("X = {C(): 0}", "[*X][0].a = N"),
+        ("X = {C(): 'a', C(): 'a'}", "X[[*X][0]] = 'N'"),
+        ("X = []; X.append(X)", "X.append(N)"),
+        ("X = collections.deque()", "X.append(N)"),
+        ("X = bytearray(1)", "X[0] = N"),
+        ("X = datetime.date(2000, 1, 3)", "X = X.replace(day=N)"),
+        ("X = (lambda n: lambda: n)('a')", "X.__closure__[0].cell_contents = 'N'"),
+        ("def X(a=[]): pass", "X.__defaults__[0].append(N)"),
+        ("def X(): pass", "X.a = N"),
+        ("X = lambda: 0", "X = lambda: N"),
+        ("X = functools.lru_cache(lambda a: a)", "X(N)"),
+        ("X = functools.partial(print, [])", "X.args[0].append(N)"),
+        ("X = threading.local()", "X.a = N"),
+        ("X = contextvars.ContextVar('x')", "X.set(N)"),
+        ("class S: __slots__ = ('a',)\nX = S()", "X.a = N"),
+        ("X = [type('Made', (), {})]", "X[0].a = N"),
+        ("class X: a = []", "X.a.append(N)"),
+        ("class X(abc.ABC): pass", "X.register([int, str][N - 1])"),
+        ("pass", "X = [N]"),
+    ],
+)
+def test_a_change_leaves_the_same_marks_each_time_and_others_than_another(project, text, change):
+    first, again, other = (marks_of(project, text, change.replace("N", number)) for number in "112")
+    assert first == again != other
+    assert {owner or name for owner, name in first} == {"X"}
+
+
+@pytest.mark.parametrize(
+    "change", ["pass", "X['a'].append(2); X['a'].pop()", "import copy; X = copy.deepcopy(X); del copy", "str(X['p'])"]
+)
+def test_what_is_put_back_leaves_no_mark(project, change):
+    text = "X = {'a': [1], 's': {1, 'b'}, 'c': C(), 'p': pathlib.Path('a'), 'd': datetime.datetime(2000, 1, 1)}"
+    assert marks_of(project, text, change) == {}
+
+
+def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
+    shop = load(project, "class C: pass\nALL = weakref.WeakSet()")
+    held = shop.C()
+    shop.ALL.add(held)
+    _start = leftovers.Start([])
+    del held
+    assert not shop.ALL
+
+
 def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
     def marks_after(keys):
         shop = load(project, "CACHE = {}")
-        start = leftovers.State.of(Snapshot([]))
+        start = leftovers.Start([])
         shop.CACHE.update({key: [key] for key in keys})
-        found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+        found = start.leftovers_at(leftovers.Moment([], {}))
         return {mark for each in found if each["place"] == MODULE for mark in each["marks"]}
 
     assert set() == marks_after("") < marks_after("b") < marks_after("abc")
@@ -146,10 +210,10 @@ def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
 
 def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
     shop = load(project, "class Counter: pass\nSEQUENCE = None")
-    start = leftovers.State.of(Snapshot([]))
+    start = leftovers.Start([])
     shop.SEQUENCE = shop.Counter()
     shop.SEQUENCE.next = 3
-    found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+    found = start.leftovers_at(leftovers.Moment([], {}))
     marks = [mark[1:] for each in found if each["place"] == MODULE for mark in each["marks"]]
     assert ("counted", 3) in marks
 
@@ -157,9 +221,9 @@ def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
 def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_code(project):
     def marks_after(name):
         shop = load(project, "def price(): pass")
-        start = leftovers.State.of(Snapshot([]))
+        start = leftovers.Start([])
         shop.price.__code__ = compile(f"def {name}(): pass", "<made>", "exec").co_consts[0]
-        found = leftovers.between(start, leftovers.State.of(Snapshot([])))
+        found = start.leftovers_at(leftovers.Moment([], {}))
         return [each["marks"] for each in found if each["place"] == MODULE]
 
     assert marks_after("price_1") == marks_after("price_2") != []

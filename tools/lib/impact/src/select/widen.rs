@@ -12,8 +12,9 @@ use crate::select::seeds;
 use crate::targets::Targets;
 use crate::unusable::Unusable;
 
-/// `start` and `leftovers` are of a run of `tests`. Each map gives one selection, which may hold some
-/// of those tests again. Shards have each seen a part of what is usual, so the maps judge together.
+/// `start` and `leftovers` are of a run of `tests`, and `start` is empty if it is the recorded one. Each
+/// map gives one selection, which may hold some of those tests again. Shards have each seen a part of
+/// what is usual, so the maps judge together.
 pub fn widen(
     maps: &[&TestMap],
     tests: &Targets,

@@ -11,6 +11,7 @@ from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any
 
     from _gatewright.memory.namespaces import Namespaces
@@ -28,6 +29,15 @@ def description_name(function: FunctionType) -> str:
     """A wrapper takes these names along with the docstring, so it shares the description of what it wraps."""
     module = function.__module__
     return f"{module if type(module) is str else ''}:{function.__qualname__}"
+
+
+def has_no_definition(code: CodeType) -> bool:
+    """Such code has no definition of its own in the source, so its name does not say which it is."""
+    return bool(code.co_flags & _IS_NESTED) or "<" in code.co_name or _is_made_from_text(code)
+
+
+def _is_made_from_text(code: CodeType) -> bool:
+    return not (code.co_filename.endswith(".py") or code.co_filename.startswith("<frozen"))
 
 
 class Functions:
@@ -52,9 +62,7 @@ class Functions:
             self.of_project.setdefault(description_name(function), {})[id_of(function)] = function
         if home is not None and home.file is None:
             self.library_names.add(code)
-        # Such code has no definition of its own in the source, so its name does not say which it is.
-        is_nameless = home is not None and home.file is not None and (code.co_flags & _IS_NESTED or "<" in code.co_name)
-        if is_nameless or not (code.co_filename.endswith(".py") or code.co_filename.startswith("<frozen")):
+        if _is_made_from_text(code) or (home is not None and home.file is not None and has_no_definition(code)):
             parts.add("__code__", code)
         else:
             count = (

@@ -1,11 +1,11 @@
-"""Takes a snapshot once pytest has collected the whole suite, and another when the tests have run."""
+"""Takes a snapshot once pytest has collected the whole suite, and sees what the tests leave behind."""
 
 from __future__ import annotations
 
 import marshal
 import os
 import traceback
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from io import FileIO
 
 import pytest
@@ -15,19 +15,19 @@ from _gatewright.events import Events
 from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
-from _gatewright.memory.snapshot import Snapshot
+from _gatewright.memory.snapshot import Snapshot, room_to_recurse
 from _gatewright.memory.values import MAX_OBJECTS, TooLargeError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
+    from collections.abc import Callable, Generator, Iterator
     from contextlib import AbstractContextManager
     from typing import Any, Protocol
 
     class Recorder(Protocol):
         def acting_for_nobody(self) -> AbstractContextManager[None]: ...
 
-        def stop_listening(self) -> None: ...
+        def not_listening(self) -> AbstractContextManager[None]: ...
 
 
 class MemoryPlugin:
@@ -40,7 +40,7 @@ class MemoryPlugin:
         self.of_packages: package_set_up.Answers = {}
         self._garbage = garbage.GarbageWatcher()
         process.remember_arguments()
-        self._start_file = os.path.join(request.FOLDER, f"start-{os.getpid()}")
+        self._start: leftovers.Start | None = None
         self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
         self._unfinished: list[Background] = []
 
@@ -56,7 +56,11 @@ class MemoryPlugin:
                 self._garbage.note_filters_of(items)
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
-        self._begin(lambda events: self._report_start(events, items, is_first))
+        if is_first and not request.KNOWS_START:
+            self._begin(lambda events: self._report_start(events, items))
+        if request.PURPOSE != "collect":
+            with self._unrecorded(), self._reporting_errors():
+                self._start = leftovers.Start(self._modules)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
@@ -81,10 +85,12 @@ class MemoryPlugin:
         if session.config.option.collectonly or not session.items:
             return
         self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
+        # What only the picture keeps alive is garbage from now on.
+        self._start = None
         if request.SELECT and outcome.excinfo is None:
             with self._unrecorded():
                 if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
-                    Events().write("harmful_garbage")
+                    _write("harmful_garbage")
 
     def sample_leftovers(self) -> None:
         self._begin(lambda events: self._report_leftovers(events, notes_users=False))
@@ -109,48 +115,50 @@ class MemoryPlugin:
             self._unfinished.pop().wait()
 
     def _begin(self, report: Callable[[Events], None]) -> None:
-        recorder, parent = self._recorder, os.getpid()
-
         def work() -> None:
-            if recorder is not None and os.getpid() != parent:
-                recorder.stop_listening()
-            events = Events()
-            try:
-                report(events)
-            except TooLargeError:
-                events.write(
-                    "no_snapshot", why=f"it has over {MAX_OBJECTS:,} objects; empty the caches that imports fill"
-                )
-            except Exception:
-                error = traceback.format_exc().strip().splitlines()[-1]
-                events.write("no_snapshot", why=f"{error}; please report this bug")
+            with self._reporting_errors():
+                report(Events())
 
         with self._unrecorded():
-            self._unfinished.append(Background(work, may_wait_for=self._unfinished))
+            self._unfinished.append(Background(work))
+
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        try:
+            with nullcontext() if self._recorder is None else self._recorder.not_listening():
+                yield
+        except Exception as error:
+            why = f"{traceback.format_exc().strip().splitlines()[-1]}; please report this bug"
+            if isinstance(error, TooLargeError):
+                why = f"it has over {MAX_OBJECTS:,} objects; empty the caches that imports fill"
+            _write("no_snapshot", why=why)
 
     def _unrecorded(self) -> AbstractContextManager[None]:
         return nullcontext() if self._recorder is None else self._recorder.acting_for_nobody()
 
-    def _report_start(self, events: Events, items: list[pytest.Item], is_first: bool) -> None:
+    def _report_start(self, events: Events, items: list[pytest.Item]) -> None:
         try:
             snapshot = Snapshot(self._modules)
-            if is_first:
-                events.write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
+            events.write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
         finally:
             # review-gate may be waiting for this.
-            if is_first:
-                request.leave_mark("snapshot")
-        if request.PURPOSE != "collect":
-            with FileIO(self._start_file, "w") as file:
-                file.write(marshal.dumps(leftovers.State.of(snapshot).as_plain_data()))
+            request.leave_mark("snapshot")
 
     def _report_leftovers(self, events: Events, notes_users: bool) -> None:
-        snapshot = Snapshot(self._modules, self._fixtures)
-        self.wait()
-        with FileIO(self._start_file) as file:
-            start = leftovers.State(*marshal.loads(file.readall()))
-        found = leftovers.between(start, leftovers.State.of(snapshot))
+        if self._start is None:
+            # The picture has failed, and that has been reported.
+            return
+        end = leftovers.Moment(self._modules, self._fixtures)
+        with room_to_recurse():
+            found = self._start.leftovers_at(end)
         events.write("leftovers", slots=found)
         if notes_users:
             with FileIO(self._users_file, "w") as file:
-                file.write(marshal.dumps(leftovers.users_of(found, snapshot)))
+                file.write(marshal.dumps(leftovers.users_of(found, end)))
+
+
+def _write(event: str, **fields: object) -> None:
+    """In pytest's own process, a file that is left open would be taken for a test's."""
+    events = Events()
+    events.write(event, **fields)
+    events.close()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import gc
+from contextlib import contextmanager
 from types import BuiltinFunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
 # This tells live objects apart as `id` does. That one raises an audit event, which takes ten times as long.
@@ -77,3 +79,15 @@ def all_classes() -> list[type]:
                 found[id_of(cls)] = cls
                 pending.append(cls)
     return list(found.values())
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """The garbage collector would cost time, and could run an object's `__del__`."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -1,18 +1,16 @@
-"""Fingerprints a value with all that it holds. It stops at modules and at named classes, which have their own slots."""
+"""Fingerprints a value with all that it holds."""
 
 from __future__ import annotations
 
-import functools
-import os
 import sys
 from hashlib import blake2b
-from types import CellType, FunctionType, ModuleType
+from types import FunctionType
 
-from _gatewright.memory import addresses, parts, passed_over, raw
+from _gatewright.memory import addresses, raw
 from _gatewright.memory.functions import Functions
 from _gatewright.memory.identities import Identities
-from _gatewright.memory.parts import Layout, Parts
 from _gatewright.memory.raw import id_of
+from _gatewright.memory.reader import Reader, named
 from _gatewright.memory.texts import portable
 
 TYPE_CHECKING = False
@@ -20,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.memory.namespaces import Namespaces
+    from _gatewright.memory.parts import Parts
 
     # A label, and the object of the same circle that lies there.
     Link = tuple[str, "Value"]
@@ -33,7 +32,6 @@ FIRST_NAMESPACE_BIT = 2
 MAX_DEPTH = 1500
 # Each object takes about a kilobyte and ten microseconds, in each of up to three copies of the process.
 MAX_OBJECTS = 2_000_000
-_CachedFunction: Any = type(functools.lru_cache(len))
 _FINISHED = sys.maxsize
 _IN_CIRCLE = "in the circle"
 _ROUNDS_IN_A_CIRCLE = 2
@@ -121,7 +119,7 @@ class Fingerprinter:
         self._is_for_project = is_for_project
         # Any difference in a library runs everything, and no change to the project swaps two of its own objects.
         self._identities = Identities(namespaces) if is_for_project else None
-        self._layouts: dict[int, Layout] = {}
+        self._reader = Reader(namespaces, functions, is_for_project)
         # Objects in a circle hold each other, so none is finished before the first of them is.
         self._unfinished: list[Value] = []
         self._links: dict[int, list[Link]] = {}
@@ -233,58 +231,15 @@ class Fingerprinter:
                 member.tokens[at] = held.digest
 
     def _parts_of(self, thing: Any, value: Value) -> Parts:
-        kind = type(thing)
         if self._depth > MAX_DEPTH:
-            return _named("too deep", is_opaque=True)
-        if (kind is tuple or kind is list or kind is CellType) and id_of(kind) in self._layouts:
-            return self._layouts[id_of(kind)].parts_of(thing)
-        if kind is FunctionType:
-            value.holds |= self._functions.is_projects(thing) * CODE_OF_PROJECT
-            return self._functions.parts_of(thing)
-        if kind is staticmethod or kind is classmethod:
-            # These copy the function's docstring, where no caller looks for it.
-            wrapper = _named(kind.__name__)
-            wrapper.add("__func__", thing.__func__)
-            return wrapper
-        if kind is _CachedFunction:
-            # A library's cache is a memo table. What the project keeps in one may be changed in place.
-            function = vars(thing).get("__wrapped__")
-            is_projects = type(function) is FunctionType and self._functions.is_projects(function)
-            return parts.of_cached_function(thing, is_projects)
+            return named("too deep", is_opaque=True)
         namespace = self._namespaces.by_id.get(id_of(thing))
-        if namespace is not None:
-            if namespace.file is not None:
-                value.holds |= 1 << (FIRST_NAMESPACE_BIT + namespace.number)
-            return _named(f"{namespace.file} {namespace.module} {namespace.class_name}")
-        if issubclass(kind, type):
-            return _parts_of_nameless_class(thing)
-        if issubclass(kind, ModuleType) or thing is sys.modules or thing is vars(os.environ)["_data"]:
-            return _named("modules or variables")
-        if id_of(kind) not in self._layouts:
-            self._layouts[id_of(kind)] = Layout(kind, self._is_for_project)
-        try:
-            return self._layouts[id_of(kind)].parts_of(thing)
-        except Exception:
-            # Another thread may be changing the object, or C code may refuse to show it.
-            return _named(raw.full_name_of(kind), is_opaque=True)
+        if namespace is not None and namespace.file is not None:
+            value.holds |= 1 << (FIRST_NAMESPACE_BIT + namespace.number)
+        elif type(thing) is FunctionType and self._functions.is_projects(thing):
+            value.holds |= CODE_OF_PROJECT
+        return self._reader.parts_of(thing)
 
 
 def _without_positions(keys: list[str]) -> list[str]:
     return ["" if key.startswith("0x") else key for key in keys]
-
-
-def _named(name: str, is_opaque: bool = False) -> Parts:
-    named = Parts()
-    named.items.append(name)
-    named.is_opaque = is_opaque
-    return named
-
-
-def _parts_of_nameless_class(cls: type) -> Parts:
-    own = _named(raw.full_name_of(cls))
-    if not raw.is_native(cls) and raw.module_name_of(cls).partition(".")[0] not in passed_over.PACKAGES:
-        own.items += [type(cls), *raw.bases_of(cls)]
-        for name, member in list(raw.members_of(cls).items()):
-            if name not in passed_over.NAMES:
-                own.add(name, raw.ORIGINALS.get(id_of(member), member))
-    return own

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
+from contextlib import contextmanager
 from types import FunctionType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 
@@ -35,3 +36,12 @@ class AuditEvents:
     def stop(self) -> None:
         """Python cannot remove an audit hook, so it is left with nobody to tell."""
         self._listeners.clear()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        listeners = self._listeners.copy()
+        self._listeners.clear()
+        try:
+            yield
+        finally:
+            self._listeners.update(listeners)

@@ -103,9 +103,9 @@ class Recorder:
         for mechanism in reversed(self._mechanisms):
             mechanism.stop()
 
-    def stop_listening(self) -> None:
-        """This is for a copy of the process that runs no test. Its work is quicker with nobody to tell of it."""
-        self._audit.stop()
+    def not_listening(self) -> AbstractContextManager[None]:
+        """The recorder's own work on memory raises many audit events, and is quicker with nobody to tell of them."""
+        return self._audit.paused()
 
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""

@@ -1,0 +1,115 @@
+"""Keeps what each object holds at one moment, so that a later look shows which of them have changed.
+
+It hashes nothing, and so takes a fraction of a snapshot's time. The price is that it keeps those objects alive.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from operator import attrgetter, is_
+from types import CodeType, FunctionType
+from weakref import ReferenceType
+
+from _gatewright.memory import raw, values
+from _gatewright.memory.parts import Parts
+from _gatewright.memory.raw import id_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from _gatewright.memory.reader import Reader
+
+    # The number of an object's items, and then its items, keys and values. One tuple is least work for the collector.
+    Content = tuple[Any, ...]
+
+# The ids of the classes whose objects are nothing but their value. Hashing a class could run a metaclass's code.
+PLAIN = frozenset(map(id_of, (bool, bytes, float, int, str, type(None))))
+_OF_FUNCTION = ("__code__", "__defaults__", "__kwdefaults__", "__closure__")
+_values_of_function = attrgetter(*_OF_FUNCTION)
+
+
+class Picture:
+    def __init__(self, reader: Reader, roots: Iterable[object], left_out: Iterable[int] = ()) -> None:
+        """`left_out` has the ids of objects that it does not look into."""
+        self._reader = reader
+        self.things: dict[int, Any] = {}
+        self._contents: dict[int, Content] = {}
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        self._add(tuple(roots), set(left_out))
+
+    def _add(self, root: object, seen: set[int]) -> None:
+        things, contents, holders = self.things, self._contents, self._holders
+        pending: list[Any] = [root]
+        while pending:
+            thing = pending.pop()
+            its_id = id_of(thing)
+            things[its_id] = thing
+            if type(thing) is tuple:
+                content = thing
+            # Code never changes, and what is only weakly held must be free to die.
+            elif type(thing) is CodeType or issubclass(type(thing), ReferenceType):
+                continue
+            else:
+                content = contents[its_id] = self._content_of(thing)
+            for held in content:
+                if id_of(type(held)) not in PLAIN:
+                    held_id = id_of(held)
+                    holders[held_id].append(its_id)
+                    if held_id not in seen:
+                        seen.add(held_id)
+                        pending.append(held)
+            if len(things) > values.MAX_OBJECTS:
+                raise values.TooLargeError
+
+    def _content_of(self, thing: Any) -> Content:
+        """Most objects are of these two classes, which therefore go the shortest way."""
+        thing = raw.ORIGINALS.get(id_of(thing), thing)
+        kind = type(thing)
+        if kind is FunctionType:
+            members = thing.__dict__
+            return (1, thing.__qualname__, *_OF_FUNCTION, *members, *_values_of_function(thing), *members.values())
+        if kind is list:
+            return (0, *range(len(thing)), *thing)
+        parts = self._reader.parts_of(thing)
+        return (len(parts.items), *parts.items, *parts.keys, *parts.values)
+
+    def touched(self) -> set[int]:
+        """The ids of the objects that hold something else now, and of all that lead to one of those."""
+        pending = [it for it, then in self._contents.items() if not is_same(then, self._content_of(self.things[it]))]
+        found = set(pending)
+        while pending:
+            holders = set(self._holders.get(pending.pop(), ())) - found
+            found |= holders
+            pending += holders
+        return found
+
+    def parts_then(self, thing: object) -> Parts:
+        return self._parts(thing, self._contents.get(id_of(thing)))
+
+    def parts_now(self, thing: object) -> Parts:
+        return self._parts(thing, None)
+
+    def _parts(self, thing: object, content: Content | None) -> Parts:
+        is_quick = type(thing) is FunctionType or type(thing) is list
+        parts = Parts() if is_quick else self._reader.parts_of(thing)
+        if content is not None or is_quick:
+            count, *all_parts = content or self._content_of(thing)
+            parts.items, entries = all_parts[:count], all_parts[count:]
+            parts.keys, parts.values = entries[: len(entries) // 2], entries[len(entries) // 2 :]
+        return parts
+
+
+def is_same(one: Content | list[Any], other: Content | list[Any]) -> bool:
+    """Whether these are the very same objects, or equal plain values."""
+    if len(one) != len(other):
+        return False
+    return all(map(is_, one, other)) or all(map(_is_same_thing, one, other))
+
+
+def _is_same_thing(one: Any, other: Any) -> bool:
+    if type(one) is not type(other):
+        return False
+    # A few objects are taken apart into a new tuple each time.
+    return one is other or (is_same(one, other) if type(one) is tuple else id_of(type(one)) in PLAIN and one == other)

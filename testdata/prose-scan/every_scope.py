@@ -1,10 +1,10 @@
 """Doc. A module with a scope inside every kind of compound statement."""
 
-import os  # the environment
+import functools  # the environment
 
 
-@first.decorator(name="x")
-@second
+@functools.lru_cache(maxsize="x")
+@staticmethod
 class Outer(Base, Generic[T], metaclass=Meta):
     r"""Doc. Raw, with \d."""
 

@@ -3,7 +3,7 @@
 use crate::workspace::Member;
 
 /// The folders of `tools/lib`, from the top down, as in the table of `docs/architecture.md`.
-const LIBRARIES: [&str; 13] = [
+const LIBRARIES: [&str; 14] = [
     "cli",
     "findings",
     "prose-change",
@@ -14,6 +14,7 @@ const LIBRARIES: [&str; 13] = [
     "impact",
     "prose",
     "python",
+    "javascript",
     "shell",
     "symbolic",
     "junit",

@@ -4,7 +4,8 @@
 //! interpreter, but not from a reader.
 
 use anyhow::{Result, anyhow};
-use gw_python::Statements;
+use gw_python::ast::AnyNodeRef;
+use gw_python::{Nodes, Tree};
 
 use crate::circles::{Circle, Imports};
 use crate::sources::Sources;
@@ -13,14 +14,13 @@ use crate::sources::Sources;
 pub fn python_circles(sources: &Sources) -> Result<Vec<Circle>> {
     let mut imports = Imports::default();
     for (file, text) in &sources.files {
-        let statements = Statements::read(text).map_err(|error| anyhow!("{file}: {error}"))?;
-        for statement in &statements.all {
-            for tokens in statements.code(statement).split(|token| *token == ";") {
-                for name in imported_names(tokens) {
-                    if let Some(used) = file_of(&name, file, sources) {
-                        imports.add(file, &used, &name);
-                    }
-                }
+        let tree = Tree::parse(text).map_err(|error| anyhow!("{file}: {error}"))?;
+        for name in Nodes::of(&tree)
+            .all()
+            .flat_map(|it| imported_names(it.syntax()))
+        {
+            if let Some(used) = file_of(&name, file, sources) {
+                imports.add(file, &used, &name);
             }
         }
     }
@@ -28,26 +28,20 @@ pub fn python_circles(sources: &Sources) -> Result<Vec<Circle>> {
 }
 
 /// Returns the dotted names that a statement imports, such as `a.b` for `from a import b as c`.
-fn imported_names(tokens: &[&str]) -> Vec<String> {
-    let Some(keyword) = tokens.iter().position(|token| *token == "import") else {
-        return Vec::new();
+fn imported_names(syntax: AnyNodeRef<'_>) -> Vec<String> {
+    let (prefix, aliases) = match syntax {
+        AnyNodeRef::StmtImport(import) => (String::new(), &import.names),
+        AnyNodeRef::StmtImportFrom(import) => {
+            let module = import.module.as_ref().map(|module| format!("{module}."));
+            let dots = ".".repeat(import.level as usize);
+            (dots + &module.unwrap_or_default(), &import.names)
+        }
+        _ => return Vec::new(),
     };
-    let mut prefix = String::new();
-    if let Some(from) = tokens[..keyword].iter().rposition(|token| *token == "from") {
-        prefix = tokens[from + 1..keyword].concat();
-        if !prefix.ends_with('.') {
-            prefix.push('.');
-        }
-    }
-
-    let mut names = Vec::new();
-    for entry in tokens[keyword + 1..].split(|token| [",", "(", ")"].contains(token)) {
-        if !entry.is_empty() {
-            let name = entry.iter().take_while(|token| **token != "as");
-            names.push(format!("{prefix}{}", name.copied().collect::<String>()));
-        }
-    }
-    names
+    let names = aliases
+        .iter()
+        .map(|alias| format!("{prefix}{}", alias.name));
+    names.collect()
 }
 
 /// Finds the innermost module in a dotted name. A name from outside `sources` has none.

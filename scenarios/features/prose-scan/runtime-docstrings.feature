@@ -18,13 +18,13 @@ Feature: Docstrings that a program reads
     And it says "it is a command's help text"
 
   @promise:PROSE-6
-  Scenario: A project can keep help text prose-only, with a note
+  Scenario: No setting makes help text prose
     Given the file ".gatewright.yml" holds "prose-scan: {runtime_docstrings: note}"
     And work continues on a branch
     When "hello" is replaced by "goodbye" in "cli.py"
     And I run `prose-scan --json`
-    Then the JSON at /prose_only is true
-    And it says "it is a command's help text"
+    Then it exits with 2
+    And it says "runtime_docstrings"
 
   @promise:PROSE-7
   Scenario: Two files can be compared directly

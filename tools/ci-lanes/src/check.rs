@@ -2,31 +2,34 @@
 
 mod always_true;
 mod gate_reach;
+mod merge_events;
 mod path_rules;
 mod proof;
 mod prose_rules;
 mod references;
 mod render;
 mod tracked;
+mod workflow_files;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gw_cli::findings::{self, Check, CheckedFile};
 use gw_cli::{ChangeArgs, Common, Outcome, output};
 use gw_files::config;
 use gw_files::yaml::Node;
-use gw_findings::Finding;
+use gw_findings::{Finding, Severity};
 use proof::Proof;
 use render::{GateProof, Overview};
 use tracked::TrackedFiles;
+use workflow_files::{Unread, WorkflowFiles};
 
 use crate::args::{CheckArgs, Names};
 use crate::config::Config;
-use crate::model::{self, Facts, Model, Run};
+use crate::model::{Facts, Model, Run};
 use crate::roles::{self, Roles};
 use crate::rules::{self, RULES};
-use crate::workflow::{self, LocalFiles, Workflow};
+use crate::workflow::{LocalFiles, Workflow};
 use crate::{graph, needs, select};
 
 const CHECK: Check<'static> = Check {
@@ -40,13 +43,12 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         return findings::explain(id, RULES, common);
     }
     let paths = if args.workflows.is_empty() {
-        workflows_of_the_repository()?
+        workflow_files::of_the_repository()?
     } else {
         args.workflows.clone()
     };
-    let root = &checkout_root()?;
+    let root = &workflow_files::checkout_root()?;
     let mut tracked = TrackedFiles::start_listing(root)?;
-    let trees: Result<Vec<Node>> = paths.iter().map(|path| workflow::read_tree(path)).collect();
 
     let mut config: Config = config::load(root)?;
     config.rules.require_known(RULES, config::FILE)?;
@@ -55,26 +57,37 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     }
     let names = args.names.or(&config);
 
-    let trees = trees?;
-    let local_files = LocalFiles::used_by(&trees, root);
-    let mut workflows = Vec::new();
-    for (path, tree) in paths.iter().zip(&trees) {
-        workflows.push(Workflow::new(tree, &local_files, path, root)?);
+    let mut unread = Vec::new();
+    let files = WorkflowFiles::read(&paths, root, &mut unread)?;
+    let workflows = files.workflows(root, &mut unread);
+    if workflows.is_empty() {
+        return Err(unread.remove(0).error);
     }
     roles::require_named_jobs(&workflows, &names)?;
 
-    let mut findings = Vec::new();
-    let mut checked_files = Vec::new();
+    let mut findings: Vec<Finding> = unread.iter().map(Unread::finding).collect();
+    let mut checked_files: Vec<_> = unread
+        .iter()
+        .map(|file| CheckedFile::at(&file.path))
+        .collect();
     let mut unproved = Vec::new();
     let mut overview = Overview::default();
-    for (path, workflow) in paths.iter().zip(&workflows) {
+    for workflow in &workflows {
+        let path = Path::new(&workflow.file);
         findings.extend(findings_in_text(workflow));
+        for called in called_but_not_listed(workflow, &paths, root) {
+            findings.extend(references::outputs_for_callers(called));
+            checked_files.push(CheckedFile {
+                name: called.file.clone(),
+                path: root.join(&called.file),
+            });
+        }
         match needs::require_sound_graph(workflow) {
             Ok(()) => {
                 let roles = Roles::of(workflow, &names);
                 overview
                     .gates
-                    .extend(prove_gates(workflow, &roles, &names, &mut findings)?);
+                    .extend(prove_gates(workflow, &roles, &names, &mut findings));
                 findings.extend(findings_in_runs(workflow, &roles, &names, &mut tracked)?);
             }
             // GitHub refuses such a workflow, so it has no runs to reason about.
@@ -88,6 +101,9 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
         }
     }
 
+    if args.require_proof && overview.gates.is_empty() {
+        findings.push(nothing_to_prove(&workflows));
+    }
     gw_findings::sort(&mut findings);
     // The filters of a called workflow are met once for each of its callers.
     findings.dedup();
@@ -110,38 +126,41 @@ pub fn is_proved(text: &str, path: &Path, root: &Path) -> Result<bool> {
     let workflow = Workflow::new(&trees[0], &local_files, path, root)?;
     let names = Names::default();
     let roles = Roles::of(&workflow, &names);
-    let gates = prove_gates(&workflow, &roles, &names, &mut Vec::new())?;
+    let gates = prove_gates(&workflow, &roles, &names, &mut Vec::new());
     Ok(!gates.is_empty() && gates.iter().all(|gate| gate.proof == Proof::Proved))
 }
 
-/// The nearest folder with a `.git`, or `.` outside a repository. Asking git would take a fifth of
-/// the time of a whole check.
-fn checkout_root() -> Result<PathBuf> {
-    let here = std::env::current_dir()?;
-    let root = here.ancestors().find(|folder| folder.join(".git").exists());
-    Ok(root.unwrap_or(Path::new(".")).to_owned())
-}
-
-/// The files in `.github/workflows`, sorted, and named from the working directory if below it.
-fn workflows_of_the_repository() -> Result<Vec<PathBuf>> {
-    let folder = checkout_root()?.join(workflow::FOLDER);
-    let here = std::env::current_dir()?;
-    let mut paths = Vec::new();
-    if let Ok(entries) = std::fs::read_dir(folder) {
-        for path in entries.flatten().map(|entry| entry.path()) {
-            let extension = path.extension().unwrap_or_default();
-            if extension == "yml" || extension == "yaml" {
-                paths.push(path.strip_prefix(&here).unwrap_or(&path).to_owned());
-            }
+/// The workflows that this one calls at any depth, except those that are checked in their own right.
+fn called_but_not_listed<'w, 'a>(
+    workflow: &'w Workflow<'a>,
+    listed: &[PathBuf],
+    root: &Path,
+) -> Vec<&'w Workflow<'a>> {
+    let mut found = Vec::new();
+    for called in workflow.jobs.iter().filter_map(|job| job.called.as_deref()) {
+        let place = root.join(&called.file).canonicalize().ok();
+        let mut namesakes = listed
+            .iter()
+            .filter(|path| path.file_name() == Path::new(&called.file).file_name());
+        if !namesakes.any(|path| path.canonicalize().ok() == place) {
+            found.push(called);
+            found.extend(called_but_not_listed(called, listed, root));
         }
     }
-    ensure!(
-        !paths.is_empty(),
-        "there is no workflow in {}; name one",
-        workflow::FOLDER
-    );
-    paths.sort();
-    Ok(paths)
+    found
+}
+
+/// The finding stands in the workflow that is most likely to have lost its gate.
+fn nothing_to_prove(workflows: &[Workflow<'_>]) -> Finding {
+    let mut largest = &workflows[0];
+    for workflow in workflows {
+        if workflow.jobs.len() > largest.jobs.len() {
+            largest = workflow;
+        }
+    }
+    let problem = "a proof is required, but no job is a gate";
+    let finding = largest.finding(rules::NOTHING_TO_PROVE, 1, problem);
+    finding.with_fix("name your required job with `--gate`")
 }
 
 /// The workflow's own file, and the files of filters that it names from the repository's root.
@@ -162,6 +181,7 @@ fn files_of(workflow: &Workflow<'_>, path: &Path, root: &Path) -> Vec<CheckedFil
 /// The findings that reading the workflow is enough for.
 fn findings_in_text(workflow: &Workflow<'_>) -> Vec<Finding> {
     let mut findings = references::findings(workflow);
+    findings.extend(references::outputs_for_callers(workflow));
     findings.extend(needs::findings(workflow));
     for step in &workflow.routing.steps {
         findings.extend(path_rules::bad_patterns(&step.filters));
@@ -175,13 +195,10 @@ fn prove_gates(
     roles: &Roles,
     names: &Names,
     findings: &mut Vec<Finding>,
-) -> Result<Vec<GateProof>> {
+) -> Vec<GateProof> {
     let mut proofs = Vec::new();
     for gate in &roles.gates {
-        let (proof, found) = model::reason(&workflow.file, || {
-            let model = Model::new(workflow, Facts::default(), names.prose_output());
-            Ok(proof::prove(&Run::clean(&model), roles, gate))
-        })?;
+        let (proof, found) = proof::prove(workflow, roles, gate, names.prose_output());
         findings.extend(found);
         proofs.push(GateProof {
             file: workflow.file.clone(),
@@ -189,7 +206,7 @@ fn prove_gates(
             proof,
         });
     }
-    Ok(proofs)
+    proofs
 }
 
 /// The findings that come from the run in which nothing goes wrong.
@@ -199,7 +216,7 @@ fn findings_in_runs(
     names: &Names,
     tracked: &mut TrackedFiles,
 ) -> Result<Vec<Finding>> {
-    model::reason(&workflow.file, || {
+    let attempt = gw_symbolic::reason(|| {
         let model = Model::new(workflow, Facts::default(), names.prose_output());
         let clean = Run::clean(&model);
         // A gate's own condition can span every lane, so it is worked out only where a rule asks.
@@ -212,6 +229,15 @@ fn findings_in_runs(
         findings.extend(prose_rules::findings(&clean, roles, names.prose_output()));
         findings.extend(path_rules::unrouted(&clean, roles, tracked.wait())?);
         Ok(findings)
+    });
+    attempt.unwrap_or_else(|_| {
+        let problem = "the conditions are too many to work out, so the routing is not checked";
+        let finding = workflow.finding(rules::WORKFLOW_UNREAD, 1, problem);
+        Ok(vec![
+            finding
+                .with_fix("split the workflow")
+                .with_severity(Severity::Warning),
+        ])
     })
 }
 

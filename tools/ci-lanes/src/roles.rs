@@ -90,6 +90,11 @@ fn find_gates(workflow: &Workflow<'_>) -> Vec<Survey> {
         }
     }
     gates.retain(|survey| survey.is_gate);
+    if gates.is_empty()
+        && let Some(last) = survey::idle_last_job(workflow)
+    {
+        gates.push(Survey::of(workflow, last, true));
+    }
     gates
 }
 

@@ -22,14 +22,20 @@ gw_findings::declare_rules! {
     GATE_PASSES_FAILURE {
         severity: Error,
         reason: "The gate runs and is green, although a job that it needs failed or was \
-            cancelled, or a filter step with `continue-on-error` failed and so skipped a lane.",
+            cancelled, or a filter step or job with `continue-on-error` failed and so skipped a lane.",
         fix: "Fail unless each result is `success` or an intended `skipped`, as `ci-lanes gate` does.",
     }
     GATE_UNVERIFIED {
         severity: Warning,
         reason: "Whether the gate fails depends on something that cannot be evaluated, such as \
-            another program. With `--require-proof` this is an error.",
+            another program or a merge queue, or it is off for some pull requests. \
+            With `--require-proof` this is an error.",
         fix: "Judge the results with `ci-lanes gate`.",
+    }
+    NOTHING_TO_PROVE {
+        severity: Error,
+        reason: "`--require-proof` is given, and none of the workflows has a gate.",
+        fix: "Add a gate, or name your required job with `--gate`.",
     }
     GATE_BEHIND_PATHS {
         severity: Warning,
@@ -83,6 +89,12 @@ gw_findings::declare_rules! {
         severity: Error,
         reason: "Jobs need each other in a circle, so GitHub refuses the workflow.",
         fix: "Remove one of those `needs` entries.",
+    }
+    WORKFLOW_UNREAD {
+        severity: Error,
+        reason: "One of several files is malformed or past a limit, so it is not checked. This is \
+            a warning if it has no jobs, or if only its routing is too large to work out.",
+        fix: "Correct, split or delete the file.",
     }
     NEGATION_ADDS {
         severity: Warning,

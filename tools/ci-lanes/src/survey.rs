@@ -8,7 +8,7 @@ mod recognise;
 use std::collections::BTreeSet;
 
 use gw_symbolic::{Condition, Doubt, Source, Sources};
-pub use recognise::may_be_a_gate;
+pub use recognise::{idle_last_job, may_be_a_gate};
 use recognise::{is_a_gate, judges_plainly};
 
 use crate::model::{Facts, Fault, FaultKind, Hindrance, JobResult, Model, Run, Verdict};
@@ -42,7 +42,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// `is_named` says that the user calls this job the gate.
+    /// `is_named` says that the job is a gate whatever its steps do, as when the user calls it so.
     pub fn of(workflow: &Workflow<'_>, job: usize, is_named: bool) -> Self {
         let steps = BASE_STEPS + STEPS_PER_JOB * workflow.jobs[job].ancestors.count_ones(..);
         let survey = gw_symbolic::reason_within(steps, || {
@@ -116,7 +116,7 @@ impl Survey {
 
     /// The settings, such as the event, in which the gate is meant to judge.
     ///
-    /// A gate that is off for drafts, say, is off on purpose. One that never starts has no such
+    /// A gate that is off for pushes, say, is off on purpose. One that never starts has no such
     /// excuse.
     pub fn applies(&self, any_results: &Run<'_>) -> Condition {
         let event = any_results.model.event_name();

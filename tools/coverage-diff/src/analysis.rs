@@ -5,10 +5,13 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
+use gw_files::input::without_bom;
+use gw_project::RepoPath;
 use gw_python::Source;
 
 use crate::coverage_config::CoverageConfig;
-use crate::python::{ExpectedLine, Listed, Module};
+use crate::nothing_to_run;
+use crate::python::{Expectations, ExpectedLine, Listed, Module};
 use crate::verdict::{Cause, Remark};
 use gw_changes::hunks::{self, Hunk, Whitespace};
 
@@ -25,8 +28,8 @@ pub struct Edit {
 }
 
 pub struct Analysis {
-    /// The text of the head.
-    pub text: String,
+    /// The head, without a byte order mark and with `\n` for each line's end.
+    pub text: Vec<u8>,
     pub changed_lines: usize,
     /// The error says why there is nothing to score.
     pub scorable: Result<Scorable, Remark>,
@@ -36,90 +39,99 @@ pub struct Analysis {
 pub struct Scorable {
     /// Each changed line or, in Python, the first line of each changed statement.
     pub changed: Vec<ExpectedLine>,
-    /// In Python, the first line of every statement.
-    pub statements: Option<Vec<ExpectedLine>>,
-    /// Whether the file may have a branch at all.
-    pub may_branch: bool,
+    /// Only Python has these.
+    pub expectations: Option<Expectations>,
 }
 
 pub struct Analyser<'a> {
     pub config: &'a CoverageConfig,
     pub prose: &'a gw_prose::Rules,
     pub whitespace: Whitespace,
-    pub with_branches: bool,
-}
-
-/// An edit as text, with the lines in which its versions differ.
-struct Diff<'e> {
-    base: Cow<'e, str>,
-    head: Cow<'e, str>,
-    hunks: Vec<Hunk>,
 }
 
 impl Analyser<'_> {
-    pub fn analyse(&self, path: &str, edit: &Edit) -> Analysis {
-        let is_python = path.ends_with(".py");
-        let diff = self.diff(edit, is_python);
-        let mut added: Vec<usize> = diff
-            .hunks
-            .iter()
-            .flat_map(|hunk| hunk.head.clone())
-            .collect();
-        added.retain(|line| !edit.ignored_lines.contains(line));
-        let scorable = if is_python {
-            self.changed_statements(edit, &diff)
+    pub fn analyse(&self, path: &str, edit: &Edit) -> Result<Analysis, Remark> {
+        if path.ends_with(".py") {
+            return self.analyse_python(edit);
+        }
+        let [base, head] = [&edit.base, &edit.head].map(|it| without_bom(it).replace("\r\n", "\n"));
+        let added = counted_lines(&self.hunks(edit, &base, &head), edit);
+        let scorable = if nothing_to_run::holds_for(RepoPath::new(path), &head) {
+            Err(Cause::ExcludedLines.into())
         } else {
-            Ok(changed_lines(&diff.head, &added))
+            Ok(changed_lines(&head, &added))
         };
-        Analysis {
-            text: diff.head.into_owned(),
+        Ok(Analysis {
+            text: head,
             changed_lines: added.len(),
             scorable,
-        }
+        })
     }
 
-    fn diff<'e>(&self, edit: &'e Edit, is_python: bool) -> Diff<'e> {
-        let base = text_of(&edit.base, is_python);
-        let head = text_of(&edit.head, is_python);
+    fn analyse_python(&self, edit: &Edit) -> Result<Analysis, Remark> {
+        let head = Source::decode(&edit.head)
+            .map_err(|error| not_python(&error))?
+            .text;
+        // A base that Python cannot read has no statement that the head could have kept.
+        let base = Source::decode(&edit.base).map_or(Cow::default(), |source| source.text);
+        let hunks = self.hunks(edit, base.as_bytes(), head.as_bytes());
+        Ok(Analysis {
+            changed_lines: counted_lines(&hunks, edit).len(),
+            scorable: self.changed_statements(edit, &base, &head, &hunks),
+            text: head.into_owned().into_bytes(),
+        })
+    }
+
+    fn hunks(&self, edit: &Edit, base: &[u8], head: &[u8]) -> Vec<Hunk> {
         // A patch numbers lines as git does, and Python also ends one at a lone carriage return.
         // The patch's hunks serve only where both count alike.
         if let Some(hunks) = &edit.hunks
             && self.whitespace == Whitespace::Compare
-            && head.as_bytes().lines().count() == edit.head.lines().count()
+            && head.lines().count() == edit.head.lines().count()
         {
-            let hunks = hunks.clone();
-            return Diff { base, head, hunks };
+            return hunks.clone();
         }
-        let hunks = hunks::between(base.as_bytes(), head.as_bytes(), self.whitespace);
-        Diff { base, head, hunks }
+        hunks::between(base, head, self.whitespace)
     }
 
-    fn changed_statements(&self, edit: &Edit, diff: &Diff<'_>) -> Result<Scorable, Remark> {
+    fn changed_statements(
+        &self,
+        edit: &Edit,
+        base: &str,
+        head: &str,
+        hunks: &[Hunk],
+    ) -> Result<Scorable, Remark> {
         let exclusions = &self.config.excluded_lines;
-        let module = Module::read(&diff.head, exclusions).map_err(|error| {
-            let detail = format!("line {} is not Python: {}", error.line, error.message);
-            Remark::with_detail(Cause::UnreadableSource, detail)
-        })?;
+        let module = Module::read(head, exclusions).map_err(|error| not_python(&error))?;
         if gw_prose::prove(Some(&edit.base), Some(&edit.head), self.prose).is_prose() {
             return Err(Cause::ProseOnly.into());
         }
-        let statements = module.expectations();
+        let expectations = module
+            .expectations(head)
+            .map_err(|error| not_python(&error))?;
         let mut changed = Vec::new();
-        for index in module.changed_since(&diff.base, exclusions, &diff.hunks, self.whitespace) {
-            if !is_ignored(
-                &module.statement(index).lines,
-                &diff.hunks,
-                &edit.ignored_lines,
-            ) {
-                changed.push(statements[index]);
+        for index in module.changed_since(base, exclusions, hunks, self.whitespace) {
+            if !is_ignored(&module.statement(index).lines, hunks, &edit.ignored_lines) {
+                changed.push(expectations.statements[index]);
             }
         }
         Ok(Scorable {
             changed,
-            statements: Some(statements),
-            may_branch: self.with_branches && module.may_branch(),
+            expectations: Some(expectations),
         })
     }
+}
+
+fn not_python(error: &gw_python::Error) -> Remark {
+    let detail = format!("line {} is not Python: {}", error.line, error.message);
+    Remark::with_detail(Cause::UnreadableSource, detail)
+}
+
+fn counted_lines(hunks: &[Hunk], edit: &Edit) -> Vec<usize> {
+    let added = hunks.iter().flat_map(|hunk| hunk.head.clone());
+    added
+        .filter(|line| !edit.ignored_lines.contains(line))
+        .collect()
 }
 
 /// A statement is ignored if it has an ignored line, and no changed line besides such lines.
@@ -129,8 +141,8 @@ fn is_ignored(lines: &RangeInclusive<usize>, hunks: &[Hunk], ignored: &HashSet<u
 }
 
 /// Other languages are scored by line.
-fn changed_lines(head: &str, added: &[usize]) -> Scorable {
-    let texts: Vec<&str> = head.lines().collect();
+fn changed_lines(head: &[u8], added: &[usize]) -> Scorable {
+    let texts: Vec<&[u8]> = head.lines().collect();
     let mut changed = Vec::new();
     for &line in added {
         if texts
@@ -145,16 +157,6 @@ fn changed_lines(head: &str, added: &[usize]) -> Scorable {
     }
     Scorable {
         changed,
-        statements: None,
-        may_branch: true,
+        expectations: None,
     }
-}
-
-/// Any ASCII-based encoding keeps its lines and tokens when it is read lossily.
-fn text_of(bytes: &[u8], is_python: bool) -> Cow<'_, str> {
-    if is_python && let Ok(source) = Source::decode(bytes) {
-        return source.text;
-    }
-    let with_line_feeds = gw_files::input::without_bom(bytes).replace("\r\n", "\n");
-    Cow::Owned(with_line_feeds.to_str_lossy().into_owned())
 }

@@ -48,7 +48,10 @@ impl CoverageConfig {
         let settings = find_settings(root, folder, named)
             .context("cannot read coverage.py's settings, which --coverage-config can replace")?;
         let covdefaults = COVDEFAULTS_EXCLUDED.join("|");
-        let mut patterns = Vec::from(USUALLY_EXCLUDED);
+        let mut patterns = Vec::new();
+        if !settings.replaces_usual_exclusions {
+            patterns.extend(USUALLY_EXCLUDED);
+        }
         if settings.uses_covdefaults {
             patterns.push(("", &covdefaults));
         }

@@ -6,9 +6,10 @@ use std::collections::{HashMap, HashSet};
 use gw_project::{Project, RepoPath};
 
 use crate::language;
+use crate::later_edits::ReportTime;
 use crate::locate::{Checkout, Home};
 use crate::measured_folders::{self, MeasuredFolder};
-use crate::report::{Lines, Listing, Report};
+use crate::report::{Claim, Lines, Listing, Report};
 
 /// A message about an ambiguous path names at most this many files.
 const MAX_NAMED_CANDIDATES: usize = 4;
@@ -17,7 +18,13 @@ const MAX_NAMED_CANDIDATES: usize = 4;
 pub struct Evidence<'a> {
     /// The union of the reports, for each changed file that one lists.
     pub listings: HashMap<&'a str, Listing>,
-    /// Those of them that a report with branches lists.
+    /// What each report claims of their text, without repeats.
+    pub claims: HashMap<&'a str, Vec<Vec<Claim>>>,
+    /// When the reports that list them were made.
+    pub report_times: HashMap<&'a str, Vec<ReportTime>>,
+    /// Every Python file that a report lists, changed or not.
+    pub listed_python: HashSet<&'a str>,
+    /// The changed files that a report with branches lists.
     pub with_branches: HashSet<&'a str>,
     /// The changed files that a report's path may or may not mean, each with a message that names
     /// the other candidates.
@@ -40,6 +47,7 @@ impl<'a> Evidence<'a> {
     pub fn of(
         name: &str,
         report: Report,
+        time: Option<ReportTime>,
         home: &Home,
         checkout: &Checkout<'a>,
         project: &Project<'_>,
@@ -59,11 +67,16 @@ impl<'a> Evidence<'a> {
             evidence.unmatched_reports.push(name.into());
         }
         // A report can list one file under several names.
-        let mut lines_by_file = HashMap::<&str, Lines>::new();
+        let mut lines_by_file = HashMap::<&str, (Lines, Vec<Claim>)>::new();
         for (listed, candidates) in report.files.into_iter().zip(located.files) {
             if let [file] = candidates[..] {
                 if changed.contains(file) {
-                    lines_by_file.entry(file).or_default().extend(listed.lines);
+                    let (lines, claims) = lines_by_file.entry(file).or_default();
+                    lines.extend(listed.lines);
+                    claims.extend(listed.claims);
+                }
+                if file.ends_with(".py") {
+                    evidence.listed_python.insert(file);
                 }
                 continue;
             }
@@ -72,7 +85,11 @@ impl<'a> Evidence<'a> {
                 evidence.ambiguous.insert(file, message);
             }
         }
-        for (file, lines) in lines_by_file {
+        for (file, (lines, claims)) in lines_by_file {
+            if !claims.is_empty() {
+                evidence.claims.insert(file, vec![claims]);
+            }
+            evidence.report_times.insert(file, Vec::from_iter(time));
             evidence.listings.insert(file, lines.into());
             if report.has_branches {
                 evidence.with_branches.insert(file);
@@ -102,6 +119,18 @@ impl<'a> Evidence<'a> {
         for (file, listing) in other.listings {
             self.listings.entry(file).or_default().absorb(listing);
         }
+        for (file, of_reports) in other.claims {
+            let known = self.claims.entry(file).or_default();
+            for claims in of_reports {
+                if !known.contains(&claims) {
+                    known.push(claims);
+                }
+            }
+        }
+        for (file, times) in other.report_times {
+            self.report_times.entry(file).or_default().extend(times);
+        }
+        self.listed_python.extend(other.listed_python);
         self.measures_all_source |= other.measures_all_source;
         self.with_branches.extend(other.with_branches);
         self.languages.extend(other.languages);

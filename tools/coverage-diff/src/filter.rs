@@ -28,7 +28,12 @@ pub fn run(args: &FilterArgs, common: &Common) -> Result<Outcome> {
         .map(|change| change.path.as_bytes())
         .collect();
     let sections = patch::parse(&text, &|path| changed.contains(path))?;
-    let verdicts = policy.judge_all(&repo, &changes, &Project::at(&repo, &range.head)?);
+    let verdicts = policy.judge_all(
+        &repo,
+        &changes,
+        &range.head,
+        &Project::at(&repo, &range.head)?,
+    );
     let prose_only: HashSet<&BStr> = verdicts
         .iter()
         .filter(|verdict| verdict.kind == Kind::Prose)

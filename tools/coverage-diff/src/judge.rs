@@ -1,17 +1,22 @@
 //! Scores one changed file against the evidence.
 
+use bstr::ByteVec;
 use gw_project::{Project, RepoPath};
 
 use crate::analysis::{Analysis, Scorable};
 use crate::coverage_config::CoverageConfig;
 use crate::evidence::Evidence;
-use crate::python::{self, Listed};
+use crate::later_edits::LaterEdits;
+use crate::python::Listed;
 use crate::report::Listing;
-use crate::unlisted;
+use crate::stale::Comparison;
+use crate::unlisted::{self, Omitted};
 use crate::verdict::{Cause, FileScore, Remark};
 
 pub struct Judge<'a, 'r> {
     pub evidence: &'a Evidence<'a>,
+    pub omitted: Omitted<'a>,
+    pub later_edits: LaterEdits<'a>,
     pub project: &'a Project<'r>,
     pub config: &'a CoverageConfig,
     pub with_branches: bool,
@@ -29,6 +34,7 @@ impl Judge<'_, '_> {
                 RepoPath::new(path),
                 self.evidence,
                 self.config,
+                &self.omitted,
                 self.project,
             )
         {
@@ -51,13 +57,13 @@ impl Judge<'_, '_> {
             Err(remark) => score.remark = Some(remark),
         }
         if !score.missing.is_empty() {
-            score.text = analysis.text;
+            score.text = analysis.text.into_string_lossy();
         }
         score
     }
 
     /// Sorts the changed lines into covered and missing ones.
-    fn sort_lines(&self, scorable: &Scorable, text: &str, score: &mut FileScore) {
+    fn sort_lines(&self, scorable: &Scorable, text: &[u8], score: &mut FileScore) {
         match self.trusted(&score.path, text, scorable) {
             Ok(listing) => {
                 for changed in &scorable.changed {
@@ -77,7 +83,7 @@ impl Judge<'_, '_> {
                         score.missing.push(changed.line);
                     }
                 }
-                score.remark = Some(remark);
+                score.remark = Some(remark.for_file(&score.path));
             }
         }
         // A file with nothing to score needs no evidence, so this replaces any complaint about it.
@@ -89,20 +95,35 @@ impl Judge<'_, '_> {
     }
 
     /// Returns the file's listing if it can be believed, and otherwise the evidence error.
-    fn trusted(&self, path: &str, text: &str, scorable: &Scorable) -> Result<&Listing, Remark> {
+    fn trusted(&self, path: &str, text: &[u8], scorable: &Scorable) -> Result<&Listing, Remark> {
         if let Some(detail) = self.evidence.ambiguous.get(path) {
             return Err(Remark::with_detail(Cause::AmbiguousPath, detail));
         }
         if let Some(listing) = self.evidence.listings.get(path) {
-            let why_stale = match &scorable.statements {
-                Some(statements) => python::contradiction(statements, listing),
-                None => line_past_the_end(path, text, listing),
+            let comparison = Comparison {
+                path,
+                text,
+                expectations: scorable.expectations.as_ref(),
+                listing,
+                claims: self.evidence.claims.get(path).map_or(&[], Vec::as_slice),
             };
-            if let Some(detail) = why_stale {
+            if let Some(detail) = comparison.why_stale() {
+                return Err(Remark::with_detail(Cause::StaleReport, detail));
+            }
+            let times = self
+                .evidence
+                .report_times
+                .get(path)
+                .map_or(&[][..], Vec::as_slice);
+            if self.later_edits.is_edited_after(path, times) {
+                let detail = "the file was edited after a report of it was made";
                 return Err(Remark::with_detail(Cause::StaleReport, detail));
             }
             if self.with_branches
-                && scorable.may_branch
+                && scorable
+                    .expectations
+                    .as_ref()
+                    .is_none_or(|it| it.may_branch)
                 && !self.evidence.with_branches.contains(path)
             {
                 return Err(Cause::NoBranchData.into());
@@ -118,15 +139,4 @@ impl Judge<'_, '_> {
         let detail = format!("{report} lists no file of this checkout");
         Err(Remark::with_detail(Cause::NotInReport, detail))
     }
-}
-
-/// Without a language's grammar, only a line past the end of the file shows that a report is stale.
-fn line_past_the_end(path: &str, text: &str, listing: &Listing) -> Option<String> {
-    // Kotlin numbers the lines of an inlined function past the end of the file that calls it.
-    if path.ends_with(".kt") || path.ends_with(".kts") {
-        return None;
-    }
-    let (last, length) = (listing.last_line()?, text.lines().count());
-    // Some compilers put a function's return on the line after its end.
-    (last > length + 1).then(|| format!("the reports list line {last}, and the file has {length}"))
 }

@@ -1,9 +1,8 @@
 //! A Python file by statement, as coverage.py sees it: which statements changed, and which of
 //! them a fresh report must list.
 
+mod compiled;
 mod exclusions;
-mod reachability;
-mod tokens;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -12,6 +11,8 @@ use gw_python::{Statement, Statements};
 
 use crate::coverage_config::Exclusion;
 use crate::report::Listing;
+pub use compiled::Function;
+use compiled::{Compiled, Emitted};
 use gw_changes::hunks::{Hunk, Whitespace};
 
 /// Searching a hunk for tokens takes quadratic time, so for a longer one the base is lexed.
@@ -32,6 +33,15 @@ pub enum Listed {
 pub struct ExpectedLine {
     pub line: usize,
     pub expected: Listed,
+}
+
+/// What a fresh report of a Python file must agree with.
+pub struct Expectations {
+    /// There is one for each statement.
+    pub statements: Vec<ExpectedLine>,
+    pub functions: Vec<Function>,
+    /// Whether any statement that is not excluded could go more than one way.
+    pub may_branch: bool,
 }
 
 /// One version of a Python file. Its statements are known by their index.
@@ -202,60 +212,49 @@ impl<'a> Module<'a> {
         (start..end).filter(|&index| !self.statements.code(&all[index]).is_empty())
     }
 
-    /// Says for each statement whether a fresh report lists it.
-    pub fn expectations(&self) -> Vec<ExpectedLine> {
-        let maybe_dead = reachability::maybe_dead(&self.statements);
-        let mut expectations = Vec::with_capacity(self.statements.all.len());
-        for (index, statement) in self.statements.all.iter().enumerate() {
-            let code = self.statements.code(statement);
-            let expected = if self.compiles_to_nothing(index) {
-                Listed::Never
-            } else if self.excluded[index] || code.is_empty() {
-                Listed::Unlikely
-            } else if maybe_dead[index]
-                || statement.holds_docstring
-                || tokens::may_compile_to_nothing(code)
-            {
-                Listed::Maybe
-            } else {
-                Listed::Always
-            };
-            let line = *statement.lines.start();
-            expectations.push(ExpectedLine { line, expected });
-        }
-        expectations
-    }
-
-    /// Whether no version of Python emits an instruction for the statement.
-    fn compiles_to_nothing(&self, index: usize) -> bool {
+    /// `text` is what the module was read from.
+    pub fn expectations(&self, text: &str) -> Result<Expectations, gw_python::Error> {
         let all = &self.statements.all;
-        // Python 3.9 puts the return or jump that ends a block on its last statement, whatever that is.
-        let ends_block = all
-            .get(index + 1)
-            .is_none_or(|after| after.depth < all[index].depth);
-        match self.statements.code(&all[index]) {
-            ["else" | "finally", ":"] => true,
-            ["global" | "nonlocal", names @ ..] => !ends_block && !names.contains(&";"),
-            [] => !ends_block && self.starts_function(index),
-            _ => false,
+        let Compiled { headers, functions } = Compiled::of(text)?;
+        // A line such as `else:` has no header, and one such as `if a: b` has two.
+        let mut emitted = vec![Emitted::Never; all.len()];
+        let (mut index, mut may_branch) = (0, false);
+        for header in headers {
+            while all
+                .get(index)
+                .is_some_and(|it| *it.lines.end() < header.line)
+            {
+                index += 1;
+            }
+            if let Some(of_statement) = emitted.get_mut(index) {
+                *of_statement = header.emitted.max(*of_statement);
+                may_branch |= header.may_branch && !self.excluded[index];
+            }
         }
-    }
-
-    fn starts_function(&self, index: usize) -> bool {
-        index.checked_sub(1).is_some_and(|before| {
-            matches!(
-                self.statements.code(self.statement(before)),
-                ["def", ..] | ["async", "def", ..]
-            )
+        let expect = |(index, emitted)| ExpectedLine {
+            line: *self.statement(index).lines.start(),
+            expected: self.expectation(index, emitted),
+        };
+        Ok(Expectations {
+            statements: emitted.into_iter().enumerate().map(expect).collect(),
+            functions,
+            may_branch,
         })
     }
 
-    /// Whether any statement that is not excluded could go more than one way.
-    pub fn may_branch(&self) -> bool {
-        let mut statements = self.statements.all.iter().zip(&self.excluded);
-        statements.any(|(statement, excluded)| {
-            !excluded && tokens::may_branch(self.statements.code(statement))
-        })
+    fn expectation(&self, index: usize, emitted: Emitted) -> Listed {
+        let statement = self.statement(index);
+        // Python 3.9 puts the return or jump that ends a block on its last statement, whatever that is.
+        let next = self.statements.all.get(index + 1);
+        let ends_block = next.is_none_or(|next| next.depth < statement.depth);
+        match emitted {
+            Emitted::Never if !ends_block => Listed::Never,
+            _ if self.excluded[index] || self.statements.code(statement).is_empty() => {
+                Listed::Unlikely
+            }
+            Emitted::Always if !statement.holds_docstring => Listed::Always,
+            _ => Listed::Maybe,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads coverage reports as streams. Every file's name is kept, but lines are kept only for the
 //! files that are asked for, so memory does not grow with the size of a report.
 
+mod claims;
 mod contents;
 mod fields;
 mod json;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use claims::{Claim, FunctionClaim, Place};
 pub use contents::{Report, Wanted};
 pub use lines::{Lines, Listing};
 
@@ -37,7 +39,11 @@ pub fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> {
     );
     ensure!(
         !text.iter().take(16).any(|&byte| byte == 0),
-        "it is binary or UTF-16; give XML, JSON or LCOV in UTF-8, as from `coverage xml`"
+        "it is binary or UTF-16; give XML, JSON or LCOV in UTF-8"
+    );
+    ensure!(
+        !text.starts_with(b"mode: "),
+        "it is a profile of Go's; convert it with gcov2lcov or gocover-cobertura"
     );
     let first_character = text.trim_ascii_start().first().copied();
     let bom_length = start.len() - text.len();
@@ -148,6 +154,7 @@ mod tests {
     #[test]
     fn what_is_no_report_that_we_read_is_refused_with_the_fix() {
         for (text, advice) in [
+            ("mode: set\na.go:1.2,3.4 1 1\n", "gcov2lcov"),
             ("SQLite format 3\0", "run `coverage xml`"),
             (r#"{"/ci/a.js": {"statementMap": {}}}"#, "`coverage json`"),
             (

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::Result;
 use gw_changes::{Objects, Repo};
@@ -19,6 +19,7 @@ use crate::coverage_config::CoverageConfig;
 use crate::edits::{Changes, Pending};
 use crate::evidence::Evidence;
 use crate::judge::Judge;
+use crate::later_edits::{LaterEdits, ReportTime};
 use crate::locate::{Checkout, Home};
 use crate::scope::Scope;
 use crate::verdict::{Cause, FileScore, Remark, Score};
@@ -94,7 +95,6 @@ fn score(
         config: coverage_config,
         prose: &policy.rules,
         whitespace: args.change.whitespace(),
-        with_branches: config.branch_coverage,
     };
 
     let checkout = OnceLock::new();
@@ -106,8 +106,16 @@ fn score(
         },
         || analyse_python(&analyser, &scope, changes, repo),
     );
+    let evidence = evidence?;
+    let omitted = || {
+        coverage_config
+            .files
+            .applied_to(evidence.listed_python.iter().copied())
+    };
     let judge = Judge {
-        evidence: &evidence?,
+        evidence: &evidence,
+        omitted: LazyLock::new(Box::new(omitted)),
+        later_edits: LaterEdits::new(repo, &changes.head),
         project: &project,
         config: coverage_config,
         with_branches: config.branch_coverage,
@@ -145,7 +153,12 @@ fn analyse_python(
     let analyses: Vec<_> = changes
         .read_each(&positions, repo)
         .par_bridge()
-        .map(|(at, edit)| (at, edit.map(|edit| analyser.analyse(&paths[at], &edit))))
+        .map(|(at, edit)| {
+            (
+                at,
+                edit.and_then(|edit| analyser.analyse(&paths[at], &edit)),
+            )
+        })
         .collect();
     let mut analysed: Vec<Analysed> = paths.iter().map(|_| None).collect();
     for (at, analysis) in analyses {
@@ -175,7 +188,7 @@ fn judge_all(
             } else {
                 scores.push(judge.file(&path, || match analysis.take() {
                     Some(analysis) => analysis,
-                    None => Ok(analyser.analyse(&path, &changes.read(file, &mut objects)?)),
+                    None => analyser.analyse(&path, &changes.read(file, &mut objects)?),
                 }));
             }
         }
@@ -249,9 +262,11 @@ impl<'a, 'r> ReportReader<'a, 'r> {
                 current_folder: self.repo.current_folder(),
                 is_one_of_several: self.report_count > 1,
             };
+            let time = ReportTime::of(file, report.made_at, self.repo);
             evidence.absorb(Evidence::of(
                 &name,
                 report,
+                time,
                 &home,
                 self.checkout,
                 self.project,

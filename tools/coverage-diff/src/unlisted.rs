@@ -1,6 +1,8 @@
 //! What it means that no report lists a file: either nobody measures it, or nothing ran it.
 
-use gw_project::{Basis, Project, RepoPath, Role};
+use std::sync::LazyLock;
+
+use gw_project::{AppliedPatterns, Basis, Project, RepoPath, Role};
 
 use crate::coverage_config::CoverageConfig;
 use crate::evidence::Evidence;
@@ -8,11 +10,16 @@ use crate::language;
 use crate::measured_folders::{self, MeasuredFolder, Sign};
 use crate::verdict::Cause;
 
+/// This is worked out only if some Python file is in no report, since it looks at all that are.
+pub type Omitted<'a> =
+    LazyLock<AppliedPatterns<'a>, Box<dyn FnOnce() -> AppliedPatterns<'a> + Send + 'a>>;
+
 /// Returns why the file need not be in a report, or `None` if it must be.
 pub fn excuse(
     path: RepoPath<'_>,
     evidence: &Evidence<'_>,
     config: &CoverageConfig,
+    omitted: &Omitted<'_>,
     project: &Project<'_>,
 ) -> Option<Cause> {
     let is_python = path.extension() == "py";
@@ -20,7 +27,7 @@ pub fn excuse(
     if !is_python && !evidence.languages.contains(language) {
         return Some(Cause::NotSource);
     }
-    if is_python && config.files.omits(path.as_str()) {
+    if is_python && omitted.omits(path.as_str()) {
         return Some(Cause::Omitted);
     }
     let holding = measured_folders::holding(path, &evidence.measured_folders);
@@ -69,8 +76,21 @@ fn takes_in(measured: &MeasuredFolder<'_>, path: RepoPath<'_>, project: &Project
     match measured.sign {
         Sign::Declared | Sign::ListedFile => true,
         Sign::ListedPackage if path.parent() == measured.folder => true,
-        Sign::ListedPackage => path
-            .folders()
-            .any(|folder| folder.parent() == measured.folder && project.tree().is_package(folder)),
+        Sign::ListedPackage => {
+            let mut below = path
+                .folders()
+                .filter(|it| it.is_within(measured.folder) && *it != measured.folder);
+            // A folder with no `__init__.py` can be imported too, unless it is another project's.
+            let is_importable = |folder: RepoPath<'_>| {
+                !project.is_project_top(folder)
+                    && folder
+                        .name()
+                        .chars()
+                        .all(|it| it.is_alphanumeric() || it == '_')
+            };
+            below.next().is_some_and(|top| {
+                project.tree().is_package(top) || (is_importable(top) && below.all(is_importable))
+            })
+        }
     }
 }

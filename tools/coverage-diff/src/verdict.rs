@@ -66,18 +66,14 @@ impl Cause {
             Self::OutsideMeasuredTree => "it lies outside the folders that the reports cover",
             Self::NotSource => "no report measures this kind of file",
             Self::NotInReport => {
-                "no report lists it, so no test ran it; \
-                 test it, or omit it in coverage.py's settings"
+                "no report lists it, so no test ran it; test it, or leave it out with --exclude"
             }
             Self::BackfilledOnly => {
                 "only an earlier run's report lists it; run its module's tests on this change"
             }
-            Self::StaleReport => {
-                "measure the head again, \
-                 or if it is excluded by other settings pass --coverage-config"
-            }
+            Self::StaleReport => "measure the head again",
             Self::NoBranchData => {
-                "its report says nothing of branches; measure them, as with `coverage run --branch`, or drop --branch-coverage"
+                "its report says nothing of branches; drop --branch-coverage, or measure them"
             }
             Self::AmbiguousPath => {
                 "make the report with paths from the repository's root, or pass --src-roots"
@@ -103,6 +99,18 @@ impl Remark {
             reason,
             message: format!("{detail}; {}", reason.advice()),
         }
+    }
+
+    /// Adds the advice that fits only Python, which coverage.py measures.
+    pub fn for_file(mut self, path: &str) -> Self {
+        self.message += match self.reason {
+            _ if !path.ends_with(".py") => "",
+            Cause::NotInReport => " or in coverage.py's settings",
+            Cause::StaleReport => ", or if it is excluded by other settings pass --coverage-config",
+            Cause::NoBranchData => ", as with `coverage run --branch`",
+            _ => "",
+        };
+        self
     }
 }
 

@@ -8,7 +8,7 @@ use gw_changes::{Commit, Head, Repo};
 use gw_cli::output::{count, printable};
 use gw_cli::{Common, Outcome, github, output, style};
 use gw_project::Project;
-use gw_prose_change::{ChangeVerdict, Judge, Policy, Reason};
+use gw_prose_change::{ChangeVerdict, Judge, Policy, Reason, refuse_what_is_read};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -84,7 +84,29 @@ fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Result<Vec
         .map(|batch| replay_batch(repo, policy, batch, &progress))
         .collect();
     progress.finish_and_clear();
-    Ok(batches?.into_iter().flatten().collect())
+    let mut history: Vec<Replayed<'a>> = batches?.into_iter().flatten().collect();
+    refuse_what_is_read_today(&mut history, repo, &commits[0])?;
+    Ok(history)
+}
+
+/// A search of every commit's files would take minutes, so the readers at the newest commit stand for all.
+fn refuse_what_is_read_today(
+    history: &mut [Replayed<'_>],
+    repo: &Repo,
+    newest: &Commit,
+) -> Result<()> {
+    let head = Head::Commit(newest.id.clone());
+    let mut skipped: Vec<_> = history
+        .iter_mut()
+        .map(|it| &mut it.verdict)
+        .filter(|it| it.prose_only)
+        .collect();
+    let files = skipped.iter_mut().flat_map(|verdict| &mut verdict.files);
+    refuse_what_is_read(files, repo, &head, &Project::at(repo, &head)?);
+    for verdict in skipped {
+        *verdict = ChangeVerdict::of(std::mem::take(&mut verdict.files));
+    }
+    Ok(())
 }
 
 fn replay_batch<'a>(

@@ -14,7 +14,7 @@ mod tags;
 
 pub use checked::CheckedFeature;
 pub use context::Context;
-pub use definition::definition;
+pub use definition::{definition, repeated_types};
 pub use feature::{expand, feature};
 pub use suggestions::suggest;
 pub use suite::Suite;

@@ -1,7 +1,7 @@
 //! Step definitions, read from source code without running it.
 //!
-//! `lexer` turns a file into tokens. One reader for each language (`rust`, `jvm`, `javascript` and
-//! `python`) finds the definitions among them. `pattern` turns each definition into a regular
+//! One reader for each language finds the definitions: `python` in the syntax tree, and `rust`, `jvm`
+//! and `javascript` among the tokens that `lexer` gives. `pattern` turns each definition into a regular
 //! expression, and `index` matches steps against those.
 
 mod arguments;
@@ -20,30 +20,21 @@ mod matcher;
 mod pattern;
 mod plain_text;
 mod python;
-mod python_literal;
 mod rust;
 mod source;
-pub mod token;
+mod token;
 
 use std::path::Path;
 
-pub use arguments::Arguments;
-pub use constant::Constants;
+use constant::Constants;
 pub use definition::{Anchoring, Definition, Presence, Syntax};
-pub use glue::{Glue, UnreadableFile};
+pub use glue::{Glue, StepFile, UnreadableFile};
 pub use index::{Index, TooSlow};
 use language::Language;
-pub use lexer::python_tokens;
-pub use python::assume_unknown_types;
+pub use python::{PythonConstants, assume_unknown_types};
 use source::{LexedFile, Source};
 
 use crate::runner::Runner;
-
-#[derive(Clone)]
-pub struct StepFile {
-    pub path: String,
-    pub text: String,
-}
 
 /// Whether the file is in a language of `runner`, or of any runner if none is given.
 pub fn is_step_file(path: &Path, runner: Option<Runner>) -> bool {
@@ -57,26 +48,26 @@ pub fn is_step_file(path: &Path, runner: Option<Runner>) -> bool {
 pub fn read(files: &[StepFile], runner: Runner) -> Glue {
     let mut glue = Glue::default();
     let mut lexed = Vec::new();
-    for StepFile { path, text } in files {
+    let mut in_python = Vec::new();
+    for file @ StepFile { path, text } in files {
         let Some(language) = Language::of(Path::new(path)) else {
             continue;
         };
-        match lexer::tokens(text, language) {
-            Ok(tokens) => lexed.push(LexedFile {
+        if language == Language::Python {
+            in_python.push(file);
+        } else {
+            let tokens = lexer::tokens(text, language);
+            lexed.push(LexedFile {
                 path,
                 language,
                 tokens,
-            }),
-            Err(error) => glue.unreadable.push(UnreadableFile {
-                path: path.clone(),
-                error,
-            }),
+            });
         }
     }
+    python::read(&in_python, runner, &mut glue);
 
     // Imports are not followed. A name that a file does not define is looked up in all of them.
     let all_constants = Constants::of(lexed.iter().map(|file| &file.tokens[..]), None);
-    let mut python = python::Reader::new(runner);
     for file in &lexed {
         let source = Source {
             path: file.path,
@@ -87,9 +78,8 @@ pub fn read(files: &[StepFile], runner: Runner) -> Glue {
             Language::Rust => rust::read(&source, &mut glue),
             Language::Java | Language::Kotlin => jvm::read(&source, &mut glue),
             Language::JavaScript => javascript::read(&source, &mut glue),
-            Language::Python => python.read(&source, &mut glue),
+            Language::Python => {}
         }
     }
-    python.finish(&mut glue);
     glue
 }

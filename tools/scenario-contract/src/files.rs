@@ -9,7 +9,6 @@ use walkdir::{DirEntry, WalkDir};
 
 pub use paths::{absolute, folders_up_to_the_root, project_root, shown};
 
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
 const MAX_BYTES: u64 = 16 << 20;
 
 /// These folders hold other people's code, which may have steps of its own.
@@ -20,6 +19,30 @@ const SKIPPED_FOLDERS: [&str; 5] = [
     "__pycache__",
     ".venv",
 ];
+
+/// Where a project writes down the commands that run its suite, and their options.
+const COMMAND_FILES: [&str; 12] = [
+    "Makefile",
+    "justfile",
+    "tox.ini",
+    "noxfile.py",
+    "pyproject.toml",
+    "package.json",
+    "cucumber.json",
+    "cucumber.js",
+    "cucumber.cjs",
+    "cucumber.mjs",
+    "cucumber.yml",
+    ".github/workflows",
+];
+
+/// The text of each file in which the project may write down a command that runs its suite.
+pub fn with_commands() -> impl Iterator<Item = String> {
+    let files = COMMAND_FILES
+        .iter()
+        .flat_map(|name| find(&[name.into()], |_| true).unwrap_or_default());
+    files.flat_map(|file| read(&file))
+}
 
 /// Returns the wanted files under `roots`, sorted and each once. A root that is itself a file is
 /// taken whatever its name.
@@ -119,7 +142,7 @@ pub fn read_python(path: &Path) -> Result<String, String> {
 }
 
 pub fn normalised(text: &str) -> String {
-    text.trim_start_matches(BYTE_ORDER_MARK)
+    gw_files::input::text_without_bom(text)
         .replace("\r\n", "\n")
         .replace('\r', "\n")
 }

@@ -6,3 +6,12 @@ pub struct LineError {
     pub line: usize,
     pub message: String,
 }
+
+impl From<gw_python::Error> for LineError {
+    fn from(error: gw_python::Error) -> Self {
+        Self {
+            line: error.line,
+            message: format!("it is not Python: {}", error.message),
+        }
+    }
+}

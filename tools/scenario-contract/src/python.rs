@@ -1,12 +1,15 @@
-//! Python modules as both Python runners load them: their statements, what they import, and where
-//! the imported modules lie.
+//! Python modules as both Python runners load them: what they import, where the imported modules
+//! lie, and what is missing from them.
 
 mod hooks;
 mod imports;
+mod missing;
 mod modules;
+mod names;
 mod paths;
 
 pub use hooks::tags_that_hooks_skip;
-pub use imports::{Import, Statement, runs_on_import};
+pub use imports::Import;
+pub use missing::Missing;
 pub use modules::{Facts, Modules};
 pub use paths::path_of;

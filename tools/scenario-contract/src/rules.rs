@@ -54,7 +54,7 @@ gw_findings::declare_rules! {
     UNKNOWN_PLACEHOLDER {
         severity: Error,
         reason: "An outline's `<name>` is no column, so it stays as text and no value is tested. \
-            This is a warning if every column is used and none resembles it. Markup is left alone.",
+            This is a warning if every column is used, none resembles it, and no other table has it. Markup is left alone.",
         fix: "Correct the name, or add the column.",
     }
     UNBOUND_SCENARIO {
@@ -96,8 +96,20 @@ gw_findings::declare_rules! {
     }
     STEP_FILE_UNREADABLE {
         severity: Error,
-        reason: "A source file that the runner loads cannot be read, so its definitions are unknown.",
+        reason: "A source file that the runner loads cannot be read, or is not valid Python, JavaScript \
+            or TypeScript.",
         fix: "Correct the file, or move it out of the folders of `--steps`.",
+    }
+    MISSING_NAME {
+        severity: Error,
+        reason: "A step file needs a module or a name that the suite's own files show to be missing. \
+            This is a warning in a function that no step is known to call, and for a file that a build may make.",
+        fix: "Correct the import or the name.",
+    }
+    DUPLICATE_PARAMETER_TYPE {
+        severity: Error,
+        reason: "Two parameter types have one name, so cucumber-js and Cucumber-JVM run nothing.",
+        fix: "Rename or remove one of them.",
     }
     BAD_PROMISE_ID {
         severity: Error,

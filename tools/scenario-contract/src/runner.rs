@@ -23,4 +23,8 @@ impl Runner {
         Self::CucumberJvm,
         Self::Rust,
     ];
+
+    pub fn is_for_python(self) -> bool {
+        matches!(self, Self::Behave | Self::PytestBdd)
+    }
 }

@@ -5,13 +5,12 @@ use gw_findings::Finding;
 use gw_routing::Trigger;
 use gw_symbolic::Condition;
 
+use crate::check::merge_events::{MERGE_QUEUE, PULL_REQUESTS, on_a_ref_of_its_own};
 use crate::check::proof::unseen_job;
 use crate::model::Run;
 use crate::roles::Roles;
 use crate::rules;
 use crate::workflow::Workflow;
-
-const PULL_REQUEST_EVENTS: [&str; 2] = ["pull_request", "pull_request_target"];
 
 pub fn findings(clean: &Run<'_>, roles: &Roles) -> Vec<Finding> {
     let Some(gate) = roles.main_gate(clean.workflow) else {
@@ -44,23 +43,17 @@ fn jobs_beside_the_gates(clean: &Run<'_>, roles: &Roles, main_gate: usize) -> Ve
 /// In a workflow with no event that can hold up a merge, any run counts.
 fn can_start_before_a_merge(clean: &Run<'_>, job: usize) -> bool {
     let event = clean.model.event_name();
-    let names = PULL_REQUEST_EVENTS.into_iter().chain(["merge_group"]);
+    let names = PULL_REQUESTS.into_iter().chain([MERGE_QUEUE]);
     let is_before_a_merge = Condition::any(names.map(|name| event.is(name)));
-    let mut starts = clean.starts(job);
+    let starts = clean.starts(job);
     if is_before_a_merge.is_false() {
         return starts.is_possible();
     }
-    // Such a run has a ref of its own, which is no branch or tag that a condition would name.
-    for statement in starts.statements() {
-        if statement.unknown.origin().name().starts_with("github.ref") {
-            starts = starts.given(&statement, false);
-        }
-    }
-    (starts & is_before_a_merge).is_possible()
+    (on_a_ref_of_its_own(starts) & is_before_a_merge).is_possible()
 }
 
 fn behind_paths(workflow: &Workflow<'_>, gate: usize) -> Option<Finding> {
-    let line = PULL_REQUEST_EVENTS.into_iter().find_map(|event| {
+    let line = PULL_REQUESTS.into_iter().find_map(|event| {
         Some(
             Trigger(workflow.trigger_settings(event)?)
                 .path_filter()?

@@ -1,20 +1,23 @@
 //! Proves that a gate is red whenever a job before it fails or is cancelled, or refutes that.
 //!
 //! The gate's survey has settled most faults at once. `trial` tries each of the others in a run of
-//! its own, and `report` turns what it finds into findings.
+//! its own, and `report` turns what it finds into findings. All that holds where the gate is switched
+//! on, so `pull_requests` looks at the pull requests for which it is not.
 
+mod answer;
+mod pull_requests;
 mod report;
 mod trial;
 
+pub use answer::Proof;
 use fixedbitset::FixedBitSet;
 use gw_findings::Finding;
 use gw_symbolic::Condition;
 use report::Report;
 pub use report::unseen_job;
-use serde::Serialize;
 use trial::{Leak, Trials};
 
-use crate::model::{Fault, FaultKind, JobResult, Run};
+use crate::model::{Facts, Fault, FaultKind, JobResult, Model, Run};
 use crate::roles::Roles;
 use crate::survey::{self, Survey};
 use crate::workflow::Workflow;
@@ -22,25 +25,26 @@ use crate::workflow::Workflow;
 /// After this many faults that the gate may let through, no more are tried.
 const MAX_LEAKS: usize = 12;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Proof {
-    Proved,
-    Refuted,
-    Unverified,
+/// A gate whose conditions grow too large to work out is unverified.
+pub fn prove(
+    workflow: &Workflow<'_>,
+    roles: &Roles,
+    gate: &Survey,
+    prose_output: &str,
+) -> (Proof, Vec<Finding>) {
+    let attempt = gw_symbolic::reason(|| {
+        let model = Model::new(workflow, Facts::default(), prose_output);
+        try_every_fault(&Run::clean(&model), roles, gate)
+    });
+    attempt.unwrap_or_else(|_| {
+        (
+            Proof::Unverified,
+            vec![Report { workflow, gate }.too_hard()],
+        )
+    })
 }
 
-impl Proof {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Proved => "proved",
-            Self::Refuted => "refuted",
-            Self::Unverified => "unverified",
-        }
-    }
-}
-
-pub fn prove(clean: &Run<'_>, roles: &Roles, gate: &Survey) -> (Proof, Vec<Finding>) {
+fn try_every_fault(clean: &Run<'_>, roles: &Roles, gate: &Survey) -> (Proof, Vec<Finding>) {
     let workflow = clean.workflow;
     let gates: Vec<usize> = roles.gates.iter().map(|each| each.job).collect();
     let applies = gate.applies(&Run::with_any_results(clean.model, false));
@@ -53,13 +57,14 @@ pub fn prove(clean: &Run<'_>, roles: &Roles, gate: &Survey) -> (Proof, Vec<Findi
 
     let mut faults = gate.open_faults.clone();
     faults.extend(faults_of_filter_steps(workflow, gate));
+    faults.extend(faults_of_tolerated_jobs(workflow, gate));
     faults.extend(faults_of_indirect_needs(workflow, gate));
     if !faults.is_empty() {
         clean.meet_unknowns_of(workflow.jobs[gate.job].ancestors.ones());
     }
     let mut leaks = Vec::new();
     for fault in faults {
-        let is_allowed = workflow.jobs[fault.job].is_allowed_to_fail();
+        let is_allowed = workflow.jobs[fault.job].is_allowed_to_fail() && !fault.kind.is_silent();
         if !is_allowed && leaks.len() < MAX_LEAKS {
             leaks.extend(trials.try_fault(fault));
         }
@@ -71,6 +76,12 @@ pub fn prove(clean: &Run<'_>, roles: &Roles, gate: &Survey) -> (Proof, Vec<Findi
     if workflow.jobs[gate.job].needs.is_empty() {
         findings.push(report.needs_nothing());
         proof = Proof::Refuted;
+    }
+    if proof != Proof::Refuted
+        && let Some((lesser_proof, finding)) = pull_requests::unjudged(&trials, roles)
+    {
+        proof = lesser_proof;
+        findings.push(finding);
     }
     if proof != Proof::Refuted {
         findings.extend(
@@ -108,6 +119,18 @@ fn faults_of_filter_steps(workflow: &Workflow<'_>, gate: &Survey) -> Vec<Fault> 
         }
     }
     faults.dedup();
+    faults
+}
+
+/// A lane may be allowed to fail. A job whose outputs start the lanes takes them with it.
+fn faults_of_tolerated_jobs(workflow: &Workflow<'_>, gate: &Survey) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for job in workflow.jobs[gate.job].ancestors.ones() {
+        if workflow.jobs[job].may_be_allowed_to_fail() && !workflow.jobs[job].outputs().is_empty() {
+            let kind = FaultKind::ToleratedJobFails;
+            faults.push(Fault { job, kind });
+        }
+    }
     faults
 }
 

@@ -27,6 +27,24 @@ pub fn findings(workflow: &Workflow<'_>) -> Vec<Finding> {
     findings
 }
 
+/// The outputs that a workflow hands to its caller, and takes from a job that lacks them.
+pub fn outputs_for_callers(workflow: &Workflow<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for reference in workflow
+        .outputs
+        .iter()
+        .flat_map(|output| output.value.references())
+    {
+        if let ["jobs", id, ref rest @ ..] = reference.parts()[..]
+            && id != "*"
+            && let Some(unresolved) = resolve_job(workflow, id, rest)
+        {
+            findings.push(unresolved.finding(workflow, &reference));
+        }
+    }
+    findings
+}
+
 /// Why a reference is always empty.
 struct Unresolved {
     rule: &'static Rule,
@@ -61,6 +79,21 @@ fn resolve_need(
     id: &str,
     rest: &[&str],
 ) -> Option<Unresolved> {
+    if workflow
+        .find(id)
+        .is_some_and(|source| !reader.needs_directly(source))
+    {
+        return Some(Unresolved {
+            rule: rules::OUTPUT_WITHOUT_NEEDS,
+            cause: format!("`{}` does not need `{id}`", reader.id),
+            fix: format!("add `{id}` to the needs of `{}`", reader.id),
+        });
+    }
+    resolve_job(workflow, id, rest)
+}
+
+/// Checks that the job exists, and has the output that `rest` names.
+fn resolve_job(workflow: &Workflow<'_>, id: &str, rest: &[&str]) -> Option<Unresolved> {
     let Some(source) = workflow.find(id) else {
         return Some(Unresolved {
             rule: rules::UNKNOWN_JOB,
@@ -68,13 +101,6 @@ fn resolve_need(
             fix: "correct the name".into(),
         });
     };
-    if !reader.needs_directly(source) {
-        return Some(Unresolved {
-            rule: rules::OUTPUT_WITHOUT_NEEDS,
-            cause: format!("`{}` does not need `{id}`", reader.id),
-            fix: format!("add `{id}` to the needs of `{}`", reader.id),
-        });
-    }
     let ["outputs", name, ..] = *rest else {
         return None;
     };

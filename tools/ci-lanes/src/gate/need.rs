@@ -14,7 +14,7 @@ pub struct Need {
 
 /// A job whose entry has no result gets the empty one, which blocks the gate.
 pub fn parse_context(json: &str) -> Result<Vec<Need>> {
-    let context: Map<String, Value> = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+    let context: Map<String, Value> = serde_json::from_str(gw_files::input::text_without_bom(json))
         .context("give --needs the value of `toJSON(needs)`, through `env`")?;
     let needs = context.into_iter().map(|(id, entry)| Need {
         id,

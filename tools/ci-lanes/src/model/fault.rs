@@ -18,6 +18,8 @@ pub enum FaultKind {
     RunIsCancelled,
     /// A filter step with `continue-on-error` fails. It sets no output, and its job succeeds.
     FilterStepFails,
+    /// A job with `continue-on-error` fails. It may set no output, and later jobs see a success.
+    ToleratedJobFails,
 }
 
 impl FaultKind {
@@ -26,14 +28,19 @@ impl FaultKind {
         match self {
             Self::JobFails => JobResult::Failure,
             Self::JobIsCancelled | Self::RunIsCancelled => JobResult::Cancelled,
-            Self::FilterStepFails => JobResult::Success,
+            Self::FilterStepFails | Self::ToleratedJobFails => JobResult::Success,
         }
+    }
+
+    /// No result shows such a fault, so it does harm only if it skips a lane.
+    pub fn is_silent(self) -> bool {
+        self.result() == JobResult::Success
     }
 
     /// Says what happens to the job with this id.
     pub fn describe(self, id: &str) -> String {
         match self {
-            Self::JobFails => format!("`{id}` fails"),
+            Self::JobFails | Self::ToleratedJobFails => format!("`{id}` fails"),
             Self::JobIsCancelled => format!("`{id}` is cancelled"),
             Self::RunIsCancelled => format!("the run is cancelled during `{id}`"),
             Self::FilterStepFails => format!("the filter step of `{id}` fails"),

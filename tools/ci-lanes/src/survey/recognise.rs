@@ -5,8 +5,8 @@
 
 use gw_symbolic::{Condition, Sources};
 
-use crate::model::{Hindrance, JobResult, Run, Verdict};
-use crate::workflow::Job;
+use crate::model::{Facts, Hindrance, JobResult, Model, Run, Verdict};
+use crate::workflow::{Job, Workflow};
 
 /// Branch protection can require a job only in a run for one of these events.
 const EVENTS_WITH_CHECKS: [&str; 5] = [
@@ -19,6 +19,9 @@ const EVENTS_WITH_CHECKS: [&str; 5] = [
 
 /// Where the steps leave it open what a job is for, the words of its id decide.
 const WORDS_OF_A_GATE: [&str; 4] = ["conclusion", "gate", "green", "required"];
+const WORDS_OF_A_LAST_JOB: [&str; 9] = [
+    "all", "check", "checks", "complete", "done", "ok", "pass", "passed", "success",
+];
 const WORDS_OF_OTHER_JOBS: [&str; 12] = [
     "alert",
     "cleanup",
@@ -37,6 +40,62 @@ const WORDS_OF_OTHER_JOBS: [&str; 12] = [
 /// Whether a job is worth a survey. No other can pass or fail by the results of its needs.
 pub fn may_be_a_gate(job: &Job<'_>) -> bool {
     !job.needs.is_empty() && (reads_results(job) || job.checks_status())
+}
+
+/// Finds a last job that does nothing, and so can only be there for branch protection to require.
+///
+/// It judges nothing, so this is asked only of a workflow in which no job does.
+pub fn idle_last_job(workflow: &Workflow<'_>) -> Option<usize> {
+    let mut events = workflow.triggers.iter();
+    if !events.any(|event| event.starts_with("pull_request") || *event == "merge_group") {
+        return None;
+    }
+    (0..workflow.jobs.len()).rev().find(|&index| {
+        is_placed_like_a_gate(workflow, index)
+            && only_prints(&workflow.jobs[index])
+            && stands_for_real_work(workflow, index)
+    })
+}
+
+/// A gate may leave out a job such as a release, but then its id has to tell what it is.
+fn is_placed_like_a_gate(workflow: &Workflow<'_>, index: usize) -> bool {
+    let job = &workflow.jobs[index];
+    let is_named_so = has_word(job, &WORDS_OF_A_GATE) || has_word(job, &WORDS_OF_A_LAST_JOB);
+    let follows_all = job.ancestors.count_ones(..) + 1 == workflow.jobs.len();
+    let has_other_purpose = has_word(job, &WORDS_OF_OTHER_JOBS)
+        || !job.outputs().is_empty()
+        || job.body.get("environment").is_some();
+    !job.needs.is_empty()
+        && (follows_all || is_named_so)
+        && !has_other_purpose
+        && !workflow
+            .jobs
+            .iter()
+            .any(|later| later.needs_directly(index))
+}
+
+/// A job that prints what its needs gave it is a report.
+fn only_prints(job: &Job<'_>) -> bool {
+    let reads_needs = |text: &str| text.contains("needs.") || text.contains("(needs)");
+    let prints_a_report = job.steps.iter().any(|step| {
+        let script = step.text("run");
+        reads_needs(script) || script.contains("GITHUB_STEP_SUMMARY")
+    });
+    job.steps.iter().any(|step| !step.text("run").is_empty()) && !prints_a_report
+}
+
+/// Whether the job does no work, and starts once its needs have done some. In a draft of a
+/// workflow, every job only prints.
+fn stands_for_real_work(workflow: &Workflow<'_>, index: usize) -> bool {
+    let answer = gw_symbolic::reason(|| {
+        let model = Model::new(workflow, Facts::default(), "");
+        let clean = Run::clean(&model);
+        let mut before = workflow.jobs[index].ancestors.ones();
+        !clean.verdict(index).does_work
+            && clean.starts(index).is_possible()
+            && before.any(|job| clean.verdict(job).does_work)
+    });
+    answer.unwrap_or(false)
 }
 
 /// A misspelt `result`, such as `needs.unit.status`, counts too.

@@ -112,7 +112,18 @@ impl<'a> Job<'a> {
     }
 
     pub fn is_allowed_to_fail(&self) -> bool {
-        self.body.get("continue-on-error").and_then(Node::text) == Some("true")
+        self.continue_on_error()
+            .is_some_and(|setting| setting.eq_ignore_ascii_case("true"))
+    }
+
+    /// Like `is_allowed_to_fail`, but an expression counts too, since it can be true.
+    pub fn may_be_allowed_to_fail(&self) -> bool {
+        self.continue_on_error()
+            .is_some_and(|setting| !setting.eq_ignore_ascii_case("false"))
+    }
+
+    fn continue_on_error(&self) -> Option<&'a str> {
+        self.body.get("continue-on-error")?.text()
     }
 }
 

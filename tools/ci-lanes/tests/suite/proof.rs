@@ -1,5 +1,7 @@
 //! Gates that are proved, refuted or left unverified, and jobs that are no gates.
 
+use std::collections::BTreeSet;
+
 use gw_testkit::{Run, Sandbox};
 use serde_json::json;
 
@@ -334,4 +336,152 @@ fn another_gate_covers_a_job_only_where_it_runs() {
         outcome(&other("always() && github.event_name == 'push'")),
         "refuted proved GATE_MISSES_JOB"
     );
+}
+
+const JUDGE: &str = "- run: ci-lanes gate --needs \"$NEEDS\"";
+
+#[test]
+fn a_last_job_that_does_nothing_is_a_gate() {
+    let prints = "steps: [run: echo ready]";
+    for (job, expected) in [
+        (
+            "merge: {needs: [changes, lint, unit], PRINTS}",
+            "refuted GATE_CAN_SKIP",
+        ),
+        (
+            "merge: {needs: [changes, lint, unit], if: always(), PRINTS}",
+            "refuted GATE_CANNOT_FAIL",
+        ),
+        (
+            "merge: {needs: [changes, lint, unit], steps: [run: 'true']}",
+            "refuted GATE_CAN_SKIP",
+        ),
+        (
+            "all-done: {needs: [changes, unit], PRINTS}",
+            "refuted GATE_MISSES_JOB GATE_CAN_SKIP",
+        ),
+        ("later: {needs: [changes, unit], PRINTS}", ""),
+        ("deploy: {needs: [lint, unit], PRINTS}", ""),
+        ("merge: {needs: [lint, unit], if: failure(), PRINTS}", ""),
+        (
+            "merge: {needs: [lint, unit], environment: live, PRINTS}",
+            "",
+        ),
+        ("merge: {needs: [lint, unit], steps: [run: make]}", ""),
+    ] {
+        let workflow = format!("{LANES}  {}", job.replace("PRINTS", prints));
+        let sorted = |text: &str| text.split(' ').map(String::from).collect::<BTreeSet<_>>();
+        assert_eq!(sorted(&outcome(&workflow)), sorted(expected), "{job}");
+    }
+}
+
+#[test]
+fn a_required_proof_takes_a_gate() {
+    let project = Sandbox::repository();
+    check(&project, LANES, &[]).exits(0);
+    check(&project, LANES, &["--require-proof"])
+        .exits(1)
+        .says("NOTHING_TO_PROVE");
+}
+
+#[test]
+fn a_gate_that_is_off_for_pull_requests_is_not_proved() {
+    for (condition, expected) in [
+        ("github.event_name == 'push'", "refuted GATE_CAN_SKIP"),
+        ("github.ref == 'refs/heads/main'", "refuted GATE_CAN_SKIP"),
+        (
+            "startsWith(github.ref, 'refs/tags/')",
+            "refuted GATE_CAN_SKIP",
+        ),
+        (
+            "github.actor != 'dependabot[bot]'",
+            "unverified GATE_UNVERIFIED",
+        ),
+        ("github.event_name != 'push'", "proved"),
+        ("github.ref != 'refs/heads/main'", "proved"),
+        ("!github.event.pull_request.draft", "proved"),
+        ("github.event.pull_request.draft == false", "proved"),
+        ("github.repository_owner == 'ours'", "proved"),
+        ("github.event.action != 'closed'", "proved"),
+    ] {
+        let workflow = with_steps(JUDGE).replace("always()", &format!("always() && {condition}"));
+        assert_eq!(outcome(&workflow), expected, "{condition}");
+    }
+}
+
+#[test]
+fn a_gate_that_leaves_pull_requests_to_the_queue_says_so() {
+    let leaves = "- run: |\n    [ $GITHUB_EVENT_NAME != pull_request ] || exit 0\n    ci-lanes gate --needs \"$NEEDS\"";
+    let workflow = with_steps(leaves);
+    assert_eq!(outcome(&workflow), "refuted GATE_PASSES_FAILURE");
+    let queued = workflow.replace("push]", "merge_group]");
+    check(&Sandbox::repository(), &queued, &[])
+        .exits(0)
+        .says("only the merge queue stops a failure")
+        .says("`gate` is unverified");
+}
+
+#[test]
+fn a_filter_job_that_may_fail_skips_its_lanes_unnoticed() {
+    let lenient = |job: &str, setting: &str| {
+        let start = format!("  {job}:\n");
+        with_steps(JUDGE).replace(
+            &start,
+            &format!("{start}    continue-on-error: {setting}\n"),
+        )
+    };
+    assert_eq!(
+        outcome(&lenient("changes", "true")),
+        "refuted GATE_PASSES_FAILURE"
+    );
+    assert_eq!(
+        outcome(&lenient("changes", "${{ true }}")),
+        "refuted GATE_PASSES_FAILURE"
+    );
+    assert_eq!(outcome(&lenient("changes", "false")), "proved");
+    assert_eq!(outcome(&lenient("unit", "true")), "proved");
+}
+
+#[test]
+fn a_loop_that_polls_a_service_does_not_end_the_check() {
+    let polls = "- run: |\n    while (( SECONDS < 600 )); do\n      case $(ask) in good) break;; bad) exit 1;; esac\n    done";
+    assert_eq!(outcome(&with_steps(&format!("{JUDGE}\n{polls}"))), "proved");
+    assert_eq!(outcome(&with_steps(polls)), "unverified GATE_UNVERIFIED");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_hides_no_other() {
+    for (text, status, message) in [
+        ("", 0, "off.yml:1: warning WORKFLOW_UNREAD"),
+        ("# on: push\n# jobs: {}\n", 0, "this file has no jobs"),
+        (
+            "on: push\njobs:\n  a: {if: 'x ==', steps: []}\n",
+            1,
+            "off.yml:3: error WORKFLOW_UNREAD",
+        ),
+        ("jobs: [", 1, "error WORKFLOW_UNREAD"),
+    ] {
+        let project = Sandbox::repository();
+        project.write("off.yml", text);
+        check(&project, &with_steps(JUDGE), &["off.yml"])
+            .exits(status)
+            .says(message)
+            .says("`gate` is proved");
+        project.run("ci-lanes", &["check", "off.yml"]).exits(2);
+    }
+}
+
+#[test]
+fn an_output_that_a_called_job_lacks_is_reported_once() {
+    let project = Sandbox::repository();
+    let called = "on: {workflow_call: {outputs: {app: {value: '${{ jobs.plan.outputs.api }}'}}}}
+jobs: {plan: {outputs: {app: x}, steps: [run: make]}}";
+    project.write("plan.yml", called);
+    let caller = "on: push\njobs: {plan: {uses: ./plan.yml}}";
+    for others in [&[][..], &["./plan.yml"]] {
+        check(&project, caller, others)
+            .exits(1)
+            .says("plan.yml:1: error UNKNOWN_OUTPUT")
+            .says("1 error");
+    }
 }

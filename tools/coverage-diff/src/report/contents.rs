@@ -1,7 +1,9 @@
 //! What is kept of a report, whatever its format.
 
 use std::collections::HashMap;
+use std::time::SystemTime;
 
+use super::claims::Claim;
 use super::lines::{Line, Lines};
 
 /// Says, from the last part of a file's name, whether its lines are wanted.
@@ -18,14 +20,17 @@ pub struct Report {
     pub has_branches: bool,
     /// Whether review-gate wrote it, and so had every Python source file measured, listed or not.
     pub measures_all_source: bool,
+    /// When it says that it was made.
+    pub made_at: Option<SystemTime>,
 }
 
 #[derive(Debug)]
 pub struct ListedFile {
     /// The name as the report gives it, with `/` in place of `\`.
     pub name: String,
-    /// This stays empty for a file whose lines are not wanted.
+    /// These two stay empty for a file whose lines are not wanted.
     pub lines: Lines,
+    pub claims: Vec<Claim>,
 }
 
 impl Report {
@@ -34,6 +39,7 @@ impl Report {
         self.files.push(ListedFile {
             name: name.replace('\\', "/"),
             lines: Lines::new(),
+            claims: Vec::new(),
         });
         wanted(name.rsplit(['/', '\\']).next().unwrap_or(name))
     }
@@ -44,12 +50,22 @@ impl Report {
         let mut indices: HashMap<String, usize> = HashMap::new();
         for file in std::mem::take(&mut self.files) {
             match indices.get(&file.name) {
-                Some(&index) => self.files[index].lines.extend(file.lines),
+                Some(&index) => {
+                    self.files[index].lines.extend(file.lines);
+                    self.files[index].claims.extend(file.claims);
+                }
                 None => {
                     indices.insert(file.name.clone(), self.files.len());
                     self.files.push(file);
                 }
             }
+        }
+    }
+
+    /// Adds claims to the file that was started last.
+    pub(super) fn add_claims(&mut self, claims: impl IntoIterator<Item = Claim>) {
+        if let Some(file) = self.files.last_mut() {
+            file.claims.extend(claims);
         }
     }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::claims::{Claim, Place};
 use super::contents::{Report, Wanted};
 use super::lines::{BranchNaming, Line, UntakenBranches};
 
@@ -49,6 +50,32 @@ struct File {
     executed_branches: Vec<(usize, i64)>,
     #[serde(default)]
     missing_branches: Vec<(usize, i64)>,
+    /// The names are qualified, and that of the module's own lines is empty.
+    #[serde(default)]
+    functions: BTreeMap<String, Function>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Function {
+    executed_lines: Vec<usize>,
+    missing_lines: Vec<usize>,
+    /// Older versions of coverage.py do not give this.
+    start_line: Option<usize>,
+}
+
+impl Function {
+    fn claim(&self, name: &str) -> Option<Claim> {
+        if let Some(line) = self.start_line {
+            return Claim::of_function(name, line, Place::Start);
+        }
+        let first = self
+            .executed_lines
+            .iter()
+            .chain(&self.missing_lines)
+            .min()?;
+        Claim::of_function(name, *first, Place::Inside)
+    }
 }
 
 /// Reads the whole document, or the object under its `files`, one entry at a time.
@@ -113,6 +140,11 @@ fn add_file(report: &mut Report, name: &str, file: File, wanted: Wanted<'_>) {
     if !report.start_file(name, wanted) {
         return;
     }
+    report.add_claims(
+        file.functions
+            .iter()
+            .filter_map(|(name, it)| it.claim(name)),
+    );
     let mut untaken: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     for (line, _) in file.executed_branches {
         untaken.entry(line).or_default();

@@ -7,6 +7,7 @@ use std::io::{BufRead, Read};
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 
+use super::claims::{Claim, Place};
 use super::contents::{Report, Wanted};
 use super::fields::{MAX_ITEM_BYTES, is_positive, line_number};
 use super::lines::{BranchNaming, Line, UntakenBranches};
@@ -58,8 +59,7 @@ pub(super) fn parse(mut source: impl BufRead, wanted: Wanted<'_>) -> Result<Repo
             ("TN" | "VER", None) => {}
             _ if line.is_empty() || line.starts_with('#') => {}
             _ => bail!(
-                "line {number} is neither XML nor LCOV; \
-                 give a report from `coverage xml` or `coverage lcov`"
+                "line {number} is neither XML nor LCOV; have your coverage tool write Cobertura or LCOV"
             ),
         }
     }
@@ -82,6 +82,9 @@ struct Record {
     function_lines: HashMap<String, usize>,
     /// Whether each function was called, by its name.
     function_calls: HashMap<String, bool>,
+    /// The line that each function starts on, by the number under which LCOV 2.2 lists it.
+    lines_by_function_number: HashMap<String, usize>,
+    claims: Vec<Claim>,
 }
 
 impl Record {
@@ -91,6 +94,8 @@ impl Record {
             "BRDA" => self.read_branch(value),
             "FN" => self.read_function(value),
             "FNDA" => self.read_function_calls(value),
+            "FNL" => self.read_function_number(value),
+            "FNA" => self.read_function_name(value),
             _ => Ok(()),
         }
     }
@@ -98,9 +103,10 @@ impl Record {
     /// Reads `LINE,COUNT` or `LINE,COUNT,CHECKSUM`.
     fn read_line(&mut self, value: &str) -> Result<()> {
         let (number, rest) = value.split_once(',').context(FIELD_IS_MISSING)?;
-        let count = rest.split(',').next().unwrap_or(rest);
-        let hit = is_positive(count)?;
-        *self.lines.entry(line_number(number)?).or_default() |= hit;
+        let (count, checksum) = rest.split_once(',').unwrap_or((rest, ""));
+        let number = line_number(number)?;
+        *self.lines.entry(number).or_default() |= is_positive(count)?;
+        self.claims.extend(Claim::of_checksum(number, checksum));
         Ok(())
     }
 
@@ -123,6 +129,26 @@ impl Record {
         };
         let number = line_number(number)?;
         self.function_lines.insert(name.into(), number);
+        self.claims
+            .extend(Claim::of_function(name, number, Place::Start));
+        Ok(())
+    }
+
+    /// Reads `NUMBER,LINE` or `NUMBER,LINE,END_LINE`.
+    fn read_function_number(&mut self, value: &str) -> Result<()> {
+        let (number, lines) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        let line = line_number(lines.split(',').next().unwrap_or(lines))?;
+        self.lines_by_function_number.insert(number.into(), line);
+        Ok(())
+    }
+
+    /// Reads `NUMBER,COUNT,NAME`.
+    fn read_function_name(&mut self, value: &str) -> Result<()> {
+        let (number, rest) = value.split_once(',').context(FIELD_IS_MISSING)?;
+        let (_count, name) = rest.split_once(',').context(FIELD_IS_MISSING)?;
+        let line = self.lines_by_function_number.get(number);
+        self.claims
+            .extend(line.and_then(|line| Claim::of_function(name, *line, Place::Start)));
         Ok(())
     }
 
@@ -148,6 +174,7 @@ impl Record {
                 self.lines.entry(*number).or_insert(was_called);
             }
         }
+        report.add_claims(self.claims);
         for (number, hit) in self.lines {
             report.add_line(Line {
                 number,

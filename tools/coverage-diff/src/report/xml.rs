@@ -11,15 +11,19 @@
 use std::borrow::Cow;
 use std::io::BufRead;
 use std::sync::LazyLock;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::{ByteSlice, Finder};
+use gw_project::RepoPath;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::claims::{Claim, Place};
 use super::contents::{Report, Wanted};
 use super::fields::{MAX_ITEM_BYTES, is_positive, line_number};
 use super::lines::{BranchNaming, Line, UntakenBranches};
+use crate::language;
 
 /// The XML reader remembers every open element, so their number is limited.
 const MAX_DEPTH: usize = 64;
@@ -49,7 +53,7 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
             Event::Empty(tag) if depth == 0 => check_root(&tag)?,
             Event::Empty(tag) => {
                 builder.element(&tag).with_context(|| broken_at(offset))?;
-                if builder.file_is_wanted {
+                if builder.file_is_wanted && builder.open_method.is_none() {
                     take_plain_lines(&mut reader, &mut builder.report)?;
                 }
             }
@@ -59,7 +63,10 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
                     "it nests over {MAX_DEPTH} deep, which no coverage report does; check the path"
                 );
                 match tag.name().as_ref() {
-                    _ if depth == 0 => check_root(&tag)?,
+                    _ if depth == 0 => {
+                        check_root(&tag)?;
+                        builder.report.made_at = time_in(&tag, &["timestamp", "generated"]);
+                    }
                     b"lines" if !builder.file_is_wanted => {
                         skip_lines(&mut reader, &mut builder.report)?
                     }
@@ -68,8 +75,11 @@ pub(super) fn parse(source: impl BufRead, wanted: Wanted<'_>) -> Result<Report> 
                 }
                 depth += 1;
             }
-            Event::End(_) => {
+            Event::End(tag) => {
                 depth -= 1;
+                if tag.name().as_ref() == b"method" {
+                    builder.open_method = None;
+                }
                 builder.end_element();
             }
             Event::Text(text) => builder.text(&text),
@@ -171,6 +181,8 @@ struct Builder<'a> {
     file_is_wanted: bool,
     /// The text so far, while inside a `<source>`.
     open_source: Option<String>,
+    /// The name of Cobertura's `<method>`, until its first line has been read.
+    open_method: Option<String>,
 }
 
 impl<'a> Builder<'a> {
@@ -181,6 +193,7 @@ impl<'a> Builder<'a> {
             package: String::new(),
             file_is_wanted: false,
             open_source: None,
+            open_method: None,
         }
     }
 
@@ -190,14 +203,22 @@ impl<'a> Builder<'a> {
                 let line = line(tag)?;
                 self.report.has_lines = true;
                 self.report.has_branches |= line.untaken.is_some();
+                self.claim_function_on(line.number, tag)?;
                 self.report.add_line(line);
+            }
+            b"method" if self.file_is_wanted => self.method(tag)?,
+            // JaCoCo lists the sessions in which the tests ran.
+            b"sessioninfo" => {
+                self.report.made_at = self.report.made_at.max(time_in(tag, &["dump"]))
             }
             b"line" | b"lineToCover" => note_lines(tag, &*BRANCH_ATTRIBUTES, &mut self.report),
             b"package" => self.package = attribute(tag, "name")?.unwrap_or_default().into_owned(),
             b"class" => {
-                // JaCoCo and Clover also have a `<class>`, but theirs names no file.
+                // Clover's `<class>` names no file. JaCoCo's comes before its file's lines.
                 if let Some(name) = attribute(tag, "filename")? {
                     self.start_file(&name);
+                } else if let Some(name) = attribute(tag, "sourcefilename")? {
+                    self.start_file(&format!("./{}/{name}", self.package));
                 }
             }
             b"sourcefile" => {
@@ -215,7 +236,47 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
+    /// JaCoCo gives a method's first line that runs as an attribute, and Cobertura as its first `<line>`.
+    fn method(&mut self, tag: &BytesStart<'_>) -> Result<()> {
+        let name = attribute(tag, "name")?.unwrap_or_default();
+        match attribute(tag, "line")? {
+            Some(line) => self.report.add_claims(Claim::of_function(
+                &name,
+                line_number(&line)?,
+                Place::Inside,
+            )),
+            None => self.open_method = Some(name.into_owned()),
+        }
+        Ok(())
+    }
+
+    fn claim_function_on(&mut self, line: usize, tag: &BytesStart<'_>) -> Result<()> {
+        if let Some(name) = self.open_method.take() {
+            // istanbul gives the line on which the function is declared.
+            let is_script = self
+                .report
+                .files
+                .last()
+                .is_some_and(|it| language::of(RepoPath::new(&it.name)) == "js");
+            let place = if is_script {
+                Place::Start
+            } else {
+                Place::Inside
+            };
+            self.report
+                .add_claims(Claim::of_function(&name, line, place));
+        } else if tag.contains_str("method")
+            && let Some(name) = attribute(tag, "name")?
+        {
+            // Clover has a line of the type `method` for each declaration.
+            self.report
+                .add_claims(Claim::of_function(&name, line, Place::Start));
+        }
+        Ok(())
+    }
+
     fn start_file(&mut self, name: &str) {
+        self.open_method = None;
         self.file_is_wanted = self.report.start_file(name, self.wanted);
     }
 
@@ -288,6 +349,23 @@ fn line(tag: &BytesStart<'_>) -> Result<Line> {
         hit,
         untaken,
     })
+}
+
+/// Reads the first of these attributes as a time since 1970, which tools give in seconds or in milliseconds.
+fn time_in(tag: &BytesStart<'_>, names: &[&str]) -> Option<SystemTime> {
+    // As seconds, this would lie thousands of years ahead.
+    const SURELY_MILLISECONDS: u64 = 100_000_000_000;
+    let number: u64 = names
+        .iter()
+        .find_map(|name| attribute(tag, name).ok()?)?
+        .parse()
+        .ok()?;
+    let since = if number < SURELY_MILLISECONDS {
+        Duration::from_secs(number + 1)
+    } else {
+        Duration::from_millis(number)
+    };
+    UNIX_EPOCH.checked_add(since)
 }
 
 fn attribute<'a>(tag: &'a BytesStart<'_>, name: &str) -> Result<Option<Cow<'a, str>>> {

@@ -202,7 +202,7 @@ fn a_report_is_stale_if_it_lacks_a_try_or_lists_what_never_runs() {
 fn only_kotlin_may_have_lines_past_the_end_of_its_file() {
     for (file, status) in [("src/Fee.kt", 0), ("src/Fee.java", 1)] {
         let project = project(BASE, BASE);
-        project.write(file, "fee()\n");
+        project.write(file, "class Fee {}\n");
         report(&project, &[(file, "1 7 8")]);
         score(&project, &[]).exits(status);
     }
@@ -249,4 +249,50 @@ fn each_of_many_source_folders_finds_its_own_files() {
         format!("<coverage><sources>{sources}</sources>{classes}</coverage>"),
     );
     assert_eq!(score(&project, &[]).exits(0).json()["total_num_lines"], 40);
+}
+
+#[test]
+fn a_new_folder_beside_a_measured_package_needs_evidence_if_python_can_import_it() {
+    let project = project(BASE, BASE);
+    project.write("app/__init__.py", "");
+    project.write("other/pyproject.toml", "");
+    report(&project, &[("app/__init__.py", "")]);
+    for path in ["other/x.py", "my-notes/x.py"] {
+        project.write(path, "x = 1\n");
+        score(&project, &[]).exits(0);
+    }
+    project.write("billing/cards/x.py", "x = 1\n");
+    score(&project, &[]).exits(1).says("not_in_report");
+}
+
+#[test]
+fn only_a_setting_that_coverage_has_applied_excuses_a_file() {
+    for (setting, status) in [
+        ("[run]\nomit = src/new*", 0),
+        ("[run]\nomit = *src/new*", 1),
+        ("[run]\nomit = src/*", 1),
+        ("[report]\ninclude = lib/*", 1),
+    ] {
+        let project = project(BASE, BASE);
+        project.write(".coveragerc", setting);
+        project.write("src/new.py", "x = 1\n");
+        report(&project, &[("src/m.py", LINES)]);
+        score(&project, &[]).exits(status);
+    }
+}
+
+#[test]
+fn a_go_file_needs_evidence_only_for_functions_and_no_message_speaks_of_python() {
+    let project = project(BASE, BASE);
+    project.write("src/fee.go", "package fee\n");
+    project.write("src/doc.go", "// Package fee has fees.\npackage fee\n");
+    report(&project, &[("src/fee.go", "1")]);
+    score(&project, &[]).exits(0);
+    project.write("src/tax.go", "package fee\nfunc Tax() {}\n");
+    assert!(
+        !score(&project, &[])
+            .exits(1)
+            .stdout()
+            .contains("coverage.py")
+    );
 }

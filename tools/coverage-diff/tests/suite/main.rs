@@ -4,6 +4,7 @@ mod cases;
 mod evidence;
 mod filter;
 mod flags;
+mod stale;
 mod statements;
 
 use gw_testkit::{Run, Sandbox};

@@ -5,6 +5,7 @@
 
 mod grammar;
 mod intent;
+mod label;
 mod own_words;
 mod phrases;
 mod prose;
@@ -50,7 +51,7 @@ pub(crate) fn route<'a>(
         return field.choose(by_own_verb);
     }
     let by_own_words = field.by_own_words();
-    match intent::read(&clauses) {
+    match intent::read(request) {
         Intent::Asked(evidence) => {
             let by_role = field.by_role(&evidence);
             if !by_role.is_empty() {
@@ -112,7 +113,7 @@ impl<'a> Field<'a> {
     fn by_role(&self, evidence: &Evidence) -> Vec<Entrant<'a>> {
         let mut entrants = Vec::new();
         for (profile, matched) in self.entries() {
-            if profile.role != evidence.role {
+            if profile.role != evidence.role.name() {
                 continue;
             }
             let mut match_reason = evidence.to_string();
@@ -123,7 +124,7 @@ impl<'a> Field<'a> {
                 rank: Rank::of(profile, matched),
                 candidate: Candidate {
                     profile,
-                    action: roles::action(evidence.role),
+                    action: roles::action(evidence.role.name()),
                     confidence: Confidence::CanonicalVerb,
                     match_reason,
                 },

@@ -85,6 +85,31 @@ fn the_leading_verb_decides_and_hidden_words_do_not() {
 }
 
 #[test]
+fn a_title_is_read_by_its_label_and_then_by_its_subject() {
+    let cases = [
+        (
+            "feat(billing): yearly plan with a trial month",
+            Some("implementer"),
+        ),
+        ("refactor(api)!: review queue", Some("implementer")),
+        ("docs: fix the retry example", Some("curator")),
+        ("[RFC] Smaller wheels", Some("architect")),
+        ("[parser] SHOP-12: review the lexer", Some("reviewer")),
+        ("Investigate: the parser is slow", Some("researcher")),
+        ("Adding tmp to the ignore list", Some("implementer")),
+        ("Fix a typo in the install notes", Some("curator")),
+        ("Update docs/intro.md", Some("curator")),
+        ("Fix the docs build", Some("implementer")),
+        ("Search results page on Safari", Some("implementer")),
+        ("search the logs", Some("researcher")),
+        ("Running on a cluster", None),
+        ("Timestamps", None),
+        ("thanks for the new dashboard", None),
+    ];
+    assert_routes(&new_project(), &[], &cases);
+}
+
+#[test]
 fn the_words_of_profiles_choose_within_a_role_and_reach_custom_roles() {
     let cases = [
         ("fix the login form", Some("mason")),
@@ -96,7 +121,7 @@ fn the_words_of_profiles_choose_within_a_role_and_reach_custom_roles() {
         ("the timetable database", Some("vault")),
         ("event sourcing, maybe", Some("atlas")),
         ("invoice rows in postgres", None),
-        ("see docs/postgres.md", None),
+        ("see src/postgres.py", None),
         // The only manager is not active.
         ("coordinate the refund", None),
     ];

@@ -1,5 +1,7 @@
 //! Past commits and their changes.
 
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
@@ -36,6 +38,20 @@ impl Repo {
             format!("cannot list the commits of {revisions:?}; name a branch, commit or range")
         })?;
         Ok(log.lines().filter_map(parse_commit).collect())
+    }
+
+    /// When the commit was made, to the second.
+    pub fn commit_time(&self, commit: &str) -> Option<SystemTime> {
+        let line = self.line([
+            "rev-list",
+            "--timestamp",
+            "--max-count=1",
+            "--end-of-options",
+            commit,
+            "--",
+        ]);
+        let seconds = line.ok()?.split(' ').next()?.parse().ok()?;
+        UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
     }
 
     /// Lists what each of `commits` changed, in their order. One git process serves them all.

@@ -48,6 +48,11 @@ fn read_just_past(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Does what [`without_bom`] does, for text.
+pub fn text_without_bom(text: &str) -> &str {
+    &text[text.len() - without_bom(text.as_bytes()).len()..]
+}
+
 /// Drops the byte order mark that Windows editors put at the start of UTF-8.
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)

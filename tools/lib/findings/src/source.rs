@@ -16,8 +16,7 @@ pub struct Source {
 impl Source {
     /// Drops a byte order mark, replaces what is not UTF-8, and accepts CRLF and CR as line ends.
     pub fn new(bytes: &[u8]) -> Self {
-        let mut text = String::from_utf8_lossy(bytes)
-            .trim_start_matches('\u{feff}')
+        let mut text = String::from_utf8_lossy(gw_files::input::without_bom(bytes))
             .replace("\r\n", "\n")
             .replace('\r', "\n");
         if !text.is_empty() && !text.ends_with('\n') {

@@ -21,6 +21,7 @@ mod outline;
 mod packages;
 mod packed;
 mod prerequisites;
+mod prose_readers;
 mod reason;
 mod recording;
 mod select;

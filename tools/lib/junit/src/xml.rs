@@ -21,7 +21,7 @@ pub(crate) fn parse(source: impl BufRead) -> Report {
     let mut collector = Collector::default();
     let mut buffer = Vec::new();
     let mut depth = 0;
-    let mut has_element = false;
+    let mut has_suite = false;
 
     let fault = loop {
         buffer.clear();
@@ -31,7 +31,13 @@ pub(crate) fn parse(source: impl BufRead) -> Report {
         if reader.get_ref().limit() == 0 {
             break format!("has an item over the limit of {} MiB", MAX_ITEM_BYTES >> 20);
         }
-        has_element |= matches!(event, Ok(Event::Start(_) | Event::Empty(_)));
+        if let Ok(Event::Start(tag) | Event::Empty(tag)) = &event {
+            has_suite = has_suite
+                || matches!(
+                    tag.local_name().as_ref(),
+                    b"testsuites" | b"testsuite" | b"testcase"
+                );
+        }
         match event {
             Ok(Event::Start(tag)) if depth < MAX_DEPTH => {
                 collector.open(&tag);
@@ -45,7 +51,8 @@ pub(crate) fn parse(source: impl BufRead) -> Report {
                 collector.close(tag.local_name().as_ref());
                 depth -= 1;
             }
-            Ok(Event::Eof) if depth == 0 && has_element => return collector.finish(),
+            Ok(Event::Eof) if depth == 0 && has_suite => return collector.finish(),
+            Ok(Event::Eof) if depth == 0 => break "ends with no test suite".to_owned(),
             Ok(Event::Start(_) | Event::Eof) | Err(_) => {
                 if depth == MAX_DEPTH {
                     break format!("nests over {MAX_DEPTH} deep");

@@ -146,7 +146,7 @@ pub struct SettingsForTests {
 
 impl SettingsForTests {
     pub fn of(path: RepoPath<'_>, text: &str) -> Self {
-        let without_mark = text.trim_start_matches('\u{feff}');
+        let without_mark = gw_files::input::text_without_bom(text);
         match SettingsFile::parse(path.name(), Ok(without_mark.to_owned())) {
             SettingsFile::Toml(document) => of_pyproject(&document),
             SettingsFile::Ini(ini) => of_setup_cfg(&ini),

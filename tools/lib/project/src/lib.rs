@@ -33,7 +33,7 @@ pub use pins::changes_packages;
 pub use project::Project;
 pub use role::{Basis, Classification, Role};
 pub use settings::coverage::CoverageSettings;
-pub use settings::coverage_patterns::FilePatterns;
+pub use settings::coverage_patterns::{AppliedPatterns, FilePatterns};
 pub use settings::section::ToolSection;
 pub use settings::variables::Environment;
 pub use tree::Tree;

@@ -56,7 +56,9 @@ pub fn changes_packages(path: RepoPath<'_>, old: &str, new: &str) -> bool {
 }
 
 fn significant_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let lines = gw_files::input::text_without_bom(text)
+        .lines()
+        .map(str::trim);
     lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 

@@ -15,17 +15,13 @@ pub struct Config {
     /// Regular expressions for your own tools' directives. A comment or docstring that matches one
     /// is code.
     pub(crate) directives: Vec<String>,
-    /// What becomes of a changed docstring that a program reads. By default it is code, unless it
-    /// only holds a fenced example.
+    /// With `code`, a changed docstring is code even if it only holds a fenced example.
     pub(crate) runtime_docstrings: Option<RuntimeDocstrings>,
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum RuntimeDocstrings {
-    /// It stays prose, and gets a note.
-    Note,
-    /// It is code, even if it only holds an example.
     Code,
 }
 

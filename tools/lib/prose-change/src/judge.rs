@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use bstr::{BStr, ByteSlice};
-use gw_changes::{Change, ChangeSet, Content, Entry, Mode, Objects, ReadError, Repo};
+use gw_changes::{Change, ChangeSet, Content, Entry, Head, Mode, Objects, ReadError, Repo};
 use gw_project::Project;
 use gw_prose::{MAX_SOURCE_BYTES, Reason, Refusal, Verdict};
 use rayon::prelude::*;
 
 use crate::policy::Policy;
+use crate::readers::refuse_what_is_read;
 use crate::verdict::{ChangeVerdict, FileVerdict, Kind};
 
 /// Each thread starts a git process, which fewer files than this do not repay.
@@ -19,9 +20,11 @@ impl Policy {
     /// `project` is the repository as the change leaves it.
     pub fn verdict(&self, change: &ChangeSet, project: &Project<'_>) -> ChangeVerdict {
         match change {
-            ChangeSet::Compared { repo, changes, .. } => {
-                ChangeVerdict::of(self.judge_all(repo, changes, project))
-            }
+            ChangeSet::Compared {
+                repo,
+                changes,
+                range,
+            } => ChangeVerdict::of(self.judge_all(repo, changes, &range.head, project)),
             ChangeSet::Listed(paths) => {
                 let files = paths
                     .iter()
@@ -37,13 +40,16 @@ impl Policy {
         &self,
         repo: &Repo,
         changes: &[Change],
+        head: &Head,
         project: &Project<'_>,
     ) -> Vec<FileVerdict> {
         let even_share = changes.len().div_ceil(rayon::current_num_threads());
-        changes
+        let mut files: Vec<FileVerdict> = changes
             .par_chunks(even_share.max(FILES_PER_THREAD))
             .flat_map_iter(|share| Judge::new(repo, self).files(share, project))
-            .collect()
+            .collect();
+        refuse_what_is_read(files.iter_mut(), repo, head, project);
+        files
     }
 
     fn judge_listed(&self, path: &BStr, project: &Project<'_>) -> FileVerdict {
@@ -65,7 +71,7 @@ impl Policy {
     }
 }
 
-/// Judges files on one thread, over one git process.
+/// Judges files on one thread, over one git process. It does not look for readers in other files.
 pub struct Judge<'a> {
     policy: &'a Policy,
     objects: Objects<'a>,

@@ -2,13 +2,16 @@
 //! prose-only files asks here, so they always agree on which those are.
 
 mod config;
+mod document_readers;
 mod documents;
 mod judge;
 mod policy;
+mod readers;
 mod verdict;
 
 pub use config::Config;
 pub use gw_prose::Reason;
 pub use judge::Judge;
 pub use policy::Policy;
+pub use readers::refuse_what_is_read;
 pub use verdict::{ChangeVerdict, FileVerdict, Kind};

@@ -29,9 +29,7 @@ impl Policy {
         let policy = Self {
             rules: Rules {
                 directives,
-                runtime_docstrings_are_code: config.runtime_docstrings
-                    != Some(RuntimeDocstrings::Note),
-                examples_are_prose: config.runtime_docstrings.is_none(),
+                examples_are_code: config.runtime_docstrings == Some(RuntimeDocstrings::Code),
             },
             always_code,
             documents: Documents {

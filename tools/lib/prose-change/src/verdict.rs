@@ -1,7 +1,7 @@
 //! The verdict on each file, and on the change that they make up.
 
 use bstr::{BStr, BString, ByteSlice};
-use gw_prose::{Note, Reason, Refusal, Verdict};
+use gw_prose::{EditedDocstring, Note, Reason, Refusal, Verdict};
 use serde::{Serialize, Serializer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -31,6 +31,9 @@ pub struct FileVerdict {
     pub line: Option<usize>,
     pub message: String,
     pub notes: Vec<Note>,
+    /// The docstrings that changed in a prose-only file.
+    #[serde(skip)]
+    pub(crate) docstrings: Vec<EditedDocstring>,
 }
 
 fn lossy<S: Serializer>(path: &BString, serializer: S) -> Result<S::Ok, S::Error> {
@@ -41,13 +44,14 @@ impl FileVerdict {
     pub fn python(path: &BStr, verdict: Verdict) -> Self {
         match verdict {
             Verdict::Code(refusal) => Self::new(path, Kind::Code, refusal),
-            Verdict::Prose { notes } => Self {
+            Verdict::Prose { notes, docstrings } => Self {
                 path: path.to_owned(),
                 kind: Kind::Prose,
                 reason: Reason::ProseOnly,
                 line: None,
                 message: "only comments, docstrings or layout changed".into(),
                 notes,
+                docstrings,
             },
         }
     }
@@ -60,6 +64,7 @@ impl FileVerdict {
             line: why.line,
             message: why.message,
             notes: Vec::new(),
+            docstrings: Vec::new(),
         }
     }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use gw_python::Token;
 
+use crate::notebooks::Notebook;
 use crate::patterns::{Directives, is_file_wide};
 use crate::side::Side;
 use crate::verdict::{Reason, Refusal, excerpt};
@@ -105,9 +106,11 @@ fn first_in_excess<'a, 'b>(
 
 fn find_directives<'a>(side: &Side<'a>, known: &Directives) -> Vec<Directive<'a>> {
     let mut directives = Vec::new();
+    let mut notebook = Notebook::of(side.text);
     for comment in &side.comments {
         let text = comment.text(side.text);
-        let Some(reason) = known.find(text) else {
+        let of_notebook = notebook.acts_on(text).then_some(Reason::ToolDirective);
+        let Some(reason) = known.find(text).or(of_notebook) else {
             continue;
         };
         let line = side.lines.line_of(comment.start);

@@ -13,6 +13,8 @@ use crate::verdict::{Reason, Refusal, excerpt};
 pub(crate) struct Edit<'a> {
     /// The docstring's owner, as it is in the head.
     pub scope: &'a Scope,
+    /// The owner's place among the file's scopes.
+    pub position: usize,
     pub old: Option<&'a Docstring>,
     pub new: Option<&'a Docstring>,
     /// The first line of the head that differs.
@@ -38,7 +40,7 @@ pub(crate) fn edits<'a>(
     head_scopes: &'a [Scope],
 ) -> Vec<Edit<'a>> {
     let mut edits = Vec::new();
-    for (old_scope, scope) in base_scopes.iter().zip(head_scopes) {
+    for (position, (old_scope, scope)) in base_scopes.iter().zip(head_scopes).enumerate() {
         let old = old_scope.docstring.as_ref();
         let new = scope.docstring.as_ref();
         let old_spelling = spelling(base, old);
@@ -62,6 +64,7 @@ pub(crate) fn edits<'a>(
         };
         edits.push(Edit {
             scope,
+            position,
             old,
             new,
             line,

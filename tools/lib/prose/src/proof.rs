@@ -5,26 +5,21 @@ use gw_python::Source;
 use crate::patterns::Directives;
 use crate::runtime_reads::RuntimeRead;
 use crate::side::{Side, Version};
-use crate::verdict::{Note, Reason, Refusal, Verdict};
+use crate::verdict::{Reason, Refusal, Verdict};
 use crate::{directives, docstrings, header, runtime_reads, tokens, whole_text};
 
 /// What a project adds to the proof.
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub directives: Directives,
-    /// Refuse a changed docstring that a program reads, instead of noting it.
-    pub runtime_docstrings_are_code: bool,
-    /// Even then, only note one whose sole use may be an example that a test runs.
-    pub examples_are_prose: bool,
+    /// Refuse a changed docstring with an example that a test may run, instead of noting it.
+    pub examples_are_code: bool,
 }
 
 /// Judges two versions of a file, and stops at the first token that differs. A version that does
 /// not exist is given as `None`.
 pub fn prove(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Verdict {
-    match run_guards(base, head, rules) {
-        Ok(notes) => Verdict::Prose { notes },
-        Err(refusal) => Verdict::Code(refusal),
-    }
+    run_guards(base, head, rules).unwrap_or_else(Verdict::Code)
 }
 
 /// Gives the same yes or no as [`prove`]. It also parses versions that differ, so that a syntax
@@ -58,12 +53,8 @@ fn check_syntax(bytes: &[u8]) -> Result<(), gw_python::Error> {
     Ok(())
 }
 
-/// Returns the notes on a prose-only change, or the first guard's refusal.
-fn run_guards(
-    base: Option<&[u8]>,
-    head: Option<&[u8]>,
-    rules: &Rules,
-) -> Result<Vec<Note>, Refusal> {
+/// The error is the first guard's refusal.
+fn run_guards(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Result<Verdict, Refusal> {
     let Some(head_bytes) = head else {
         return Err(Refusal::of_file(Reason::NoHead, "the file is gone"));
     };
@@ -85,6 +76,7 @@ fn run_guards(
     let base = Side::read(Version::Base, base_bytes, &base.text)?;
     directives::same_and_in_place(&base, &head, &rules.directives)?;
     whole_text::same_script_metadata(&base, &head)?;
+    whole_text::same_for_airflow(&base, &head)?;
 
     // The rest come after a parse of both versions.
     let head_scopes = head.scopes()?;
@@ -94,8 +86,10 @@ fn run_guards(
     whole_text::no_new_bidi_controls(&base, &head)?;
 
     let mut notes = Vec::new();
-    for RuntimeRead { note, is_example } in runtime_reads::find(&head, &head_scopes, &edits) {
-        if rules.runtime_docstrings_are_code && !(is_example && rules.examples_are_prose) {
+    let (reads, docstrings) =
+        runtime_reads::find(&head, &edits).map_err(|error| Version::Head.unreadable(&error))?;
+    for RuntimeRead { note, is_example } in reads {
+        if !is_example || rules.examples_are_code {
             return Err(Refusal::at(
                 Reason::RuntimeDocstring,
                 note.line,
@@ -104,5 +98,5 @@ fn run_guards(
         }
         notes.push(note);
     }
-    Ok(notes)
+    Ok(Verdict::Prose { notes, docstrings })
 }

@@ -2,105 +2,19 @@
 //!
 //! It goes by what the file itself shows, and in doubt a docstring counts as read.
 
-mod calls;
+use std::collections::HashSet;
 
-use std::collections::{HashMap, HashSet};
-
-use gw_python::{Scope, ScopeKind, Span, TokenKind};
+use gw_python::ast::{Decorator, Expr, Stmt};
+use gw_python::{ImportedNames, Node, Nodes, Scope, ScopeKind, Tree, first_name, last_name};
 
 use crate::docstrings::Edit;
+use crate::reader_names::{
+    COMMAND_DECORATORS, COMMAND_MAKERS, EXAMPLE_MARKERS, MODEL_BASES, PACKAGES_OF_PLAIN_DECORATORS,
+    PLAIN_DECORATORS, ROUTE_DECORATORS, ROUTE_MAKERS, TOOL_DECORATORS, VIEW_BASES, VIEW_METHODS,
+};
 use crate::side::Side;
-use crate::verdict::Note;
-
-/// These decorators make a docstring a command's help text.
-const COMMAND_DECORATORS: &[&str] = &[
-    "command",  // click and Typer
-    "group",    // click
-    "callback", // Typer
-    "task",     // Invoke
-];
-
-/// These decorators put a docstring into the description of a web API.
-const ROUTE_DECORATORS: &[&str] = &[
-    "get",       // FastAPI and Flask
-    "post",      // FastAPI and Flask
-    "put",       // FastAPI and Flask
-    "patch",     // FastAPI and Flask
-    "delete",    // FastAPI and Flask
-    "head",      // FastAPI
-    "options",   // FastAPI
-    "route",     // Flask
-    "api_route", // FastAPI
-    "websocket", // FastAPI
-    "api_view",  // Django REST framework
-];
-
-/// These decorators send a docstring to a language model.
-const TOOL_DECORATORS: &[&str] = &[
-    "tool",          // MCP, LangChain and Pydantic AI
-    "tool_plain",    // Pydantic AI
-    "function_tool", // OpenAI Agents SDK
-    "resource",      // MCP
-    "prompt",        // MCP
-];
-
-/// A class that descends from one of these has its docstring in its JSON schema.
-const MODEL_BASES: &[&str] = &[
-    "BaseModel",    // pydantic
-    "BaseSettings", // pydantic-settings
-    "RootModel",    // pydantic 2
-    "GenericModel", // pydantic 1
-    "SQLModel",     // SQLModel
-];
-
-/// A class that descends from one of these has its docstring, and those of its methods, in the
-/// description of a web API.
-const VIEW_BASES: &[&str] = &[
-    "APIView",              // Django REST framework
-    "GenericAPIView",       // Django REST framework
-    "ViewSet",              // Django REST framework
-    "GenericViewSet",       // Django REST framework
-    "ModelViewSet",         // Django REST framework
-    "ReadOnlyModelViewSet", // Django REST framework
-    "MethodView",           // Flask, for flask-smorest and flasgger
-];
-
-/// The methods of such a class that answer a request.
-const VIEW_METHODS: &[&str] = &[
-    "get",
-    "post",
-    "put",
-    "patch",
-    "delete",
-    "list",
-    "create",
-    "retrieve",
-    "update",
-    "partial_update",
-    "destroy",
-];
-
-/// A function or class that is passed to one of these becomes a command, and its docstring the help.
-const COMMAND_MAKERS: &[&str] = &[
-    "Fire",              // Python Fire
-    "dispatch_command",  // argh
-    "dispatch_commands", // argh
-];
-
-/// A function that is passed to one of these becomes a route.
-const ROUTE_MAKERS: &[&str] = &[
-    "add_api_route", // FastAPI
-    "add_url_rule",  // Flask
-];
-
-/// Each of these opens an example that a test may extract and run.
-const EXAMPLE_MARKERS: &[&str] = &[
-    "```",                // Markdown
-    "~~~py",              // Markdown
-    ".. testcode::",      // Sphinx
-    ".. doctest::",       // Sphinx
-    ".. code-block:: py", // Sphinx
-];
+use crate::uses::DocstringUses;
+use crate::verdict::{EditedDocstring, Note};
 
 pub(crate) struct RuntimeRead {
     pub note: Note,
@@ -108,30 +22,44 @@ pub(crate) struct RuntimeRead {
     pub is_example: bool,
 }
 
-/// Finds those of `edits` whose docstring is probably read. `scopes` are the head's.
-pub(crate) fn find(head: &Side<'_>, scopes: &[Scope], edits: &[Edit<'_>]) -> Vec<RuntimeRead> {
+/// Finds those of `edits` whose docstring the file itself shows to be read, and describes all of them
+/// for a search of other files.
+pub(crate) fn find(
+    head: &Side<'_>,
+    edits: &[Edit<'_>],
+) -> Result<(Vec<RuntimeRead>, Vec<EditedDocstring>), gw_python::Error> {
     if edits.is_empty() {
-        return Vec::new();
+        return Ok(Default::default());
     }
-    let module = Module::read(head, scopes);
-    let mut reads = Vec::new();
-    for edit in edits {
-        let Some(usage) = module.usage_of(edit) else {
-            continue;
-        };
+    gw_python::with_stack_for_trees(|| {
+        let tree = Tree::parse(head.text)?;
+        let nodes = Nodes::of(&tree);
+        let module = Module::read(&nodes);
+        let reads = edits
+            .iter()
+            .filter_map(|edit| Some(RuntimeRead::new(edit, module.usage_of(edit)?)));
+        Ok((
+            reads.collect(),
+            edits.iter().map(|edit| module.describe(edit)).collect(),
+        ))
+    })
+}
+
+impl RuntimeRead {
+    fn new(edit: &Edit<'_>, usage: Usage) -> Self {
         let owner = match edit.scope.kind {
             ScopeKind::Module => "the module".to_owned(),
             ScopeKind::Class | ScopeKind::Function => format!("`{}`", edit.scope.name),
         };
         let why = usage.description();
-        let note = Note {
-            line: edit.line,
-            message: format!("the docstring of {owner} is probably read at run time: {why}"),
-        };
-        let is_example = matches!(usage, Usage::Example);
-        reads.push(RuntimeRead { note, is_example });
+        Self {
+            note: Note {
+                line: edit.line,
+                message: format!("the docstring of {owner} is probably read at run time: {why}"),
+            },
+            is_example: matches!(usage, Usage::Example),
+        }
     }
-    reads
 }
 
 /// What a program does with a docstring.
@@ -143,6 +71,7 @@ enum Usage {
     PydanticSchema,
     PlyRule,
     ReadInThisFile,
+    Decorated,
     Example,
 }
 
@@ -155,66 +84,106 @@ impl Usage {
             Self::PydanticSchema => "it goes into a pydantic model's schema",
             Self::PlyRule => "it is a PLY grammar rule",
             Self::ReadInThisFile => "this file reads `__doc__`",
+            Self::Decorated => "a decorator from another module can read it",
             Self::Example => "it holds an example that a test may run",
         }
     }
 }
 
 /// What the code of the head version shows about its use of docstrings.
-struct Module<'a> {
-    text: &'a str,
-    /// Every identifier in the code.
-    names: HashSet<&'a str>,
+struct Module<'n, 't> {
+    nodes: &'n Nodes<'t>,
+    imported: ImportedNames<'t>,
+    /// The classes and functions, in the order of the source.
+    definitions: Vec<Node<'n, 't>>,
     /// The [`MODEL_BASES`], and the classes in this file that descend from them.
-    model_classes: HashSet<&'a str>,
+    model_classes: HashSet<&'t str>,
     /// The same for the [`VIEW_BASES`].
-    view_classes: HashSet<&'a str>,
-    /// The real name behind each name that an import gives with `as`.
-    aliases: HashMap<&'a str, &'a str>,
-    /// For each name that is passed to a call, the last names of the functions that it is passed to.
-    callees: HashMap<&'a str, HashSet<&'a str>>,
-    /// Whether the code may read the module's docstring.
-    reads_module_doc: bool,
-    /// Whether the code may read the docstring of a class or function.
-    reads_definition_docs: bool,
+    view_classes: HashSet<&'t str>,
+    /// The functions and classes that this file defines at its top level.
+    own_names: HashSet<&'t str>,
+    uses: DocstringUses,
+    /// Whether it reads `__doc__` by itself, which is the module's docstring.
+    reads_own_doc: bool,
 }
 
-impl<'a> Module<'a> {
-    fn read(side: &'a Side<'a>, scopes: &'a [Scope]) -> Self {
-        let mut names = HashSet::new();
-        for token in &side.code {
-            if token.kind == TokenKind::Name {
-                names.insert(token.text(side.text));
-            }
-        }
-        let calls_getdoc = names.contains("getdoc");
-        let aliases = calls::aliases(side);
+impl<'n, 't> Module<'n, 't> {
+    fn read(nodes: &'n Nodes<'t>) -> Self {
+        let imported = ImportedNames::of(nodes);
+        let is_definition = |it: &Node<'_, '_>| {
+            it.syntax().is_stmt_class_def() || it.syntax().is_stmt_function_def()
+        };
+        let definitions: Vec<_> = nodes.all().filter(is_definition).collect();
+        let own_name = |statement: &'t Stmt| match statement {
+            Stmt::FunctionDef(function) => Some(function.name.as_str()),
+            Stmt::ClassDef(class) => Some(class.name.as_str()),
+            _ => None,
+        };
         Self {
-            text: side.text,
-            names,
-            model_classes: descendants(MODEL_BASES, side.text, scopes, &aliases),
-            view_classes: descendants(VIEW_BASES, side.text, scopes, &aliases),
-            aliases,
-            callees: calls::callees_by_argument(side),
-            reads_module_doc: calls_getdoc || any_token_contains(side, "__doc__"),
-            reads_definition_docs: calls_getdoc || reads_doc_attribute(side),
+            nodes,
+            model_classes: descendants(MODEL_BASES, &definitions, &imported),
+            view_classes: descendants(VIEW_BASES, &definitions, &imported),
+            own_names: nodes.tree.body().iter().filter_map(own_name).collect(),
+            uses: DocstringUses::of(nodes, &imported),
+            reads_own_doc: nodes.all().any(|it| {
+                it.syntax().expr_name().is_some_and(|it| it.id == "__doc__")
+                    || it.as_text() == Some("__doc__")
+            }),
+            imported,
+            definitions,
+        }
+    }
+
+    /// The module comes first among the scopes, and has no node.
+    fn node_of(&self, edit: &Edit<'_>) -> Option<Node<'n, 't>> {
+        self.definitions.get(edit.position.checked_sub(1)?).copied()
+    }
+
+    fn describe(&self, edit: &Edit<'_>) -> EditedDocstring {
+        let node = self.node_of(edit);
+        let class = node
+            .and_then(|it| it.ancestors().next())
+            .filter(|it| it.syntax().is_stmt_class_def());
+        let is_foreign = |base: &Expr| {
+            let package = first_name(base).and_then(|it| self.imported.package_of(it));
+            // A base of this very file may have a foreign one in turn.
+            let is_own = first_name(base).is_some_and(|it| self.own_names.contains(it));
+            may_be_a_model(base)
+                && (is_own || package.is_some_and(|it| !gw_python::is_standard_module(it)))
+        };
+        EditedDocstring {
+            kind: edit.scope.kind,
+            name: edit.scope.name.clone(),
+            line: edit.line,
+            is_method: class.is_some() && edit.scope.kind == ScopeKind::Function,
+            is_decorated: decorators_of(node)
+                .iter()
+                .any(|it| !self.is_plain(&it.expression)),
+            may_inherit: [node, class].into_iter().flat_map(bases_of).any(is_foreign),
         }
     }
 
     fn usage_of(&self, edit: &Edit<'_>) -> Option<Usage> {
-        let scope = edit.scope;
-        if self.is_wrapped_by(scope, COMMAND_DECORATORS) || self.is_made_a_command(scope) {
+        let (scope, node) = (edit.scope, self.node_of(edit));
+        let is_wrapped_by =
+            |names| self.has_decorator(node, names) || self.uses.is_passed_to(&scope.name, names);
+        if is_wrapped_by(COMMAND_DECORATORS) || self.is_made_a_command(scope) {
             Some(Usage::CommandHelp)
-        } else if self.has_decorator(scope, ROUTE_DECORATORS) || self.is_made_a_route(scope) {
+        } else if self.has_decorator(node, ROUTE_DECORATORS) || self.is_made_a_route(scope) {
             Some(Usage::WebRoute)
-        } else if self.is_wrapped_by(scope, TOOL_DECORATORS) {
+        } else if is_wrapped_by(TOOL_DECORATORS) {
             Some(Usage::ModelTool)
-        } else if self.is_model_class(scope) {
+        } else if self.is_model_class(scope, node) {
             Some(Usage::PydanticSchema)
         } else if self.is_ply_rule(edit) {
             Some(Usage::PlyRule)
         } else if self.may_read_doc_of(scope) {
             Some(Usage::ReadInThisFile)
+        } else if decorators_of(node)
+            .iter()
+            .any(|it| self.is_unknown(&it.expression))
+        {
+            Some(Usage::Decorated)
         } else if edit.values().any(holds_example) {
             Some(Usage::Example)
         } else {
@@ -222,135 +191,124 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn has_decorator(&self, scope: &Scope, names: &[&str]) -> bool {
-        scope.decorators.iter().any(|decorator| {
-            let expression = text_of(self.text, decorator);
+    fn has_decorator(&self, node: Option<Node<'n, 't>>, names: &[&str]) -> bool {
+        decorators_of(node).iter().any(|decorator| {
+            let expression = &decorator.expression;
             // `unittest.mock.patch` has the same name as the decorator for HTTP's PATCH.
-            let is_mock = expression.starts_with("patch") || expression.contains("mock.");
-            !is_mock && names.contains(&real_name(expression, &self.aliases))
+            let is_mock = matches!(first_name(expression), Some("patch" | "mock" | "unittest"));
+            !is_mock
+                && last_name(expression)
+                    .is_some_and(|it| names.contains(&self.imported.original(it)))
         })
     }
 
-    fn is_passed_to(&self, scope: &Scope, functions: &[&str]) -> bool {
-        let mut callees = self.callees.get(scope.name.as_str()).into_iter().flatten();
-        callees.any(|callee| functions.contains(&real_name(callee, &self.aliases)))
+    /// Whether the decorator is known to make nothing of a docstring.
+    fn is_plain(&self, decorator: &Expr) -> bool {
+        let first = first_name(decorator).unwrap_or_default();
+        let is_plain_package =
+            |it| gw_python::is_standard_module(it) || PACKAGES_OF_PLAIN_DECORATORS.contains(&it);
+        matches!(first, "property" | "staticmethod" | "classmethod")
+            || last_name(decorator).is_some_and(|it| PLAIN_DECORATORS.contains(&it))
+            || self
+                .imported
+                .package_of(first)
+                .is_some_and(is_plain_package)
     }
 
-    /// A decorator can also be called by hand, as in `app.command()(greet)`.
-    fn is_wrapped_by(&self, scope: &Scope, decorators: &[&str]) -> bool {
-        self.has_decorator(scope, decorators) || self.is_passed_to(scope, decorators)
+    /// Whether the decorator's code is in another file. One of this file shows by itself what it reads.
+    fn is_unknown(&self, decorator: &Expr) -> bool {
+        let is_own = first_name(decorator).is_some_and(|it| self.own_names.contains(it));
+        !self.is_plain(decorator) && (!is_own || self.uses.hands_parameters_to_readers)
     }
 
     fn is_made_a_command(&self, scope: &Scope) -> bool {
         let is_function = scope.kind == ScopeKind::Function;
-        self.is_passed_to(scope, COMMAND_MAKERS)
-            || (self.names.contains("typer") && self.is_passed_to(scope, &["run", "Typer"]))
+        self.uses.is_passed_to(&scope.name, COMMAND_MAKERS)
+            || (self.nodes.has_word("typer") && self.uses.is_passed_to(&scope.name, &["run", "Typer"]))
             // Python Fire offers every method of a class, or every function of the module.
-            || (is_function && self.names.contains("Fire"))
+            || (is_function && self.nodes.has_word("Fire"))
             // The standard library's `cmd` prints these for `help`.
-            || (is_function && self.names.contains("Cmd") && scope.name.starts_with("do_"))
+            || (is_function && self.nodes.has_word("Cmd") && scope.name.starts_with("do_"))
     }
 
     fn is_made_a_route(&self, scope: &Scope) -> bool {
         let has_views = self.view_classes.len() > VIEW_BASES.len();
-        self.is_passed_to(scope, ROUTE_MAKERS)
-            || self.is_passed_to(scope, &["route", "api_route"])
+        self.uses.is_passed_to(&scope.name, ROUTE_MAKERS)
             || self.view_classes.contains(scope.name.as_str())
             || (has_views && VIEW_METHODS.contains(&scope.name.as_str()))
     }
 
     /// Beside pydantic, a base from another file may be a model, and an enum is in a schema too.
-    fn is_model_class(&self, scope: &Scope) -> bool {
-        let uses_pydantic = self.names.contains("pydantic") || self.names.contains("sqlmodel");
-        let may_be_a_model = scope.bases.iter().any(|base| {
-            let name = last_name(text_of(self.text, base));
-            !name.ends_with("Error") && !matches!(name, "Exception" | "Protocol" | "ABC" | "object")
-        });
+    fn is_model_class(&self, scope: &Scope, node: Option<Node<'n, 't>>) -> bool {
+        let uses_pydantic = self.nodes.has_any_word(&["pydantic", "sqlmodel"]);
+        let may_be_one =
+            bases_of(node).iter().any(may_be_a_model) || self.has_decorator(node, &["dataclass"]);
         scope.kind == ScopeKind::Class
-            && (self.model_classes.contains(scope.name.as_str())
-                || (uses_pydantic && (may_be_a_model || self.has_decorator(scope, &["dataclass"]))))
+            && (self.model_classes.contains(scope.name.as_str()) || (uses_pydantic && may_be_one))
     }
 
     /// The parser generator PLY takes its grammar from the docstrings of functions named `p_*`, and
     /// its tokens from those named `t_*`. They may lie in a module that never imports it.
     fn is_ply_rule(&self, edit: &Edit<'_>) -> bool {
         let name = &edit.scope.name;
-        let is_marked = ["yacc", "lex", "ply", "tokens"]
-            .iter()
-            .any(|word| self.names.contains(word));
+        let is_marked = self.nodes.has_any_word(&["yacc", "lex", "ply", "tokens"]);
         let is_grammar =
             |docstring: &str| matches!(docstring.split_whitespace().nth(1), Some(":" | "::="));
         let is_raw = edit
             .new
-            .is_some_and(|new| text_of(self.text, &new.span).starts_with(['r', 'R']));
+            .is_some_and(|new| self.nodes.tree.text[new.span.start..].starts_with(['r', 'R']));
         edit.scope.kind == ScopeKind::Function
             && ((name.starts_with("p_") && (is_marked || edit.values().any(is_grammar)))
                 || (name.starts_with("t_") && (is_marked || is_raw)))
     }
 
     fn may_read_doc_of(&self, scope: &Scope) -> bool {
-        match scope.kind {
-            ScopeKind::Module => self.reads_module_doc,
-            ScopeKind::Class | ScopeKind::Function => self.reads_definition_docs,
-        }
+        self.uses.reads_any() || (scope.kind == ScopeKind::Module && self.reads_own_doc)
     }
+}
+
+fn decorators_of<'t>(node: Option<Node<'_, 't>>) -> &'t [Decorator] {
+    let of_class = node
+        .and_then(|it| it.syntax().stmt_class_def())
+        .map(|it| &it.decorator_list[..]);
+    of_class
+        .or(node
+            .and_then(Node::as_function)
+            .map(|it| &it.decorator_list[..]))
+        .unwrap_or_default()
+}
+
+fn bases_of<'t>(node: Option<Node<'_, 't>>) -> &'t [Expr] {
+    node.and_then(|it| it.syntax().stmt_class_def())
+        .map_or(&[], |class| class.bases())
+}
+
+fn may_be_a_model(base: &Expr) -> bool {
+    let name = last_name(base).unwrap_or_default();
+    !name.ends_with("Error") && !matches!(name, "Exception" | "Protocol" | "ABC" | "object")
 }
 
 /// A base is defined before the classes that use it, so one pass in source order finds them all.
-fn descendants<'a>(
-    roots: &[&'a str],
-    text: &'a str,
-    scopes: &'a [Scope],
-    aliases: &HashMap<&'a str, &'a str>,
-) -> HashSet<&'a str> {
+fn descendants<'t>(
+    roots: &[&'t str],
+    definitions: &[Node<'_, 't>],
+    imported: &ImportedNames<'t>,
+) -> HashSet<&'t str> {
     let mut classes: HashSet<&str> = roots.iter().copied().collect();
-    for scope in scopes {
-        for base in &scope.bases {
-            if classes.contains(real_name(text_of(text, base), aliases)) {
-                classes.insert(&scope.name);
-            }
+    for class in definitions
+        .iter()
+        .filter_map(|it| it.syntax().stmt_class_def())
+    {
+        let mut bases = class.bases().iter().filter_map(last_name);
+        if bases.any(|base| classes.contains(imported.original(base))) {
+            classes.insert(&class.name);
         }
     }
     classes
-}
-
-/// The [`last_name`] of an expression, as it was before any `import ... as`.
-fn real_name<'a>(expression: &'a str, aliases: &HashMap<&str, &'a str>) -> &'a str {
-    let name = last_name(expression);
-    aliases.get(name).copied().unwrap_or(name)
-}
-
-/// Whether the code reads the `__doc__` of some object.
-fn reads_doc_attribute(side: &Side<'_>) -> bool {
-    for [dot, name] in side.code.array_windows() {
-        if dot.text(side.text) == "." && name.text(side.text) == "__doc__" {
-            return true;
-        }
-    }
-    // The name can also be inside one token, as in `f"{f.__doc__}"` or `getattr(f, "__doc__")`.
-    any_token_contains(side, ".__doc__")
-        || any_token_contains(side, "\"__doc__")
-        || any_token_contains(side, "'__doc__")
-}
-
-fn any_token_contains(side: &Side<'_>, needle: &str) -> bool {
-    side.code
-        .iter()
-        .any(|token| token.text(side.text).contains(needle))
 }
 
 fn holds_example(docstring: &str) -> bool {
     EXAMPLE_MARKERS
         .iter()
         .any(|marker| docstring.contains(marker))
-}
-
-fn text_of<'a>(text: &'a str, span: &Span) -> &'a str {
-    text.get(span.clone()).unwrap_or_default()
-}
-
-/// Returns the name that an expression calls or refers to: `command` for `app.command(name="x")`.
-fn last_name(expression: &str) -> &str {
-    let dotted_name = expression.split(['(', '[']).next().unwrap_or_default();
-    dotted_name.rsplit('.').next().unwrap_or_default().trim()
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gw_python::ScopeKind;
 use serde::{Serialize, Serializer};
 
 const MAX_EXCERPT_CHARS: usize = 60;
@@ -38,6 +39,7 @@ pub enum Reason {
     NotPython,
     Manifest,
     PackagedDoc,
+    RuntimeDoc,
     AlwaysCode,
     ModeChange,
     Symlink,
@@ -84,7 +86,7 @@ impl Refusal {
     }
 }
 
-/// A changed docstring that is probably read at run time.
+/// A changed docstring with an example that a test may run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Note {
     pub line: usize,
@@ -97,9 +99,27 @@ impl Serialize for Note {
     }
 }
 
+/// What a search of other files needs to know of a changed docstring's owner.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EditedDocstring {
+    pub kind: ScopeKind,
+    /// A module's name is empty.
+    pub name: String,
+    pub line: usize,
+    pub(crate) is_method: bool,
+    /// Whether it has a decorator that may keep it for later.
+    pub(crate) is_decorated: bool,
+    /// Whether it, or its class, has a base that may come from a library.
+    pub(crate) may_inherit: bool,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
-    Prose { notes: Vec<Note> },
+    Prose {
+        notes: Vec<Note>,
+        /// The file itself reads none of these. Another may.
+        docstrings: Vec<EditedDocstring>,
+    },
     Code(Refusal),
 }
 

@@ -1,6 +1,9 @@
 //! Guards for what tools find by reading lines, without knowing a comment from a string.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::side::Side;
 use crate::verdict::{Reason, Refusal};
@@ -8,6 +11,9 @@ use crate::verdict::{Reason, Refusal};
 /// A PEP 723 block opens with this and its type, as in `# /// script`.
 const BLOCK_OPENING: &str = "# /// ";
 const BLOCK_CLOSING: &str = "# ///";
+
+static AIRFLOW: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)airflow").expect("the pattern is valid"));
 
 struct Line<'a> {
     number: usize,
@@ -77,6 +83,27 @@ fn opens_block(line: &Line<'_>) -> bool {
 
 fn continues_block(line: &Line<'_>) -> bool {
     line.text == "#" || line.text.starts_with("# ")
+}
+
+/// Airflow imports a file only if it holds the word `airflow`, and `dag` or, from version 3 on,
+/// `asset`. They count in any case, and as a part of any other word.
+pub(crate) fn same_for_airflow(base: &Side<'_>, head: &Side<'_>) -> Result<(), Refusal> {
+    let is_found = |side: &Side<'_>| {
+        let text = AIRFLOW
+            .is_match(side.text)
+            .then(|| side.text.to_ascii_lowercase());
+        text.map_or([false; 2], |text| {
+            [
+                text.contains("dag"),
+                text.contains("dag") || text.contains("asset"),
+            ]
+        })
+    };
+    if is_found(base) == is_found(head) {
+        return Ok(());
+    }
+    let message = "the words `airflow` and `dag`, by which Airflow finds a file, came or went";
+    Err(Refusal::of_file(Reason::ToolDirective, message))
 }
 
 /// Refuses a new or changed line with a bidirectional control character. Such a character can show

@@ -8,7 +8,7 @@ use crate::limits::PARSER_STACK_BYTES;
 use crate::scope::Scope;
 use crate::{pieces, ruff, rustpython};
 
-/// Lists the module, and then its classes and functions in source order. Accepts Python up to 3.14.
+/// Lists the module, and then its classes and functions in source order. Accepts Python up to 3.15.
 pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
     stacker::grow(PARSER_STACK_BYTES, || {
         match pieces::scopes(text, |piece| parse(piece).ok()) {

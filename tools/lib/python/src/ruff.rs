@@ -1,16 +1,15 @@
-//! Ruff's parser, which knows the syntax added in Python 3.12 to 3.14, and the scopes that it finds.
+//! Ruff's parser, which knows the syntax added in Python 3.12 to 3.15, and the scopes that it finds.
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::{Decorator, Mod, ModModule, PythonVersion, Stmt};
+use ruff_python_ast::{Mod, ModModule, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::error::{Error, ErrorKind};
 use crate::scope::{Docstring, Scope, ScopeKind};
-use crate::token::Span;
 
 pub(crate) fn parse(text: &str) -> Result<ModModule, Error> {
-    let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY314);
+    let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY315);
     let parsed = parse_unchecked(text, options);
     if let Some(error) = parsed.errors().first() {
         return Err(syntax_error(text, error.location, error.error.to_string()));
@@ -57,30 +56,15 @@ fn scope_defined_by(statement: &Stmt) -> Option<Scope> {
         Stmt::FunctionDef(function) => Some(Scope {
             kind: ScopeKind::Function,
             name: function.name.to_string(),
-            decorators: decorator_spans(&function.decorator_list),
-            bases: Vec::new(),
             docstring: docstring(&function.body),
         }),
         Stmt::ClassDef(class) => Some(Scope {
             kind: ScopeKind::Class,
             name: class.name.to_string(),
-            decorators: decorator_spans(&class.decorator_list),
-            bases: class
-                .bases()
-                .iter()
-                .map(|base| base.range().into())
-                .collect(),
             docstring: docstring(&class.body),
         }),
         _ => None,
     }
-}
-
-fn decorator_spans(decorators: &[Decorator]) -> Vec<Span> {
-    decorators
-        .iter()
-        .map(|decorator| decorator.expression.range().into())
-        .collect()
 }
 
 fn docstring(body: &[Stmt]) -> Option<Docstring> {

@@ -1,10 +1,9 @@
 //! Scopes according to `rustpython-parser`, which knows Python up to 3.11 and part of 3.12.
 
 use rustpython_parser::Parse;
-use rustpython_parser::ast::{self, Constant, ExceptHandler, Expr, Ranged, Stmt};
+use rustpython_parser::ast::{self, Constant, ExceptHandler, Stmt};
 
 use crate::scope::{Docstring, Scope, ScopeKind};
-use crate::token::Span;
 
 /// Returns `None` if this parser refuses the text, which may still be valid in a newer Python.
 pub(crate) fn scopes(text: &str) -> Option<Vec<Scope>> {
@@ -23,40 +22,19 @@ pub(crate) fn scopes(text: &str) -> Option<Vec<Scope>> {
 
 fn scope_defined_by(statement: &Stmt) -> Option<Scope> {
     match statement {
-        Stmt::FunctionDef(ast::StmtFunctionDef {
-            name,
-            decorator_list,
-            body,
-            ..
-        })
-        | Stmt::AsyncFunctionDef(ast::StmtAsyncFunctionDef {
-            name,
-            decorator_list,
-            body,
-            ..
-        }) => Some(Scope {
+        Stmt::FunctionDef(ast::StmtFunctionDef { name, body, .. })
+        | Stmt::AsyncFunctionDef(ast::StmtAsyncFunctionDef { name, body, .. }) => Some(Scope {
             kind: ScopeKind::Function,
             name: name.to_string(),
-            decorators: spans(decorator_list),
-            bases: Vec::new(),
             docstring: docstring(body),
         }),
         Stmt::ClassDef(class) => Some(Scope {
             kind: ScopeKind::Class,
             name: class.name.to_string(),
-            decorators: spans(&class.decorator_list),
-            bases: spans(&class.bases),
             docstring: docstring(&class.body),
         }),
         _ => None,
     }
-}
-
-fn spans(expressions: &[Expr]) -> Vec<Span> {
-    expressions
-        .iter()
-        .map(|expression| expression.range().into())
-        .collect()
 }
 
 /// Lists the blocks directly inside a statement, in source order.

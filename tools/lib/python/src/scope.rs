@@ -22,10 +22,6 @@ pub struct Scope {
     pub kind: ScopeKind,
     /// A module's name is empty.
     pub name: String,
-    /// The expression after each `@`.
-    pub decorators: Vec<Span>,
-    /// The expression for each base of a class.
-    pub bases: Vec<Span>,
     pub docstring: Option<Docstring>,
 }
 
@@ -34,8 +30,6 @@ impl Scope {
         Self {
             kind: ScopeKind::Module,
             name: String::new(),
-            decorators: Vec::new(),
-            bases: Vec::new(),
             docstring,
         }
     }
@@ -43,9 +37,6 @@ impl Scope {
     /// Returns a copy in which every span lies `distance` bytes later.
     pub(crate) fn shifted(&self, distance: usize) -> Self {
         let mut scope = self.clone();
-        for span in scope.decorators.iter_mut().chain(&mut scope.bases) {
-            shift(span, distance);
-        }
         if let Some(docstring) = &mut scope.docstring {
             shift(&mut docstring.span, distance);
         }

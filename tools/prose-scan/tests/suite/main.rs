@@ -1,5 +1,6 @@
 mod changes;
 mod ranges;
+mod readers;
 
 use gw_testkit::Sandbox;
 use serde_json::Value;

@@ -204,7 +204,7 @@ impl Binder<'_> {
                 test.module()
             ),
             (Some(unloaded), None) => format!(
-                "{} matches, but nothing loads its file; import it from a file of steps",
+                "{} matches, but nothing loads its file; import it from a file of steps, or have the runner's settings load it",
                 unloaded.place()
             ),
             (None, _) => match others.next() {

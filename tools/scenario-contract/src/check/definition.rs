@@ -1,8 +1,10 @@
 //! Finds what is wrong with a definition in itself, whichever steps there are.
 
+use std::collections::HashMap;
+
 use gw_findings::{Finding, Severity};
 
-use crate::definitions::{Index, Presence};
+use crate::definitions::{Glue, Index, Presence};
 use crate::rules;
 
 pub fn definition(index: &Index, id: usize) -> Option<Finding> {
@@ -34,4 +36,43 @@ pub fn definition(index: &Index, id: usize) -> Option<Finding> {
     let problem =
         format!("the type `{name}` has no literal pattern, so any text passes for it here");
     Some(unsupported(&problem).with_severity(Severity::Info))
+}
+
+/// Cucumber defines these itself, in JavaScript and on the JVM.
+const BUILT_IN_TYPES: [&str; 10] = [
+    "int",
+    "float",
+    "word",
+    "string",
+    "double",
+    "bigdecimal",
+    "byte",
+    "short",
+    "long",
+    "biginteger",
+];
+
+/// The runner refuses a second parameter type of one name, and then runs nothing.
+pub fn repeated_types(glue: &Glue) -> Vec<Finding> {
+    let mut definers: HashMap<&str, String> = BUILT_IN_TYPES
+        .map(|name| (name, "Cucumber itself".into()))
+        .into();
+    let mut findings = Vec::new();
+    for place in &glue.type_places {
+        if let Some(earlier) =
+            definers.insert(&place.name, format!("{}:{}", place.file, place.line))
+        {
+            let problem = format!("{earlier} defines the parameter type `{}` too", place.name);
+            findings.push(
+                Finding::new(
+                    rules::DUPLICATE_PARAMETER_TYPE,
+                    &place.file,
+                    place.line,
+                    problem,
+                )
+                .with_fix("rename or remove one"),
+            );
+        }
+    }
+    findings
 }

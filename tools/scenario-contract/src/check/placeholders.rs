@@ -39,11 +39,16 @@ pub(super) fn problems(document: &Document<'_>) -> Vec<Problem> {
             uses.retain(|found| !POSITIONS.contains(&found.name));
         }
 
-        for header in document
+        let headers = document
             .examples_of(index)
             .iter()
-            .filter_map(|table| table.rows.first())
-        {
+            .filter_map(|table| table.rows.first());
+        let of_any_table: HashSet<&str> = headers
+            .clone()
+            .flat_map(|it| &it.cells)
+            .map(String::as_str)
+            .collect();
+        for header in headers {
             let columns: HashSet<&str> = header.cells.iter().map(String::as_str).collect();
             let is_unused = |column: &&String| {
                 !used.contains(column.as_str()) && !in_backgrounds.contains(column.as_str())
@@ -54,15 +59,25 @@ pub(super) fn problems(document: &Document<'_>) -> Vec<Problem> {
                 .filter(|found| !columns.contains(found.name))
                 .take(MAX_PER_TABLE)
             {
-                problems.extend(problem(found, header, unused));
+                problems.extend(problem(
+                    found,
+                    header,
+                    unused,
+                    of_any_table.contains(found.name),
+                ));
             }
         }
     }
     problems
 }
 
-/// Text in brackets is a proved slip only if it resembles a column, or if a column is left over.
-fn problem(found: &Use<'_>, header: &gherkin::Row, unused: Option<&String>) -> Option<Problem> {
+/// Text in brackets is a proved slip only if another table fills it, if it resembles a column, or if a column is left over.
+fn problem(
+    found: &Use<'_>,
+    header: &gherkin::Row,
+    unused: Option<&String>,
+    is_filled_elsewhere: bool,
+) -> Option<Problem> {
     let near = header
         .cells
         .iter()
@@ -73,6 +88,9 @@ fn problem(found: &Use<'_>, header: &gherkin::Row, unused: Option<&String>) -> O
     );
     let with_fix = |fix| Problem::new(rules::UNKNOWN_PLACEHOLDER, found.line, text, fix);
     match (near, unused) {
+        _ if is_filled_elsewhere => {
+            Some(with_fix("add the column, as the other table has it".into()))
+        }
         (Some(column), _) => Some(with_fix(format!("write `<{column}>`, or add the column"))),
         _ if !found.is_in_step => None,
         (None, Some(column)) => Some(with_fix(format!("add the column, or use `<{column}>`"))),

@@ -1,6 +1,6 @@
 //! Applies the rules that look at a whole suite, once each feature file has been checked.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use gw_findings::{Finding, Severity};
 
@@ -37,6 +37,7 @@ impl Suite<'_> {
 
         let all_parsed = self.all_parsed();
         findings.extend(self.nothing_gates(all_parsed));
+        findings.extend(self.failing_functions());
         // A file that did not parse may hold the only step that uses a definition.
         if all_parsed {
             findings.extend(self.unused_definitions());
@@ -73,6 +74,30 @@ impl Suite<'_> {
             return Some(finding.with_severity(Severity::Warning));
         }
         Some(finding)
+    }
+
+    /// A function that fails is proved to fail the suite only if a step binds to it.
+    fn failing_functions(&self) -> Vec<Finding> {
+        let used = self
+            .features
+            .iter()
+            .flat_map(|feature| &feature.used_definitions);
+        let used = used.map(|&id| &self.context.index.definitions[id]);
+        let places: BTreeSet<(&str, usize)> = used.map(|it| (it.file.as_str(), it.line)).collect();
+        let mut findings = Vec::new();
+        for (lines, finding) in &self.context.setup.failing_functions {
+            let file = finding.file.as_str();
+            let is_called = places
+                .range((file, *lines.start())..=(file, *lines.end()))
+                .next()
+                .is_some();
+            findings.push(finding.clone().with_severity(if is_called {
+                Severity::Error
+            } else {
+                Severity::Warning
+            }));
+        }
+        findings
     }
 
     fn unused_definitions(&self) -> Vec<Finding> {

@@ -44,6 +44,7 @@ pub fn run(args: &CheckArgs, common: &Common) -> Result<Outcome> {
     let given = Places {
         features: args.features.clone(),
         steps: args.steps.clone(),
+        are_steps_named: !args.steps.is_empty(),
     };
     let (places, runner) = places::complete(given, args.runner)?;
     let paths = files::find_features(&places.features)?;
@@ -127,7 +128,7 @@ fn check_file(path: &Path, context: &Context<'_>) -> CheckedFeature {
     let runner = context.runner.rules();
     if let Some(severity) = runner
         .byte_order_mark
-        .filter(|_| saved.starts_with(files::BYTE_ORDER_MARK))
+        .filter(|_| gw_files::input::text_without_bom(&saved).len() < saved.len())
     {
         let problem = format!("{} refuses a byte order mark", runner.name);
         let finding = Finding::new(rules::RUNNER_MISREADS, &file, 1, problem);

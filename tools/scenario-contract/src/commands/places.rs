@@ -30,6 +30,7 @@ pub(super) fn complete(given: Places, runner: Option<Runner>) -> Result<(Places,
     };
     if !given.steps.is_empty() {
         places.steps = given.steps;
+        places.are_steps_named = true;
     }
     if given.features.is_empty() {
         warn_of_other_features(&feature_files, &places, runner);

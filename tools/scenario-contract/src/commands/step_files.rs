@@ -7,27 +7,10 @@ use gw_cli::findings::CheckedFile;
 use gw_findings::Finding;
 use rayon::prelude::*;
 
-use crate::definitions::{self, Glue, Index, StepFile, UnreadableFile};
-use crate::line_error::LineError;
+use crate::definitions::{self, Index, UnreadableFile};
 use crate::runner::Runner;
 use crate::runners::{Loaded, Places, Setup};
-use crate::{check, files, rules};
-
-/// Where a project writes down the commands that run its suite, and their options.
-const COMMAND_FILES: [&str; 12] = [
-    "Makefile",
-    "justfile",
-    "tox.ini",
-    "noxfile.py",
-    "pyproject.toml",
-    "package.json",
-    "cucumber.json",
-    "cucumber.js",
-    "cucumber.cjs",
-    "cucumber.mjs",
-    "cucumber.yml",
-    ".github/workflows",
-];
+use crate::{check, files};
 
 pub(super) struct StepFiles {
     /// The runner of most definitions, whose rules the feature files are read by.
@@ -43,41 +26,39 @@ pub(super) fn read(places: &Places, chosen: Option<Runner>) -> Result<StepFiles>
     let paths = files::find(&places.steps, |path| {
         definitions::is_step_file(path, chosen)
     })?;
-    let (python, others): (Vec<PathBuf>, _) =
-        paths.into_iter().partition(|path| files::is_python(path));
-    let python_runner = chosen.unwrap_or_else(|| runner_of_python(&python));
-    let mut loaded = match python_runner.rules().load {
-        Some(load) if !python.is_empty() => load(places, &python),
-        _ => Loaded::default(),
-    };
-    read_as_they_are(&others, &mut loaded);
-
-    let runner =
-        chosen.unwrap_or_else(|| runner_of_most(&loaded.glue, python.is_empty(), python_runner));
+    let python: Vec<PathBuf> = paths
+        .iter()
+        .filter(|path| files::is_python(path))
+        .cloned()
+        .collect();
+    let python_runner = chosen
+        .filter(|it| it.is_for_python())
+        .unwrap_or_else(|| runner_of_python(&python));
+    let mut by_runner = Vec::new();
+    for runner in Runner::ALL
+        .into_iter()
+        .filter(|it| !it.is_for_python() || *it == python_runner)
+    {
+        let own: Vec<PathBuf> = paths
+            .iter()
+            .filter(|it| definitions::is_step_file(it, Some(runner)))
+            .cloned()
+            .collect();
+        if !own.is_empty() {
+            by_runner.push((runner, (runner.rules().load)(places, &own)));
+        }
+    }
+    let runner = chosen.unwrap_or_else(|| runner_of_most(&by_runner));
     let Loaded {
         glue,
         files,
         mut findings,
         mut setup,
-    } = loaded;
-    // Python files may only be helpers, beside a suite in another language.
-    if runner != python_runner {
-        (setup, findings) = (Setup::default(), Vec::new());
-    }
-    for file in &glue.unreadable {
-        findings.push(Finding::new(
-            rules::STEP_FILE_UNREADABLE,
-            &file.path,
-            file.error.line,
-            &file.error.message,
-        ));
-    }
-    for name in COMMAND_FILES {
-        for file in files::find(&[PathBuf::from(name)], |_| true).unwrap_or_default() {
-            setup
-                .skips
-                .note_commands(&files::read(&file).unwrap_or_default());
-        }
+    } = joined(by_runner, runner);
+    findings.extend(glue.unreadable.iter().map(UnreadableFile::finding));
+    findings.extend(check::repeated_types(&glue));
+    for text in files::with_commands() {
+        setup.skips.note_commands(&text);
     }
 
     let index = Index::new(glue);
@@ -114,37 +95,25 @@ fn runner_of_python(paths: &[PathBuf]) -> Runner {
     }
 }
 
-fn runner_of_most(glue: &Glue, has_no_python: bool, python_runner: Runner) -> Runner {
-    let count = |runner: &Runner| {
-        glue.definitions
-            .iter()
-            .filter(|definition| definition.runner == *runner)
-            .count()
-    };
-    let with_definitions = Runner::ALL.into_iter().filter(|runner| count(runner) > 0);
-    match with_definitions.max_by_key(count) {
-        Some(runner) if runner.rules().load.is_none() => runner,
-        // With nothing to go by, Gherkin is read as Cucumber reads it.
-        None if has_no_python => Runner::CucumberJs,
-        _ => python_runner,
-    }
+fn runner_of_most(by_runner: &[(Runner, Loaded)]) -> Runner {
+    // Among equals the last counts, and Python's comes first.
+    let most = by_runner
+        .iter()
+        .rev()
+        .max_by_key(|(_, loaded)| loaded.glue.definitions.len());
+    // With nothing to go by, Gherkin is read as Cucumber reads it.
+    most.map_or(Runner::CucumberJs, |(runner, _)| *runner)
 }
 
-/// Adds the files of the runners that load whatever they are given.
-fn read_as_they_are(paths: &[PathBuf], loaded: &mut Loaded) {
-    let mut sources = Vec::new();
-    for file in paths {
-        let path = file.display().to_string();
-        match files::read(file) {
-            Ok(text) => sources.push(StepFile { path, text }),
-            Err(message) => loaded.glue.unreadable.push(UnreadableFile {
-                path,
-                error: LineError { line: 1, message },
-            }),
+/// Files in another language than the suite's own may only be helpers, so their runner's verdict does not count.
+fn joined(by_runner: Vec<(Runner, Loaded)>, own: Runner) -> Loaded {
+    let mut all = Loaded::default();
+    for (runner, loaded) in by_runner {
+        all.glue.absorb(loaded.glue);
+        all.files.extend(loaded.files);
+        if runner == own {
+            (all.findings, all.setup) = (loaded.findings, loaded.setup);
         }
     }
-    loaded
-        .glue
-        .absorb(definitions::read(&sources, Runner::Behave));
-    loaded.files.extend(sources);
+    all
 }

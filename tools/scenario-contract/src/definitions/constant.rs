@@ -53,11 +53,6 @@ impl<'a> Constants<'a> {
         self.evaluate(expression, &mut lookups_left)
     }
 
-    /// The expression that `name` is assigned, if there is only one.
-    pub fn expression(&self, name: &str) -> Option<&'a [Token<'a>]> {
-        Some(self.find(name)?.value)
-    }
-
     /// Whether a JavaScript expression is a regular expression, or names a constant that is one.
     pub fn is_regex(&self, expression: &[Token<'_>]) -> bool {
         if has_regex(expression) {

@@ -37,6 +37,28 @@ pub enum Presence {
 }
 
 impl Definition {
+    /// Makes one for any keyword, and with no scope.
+    pub(super) fn new(
+        file: &str,
+        line: usize,
+        runner: Runner,
+        syntax: Syntax,
+        text: Option<String>,
+    ) -> Self {
+        Self {
+            file: file.into(),
+            line,
+            runner,
+            kind: None,
+            syntax,
+            text,
+            known_start: String::new(),
+            ignores_case: false,
+            presence: Presence::Certain,
+            scope: String::new(),
+        }
+    }
+
     pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.line)
     }

@@ -24,8 +24,6 @@ pub(super) fn unescape(text: &str, language: Language) -> String {
             Some('\n') if language == Language::Rust => rest = rest.trim_start(),
             Some('\n') | None => {}
             Some(mark @ ('\\' | '\'' | '"')) => value.push(mark),
-            // Python alone keeps the backslash of an escape that it does not know.
-            Some(other) if language == Language::Python => value.extend(['\\', other]),
             Some(other) => value.push(other),
         }
     }

@@ -21,7 +21,7 @@ pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
         if token.word() == "defineParameterType" {
             // The one argument is an object, whose `{` follows the `(`.
             if let Some(fields) = Arguments::at(tokens, at + 2) {
-                add_parameter_type(source, &fields, glue);
+                add_parameter_type(source, at, &fields, glue);
             }
         } else if step_functions.contains(&token.word())
             && let Some(definition) = definition(source, at)
@@ -64,14 +64,14 @@ fn definition(source: &Source<'_>, at: usize) -> Option<Definition> {
     })
 }
 
-fn add_parameter_type(source: &Source<'_>, fields: &Arguments<'_, '_>, glue: &mut Glue) {
+fn add_parameter_type(source: &Source<'_>, at: usize, fields: &Arguments<'_, '_>, glue: &mut Glue) {
     let Some(name) = source.value_of(fields.named("name")) else {
         return;
     };
     let regex = fields
         .named("regexp")
         .and_then(|regexp| type_regex(source, regexp));
-    glue.types.insert(name, regex);
+    source.add_type(at, name, regex, glue);
 }
 
 /// Evaluates a type's `regexp`, which is one pattern or a list of alternatives.

@@ -43,7 +43,7 @@ pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
             continue;
         };
         if is_type {
-            add_parameter_type(source, &arguments, form, glue);
+            add_parameter_type(source, at, &arguments, form, glue);
         } else {
             glue.definitions.push(definition(source, at, &arguments));
         }
@@ -91,6 +91,7 @@ fn between_slashes(pattern: &str) -> Option<&str> {
 
 fn add_parameter_type(
     source: &Source<'_>,
+    at: usize,
     arguments: &Arguments<'_, '_>,
     form: Form,
     glue: &mut Glue,
@@ -109,7 +110,7 @@ fn add_parameter_type(
         }
     };
     if let Some(name) = name {
-        glue.types.insert(name, regex);
+        source.add_type(at, name, regex, glue);
     }
 }
 

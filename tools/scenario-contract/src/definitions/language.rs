@@ -20,9 +20,10 @@ impl Language {
             "rs" => Some(Self::Rust),
             "java" => Some(Self::Java),
             "kt" => Some(Self::Kotlin),
-            "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => Some(Self::JavaScript),
             "py" => Some(Self::Python),
-            _ => None,
+            other => gw_javascript::EXTENSIONS
+                .contains(&other)
+                .then_some(Self::JavaScript),
         }
     }
 

@@ -1,22 +1,14 @@
 //! Splits source code into words and decoded literals, so that nothing in a comment or a string
 //! passes for a step definition.
 
-use gw_python::{Lexer, Lines, TokenKind};
+use gw_python::Lines;
 
 use super::language::Language;
+use super::literal;
 use super::token::{Kind, Token};
-use super::{literal, python_literal};
-use crate::line_error::LineError;
 
-/// Only Python can fail. In the other languages, whatever is not understood becomes words.
-pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token<'_>>, LineError> {
-    match language {
-        Language::Python => python_tokens(text),
-        _ => Ok(c_family_tokens(text, language)),
-    }
-}
-
-fn c_family_tokens(text: &str, language: Language) -> Vec<Token<'_>> {
+/// Whatever is not understood becomes words.
+pub(super) fn tokens(text: &str, language: Language) -> Vec<Token<'_>> {
     let lines = Lines::new(text);
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
@@ -40,11 +32,7 @@ fn c_family_tokens(text: &str, language: Language) -> Vec<Token<'_>> {
                 (Kind::Word(word), word.len())
             }
         };
-        tokens.push(Token {
-            kind,
-            line,
-            depth: 0,
-        });
+        tokens.push(Token { kind, line });
         rest = rest[length..].trim_start();
     }
     tokens
@@ -100,37 +88,4 @@ fn comment_length(text: &str, language: Language) -> Option<usize> {
         }
     }
     Some(at)
-}
-
-pub fn python_tokens(text: &str) -> Result<Vec<Token<'_>>, LineError> {
-    let lines = Lines::new(text);
-    let mut tokens = Vec::new();
-    let mut depth = 0;
-    for token in Lexer::new(text) {
-        let token = token.map_err(|error| LineError {
-            line: error.line,
-            message: format!("it is not Python: {}", error.message),
-        })?;
-        let kinds = match token.kind {
-            TokenKind::Comment => continue,
-            TokenKind::Indent => {
-                depth += 1;
-                continue;
-            }
-            TokenKind::Dedent => {
-                depth -= 1;
-                continue;
-            }
-            TokenKind::Newline => vec![Kind::Word(";")],
-            TokenKind::String | TokenKind::Bytes | TokenKind::Interpolated => {
-                python_literal::parts(token.text(text)).unwrap_or_else(|| vec![Kind::Text(None)])
-            }
-            _ => vec![Kind::Word(token.text(text))],
-        };
-        let line = lines.line_of(token.start);
-        for kind in kinds {
-            tokens.push(Token { kind, line, depth });
-        }
-    }
-    Ok(tokens)
 }

@@ -1,15 +1,17 @@
 //! Reads definitions for behave and pytest-bdd, which both use decorators such as `@given(..)`.
 
-mod imports;
+mod constants;
 mod types;
 
-use super::arguments::Arguments;
+use gw_python::ast::{Expr, ExprCall};
+use gw_python::{ImportedNames, Node, Nodes, Tree, first_name, last_name};
+
 use super::definition::{Anchoring, Definition, Presence, Syntax};
-use super::glue::Glue;
-use super::source::{Source, known_start, step_kind};
-use super::token::{Token, has_word, word_at, word_before};
+use super::glue::{Glue, StepFile, UnreadableFile};
+use super::source::step_kind;
 use crate::runner::Runner;
-use imports::Imports;
+pub use constants::PythonConstants;
+use constants::known_start;
 use types::Types;
 pub use types::assume_unknown_types;
 
@@ -19,202 +21,208 @@ const REGEX_FLAGS: [(&str, &str, &str); 3] = [
     ("S", "DOTALL", "(?s)"),
     ("X", "VERBOSE", "(?x)"),
 ];
+/// These have a `given` or a `step` decorator of their own.
+const FOREIGN_LIBRARIES: [&str; 4] = ["hypothesis", "allure", "allure_commons", "testit"];
 
-/// Reads all the Python files of a suite, which share parameter types.
-pub(super) struct Reader {
-    /// The runner of a file that imports neither.
-    default_runner: Runner,
-    types: Types,
+/// Reads all the Python files of a suite, which share constants and parameter types.
+/// `default_runner` is that of a file which names neither.
+pub(super) fn read(files: &[&StepFile], default_runner: Runner, glue: &mut Glue) {
+    gw_python::with_stack_for_trees(|| {
+        let mut trees = Vec::new();
+        for file in files {
+            match Tree::parse(&file.text) {
+                Ok(tree) => trees.push((&file.path, tree)),
+                Err(error) => glue.unreadable.push(UnreadableFile {
+                    path: file.path.clone(),
+                    error: error.into(),
+                }),
+            }
+        }
+        let modules: Vec<_> = trees
+            .iter()
+            .map(|(path, tree)| (path, Nodes::of(tree)))
+            .collect();
+        // Imports are not followed. A name that a file does not define is looked up in all of them.
+        let all_constants = PythonConstants::of(modules.iter().map(|(_, nodes)| nodes), None);
+        let mut types = Types::default();
+        for (path, nodes) in &modules {
+            let mut reader = Reader {
+                path,
+                runner: runner_named_in(nodes).unwrap_or(default_runner),
+                constants: PythonConstants::of([nodes], Some(&all_constants)),
+                imports: ImportedNames::of(nodes),
+                types: &mut types,
+            };
+            glue.definitions.extend(
+                nodes
+                    .calls()
+                    .filter_map(|(node, call)| reader.call(node, call)),
+            );
+        }
+        types.add_to(&mut glue.types);
+    });
 }
 
-impl Reader {
-    pub fn new(default_runner: Runner) -> Self {
-        Self {
-            default_runner,
-            types: Types::default(),
+fn runner_named_in(nodes: &Nodes<'_>) -> Option<Runner> {
+    if nodes.has_word("pytest_bdd") {
+        return Some(Runner::PytestBdd);
+    }
+    nodes.has_word("behave").then_some(Runner::Behave)
+}
+
+struct Reader<'r, 't> {
+    path: &'t str,
+    runner: Runner,
+    constants: PythonConstants<'t>,
+    imports: ImportedNames<'t>,
+    types: &'r mut Types,
+}
+
+/// pytest-bdd's parameter for a pattern is called `name`.
+fn pattern_in(call: &ExprCall) -> Option<&Expr> {
+    call.arguments.find_argument_value("name", 0)
+}
+
+impl<'t> Reader<'_, 't> {
+    /// Notes what the call says of types, and returns the step that it defines, if any.
+    fn call(&mut self, node: Node<'_, 't>, call: &'t ExprCall) -> Option<Definition> {
+        let name = self.name_called_by(call)?;
+        let pattern = || self.constants.value(pattern_in(call)?);
+        match name {
+            "with_pattern" => self
+                .types
+                .add_converter(&node.statement().as_function()?.name, pattern()),
+            "register_type" => self.types.register(call),
+            "ParameterType" | "define_parameter_type_with" => self.types.assume(pattern()),
+            _ if step_kind(name).is_some() || name.eq_ignore_ascii_case("step") => {
+                let definition = self.step(node, call)?;
+                return Some(Definition {
+                    kind: step_kind(name),
+                    ..definition
+                });
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn name_called_by(&self, call: &'t ExprCall) -> Option<&'t str> {
+        match &*call.func {
+            Expr::Name(name) => Some(self.imports.original(&name.id)),
+            Expr::Attribute(attribute) => Some(&attribute.attr),
+            _ => None,
         }
     }
 
     /// behave's definitions are all read as `parse` formats. Which matcher is really in use
     /// depends on the order of loading, which `runners::behave` works out.
-    pub fn read<'a>(&mut self, source: &Source<'a>, glue: &mut Glue) {
-        let tokens = source.tokens;
-        let imports = Imports::of(tokens);
-        let runner = imports.runner.unwrap_or(self.default_runner);
-        for (at, token) in tokens.iter().enumerate() {
-            if word_at(tokens, at + 1) != "(" {
-                continue;
-            }
-            let name = imports.original(token.word());
-            let is_relevant = matches!(
-                name,
-                "with_pattern" | "register_type" | "ParameterType" | "define_parameter_type_with"
-            ) || is_step_name(name, &imports);
-            if !is_relevant || word_before(tokens, at, 1) == "def" {
-                continue;
-            }
-            let Some(arguments) = Arguments::at(tokens, at + 1) else {
-                continue;
-            };
-            // pytest-bdd's parameter for the pattern is called `name`.
-            let pattern = arguments
-                .named("name")
-                .or(arguments.first())
-                .unwrap_or_default();
-
-            if name == "with_pattern" {
-                let regex = source.constants.value(pattern);
-                self.types.add_converter(regex, arguments.after);
-            } else if name == "register_type" {
-                self.types.register(&arguments);
-            } else if !is_step_name(name, &imports) {
-                self.types.assume(source.constants.value(pattern));
-            } else if is_returned(tokens, at) {
-                // The function makes decorators of its own, whose patterns are not known here.
-                glue.definitions.push(Definition {
-                    kind: step_kind(name),
-                    presence: Presence::Possible,
-                    ..source.definition(at, runner, Syntax::Literal, None)
-                });
-            } else if decorates_a_function(tokens, at, &arguments, &imports) {
-                let mut definition = if runner == Runner::Behave {
-                    Definition {
-                        known_start: known_start(pattern),
-                        ..source.definition(
-                            at,
-                            runner,
-                            Syntax::Parse,
-                            source.constants.value(pattern),
-                        )
-                    }
-                } else {
-                    self.pytest_bdd_definition(source, at, pattern, &imports)
-                };
-                if token.depth > 0 {
-                    definition.presence = Presence::Possible;
-                }
-                definition.kind = step_kind(name);
-                glue.definitions.push(definition);
-            }
+    fn step(&mut self, node: Node<'_, 't>, call: &'t ExprCall) -> Option<Definition> {
+        let owner = first_name(&call.func)?;
+        let is_runners = matches!(
+            self.imports.original(owner),
+            "behave" | "pytest_bdd" | "bdd"
+        );
+        let is_foreign = self
+            .imports
+            .package_of(owner)
+            .is_some_and(|it| FOREIGN_LIBRARIES.contains(&it));
+        if is_foreign || !(call.func.is_name_expr() || is_runners) {
+            return None;
         }
+        let mut definition =
+            Definition::new(self.path, node.line(), self.runner, Syntax::Literal, None);
+        let around = node.parent()?.syntax();
+        // A function that returns the call makes decorators of its own, whose patterns are not known here.
+        if around.is_stmt_return() || !node.is_at_top_level() {
+            definition.presence = Presence::Possible;
+        }
+        if around.is_stmt_return() {
+            return Some(definition);
+        }
+        // A decorator can also be called by hand, as in `given("a cart")(function)`.
+        if !around.is_decorator() && !node.is_called() {
+            return None;
+        }
+        if self.runner == Runner::Behave {
+            definition.syntax = Syntax::Parse;
+            self.set_pattern(&mut definition, pattern_in(call));
+        } else {
+            definition.scope = self.path.into();
+            self.set_pytest_bdd_pattern(&mut definition, pattern_in(call));
+        }
+        Some(definition)
     }
 
-    /// Adds the parameter types, which are known only after the last file.
-    pub fn finish(self, glue: &mut Glue) {
-        self.types.add_to(&mut glue.types);
+    fn set_pattern(&self, definition: &mut Definition, pattern: Option<&Expr>) {
+        definition.text = pattern.and_then(|it| self.constants.value(it));
+        definition.known_start = pattern.map(known_start).unwrap_or_default();
     }
 
     /// `pattern` is a bare string, a parser such as `parsers.parse("..")`, or a name for either.
-    fn pytest_bdd_definition<'a>(
-        &mut self,
-        source: &Source<'a>,
-        at: usize,
-        mut pattern: &'a [Token<'a>],
-        imports: &Imports<'a>,
-    ) -> Definition {
-        if let [name] = pattern {
-            pattern = source.constants.expression(name.word()).unwrap_or(pattern);
-        }
-        let mut definition = Definition {
-            scope: source.path.into(),
-            ..source.definition(at, Runner::PytestBdd, Syntax::Literal, None)
+    fn set_pytest_bdd_pattern(&mut self, definition: &mut Definition, pattern: Option<&'t Expr>) {
+        let named = pattern.and_then(|it| self.constants.expression(&it.as_name_expr()?.id));
+        let call = named.or(pattern).and_then(Expr::as_call_expr);
+        let parser = call.and_then(|call| self.name_called_by(call));
+        let (Some(call), Some(parser @ ("parse" | "cfparse" | "re" | "string"))) = (call, parser)
+        else {
+            return self.set_pattern(definition, pattern);
         };
-        // A bracket at the very start only groups, and calls nothing.
-        let call = match pattern.iter().position(|token| token.word() == "(") {
-            Some(open @ 1..) => Arguments::at(pattern, open)
-                .map(|arguments| (imports.original(pattern[open - 1].word()), arguments)),
-            _ => None,
-        };
-        let Some((parser @ ("parse" | "cfparse" | "re" | "string"), arguments)) = call else {
-            definition.text = source.constants.value(pattern);
-            definition.known_start = known_start(pattern);
-            return definition;
-        };
-        let expression = arguments
-            .named("name")
-            .or(arguments.first())
-            .unwrap_or_default();
-        definition.text = source.constants.value(expression);
-        definition.known_start = known_start(expression);
-        let options = arguments.items.get(1..).unwrap_or_default();
+        self.set_pattern(definition, pattern_in(call));
+        let arguments = &call.arguments;
+        let all = arguments
+            .args
+            .iter()
+            .chain(arguments.keywords.iter().map(|it| &it.value));
+        let options: Vec<&Expr> = all.skip(1).collect();
         match parser {
             "re" => {
                 definition.syntax = Syntax::Regex(Anchoring::WholeStep);
-                definition.text = definition.text.map(|text| regex_flags(options) + &text);
+                definition.text = definition
+                    .text
+                    .take()
+                    .map(|text| regex_flags(&options) + &text);
             }
             "parse" | "cfparse" => {
                 definition.syntax = Syntax::Parse;
-                let case_sensitive = arguments
-                    .named("case_sensitive")
-                    .or(options.get(1).copied());
-                definition.ignores_case =
-                    case_sensitive.is_none_or(|value| word_at(value, 0) != "True");
-                // `parse = partial(parsers.cfparse, extra_types=..)` brings types with it.
-                let is_partial = source.constants.expression(parser).is_some();
-                if is_partial {
-                    self.types
-                        .assume_those_in(definition.text.as_deref().unwrap_or_default());
-                }
-                for extra_types in options {
+                let case_sensitive = arguments.find_argument_value("case_sensitive", 2);
+                definition.ignores_case = !case_sensitive
+                    .and_then(Expr::as_boolean_literal_expr)
+                    .is_some_and(|it| it.value);
+                for extra_types in &options {
                     self.types.register_extra(extra_types);
-                    // The types may be in a dictionary that is made elsewhere.
+                }
+                // The types may be in a dictionary that is made elsewhere, or come with a parser
+                // such as `parse = partial(parsers.cfparse, extra_types=..)`.
+                if !options.is_empty() || self.constants.expression(parser).is_some() {
                     self.types
                         .assume_those_in(definition.text.as_deref().unwrap_or_default());
                 }
             }
             _ => {}
         }
-        definition
     }
 }
 
 /// Writes the flags in the further arguments of `parsers.re` as a regular expression would.
-fn regex_flags(options: &[&[Token<'_>]]) -> String {
-    let mut flags = String::new();
-    for (short, long, inline) in REGEX_FLAGS {
-        let is_given = |option: &&[Token<'_>]| has_word(option, short) || has_word(option, long);
-        // Flags that are named elsewhere most often ignore case, which matches the most.
-        let is_unknown = |option: &&[Token<'_>]| {
-            short == "I"
-                && !has_word(option, ".")
-                && !REGEX_FLAGS.iter().any(|flag| has_word(option, flag.1))
+fn regex_flags(options: &[&Expr]) -> String {
+    let (mut pending, mut names) = (options.to_vec(), Vec::new());
+    while let Some(option) = pending.pop() {
+        let is_flag = |name: &str| {
+            REGEX_FLAGS
+                .iter()
+                .any(|(short, long, _)| name == *short || name == *long)
         };
-        if options.iter().any(is_given) || options.iter().any(is_unknown) {
-            flags += inline;
+        match option {
+            Expr::BinOp(both) => pending.extend([&*both.left, &*both.right]),
+            _ if option.is_attribute_expr() || last_name(option).is_some_and(is_flag) => {
+                names.extend(last_name(option))
+            }
+            // Flags that are named elsewhere most often ignore case, which matches the most.
+            _ => names.push("I"),
         }
     }
-    flags
-}
-
-fn is_step_name(name: &str, imports: &Imports<'_>) -> bool {
-    if imports.is_foreign(name) {
-        return false;
-    }
-    step_kind(name).is_some() || name.eq_ignore_ascii_case("step")
-}
-
-/// Whether the call at `at` is `return given(..)` or `return behave.given(..)`.
-fn is_returned(tokens: &[Token<'_>], at: usize) -> bool {
-    let before = [3, 2, 1].map(|distance| word_before(tokens, at, distance));
-    matches!(
-        before,
-        [_, _, "return"] | ["return", "behave" | "pytest_bdd" | "bdd", "."]
-    )
-}
-
-/// Whether the call at `at` is `@given(..)`, `@behave.given(..)` or `given(..)(function)`.
-fn decorates_a_function<'a>(
-    tokens: &[Token<'a>],
-    at: usize,
-    arguments: &Arguments<'_, '_>,
-    imports: &Imports<'a>,
-) -> bool {
-    match word_before(tokens, at, 1) {
-        "@" => true,
-        "." => {
-            let module = imports.original(word_before(tokens, at, 2));
-            word_before(tokens, at, 3) == "@" && matches!(module, "behave" | "pytest_bdd")
-        }
-        _ => word_at(arguments.after, 0) == "(",
-    }
+    let given = REGEX_FLAGS
+        .iter()
+        .filter(|(short, long, _)| names.contains(short) || names.contains(long));
+    given.map(|(_, _, inline)| *inline).collect()
 }

@@ -1,7 +1,8 @@
 //! One step file, as the reader of its language sees it.
 
 use super::constant::Constants;
-use super::definition::{Definition, Presence, Syntax};
+use super::definition::{Definition, Syntax};
+use super::glue::{Glue, TypePlace};
 use super::language::Language;
 use super::plain_text::plain_words_at_start;
 use super::token::{Kind, Token};
@@ -35,18 +36,17 @@ impl Source<'_> {
         syntax: Syntax,
         text: Option<String>,
     ) -> Definition {
-        Definition {
+        Definition::new(self.path, self.tokens[at].line, runner, syntax, text)
+    }
+
+    /// Adds a parameter type that is defined at the token `at`.
+    pub fn add_type(&self, at: usize, name: String, regex: Option<String>, glue: &mut Glue) {
+        glue.types.insert(name.clone(), regex);
+        glue.type_places.push(TypePlace {
+            name,
             file: self.path.into(),
             line: self.tokens[at].line,
-            runner,
-            kind: None,
-            syntax,
-            text,
-            known_start: String::new(),
-            ignores_case: false,
-            presence: Presence::Certain,
-            scope: String::new(),
-        }
+        });
     }
 }
 

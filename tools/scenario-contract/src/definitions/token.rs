@@ -1,8 +1,8 @@
-//! The tokens that source code in every language is reduced to.
+//! The tokens that source code in every language but Python is reduced to.
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Kind<'a> {
-    /// A name, a number or a punctuation mark. The end of a Python statement is `;`.
+    /// A name, a number or a punctuation mark.
     Word(&'a str),
     /// The decoded value of a string, or `None` if the string interpolates.
     Text(Option<String>),
@@ -14,8 +14,6 @@ pub enum Kind<'a> {
 pub struct Token<'a> {
     pub kind: Kind<'a>,
     pub line: usize,
-    /// The number of Python blocks around it. It is 0 in the other languages.
-    pub depth: usize,
 }
 
 impl<'a> Token<'a> {

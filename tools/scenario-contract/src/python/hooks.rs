@@ -1,7 +1,8 @@
 //! Finds the tags for which a hook keeps a scenario from running, or from failing.
 
-use super::imports::Statement;
-use crate::definitions::token::{Kind, has_word, word_at};
+use gw_python::ast::{AnyNodeRef, CmpOp, Expr};
+use gw_python::{Node, Nodes, first_name, last_name};
+
 use crate::skips::Skips;
 
 const SKIPPING_WORDS: [&str; 5] = [
@@ -14,60 +15,65 @@ const SKIPPING_WORDS: [&str; 5] = [
 
 /// Reads the functions whose names `is_hook` accepts. A tag is certain only in behave's plain
 /// form, `if "tag" in scenario.effective_tags:` with a `skip` under it.
-pub fn tags_that_hooks_skip(statements: &[Statement<'_>], is_hook: impl Fn(&str) -> bool) -> Skips {
+pub fn tags_that_hooks_skip(nodes: &Nodes<'_>, is_hook: impl Fn(&str) -> bool) -> Skips {
     let mut skips = Skips::default();
     let mut has_unknown_condition = false;
-    // These are the headers of the blocks around the current statement.
-    let mut headers: Vec<Statement<'_>> = Vec::new();
-    for &statement in statements {
-        headers.truncate(statement[0].depth);
-        let is_in_a_hook = headers
-            .iter()
-            .any(|header| word_at(header, 0) == "def" && is_hook(word_at(header, 1)));
-        let drops_items = word_at(statement, 0) == "items"
-            && (word_at(statement, 1) == "[" || word_at(statement, 2) == "remove");
-        if is_in_a_hook
-            && (drops_items || SKIPPING_WORDS.iter().any(|word| has_word(statement, word)))
+    for statement in nodes.all().filter(|node| node.is_statement()) {
+        let blocks = statement.blocks_around();
+        let is_in_a_hook = blocks
+            .clone()
+            .filter_map(Node::as_function)
+            .any(|it| is_hook(&it.name));
+        if !is_in_a_hook || !(statement.header_has_word(&SKIPPING_WORDS) || drops_items(statement))
         {
-            for header in headers.iter().filter(|header| has_word(header, "name")) {
-                skips.may_skip_names(strings(header));
-            }
-            if let Some(tag) = certain_tag(&headers, statement) {
-                skips.skip(tag);
-            }
-            let named: Vec<&str> = headers
-                .iter()
-                .chain([&statement])
-                .flat_map(|header| strings(header))
-                .collect();
-            has_unknown_condition |= !headers
-                .iter()
-                .any(|header| strings(header).next().is_some());
-            skips.may_skip(named);
+            continue;
         }
-        headers.push(statement);
+        for block in blocks
+            .clone()
+            .filter(|block| block.header_has_word(&["name"]))
+        {
+            skips.may_skip_names(strings(block));
+        }
+        if let Some(tag) = certain_tag(statement) {
+            skips.skip(tag);
+        }
+        has_unknown_condition |= blocks.clone().flat_map(strings).next().is_none();
+        skips.may_skip(blocks.chain([statement]).flat_map(strings));
     }
     // The tags may then stand in a table or a constant.
     if has_unknown_condition {
-        skips.may_skip(statements.iter().flat_map(|statement| strings(statement)));
+        skips.may_skip(nodes.all().filter_map(Node::as_text));
     }
     skips
 }
 
-fn certain_tag<'a>(headers: &[Statement<'a>], statement: Statement<'_>) -> Option<&'a str> {
-    let [function, condition] = headers else {
-        return None;
+/// Whether it is such as `items[:] = kept` or `items.remove(item)`.
+fn drops_items(statement: Node<'_, '_>) -> bool {
+    let changed = match statement.syntax() {
+        AnyNodeRef::StmtAssign(it) => it.targets.iter().find(|target| target.is_subscript_expr()),
+        AnyNodeRef::StmtExpr(it) => Some(&*it.value).filter(|it| last_name(it) == Some("remove")),
+        _ => None,
     };
-    let words: Vec<&str> = condition.iter().map(|token| token.word()).collect();
-    let is_plain = matches!(words[..], ["if", "", "in", _, ".", "effective_tags", ":"])
-        && word_at(function, 1) == "before_scenario"
-        && matches!(word_at(statement, 2), "skip" | "mark_skipped");
-    strings(condition).next().filter(|_| is_plain)
+    changed.and_then(first_name) == Some("items")
 }
 
-fn strings<'a>(statement: Statement<'a>) -> impl Iterator<Item = &'a str> {
-    statement.iter().filter_map(|token| match &token.kind {
-        Kind::Text(text) => text.as_deref(),
-        _ => None,
-    })
+fn certain_tag<'t>(statement: Node<'_, 't>) -> Option<&'t str> {
+    let [condition, function] = Vec::from_iter(statement.blocks_around())[..] else {
+        return None;
+    };
+    let test = condition.syntax().stmt_if()?.test.as_compare_expr()?;
+    let ([CmpOp::In], [Expr::Attribute(tags)]) = (&*test.ops, &*test.comparators) else {
+        return None;
+    };
+    let is_plain = &tags.attr == "effective_tags"
+        && &function.as_function()?.name == "before_scenario"
+        && matches!(
+            last_name(&statement.syntax().stmt_expr()?.value),
+            Some("skip" | "mark_skipped")
+        );
+    Some(test.left.as_string_literal_expr()?.value.to_str()).filter(|_| is_plain)
+}
+
+fn strings<'t>(statement: Node<'_, 't>) -> impl Iterator<Item = &'t str> {
+    statement.header().filter_map(Node::as_text)
 }

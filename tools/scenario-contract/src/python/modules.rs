@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::imports::{self, Import, Statement};
+use gw_python::{Nodes, Tree};
+
+use super::imports::{DYNAMIC_IMPORTS, Import};
+use super::names::Names;
 use crate::definitions::{self, Glue, StepFile, UnreadableFile};
 use crate::files;
 use crate::line_error::LineError;
@@ -11,7 +14,7 @@ use crate::runner::Runner;
 
 /// What one runner needs to know about a module.
 pub trait Facts: Default {
-    fn of(path: &Path, tokens: Statement<'_>, statements: &[Statement<'_>]) -> Self;
+    fn of(path: &Path, nodes: &Nodes<'_>) -> Self;
 
     /// Of a module's imports, those that can bring steps into it.
     fn is_followed(import: &Import) -> bool;
@@ -27,6 +30,8 @@ pub struct Module<F> {
     /// These are filled in once the module's imports have been followed.
     pub links: Vec<Link>,
     unfollowed: Vec<Import>,
+    pub(super) imports: Vec<Import>,
+    pub(super) names: Names,
 }
 
 /// An import, with the modules that it runs: first the packages around it, and last itself.
@@ -144,30 +149,41 @@ impl<F: Facts> Modules<F> {
 
 impl<F: Facts> Module<F> {
     fn read(path: PathBuf, shown: String) -> Self {
-        let (text, mut error) = match files::read_python(&path) {
-            Ok(text) => (text, None),
-            Err(message) => (String::new(), Some(LineError { line: 1, message })),
-        };
-        let tokens = definitions::python_tokens(&text).unwrap_or_else(|fault| {
-            error = Some(fault);
-            Vec::new()
-        });
-        let statements = imports::statements(&tokens);
-        let imports = statements
-            .iter()
-            .flat_map(|statement| Import::all_in(statement));
-        Self {
-            facts: F::of(&path, &tokens, &statements),
-            imports_at_run_time: imports::imports_at_run_time(&tokens),
-            unfollowed: imports.filter(F::is_followed).collect(),
-            links: Vec::new(),
-            error,
+        let mut module = Self {
             path,
             file: StepFile {
                 path: shown,
-                text: text.clone(),
+                text: String::new(),
             },
-        }
+            error: None,
+            facts: F::default(),
+            imports_at_run_time: false,
+            links: Vec::new(),
+            unfollowed: Vec::new(),
+            imports: Vec::new(),
+            names: Names::default(),
+        };
+        module.error = gw_python::with_stack_for_trees(|| module.fill()).err();
+        module
+    }
+
+    fn fill(&mut self) -> Result<(), LineError> {
+        self.file.text =
+            files::read_python(&self.path).map_err(|message| LineError { line: 1, message })?;
+        let tree = Tree::parse(&self.file.text)?;
+        let nodes = Nodes::of(&tree);
+        gw_python::check_compiles(&nodes)?;
+        self.facts = F::of(&self.path, &nodes);
+        self.imports_at_run_time = nodes.has_any_word(&DYNAMIC_IMPORTS);
+        self.imports = nodes.all().flat_map(Import::all_in).collect();
+        self.unfollowed = self
+            .imports
+            .iter()
+            .filter(|it| F::is_followed(it))
+            .cloned()
+            .collect();
+        self.names = Names::of(&nodes);
+        Ok(())
     }
 
     pub fn unreadable(&self) -> Option<UnreadableFile> {

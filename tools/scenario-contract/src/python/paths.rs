@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::definitions::token::{Kind, Token, word_at};
-use crate::definitions::{Arguments, Constants};
+use gw_python::ast::{Expr, ExprCall, Operator};
+use gw_python::last_name;
 
-/// Names and brackets are followed this many times, which ends any circle of constants.
-const MAX_STEPS: usize = 50;
+use crate::definitions::PythonConstants;
+
+/// This many parts are evaluated, which ends any circle of constants.
+const MAX_STEPS: usize = 100;
 /// These functions and methods leave a path as it is, for our purpose.
 const SAME_PATH: [&str; 8] = [
     "str", "fspath", "abspath", "realpath", "normpath", "resolve", "absolute", "as_posix",
@@ -14,9 +16,9 @@ const SAME_PATH: [&str; 8] = [
 
 /// Returns `None` unless the source settles the path. `module` is the file that holds the code.
 pub fn path_of(
-    expression: &[Token<'_>],
+    expression: &Expr,
     module: &Path,
-    constants: &Constants<'_>,
+    constants: &PythonConstants<'_>,
 ) -> Option<PathBuf> {
     let mut evaluator = Evaluator {
         module,
@@ -28,81 +30,56 @@ pub fn path_of(
 
 struct Evaluator<'e, 'a> {
     module: &'e Path,
-    constants: &'e Constants<'a>,
+    constants: &'e PythonConstants<'a>,
     steps_left: usize,
 }
 
 impl Evaluator<'_, '_> {
-    fn path(&mut self, expression: &[Token<'_>]) -> Option<PathBuf> {
+    fn path(&mut self, expression: &Expr) -> Option<PathBuf> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         if let Some(text) = self.constants.value(expression) {
             return Some(text.into());
         }
-        let (mut path, mut rest) = self.operand(expression)?;
-        while !rest.is_empty() {
-            rest = match (word_at(rest, 0), word_at(rest, 1)) {
-                ("/", _) => {
-                    let (part, after) = self.operand(&rest[1..])?;
-                    // An attribute after the part would belong to it, and not to the whole.
-                    if word_at(after, 0) == "." {
-                        return None;
-                    }
-                    path.push(part);
-                    after
-                }
-                (".", "parent") => {
-                    path.pop();
-                    &rest[2..]
-                }
-                (".", "parents") => {
-                    let level: usize = word_at(rest, 3).parse().ok()?;
-                    path = path.ancestors().nth(level.checked_add(1)?)?.to_owned();
-                    rest.get(5..)?
-                }
-                (".", method) if method == "joinpath" || SAME_PATH.contains(&method) => {
-                    let arguments = Arguments::at(rest, 2)?;
-                    path.extend(&self.joined(&arguments)?);
-                    arguments.after
-                }
-                _ => return None,
-            };
-        }
-        Some(path)
-    }
-
-    /// Reads a string, a name or a call, and returns its path with the tokens that follow it.
-    fn operand<'t, 'a>(&mut self, tokens: &'t [Token<'a>]) -> Option<(PathBuf, &'t [Token<'a>])> {
-        let mut tokens = tokens;
-        while matches!(word_at(tokens, 0), "os" | "path" | "pathlib") && word_at(tokens, 1) == "." {
-            tokens = &tokens[2..];
-        }
-        let (first, rest) = tokens.split_first()?;
-        match &first.kind {
-            Kind::Text(text) => Some((text.as_ref()?.into(), rest)),
-            Kind::Word("__file__") => Some((self.module.to_owned(), rest)),
-            Kind::Word("(") => {
-                let group = Arguments::at(tokens, 0)?;
-                Some((self.path(group.first()?)?, group.after))
+        match expression {
+            Expr::Name(name) if name.id == "__file__" => Some(self.module.to_owned()),
+            Expr::Name(name) => self.path(self.constants.expression(&name.id)?),
+            Expr::BinOp(it) if it.op == Operator::Div => {
+                Some(self.path(&it.left)?.join(self.path(&it.right)?))
             }
-            Kind::Word(function) if word_at(rest, 0) == "(" => {
-                let arguments = Arguments::at(rest, 0)?;
-                let mut path = self.joined(&arguments)?;
-                if *function == "dirname" {
-                    path.pop();
-                } else if !matches!(*function, "Path" | "PurePath" | "join")
-                    && !SAME_PATH.contains(function)
-                {
-                    return None;
-                }
-                Some((path, arguments.after))
+            Expr::Attribute(it) if &it.attr == "parent" => {
+                Some(self.path(&it.value)?.parent()?.to_owned())
             }
-            Kind::Word(name) => Some((self.path(self.constants.expression(name)?)?, rest)),
-            Kind::Regex(_) => None,
+            Expr::Subscript(it) => {
+                let parents = it
+                    .value
+                    .as_attribute_expr()
+                    .filter(|it| &it.attr == "parents")?;
+                let level = it.slice.as_number_literal_expr()?.value.as_int()?.as_u8()?;
+                Some(
+                    self.path(&parents.value)?
+                        .ancestors()
+                        .nth(usize::from(level) + 1)?
+                        .to_owned(),
+                )
+            }
+            Expr::Call(call) => self.call(call),
+            _ => None,
         }
     }
 
-    fn joined(&mut self, arguments: &Arguments<'_, '_>) -> Option<PathBuf> {
-        arguments.items.iter().map(|item| self.path(item)).collect()
+    fn call(&mut self, call: &ExprCall) -> Option<PathBuf> {
+        let function = last_name(&call.func)?;
+        // In `os.path.join(..)` the owner is a module, and in `HERE.joinpath(..)` a path.
+        let owner = call.func.as_attribute_expr().map(|it| &*it.value);
+        let is_module = |it: &&Expr| matches!(last_name(it), Some("os" | "path" | "pathlib"));
+        let owner = owner.filter(|it| !is_module(it));
+        let parts = owner.into_iter().chain(&call.arguments.args);
+        let path: PathBuf = parts.map(|part| self.path(part)).collect::<Option<_>>()?;
+        match (function, owner) {
+            ("dirname", None) => Some(path.parent()?.to_owned()),
+            ("Path" | "PurePath" | "join", None) | ("joinpath", Some(_)) => Some(path),
+            _ => SAME_PATH.contains(&function).then_some(path),
+        }
     }
 }
 
@@ -124,9 +101,10 @@ fn paths_are_built_as_python_builds_them() {
         ("CIRCLE", None),
     ] {
         let text = format!("HERE = Path(__file__).parents[1]\nCIRCLE = CIRCLE / 'a'\n{code}\n");
-        let tokens = crate::definitions::python_tokens(&text).unwrap();
-        let constants = Constants::of([&tokens[..]], None);
-        let expression = super::imports::statements(&tokens)[2];
+        let tree = gw_python::Tree::parse(&text).unwrap();
+        let nodes = gw_python::Nodes::of(&tree);
+        let constants = PythonConstants::of([&nodes], None);
+        let expression = &tree.body()[2].as_expr_stmt().unwrap().value;
         let path = path_of(expression, Path::new("/p/tests/t.py"), &constants);
         assert_eq!(path, want.map(PathBuf::from), "{code}");
     }

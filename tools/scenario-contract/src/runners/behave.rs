@@ -24,7 +24,7 @@ pub(super) static RULES: Rules = Rules {
     several_matches: None,
     prefers_own_keyword: true,
     find,
-    load: Some(loading::load),
+    load: loading::load,
     check_document: grammar::problems,
     check_definition,
 };
@@ -40,10 +40,7 @@ fn find(feature_files: &[PathBuf]) -> Option<Places> {
     };
     if let Some(first) = settings.paths.first() {
         let steps = vec![steps_above(first)?];
-        return Some(Places {
-            features: settings.paths,
-            steps,
-        });
+        return Some(Places::found(settings.paths, steps));
     }
     let mut folders: Vec<&Path> = feature_files
         .iter()
@@ -60,10 +57,10 @@ fn find(feature_files: &[PathBuf]) -> Option<Places> {
     let base = folders
         .into_iter()
         .find(|folder| holds_steps(&folder.join(&settings.steps_folder)))?;
-    Some(Places {
-        features: vec![Path::new(".").join(base)],
-        steps: vec![base.join(&settings.steps_folder)],
-    })
+    Some(Places::found(
+        vec![Path::new(".").join(base)],
+        vec![base.join(&settings.steps_folder)],
+    ))
 }
 
 /// pytest-bdd's users also call their folder `steps`.

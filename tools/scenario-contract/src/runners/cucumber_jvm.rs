@@ -1,5 +1,7 @@
 //! Cucumber-JVM, for Java and Kotlin.
 
+mod glue;
+
 use std::path::PathBuf;
 
 use gw_findings::{Finding, Severity};
@@ -17,18 +19,21 @@ pub(super) static RULES: Rules = Rules {
     several_matches: Some(Severity::Error),
     prefers_own_keyword: false,
     find,
-    load: None,
+    load: glue::load,
     check_document: |_, _| Vec::new(),
     check_definition,
 };
 
 /// Maven and Gradle share this layout.
 fn find(_: &[PathBuf]) -> Option<Places> {
-    let places = Places {
-        features: existing(&["src/test/resources"]),
-        steps: existing(&["src/test/java", "src/test/kotlin"]),
-    };
-    (!places.features.is_empty() && !places.steps.is_empty()).then_some(places)
+    let features = existing(&["src/test/resources"]);
+    let steps = existing(&[
+        "src/test/java",
+        "src/test/kotlin",
+        "src/main/java",
+        "src/main/kotlin",
+    ]);
+    (!features.is_empty() && !steps.is_empty()).then(|| Places::found(features, steps))
 }
 
 /// The whole glue is checked before each scenario, so a duplicate fails them all, used or not.

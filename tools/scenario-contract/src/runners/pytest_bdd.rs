@@ -28,7 +28,7 @@ pub(super) static RULES: Rules = Rules {
     several_matches: Some(Severity::Warning),
     prefers_own_keyword: false,
     find,
-    load: Some(loading::load),
+    load: loading::load,
     check_document,
     check_definition: |_, _| None,
 };
@@ -51,7 +51,7 @@ fn find(_: &[PathBuf]) -> Option<Places> {
     );
     features.sort();
     features.dedup();
-    (!steps.is_empty()).then_some(Places { features, steps })
+    (!steps.is_empty()).then_some(Places::found(features, steps))
 }
 
 fn check_document(document: &Document<'_>, _: &str) -> Vec<Problem> {

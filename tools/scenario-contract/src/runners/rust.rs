@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gw_findings::Severity;
 
-use super::profile::{Places, Rules, existing};
+use super::profile::{Loaded, Places, Rules, existing};
 use crate::gherkin::Dialect;
 
 pub(super) static RULES: Rules = Rules {
@@ -16,7 +16,7 @@ pub(super) static RULES: Rules = Rules {
     several_matches: Some(Severity::Error),
     prefers_own_keyword: false,
     find,
-    load: None,
+    load: |_, files| Loaded::of_files(files),
     check_document: misreads::problems,
     check_definition: |_, _| None,
 };
@@ -25,6 +25,7 @@ pub(super) static RULES: Rules = Rules {
 fn find(_: &[PathBuf]) -> Option<Places> {
     let features = existing(&["tests/features", "features"]);
     (Path::new("Cargo.toml").exists() && !features.is_empty()).then(|| Places {
+        are_steps_named: false,
         features,
         steps: existing(&["tests"]),
     })

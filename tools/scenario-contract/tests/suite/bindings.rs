@@ -103,6 +103,7 @@ fn typescript() {
 #[test]
 fn behave() {
     let source = r#"
+import parse
 from behave import *
 @parse.with_pattern(r"red|blue")
 def color(text): ...

@@ -181,16 +181,17 @@ fn what_the_source_does_not_settle_is_a_warning() {
 
 #[test]
 fn behave_loads_subfolders_only_when_something_asks_for_them() {
+    let module = format!("from behave import given\n{BEHAVE}");
     let moved = [
         ("features/steps/a.py", ""),
-        ("features/steps/shop/a.py", BEHAVE),
+        ("features/steps/shop/a.py", module.as_str()),
     ];
     assert_eq!(behave(&moved), ["error UNBOUND_STEP 3"]);
     for asks in [
         ("behave.ini", "[behave]\nuse_nested_step_modules = true"),
         (
             "features/steps/__init__.py",
-            "for name in names: importlib.import_module(name)",
+            "import importlib, pkgutil\nfor _, name, _ in pkgutil.walk_packages(): importlib.import_module(name)",
         ),
         ("features/environment.py", "import steps.shop.a"),
     ] {
@@ -229,7 +230,7 @@ fn pytest_bdd_runs_only_what_is_bound_and_named_once() {
         ["error UNBOUND_SCENARIO 4"]
     );
     assert_eq!(
-        pytest_bdd("scenarios(*found())", &[]),
+        pytest_bdd("scenarios(*sorted([]))", &[]),
         ["warning BROKEN_BINDING 4"]
     );
     let skipped = format!("@skip\n{FEATURE}");
@@ -325,7 +326,7 @@ fn behave_code_that_decides_at_run_time_causes_no_error() {
         ),
         (
             "features/steps/b.py",
-            "sys.path.insert(0, 'lib/x')\nimport common",
+            "import sys\nsys.path.insert(0, 'lib/x')\nimport common",
         ),
         (
             "features/environment.py",

@@ -30,7 +30,7 @@ impl Report<'_, '_> {
                 How::LaneIsLost { lane, when } => {
                     findings.push(self.lost_lane(*fault, *lane, when))
                 }
-                How::Unseen if fault.kind == FaultKind::FilterStepFails => {}
+                How::Unseen if fault.kind.is_silent() => {}
                 How::Unseen => findings.push(unseen_job(self.workflow, self.gate.job, fault.job)),
             }
         }
@@ -66,6 +66,9 @@ impl Report<'_, '_> {
             .finding(rules::GATE_CAN_SKIP, gate.condition_line(), problem);
         if self.gate.always_fails {
             return finding.with_fix("give it `if: always()`, and let its step fail only on a `failure` or `cancelled` in `needs.*.result`");
+        }
+        if self.gate.never_fails {
+            return finding.with_fix(format!("give it `if: always()`, and {USE_OUR_GATE}"));
         }
         finding.with_fix("give it `if: always()`")
     }
@@ -148,13 +151,21 @@ impl Report<'_, '_> {
         let jobs = &self.workflow.jobs;
         let (cause, lane) = (self.describe(fault), jobs[lane].id);
         let problem = format!("if {cause}{when}, `{lane}` is skipped and the gate is green");
-        if fault.kind == FaultKind::FilterStepFails {
+        if fault.kind.is_silent() {
+            let owner = match fault.kind {
+                FaultKind::FilterStepFails => "that step",
+                _ => "that job",
+            };
             let finding =
                 self.workflow
                     .finding(rules::GATE_PASSES_FAILURE, jobs[fault.job].line, problem);
-            return finding.with_fix("remove `continue-on-error` from that step");
+            return finding.with_fix(format!("remove `continue-on-error` from {owner}"));
         }
         missed_job(self.workflow, self.gate.job, fault.job, problem)
+    }
+
+    pub fn too_hard(&self) -> Finding {
+        self.unverified(None)
     }
 
     fn unverified(&self, line: Option<usize>) -> Finding {

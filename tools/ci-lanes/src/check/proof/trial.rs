@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use gw_symbolic::{Condition, Doubt, Source, Sources, Statement, Unknown};
 
-use crate::model::{self, Fault, FaultKind, JobResult, Run};
+use crate::model::{self, Fault, JobResult, Run};
 use crate::survey::Survey;
 
 pub struct Trials<'t, 'm> {
@@ -79,35 +79,34 @@ impl Trials<'_, '_> {
             return None;
         }
 
-        let how =
-            if jobs[gate].needs_directly(fault.job) && fault.kind != FaultKind::FilterStepFails {
-                match (
-                    self.counterexample(is_skipped),
-                    self.counterexample(is_green),
-                ) {
-                    (Some(when), _) => How::GateIsSkipped { when },
-                    (None, Some(when)) => How::GatePasses { when },
-                    (None, None) => unverified(is_green),
-                }
-            } else {
-                // The lanes of a gate that this one needs are its own lanes too.
-                let inner_gates = self
-                    .gates
-                    .iter()
-                    .filter(|&&other| jobs[gate].needs_directly(other));
-                let mut lanes = jobs[gate].needs.clone();
-                lanes.extend(inner_gates.flat_map(|&inner| &jobs[inner].needs));
-                lanes.retain(|&lane| {
-                    jobs[lane].comes_after(fault.job) && !jobs[lane].is_allowed_to_fail()
-                });
-                let losses = lanes.into_iter().map(|lane| {
-                    (
-                        lane,
-                        is_green & run.loses(lane) & !verdict.excuses(jobs[lane].id),
-                    )
-                });
-                self.first_lost_lane(losses)
-            };
+        let how = if jobs[gate].needs_directly(fault.job) && !fault.kind.is_silent() {
+            match (
+                self.counterexample(is_skipped),
+                self.counterexample(is_green),
+            ) {
+                (Some(when), _) => How::GateIsSkipped { when },
+                (None, Some(when)) => How::GatePasses { when },
+                (None, None) => unverified(is_green),
+            }
+        } else {
+            // The lanes of a gate that this one needs are its own lanes too.
+            let inner_gates = self
+                .gates
+                .iter()
+                .filter(|&&other| jobs[gate].needs_directly(other));
+            let mut lanes = jobs[gate].needs.clone();
+            lanes.extend(inner_gates.flat_map(|&inner| &jobs[inner].needs));
+            lanes.retain(|&lane| {
+                jobs[lane].comes_after(fault.job) && !jobs[lane].is_allowed_to_fail()
+            });
+            let losses = lanes.into_iter().map(|lane| {
+                (
+                    lane,
+                    is_green & run.loses(lane) & !verdict.excuses(jobs[lane].id),
+                )
+            });
+            self.first_lost_lane(losses)
+        };
         Some(Leak { fault, how })
     }
 

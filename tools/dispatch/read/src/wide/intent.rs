@@ -1,6 +1,6 @@
 //! Finds the role that a request asks for.
 //!
-//! A command decides first, then a question, then a verb that may only be telling what happened.
+//! A label such as `feat:` decides first, then a command, then a question, then a verb that may only be telling what happened.
 //! Among equals the earliest decides. With none of these, telling phrases such as "crashes" vote.
 
 mod command;
@@ -8,12 +8,23 @@ mod description;
 mod evidence;
 mod question;
 
-use super::grammar;
-use super::prose::Clause;
+use super::prose::{self, Clause};
+use super::{grammar, label};
 pub use evidence::{Evidence, Intent};
 use evidence::{Mood, Reading};
 
-pub fn read(clauses: &[Clause]) -> Intent {
+pub fn read(request: &str) -> Intent {
+    let labelled = label::read(request);
+    match labelled.kind {
+        Some((label, role)) => {
+            let source = format!("the label '{label}'");
+            Intent::Asked(Evidence { role, source })
+        }
+        None => read_clauses(&prose::clauses(labelled.title)),
+    }
+}
+
+fn read_clauses(clauses: &[Clause]) -> Intent {
     let mut readings = Vec::new();
     let mut is_first = true;
     for clause in clauses {

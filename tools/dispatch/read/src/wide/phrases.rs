@@ -36,8 +36,13 @@ pub struct Word {
 impl Word {
     pub fn new(text: &str) -> Self {
         let stemmer = Stemmer::create(Algorithm::English);
+        let mut stem = stemmer.stem(&regular_spelling(text)).into_owned();
+        // The stemmer takes one `d` from "adding", as it must from "padding", and leaves "add" whole.
+        if stem.ends_with("dd") {
+            stem.pop();
+        }
         Self {
-            stem: stemmer.stem(&regular_spelling(text)).into_owned(),
+            stem,
             text: text.into(),
         }
     }
@@ -129,18 +134,13 @@ impl<T: Copy> Phrases<T> {
         }
     }
 
-    pub fn from_groups(groups: &[(T, &[&str])]) -> Self {
-        let mut table = Self::new();
-        for (meaning, phrases) in groups {
-            for phrase in *phrases {
-                table.insert(Entry {
-                    phrase: phrase.split(' ').map(Word::new).collect(),
-                    meaning: *meaning,
-                    takes_any_form: false,
-                });
-            }
-        }
-        table
+    /// The phrase will match its inflections, but not the words that are derived from it.
+    pub fn insert_inflections(&mut self, phrase: &str, meaning: T) {
+        self.insert(Entry {
+            phrase: phrase.split(' ').map(Word::new).collect(),
+            meaning,
+            takes_any_form: false,
+        });
     }
 
     pub fn insert_any_form(&mut self, phrase: Vec<Word>, meaning: T) {
@@ -197,6 +197,8 @@ mod tests {
     fn inflections_and_british_spellings_match_but_derived_words_do_not() {
         for (word, entry, expected) in [
             ("planning", "plan", true),
+            ("adding", "add", true),
+            ("ad", "add", false),
             ("fixes", "fix", true),
             ("prioritised", "prioritize", true),
             ("analyse", "analyze", true),

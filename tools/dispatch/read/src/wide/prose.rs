@@ -1,5 +1,5 @@
 //! Cuts a request into clauses of words. Paths, URLs, code and quotations say what the work is
-//! about and not what the work is, so each becomes one word that matches nothing.
+//! about and not what the work is, so each becomes one word that is no verb.
 
 use super::phrases::Word;
 use crate::words;
@@ -9,6 +9,9 @@ const MAX_WORDS: usize = 400;
 
 /// This stands for whatever is hidden. Like any word with `_` in it, it counts as code.
 const HIDDEN: &str = "_";
+/// This stands for the path of a document, and the vocabulary knows it as a noun.
+const HIDDEN_DOCUMENT: &str = "a_document";
+const DOCUMENT_ENDINGS: [&str; 4] = [".adoc", ".md", ".mdx", ".rst"];
 
 /// Each mark that opens code or a quotation, and the mark that closes it. Longer ones come first.
 const ENCLOSURES: [(&str, &str); 9] = [
@@ -101,6 +104,9 @@ fn words_of(chunk: &str) -> Vec<&str> {
     let core = chunk
         .trim_start_matches(BRACKETS)
         .trim_end_matches(|last| BRACKETS.contains(&last) || CLAUSE_ENDS.contains(&last));
+    if DOCUMENT_ENDINGS.iter().any(|ending| core.ends_with(ending)) {
+        return vec![HIDDEN_DOCUMENT];
+    }
     if is_code(core) || chunk.contains("()") {
         return vec![HIDDEN];
     }
@@ -177,7 +183,7 @@ mod tests {
             "src/review/plan.rs",
             "C:\\design\\fix",
             "https://example.invalid/fix?a=b",
-            "plan.md",
+            "plan.txt",
             "review()",
             "--check",
             "fix-the-plan",

@@ -1,39 +1,49 @@
 //! The wide router's English: what each verb, noun, question and telling phrase means.
 //!
-//! An entry is written in its plain American form, and matches its inflections too. One that is
-//! written inflected, such as "blocked", matches only that form.
+//! The words stand in `vocabulary.toml`, which is built into the program.
 
-mod cues;
+mod file;
 mod meaning;
-mod nouns;
-mod questions;
-mod verbs;
 
 use std::sync::LazyLock;
 
 use super::phrases::{Phrases, Word};
 use crate::roles::ROLES;
-pub use meaning::{
-    ARCHITECT, CURATOR, DESIGNER, IMPLEMENTER, MANAGER, PLANNER, Question, RESEARCHER, REVIEWER,
-    RoleName, Topic, Verb,
-};
+use file::{File, Grammar};
+pub use meaning::{Question, Role, Topic, Verb};
 
 pub struct Vocabulary {
+    /// The words that can stand before a title, as in `feat:` or `[Bug]`.
+    pub labels: Phrases<Role>,
     pub verbs: Phrases<Verb>,
     /// The verbs of Spec Kitty's table.
-    pub canonical_verbs: Phrases<RoleName>,
+    pub canonical_verbs: Phrases<()>,
     pub nouns: Phrases<Topic>,
     pub questions: Phrases<Question>,
     /// Phrases that point to a role wherever they stand.
-    pub cues: Phrases<RoleName>,
+    pub cues: Phrases<Role>,
+    /// The nouns that make any edit the work of whoever keeps the documents.
+    pub documents: Phrases<Role>,
 }
 
-pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
-    verbs: Phrases::from_groups(verbs::GROUPS),
-    canonical_verbs: Phrases::from_groups(&ROLES.map(|role| (role.name, role.verbs))),
-    nouns: Phrases::from_groups(nouns::GROUPS),
-    questions: Phrases::from_groups(questions::GROUPS),
-    cues: Phrases::from_groups(cues::GROUPS),
+static FILE: LazyLock<File> = LazyLock::new(File::read);
+
+pub static GRAMMAR: LazyLock<&Grammar> = LazyLock::new(|| &FILE.grammar);
+
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let mut canonical_verbs = Phrases::new();
+    for verb in ROLES.iter().flat_map(|role| role.verbs) {
+        canonical_verbs.insert_inflections(verb, ());
+    }
+    Vocabulary {
+        labels: file::table(&FILE.labels),
+        verbs: file::table(&FILE.verbs),
+        canonical_verbs,
+        nouns: file::table(&FILE.nouns),
+        questions: file::table(&FILE.questions),
+        cues: file::table(&FILE.cues),
+        documents: file::table(&FILE.documents),
+    }
 });
 
 impl Vocabulary {
@@ -45,24 +55,7 @@ impl Vocabulary {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
-
     use super::*;
-
-    fn assert_no_repeats<T>(groups: &[(T, &[&str])]) {
-        let mut seen = HashSet::new();
-        for phrase in groups.iter().flat_map(|(_, phrases)| *phrases) {
-            assert!(seen.insert(phrase), "{phrase:?} is listed twice");
-        }
-    }
-
-    #[test]
-    fn no_phrase_has_two_meanings() {
-        assert_no_repeats(verbs::GROUPS);
-        assert_no_repeats(nouns::GROUPS);
-        assert_no_repeats(questions::GROUPS);
-        assert_no_repeats(cues::GROUPS);
-    }
 
     #[test]
     fn each_verb_of_spec_kitty_keeps_its_role() {
@@ -72,7 +65,7 @@ mod tests {
                 let words = [Word::new(verb)];
                 let found = VOCABULARY.verbs.longest(&words);
                 let usual = found.and_then(|found| found.meaning.usual_role());
-                assert_eq!(usual, Some(role.name), "{verb}");
+                assert_eq!(usual.map(Role::name), Some(role.name), "{verb}");
             }
         }
     }

@@ -48,6 +48,8 @@ pub struct CoverageSettings {
     includes: Vec<Vec<String>>,
     /// The regular expressions of `exclude_lines` and `exclude_also`, in Python's syntax.
     pub excluded_lines: Vec<String>,
+    /// Whether `exclude_lines` takes the place of coverage.py's own patterns.
+    pub replaces_usual_exclusions: bool,
     pub uses_covdefaults: bool,
     /// The percentage of all lines that must be covered.
     pub fail_under: Option<f64>,
@@ -200,6 +202,7 @@ impl Options<'_> {
             omit.extend(COVDEFAULTS_OMITS.map(String::from));
         }
         let mut excluded_lines = self.regular_expressions("report", "exclude_lines");
+        let replaces_usual_exclusions = !excluded_lines.is_empty() && !uses_covdefaults;
         excluded_lines.extend(self.regular_expressions("report", "exclude_also"));
         let sources_are_known = !sources.is_empty() && all_known(&sources);
         Ok(CoverageSettings {
@@ -208,6 +211,7 @@ impl Options<'_> {
             omit,
             includes,
             excluded_lines,
+            replaces_usual_exclusions,
             uses_covdefaults,
             fail_under: self
                 .list("report", "fail_under")

@@ -1,5 +1,7 @@
 //! The file patterns of coverage.py's `omit` and `include`, which it matches against absolute paths.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use gw_files::globs::{self, GlobSet};
 
@@ -45,10 +47,39 @@ impl FilePatterns {
         })
     }
 
+    /// Drops each pattern that would have left out one of the `listed` files, since coverage.py
+    /// cannot have applied that one. The paths are from the root.
+    pub fn applied_to<'p>(&self, listed: impl Iterator<Item = &'p str>) -> AppliedPatterns<'_> {
+        let mut applied = AppliedPatterns {
+            patterns: self,
+            unapplied_omits: HashSet::new(),
+            includes: self.includes.iter().collect(),
+        };
+        for absolute in listed.map(|path| format!("{}/{path}", self.root)) {
+            applied.unapplied_omits.extend(self.omit.matches(&absolute));
+            applied.includes.retain(|set| set.is_match(&absolute));
+        }
+        applied
+    }
+}
+
+/// The patterns that the reports do not contradict.
+pub struct AppliedPatterns<'a> {
+    patterns: &'a FilePatterns,
+    /// These are positions in `patterns.omit`.
+    unapplied_omits: HashSet<usize>,
+    includes: Vec<&'a GlobSet>,
+}
+
+impl AppliedPatterns<'_> {
     /// Whether coverage.py leaves the file out of its reports. `path` is from the root.
     pub fn omits(&self, path: &str) -> bool {
-        let absolute = format!("{}/{path}", self.root);
-        self.omit.is_match(&absolute) || self.includes.iter().any(|set| !set.is_match(&absolute))
+        let absolute = format!("{}/{path}", self.patterns.root);
+        let matching = self.patterns.omit.matches(&absolute);
+        matching
+            .iter()
+            .any(|index| !self.unapplied_omits.contains(index))
+            || self.includes.iter().any(|set| !set.is_match(&absolute))
     }
 }
 
@@ -73,7 +104,8 @@ fn to_glob(pattern: &str, folder: &str) -> String {
         format!("**/{glob}")
     } else if let Some(rest) = glob.strip_prefix("*/").or(glob.strip_prefix("**/")) {
         format!("**/{rest}")
-    } else if glob.starts_with('/') {
+    } else if glob.starts_with(['/', '*', '?']) {
+        // coverage.py makes no such pattern absolute, so one like `*shop/*` matches nothing.
         glob
     } else {
         format!(

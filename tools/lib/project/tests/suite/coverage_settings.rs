@@ -80,7 +80,9 @@ fn omit_and_include_match_the_absolute_path() {
         let patterns = settings(&sandbox)
             .unwrap()
             .file_patterns(Path::new("/work/repo"));
-        assert_eq!(patterns.unwrap().omits(path), omitted, "{option} on {path}");
+        let patterns = patterns.unwrap();
+        let applied = patterns.applied_to([].into_iter());
+        assert_eq!(applied.omits(path), omitted, "{option} on {path}");
     }
 }
 

@@ -128,11 +128,9 @@ fn harmless_edits_near_guarded_text_stay_prose() {
             "\u{feff}x = '''a\r\nb'''  # new\r\n",
         ),
     ] {
-        assert_eq!(
-            classify(base, head),
-            Verdict::Prose { notes: Vec::new() },
-            "{head:?}"
-        );
+        let verdict = classify(base, head);
+        let is_plain_prose = matches!(verdict, Verdict::Prose { notes, .. } if notes.is_empty());
+        assert!(is_plain_prose, "{head:?}");
     }
 }
 
@@ -141,7 +139,6 @@ fn a_project_can_only_make_the_proof_stricter() {
     let directives = Directives::with_extra(&["^# keep-sorted".into()]).unwrap();
     let rules = Rules {
         directives,
-        runtime_docstrings_are_code: true,
         ..Rules::default()
     };
     let reason = |base: &str, head: &str| {

@@ -26,7 +26,7 @@ fn every_pair_gets_its_answer_and_reason() {
                 "{id}: {verdict:?}"
             );
         }
-        if let Verdict::Prose { notes } = verdict {
+        if let Verdict::Prose { notes, .. } = verdict {
             assert_eq!(
                 pair["doc_consumer"] == true,
                 !notes.is_empty(),

@@ -16,6 +16,9 @@ use crate::words::Purpose;
 
 /// A `while` loop that can take more turns than this is left unread.
 const MAX_TURNS: usize = 100;
+/// So is one that other programs keep going for more turns than this, as when it polls a service.
+/// Each such turn adds unknowns, and multiplies the ways in which the script can go.
+const MAX_TURNS_IN_DOUBT: usize = 6;
 
 impl Machine<'_> {
     pub(super) fn for_loop(&mut self, clause: &ForClauseCommand) -> Read<()> {
@@ -90,13 +93,21 @@ impl Machine<'_> {
             if begins_with_read(test) {
                 machine.take_a_turn_for_each_line(&mut turns)?;
             }
+            let mut turns_in_doubt = 0;
             for _ in 0..MAX_TURNS {
                 if machine.live.is_false() {
                     machine.live = turns.left;
                     machine.set_status(&turns.status);
                     return Ok(());
                 }
+                let before = machine.live;
                 turns.take_one(machine);
+                if machine.live != before && machine.live.depends_on(Sources::UNREAD) {
+                    turns_in_doubt += 1;
+                }
+                if turns_in_doubt > MAX_TURNS_IN_DOUBT {
+                    break;
+                }
             }
             Err(Unreadable)
         })

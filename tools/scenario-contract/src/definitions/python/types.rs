@@ -3,13 +3,12 @@
 
 use std::collections::HashMap;
 
-use crate::definitions::arguments::Arguments;
+use gw_python::ast::{Expr, ExprCall};
+use gw_python::last_name;
+
 use crate::definitions::definition::Syntax;
 use crate::definitions::glue::{Glue, ParameterTypes};
-use crate::definitions::token::{Kind, Token, after_word, word_at};
 
-/// A function's `def` is looked for within this many tokens of its decorator.
-const MAX_TOKENS_TO_DEF: usize = 200;
 /// The names of the `parse` package's own types, such as `d` and `ti`, are at most this long.
 const MAX_BUILT_IN_NAME: usize = 2;
 
@@ -28,38 +27,39 @@ struct Registration {
 }
 
 impl Types {
-    /// Notes `@with_pattern(regex)`. `after` is the tokens that follow the decorator.
-    pub fn add_converter(&mut self, regex: Option<String>, after: &[Token<'_>]) {
-        if let Some(function) = after_word(after, &["def"], MAX_TOKENS_TO_DEF) {
-            self.converters.insert(word_at(function, 0).into(), regex);
-        }
+    /// Notes a function under `@with_pattern(regex)`.
+    pub fn add_converter(&mut self, function: &str, regex: Option<String>) {
+        self.converters.insert(function.into(), regex);
     }
 
     /// Notes behave's `register_type(Name=converter, ..)`.
-    pub fn register(&mut self, arguments: &Arguments<'_, '_>) {
-        for argument in &arguments.items {
-            self.registered.push(Registration {
-                name: word_at(argument, 0).into(),
-                converter: word_at(argument, argument.len() - 1).into(),
-            });
+    pub fn register(&mut self, call: &ExprCall) {
+        for keyword in &call.arguments.keywords {
+            if let Some(name) = &keyword.arg {
+                self.add(name, &keyword.value);
+            }
         }
     }
 
     /// Notes pytest-bdd's `extra_types`, as `{"Name": converter}` or `dict(Name=converter)`.
-    pub fn register_extra(&mut self, argument: &[Token<'_>]) {
-        for [key, separator, converter] in argument.array_windows() {
-            if !matches!(separator.word(), ":" | "=") {
-                continue;
-            }
-            let name = match &key.kind {
-                Kind::Text(Some(name)) => name,
-                _ => key.word(),
-            };
-            self.registered.push(Registration {
-                name: name.into(),
-                converter: converter.word().into(),
-            });
+    pub fn register_extra(&mut self, argument: &Expr) {
+        if let Expr::Call(call) = argument {
+            self.register(call);
         }
+        for item in argument.as_dict_expr().iter().flat_map(|it| &it.items) {
+            if let Some(Expr::StringLiteral(name)) = &item.key {
+                self.add(name.value.to_str(), &item.value);
+            }
+        }
+    }
+
+    fn add(&mut self, name: &str, converter: &Expr) {
+        // What a call makes has no pattern that is known here.
+        let converter = last_name(converter).filter(|_| !converter.is_call_expr());
+        self.registered.push(Registration {
+            name: name.into(),
+            converter: converter.unwrap_or_default().into(),
+        });
     }
 
     /// Assumes that a type exists, and that it may match anything.

@@ -129,6 +129,7 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
                 .push(finding.with_fix("import the module by its full name"));
         }
     }
+    result.add_missing(modules.missing(loaded.iter().copied(), &step_files));
     // A function in a file of steps is no hook, whatever its name.
     for &id in &step_files {
         modules.all[id].facts.skips = Skips::default();

@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use crate::definitions::token::{Kind, has_word, word_at};
-use crate::definitions::{Anchoring, Arguments, Constants, Syntax};
-use crate::python::{self, Facts, Import, Statement};
+use gw_python::ast::{Expr, ExprCall};
+use gw_python::{Node, Nodes, first_name, last_name};
+
+use crate::definitions::{Anchoring, PythonConstants, Syntax};
+use crate::python::{self, Facts, Import};
 use crate::skips::Skips;
 
 /// The tags by which behave's `ActiveTagMatcher` switches a scenario off.
@@ -34,60 +36,44 @@ pub(super) struct StepModule {
 }
 
 impl Facts for StepModule {
-    fn of(path: &Path, tokens: Statement<'_>, statements: &[Statement<'_>]) -> Self {
+    fn of(path: &Path, nodes: &Nodes<'_>) -> Self {
+        let mut imports = nodes.all().flat_map(Import::all_in);
         let mut module = Self {
-            loads_other_folders: has_word(tokens, "load_step_modules"),
-            fills_examples: has_word(tokens, "examples")
-                && ["add_row", "add_column", "ensure_column_exists"]
-                    .iter()
-                    .any(|name| has_word(tokens, name)),
+            loads_other_folders: nodes.has_word("load_step_modules"),
+            fills_examples: nodes.has_word("examples")
+                && nodes.has_any_word(&["add_row", "add_column", "ensure_column_exists"]),
+            relative_import: imports
+                .find(|it| it.dots > 0 && it.is_unconditional)
+                .map(|it| it.line),
             ..Self::default()
         };
-        let constants = LazyCell::new(|| Constants::of([tokens], None));
-        for (&statement, runs) in statements.iter().zip(python::runs_on_import(statements)) {
-            if !runs {
-                continue;
-            }
-            match [0, 1, 2].map(|at| word_at(statement, at)) {
-                ["from", "." | "...", _] if statement[0].depth == 0 => {
-                    module.relative_import.get_or_insert(statement[0].line);
-                }
-                ["sys", ".", "path"] => {
-                    let folder = Arguments::at(statement, 5)
-                        .and_then(|arguments| arguments.items.last().copied());
-                    module.import_roots.extend(
-                        folder.and_then(|folder| python::path_of(folder, path, &constants)),
-                    );
-                }
-                _ => {}
-            }
+        let constants = LazyCell::new(|| PythonConstants::of([nodes], None));
+        for (node, call) in nodes.calls().filter(|(node, _)| node.runs_on_import()) {
+            let folder = added_to_path(call).and_then(|it| python::path_of(it, path, &constants));
+            module.import_roots.extend(folder);
             module
                 .switches
-                .extend(switch(statement).map(|matcher| (statement[0].line, matcher)));
+                .extend(switch(call).map(|matcher| (node.line(), matcher)));
+            let unpacks_names = call.arguments.keywords.iter().any(|it| it.arg.is_none());
             module.registers_unknown_types |=
-                has_word(statement, "register_type") && has_word(statement, "**");
+                unpacks_names && last_name(&call.func) == Some("register_type");
         }
-        if has_word(tokens, "before_scenario")
-            || has_word(tokens, "before_feature")
-            || has_word(tokens, "before_tag")
-        {
+        if nodes.has_any_word(&["before_scenario", "before_feature", "before_tag"]) {
             // A hook may leave the skipping to any helper in its file.
-            module.skips = python::tags_that_hooks_skip(statements, |_| true);
+            module.skips = python::tags_that_hooks_skip(nodes, |_| true);
         }
-        if has_word(tokens, "should_exclude_with")
-            || has_word(tokens, "should_skip")
-            || has_word(tokens, "should_skip_with_tags")
-        {
+        if nodes.has_any_word(&[
+            "should_exclude_with",
+            "should_skip",
+            "should_skip_with_tags",
+        ]) {
             module.skips.may_skip(ACTIVE_TAGS);
         }
-        if has_word(tokens, "execute_steps") {
-            for token in tokens {
-                if let Kind::Text(Some(text)) = &token.kind {
-                    module
-                        .nested_steps
-                        .extend(text.lines().map(|line| line.trim().to_owned()));
-                }
-            }
+        if nodes.has_word("execute_steps") {
+            let lines = nodes.all().filter_map(Node::as_text).flat_map(str::lines);
+            module
+                .nested_steps
+                .extend(lines.map(|line| line.trim().to_owned()));
         }
         module
     }
@@ -97,18 +83,23 @@ impl Facts for StepModule {
     }
 }
 
+/// Reads a call such as `sys.path.insert(0, folder)`.
+fn added_to_path(call: &ExprCall) -> Option<&Expr> {
+    let list = &call.func.as_attribute_expr()?.value;
+    let is_path = first_name(list) == Some("sys") && last_name(list) == Some("path");
+    call.arguments.args.last().filter(|_| is_path)
+}
+
 /// Reads a call such as `use_step_matcher("re")`.
-fn switch(statement: Statement<'_>) -> Option<Option<Syntax>> {
-    let open = statement.iter().position(|token| token.word() == "(")?;
-    let name = statement.get(open + 1).and_then(|token| match &token.kind {
-        Kind::Text(name) => name.as_deref(),
-        _ => None,
-    });
-    match word_at(statement, open.checked_sub(1)?) {
-        _ if word_at(statement, 0) == "def" => None,
+fn switch(call: &ExprCall) -> Option<Option<Syntax>> {
+    let name = call
+        .arguments
+        .find_argument_value("name", 0)
+        .and_then(Expr::as_string_literal_expr);
+    match last_name(&call.func)? {
         "use_step_matcher_for_cucumber_expressions" => Some(Some(Syntax::Expression)),
         "use_step_matcher" | "step_matcher" | "use_default_step_matcher" => {
-            Some(name.map(|name| match name {
+            Some(name.map(|name| match name.value.to_str() {
                 "re" => Syntax::Regex(Anchoring::MarksAdded),
                 "re0" => Syntax::Regex(Anchoring::AtStart),
                 "cucumber_expressions" => Syntax::Expression,

@@ -244,7 +244,12 @@ impl Loader {
                 ids.push(self.modules.read(&path));
             }
         }
-        ids.retain(|&id| !self.modules.all[id].facts.bindings.is_empty());
+        // A module that does not parse shows no binding, and still keeps its features from running.
+        ids.retain(|&id| {
+            let module = &self.modules.all[id];
+            !module.facts.bindings.is_empty()
+                || (module.error.is_some() && module.file.text.contains("pytest_bdd"))
+        });
         ids
     }
 
@@ -321,6 +326,7 @@ impl Loader {
         result.glue = self.modules.glue(Runner::PytestBdd, |id| {
             id < self.named_count || in_use.contains(&id)
         });
+        result.add_missing(self.modules.missing(in_use.iter().copied(), &[]));
         let mut applies_tags = false;
         for (id, module) in self.modules.all.iter_mut().enumerate() {
             let is_named_for_steps =

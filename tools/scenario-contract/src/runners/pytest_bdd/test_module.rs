@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use gw_python::ast::{AnyNodeRef, Expr};
+use gw_python::{Node, Nodes, first_name};
+
 use super::bindings;
-use crate::definitions::token::{Kind, Token, has_word, word_at};
-use crate::python::{self, Facts, Import, Statement};
+use crate::python::{self, Facts, Import};
 use crate::runners::binding::Binding;
 use crate::skips::Skips;
 
@@ -25,44 +27,51 @@ pub(super) struct TestModule {
 }
 
 impl Facts for TestModule {
-    fn of(path: &Path, tokens: Statement<'_>, statements: &[Statement<'_>]) -> Self {
+    fn of(path: &Path, nodes: &Nodes<'_>) -> Self {
+        let mut functions = nodes.all().filter_map(Node::as_function);
+        let has_own_decorators =
+            functions.any(|it| matches!(it.name.as_str(), "given" | "when" | "then"));
         let mut module = Self {
-            skips: python::tags_that_hooks_skip(statements, |name| name.starts_with("pytest_")),
-            applies_tags: has_word(tokens, "pytest_bdd_apply_tag"),
-            moves_steps: has_word(tokens, "pytest_bdd")
-                && (has_word(tokens, "stacklevel")
-                    || statements.iter().any(|statement| {
-                        word_at(statement, 0) == "def"
-                            && matches!(word_at(statement, 1), "given" | "when" | "then")
-                    })),
+            skips: python::tags_that_hooks_skip(nodes, |name| name.starts_with("pytest_")),
+            applies_tags: nodes.has_word("pytest_bdd_apply_tag"),
+            moves_steps: nodes.has_word("pytest_bdd")
+                && (nodes.has_word("stacklevel") || has_own_decorators),
+            computes_plugins: nodes.has_word("import_plugin"),
             ..Self::default()
         };
-        if has_word(tokens, "pytest_bdd")
-            || statements
-                .iter()
-                .any(|statement| is_star_or_names_a_binder(statement))
+        if nodes.has_word("pytest_bdd")
+            || nodes
+                .all()
+                .flat_map(Import::all_in)
+                .any(|it| may_bring_a_binder(&it))
         {
-            module.bindings = bindings::read(path, tokens, statements);
+            module.bindings = bindings::read(path, nodes);
         }
-        for statement in statements {
-            let value = statement
-                .iter()
-                .skip_while(|token| !token.word().ends_with('='))
-                .skip(1);
-            let is_literal =
-                word_at(statement, 1) != "." && value.clone().all(is_part_of_a_literal);
-            match word_at(statement, 0) {
-                "__all__" => module.hides_its_steps = is_literal && word_at(statement, 1) == "=",
-                "pytest_plugins" => {
-                    module.computes_plugins |= !is_literal;
-                    for token in value {
-                        if let (true, Kind::Text(Some(name))) = (is_literal, &token.kind) {
-                            module.plugins.push(Import::of_module(name, token.line));
-                        }
-                    }
+        for statement in nodes.all() {
+            let (target, value) = match statement.syntax() {
+                AnyNodeRef::StmtAssign(it) => (&it.targets[0], Some(&*it.value)),
+                AnyNodeRef::StmtAnnAssign(it) => (&*it.target, it.value.as_deref()),
+                AnyNodeRef::StmtAugAssign(it) => (&*it.target, Some(&*it.value)),
+                AnyNodeRef::StmtExpr(it) => (&*it.value, None),
+                _ => continue,
+            };
+            let names = value
+                .filter(|_| target.is_name_expr())
+                .and_then(literal_names);
+            match first_name(target) {
+                Some("__all__") => {
+                    module.hides_its_steps =
+                        names.is_some() && !statement.syntax().is_stmt_aug_assign()
                 }
-                "globals" | "locals" => module.moves_steps = true,
-                _ => module.computes_plugins |= has_word(statement, "import_plugin"),
+                Some("pytest_plugins") => {
+                    module.computes_plugins |= names.is_none();
+                    let names = names.into_iter().flatten();
+                    module
+                        .plugins
+                        .extend(names.map(|name| Import::of_module(name, statement.line())));
+                }
+                Some("globals" | "locals") => module.moves_steps = true,
+                _ => {}
             }
         }
         module
@@ -75,16 +84,20 @@ impl Facts for TestModule {
 }
 
 /// A module can get `scenarios` through another module, without naming pytest-bdd.
-fn is_star_or_names_a_binder(statement: Statement<'_>) -> bool {
-    word_at(statement, 0) == "from"
-        && ["*", "scenario", "scenarios"]
-            .iter()
-            .any(|name| has_word(statement, name))
+fn may_bring_a_binder(import: &Import) -> bool {
+    let mut names = import.names.iter();
+    names.any(|name| matches!(name.as_str(), "*" | "scenario" | "scenarios"))
 }
 
-fn is_part_of_a_literal(token: &Token<'_>) -> bool {
-    matches!(
-        token.kind,
-        Kind::Text(Some(_)) | Kind::Word("[" | "]" | "(" | ")" | ",")
-    )
+/// Reads one string, or a list or tuple of them.
+fn literal_names(value: &Expr) -> Option<Vec<&str>> {
+    let items = match value {
+        Expr::List(list) => &list.elts[..],
+        Expr::Tuple(tuple) => &tuple.elts[..],
+        one => std::slice::from_ref(one),
+    };
+    items
+        .iter()
+        .map(|item| Some(item.as_string_literal_expr()?.value.to_str()))
+        .collect()
 }

@@ -1,13 +1,10 @@
 //! Reads a command, such as "could you write a spec".
 
-use super::evidence::{Evidence, Intent, Mood, Reading, head_noun, vote};
+use super::evidence::{Evidence, Intent, Mood, Reading, document_in, head_noun, vote};
 use super::question;
 use crate::wide::grammar;
 use crate::wide::phrases::{Found, Word, spelled};
-use crate::wide::vocabulary::{
-    ARCHITECT, DESIGNER, IMPLEMENTER, MANAGER, RESEARCHER, REVIEWER, RoleName, Topic, VOCABULARY,
-    Verb,
-};
+use crate::wide::vocabulary::{Role, Topic, VOCABULARY, Verb};
 
 pub fn read(part: &[Word], is_first: bool) -> Option<Reading> {
     if question::opening(part).is_some() || grammar::is_prohibition(part) {
@@ -43,11 +40,14 @@ fn read_opening(words: &[Word], is_first: bool) -> Option<Reading> {
     let head = verb.words.first()?;
     let mood = if fillers.iter().any(grammar::is_appeal) {
         Mood::Command
-    } else if grammar::is_subject(verb.words, rest) {
+    } else if grammar::is_subject(verb.words, rest) || grammar::is_noun(verb.words, rest) {
         return None;
     } else if head.is_inflected() && (!is_first || fillers.iter().any(grammar::is_speaker)) {
         // This only describes, as in "I reviewed it" or "it stops and reports an error".
         return None;
+    } else if rest.is_empty() && matches!(verb.meaning, Verb::Make | Verb::Mend) {
+        // In "fix and extend the guide", only the next verb has the object that decides.
+        Mood::Guess
     } else if head.is_past() || !(is_first || grammar::starts_with_object(rest)) {
         Mood::Aside
     } else {
@@ -73,6 +73,13 @@ fn read_unknown_verb(words: &[Word]) -> Option<Reading> {
 /// Works out a verb's role from the verb itself and the words after it.
 fn weigh_verb(verb: Found<'_, Verb>, rest: &[Word]) -> Option<Evidence> {
     let source = format!("the leading verb '{}'", spelled(verb.words));
+    let edits = matches!(verb.meaning, Verb::Make | Verb::Mend | Verb::Tidy);
+    if edits && let Some(document) = document_in(rest) {
+        return Some(Evidence {
+            role: document.meaning,
+            source: format!("{source} with '{}'", spelled(document.words)),
+        });
+    }
     let is_vague = verb.meaning.usual_role().is_none();
     let mut object = object_of(rest);
     // A vague verb has nothing else to go on, so any later noun will do.
@@ -105,10 +112,10 @@ fn weigh_verb(verb: Found<'_, Verb>, rest: &[Word]) -> Option<Evidence> {
 }
 
 /// To "propose a way to handle errors" is no report of a fault.
-fn cues_after(verb: Verb, rest: &[Word]) -> Vec<Found<'_, RoleName>> {
+fn cues_after(verb: Verb, rest: &[Word]) -> Vec<Found<'_, Role>> {
     let mut cues = VOCABULARY.cues.all(rest);
-    if matches!(verb, Verb::Shape(_)) {
-        cues.retain(|cue| cue.meaning != IMPLEMENTER);
+    if matches!(verb, Verb::Shape(_) | Verb::ShapeAnything) {
+        cues.retain(|cue| cue.meaning != Role::Implementer);
     }
     cues
 }
@@ -121,20 +128,22 @@ fn object_of(rest: &[Word]) -> Option<Found<'_, Topic>> {
 }
 
 /// Returns the role that an object gives a verb, or `None` if it leaves the verb as it is.
-fn role_for(verb: Verb, object: Topic) -> Option<RoleName> {
+fn role_for(verb: Verb, object: Topic) -> Option<Role> {
     match (verb, object) {
-        (Verb::Firm(_), _) => None,
-        (Verb::Examine(_) | Verb::Light, Topic::Change) => Some(REVIEWER),
-        (Verb::Examine(_), Topic::Work(MANAGER)) => Some(MANAGER),
-        (Verb::Examine(_), Topic::Facts) => Some(RESEARCHER),
+        (Verb::Mend, Topic::Work(Role::Curator)) => Some(Role::Curator),
+        (Verb::Firm(_) | Verb::Mend, _) => None,
+        (Verb::Examine(_) | Verb::Light, Topic::Change) => Some(Role::Reviewer),
+        (Verb::Examine(_), Topic::Work(Role::Manager)) => Some(Role::Manager),
+        (Verb::Examine(_), Topic::Facts) => Some(Role::Researcher),
         (Verb::Examine(_), _) => None,
         // To "add metrics" is to write code, though to "gather metrics" is research.
-        (Verb::Make | Verb::Tidy, Topic::Facts) => Some(IMPLEMENTER),
-        (_, Topic::Facts) => Some(RESEARCHER),
+        (Verb::Make | Verb::Tidy, Topic::Facts) => Some(Role::Implementer),
+        (_, Topic::Facts) => Some(Role::Researcher),
         (_, Topic::Work(role)) => Some(role),
-        (Verb::Shape(_), Topic::Structure) | (Verb::Shape(None), Topic::Code) => Some(ARCHITECT),
-        (Verb::Shape(_), Topic::Screen) => Some(DESIGNER),
-        (Verb::Shape(_), _) => None,
-        (Verb::Make | Verb::Tidy | Verb::Light, _) => Some(IMPLEMENTER),
+        (Verb::Shape(_) | Verb::ShapeAnything, Topic::Structure)
+        | (Verb::ShapeAnything, Topic::Code) => Some(Role::Architect),
+        (Verb::Shape(_) | Verb::ShapeAnything, Topic::Screen) => Some(Role::Designer),
+        (Verb::Shape(_) | Verb::ShapeAnything, _) => None,
+        (Verb::Make | Verb::Tidy | Verb::Light, _) => Some(Role::Implementer),
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::wide::grammar;
 use crate::wide::phrases::{Found, Word, spelled};
-use crate::wide::vocabulary::{CURATOR, RoleName, Topic, VOCABULARY};
+use crate::wide::vocabulary::{Role, Topic, VOCABULARY};
 
 pub enum Intent {
     /// A verb says what is wanted.
@@ -16,14 +16,14 @@ pub enum Intent {
 }
 
 pub struct Evidence {
-    pub role: RoleName,
+    pub role: Role,
     /// The words that point to the role, and the part that they play.
     pub(super) source: String,
 }
 
 impl fmt::Display for Evidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} points to {}", self.source, self.role)
+        write!(f, "{} points to {}", self.source, self.role.name())
     }
 }
 
@@ -50,13 +50,13 @@ pub(super) fn head_noun(phrase: &[Word]) -> Option<Found<'_, Topic>> {
     let tail = phrase.rsplit(|word| word.text == last.text).next()?;
     // A "plan selector" is no plan, though a "README badge" is still the curator's.
     match noun.meaning {
-        Topic::Work(role) if role != CURATOR && grammar::is_compound_tail(tail) => None,
+        Topic::Work(role) if role != Role::Curator && grammar::is_compound_tail(tail) => None,
         _ => Some(noun),
     }
 }
 
 /// The role with the most phrases wins.
-pub(super) fn vote(cues: Vec<Found<'_, RoleName>>) -> Intent {
+pub(super) fn vote(cues: Vec<Found<'_, Role>>) -> Intent {
     let votes = |role| cues.iter().filter(|cue| cue.meaning == role).count();
     let most = cues.iter().map(|cue| votes(cue.meaning)).max();
     let mut leaders: Vec<Evidence> = Vec::new();
@@ -72,4 +72,16 @@ pub(super) fn vote(cues: Vec<Found<'_, RoleName>>) -> Intent {
     } else {
         Intent::Unclear(leaders)
     }
+}
+
+/// Finds a document that the words are about. In "the docs build", they are about a build.
+pub(super) fn document_in(words: &[Word]) -> Option<Found<'_, Role>> {
+    (0..words.len()).find_map(|start| {
+        let document = VOCABULARY.documents.longest(&words[start..])?;
+        let next = VOCABULARY
+            .nouns
+            .longest(&words[start + document.words.len()..]);
+        let is_modifier = next.is_some_and(|noun| matches!(noun.meaning, Topic::Code));
+        (!is_modifier).then_some(document)
+    })
 }

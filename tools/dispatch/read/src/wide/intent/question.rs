@@ -3,10 +3,7 @@
 use super::evidence::{Evidence, Intent, Mood, Reading, vote};
 use crate::wide::grammar;
 use crate::wide::phrases::{Found, Word, spelled};
-use crate::wide::vocabulary::{
-    ARCHITECT, DESIGNER, IMPLEMENTER, MANAGER, PLANNER, Question, RESEARCHER, REVIEWER, RoleName,
-    Topic, VOCABULARY,
-};
+use crate::wide::vocabulary::{Question, Role, Topic, VOCABULARY};
 
 /// Finds the opening of a question. "Can you" opens a command, so the table lacks it.
 pub fn opening(words: &[Word]) -> Option<(Found<'_, Question>, &[Word])> {
@@ -47,27 +44,27 @@ pub fn read(clause: &[Word]) -> Option<Reading> {
 }
 
 /// Whoever asks about a fault wants it explained, and has not yet asked for a repair.
-fn question_cues(question: Question, words: &[Word]) -> Vec<Found<'_, RoleName>> {
+fn question_cues(question: Question, words: &[Word]) -> Vec<Found<'_, Role>> {
     let mut cues = VOCABULARY.cues.all(words);
     if matches!(question, Question::Advice) {
         // An API can "look like" something too, and not to a designer.
         let subject = VOCABULARY.nouns.all(words).first().map(|noun| noun.meaning);
         if matches!(subject, Some(Topic::Structure)) {
-            cues.retain(|cue| cue.meaning != DESIGNER);
+            cues.retain(|cue| cue.meaning != Role::Designer);
         }
-    } else if cues.iter().all(|cue| cue.meaning == IMPLEMENTER) {
+    } else if cues.iter().all(|cue| cue.meaning == Role::Implementer) {
         for cue in &mut cues {
-            cue.meaning = RESEARCHER;
+            cue.meaning = Role::Researcher;
         }
     }
-    cues.retain(|cue| cue.meaning != IMPLEMENTER);
+    cues.retain(|cue| cue.meaning != Role::Implementer);
     cues
 }
 
 /// A question about nothing that a project has, such as the weather, gets no role.
-fn role_by_subject(question: Question, words: &[Word]) -> Option<RoleName> {
+fn role_by_subject(question: Question, words: &[Word]) -> Option<Role> {
     if grammar::asks_how_it_goes(words) {
-        return Some(MANAGER);
+        return Some(Role::Manager);
     }
     let nouns = VOCABULARY.nouns.all(words);
     // In "how should the error screen look", the subject is the screen.
@@ -83,10 +80,10 @@ fn role_by_subject(question: Question, words: &[Word]) -> Option<RoleName> {
     };
     match (question, topic) {
         (Question::Advice, Topic::Work(role)) => Some(role),
-        (Question::Advice, Topic::Screen) => Some(DESIGNER),
-        (Question::Advice | Question::YesOrNo, Topic::Change) => Some(REVIEWER),
-        (Question::Advice, _) => Some(ARCHITECT),
-        (_, Topic::Work(role @ (MANAGER | PLANNER))) => Some(role),
-        _ => Some(RESEARCHER),
+        (Question::Advice, Topic::Screen) => Some(Role::Designer),
+        (Question::Advice | Question::YesOrNo, Topic::Change) => Some(Role::Reviewer),
+        (Question::Advice, _) => Some(Role::Architect),
+        (_, Topic::Work(role @ (Role::Manager | Role::Planner))) => Some(role),
+        _ => Some(Role::Researcher),
     }
 }

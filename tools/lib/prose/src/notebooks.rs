@@ -1,0 +1,87 @@
+//! The comments of a notebook that is stored as Python, which its tool runs.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const DATABRICKS_HEADER: &str = "# Databricks notebook source";
+
+/// Jupytext keeps IPython's magics and shell commands as comments, as in `# %time` and `# !ls`.
+static MAGIC: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^#\s*(?:\w+\s*=\s*)?(?:%%?[a-z]{2}|![\w./])"));
+/// These open and close its cells, and can give them a kind, a language or tags.
+static CELL_MARKER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^#\s?%%(?:\s|$)|^# \+(?:$| .*[=\[])|^# -$"));
+/// All of a cell in another language is kept as comments.
+static OTHER_LANGUAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^#\s*%%[a-zA-Z]|language=|magic_args="));
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cell {
+    Python,
+    Markdown,
+    OtherLanguage,
+}
+
+/// Is given a file's comments in their order.
+pub(crate) struct Notebook {
+    is_databricks: bool,
+    cell: Cell,
+}
+
+impl Notebook {
+    pub fn of(text: &str) -> Self {
+        Self {
+            is_databricks: text.starts_with(DATABRICKS_HEADER),
+            cell: Cell::Python,
+        }
+    }
+
+    pub fn acts_on(&mut self, comment: &str) -> bool {
+        if self.is_databricks {
+            return self.databricks_acts_on(comment);
+        }
+        // Most comments have none of these marks, and need no pattern.
+        if !comment.contains(['%', '!', '+']) && comment != "# -" {
+            return self.cell == Cell::OtherLanguage;
+        }
+        if CELL_MARKER.is_match(comment) {
+            let is_markdown = comment.contains("[markdown]") || comment.contains("[md]");
+            self.cell = if is_markdown {
+                Cell::Markdown
+            } else {
+                Cell::Python
+            };
+        } else if self.cell == Cell::Markdown || !MAGIC.is_match(comment) {
+            return self.cell == Cell::OtherLanguage;
+        }
+        if OTHER_LANGUAGE.is_match(comment) {
+            self.cell = Cell::OtherLanguage;
+        }
+        true
+    }
+
+    fn databricks_acts_on(&mut self, comment: &str) -> bool {
+        if comment.starts_with("# COMMAND -") || comment.starts_with(DATABRICKS_HEADER) {
+            self.cell = Cell::Python;
+            return true;
+        }
+        let Some(line) = comment.strip_prefix("# MAGIC") else {
+            return false;
+        };
+        // A cell's first line says what it is.
+        if self.cell == Cell::Python {
+            self.cell = if line.trim_start().starts_with("%md") {
+                Cell::Markdown
+            } else {
+                Cell::OtherLanguage
+            };
+            return true;
+        }
+        self.cell == Cell::OtherLanguage
+    }
+}

@@ -1,0 +1,75 @@
+//! The names that one module binds, and those that it uses without binding them.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use gw_python::ast::AnyNodeRef;
+use gw_python::{Bindings, Node, Nodes};
+
+#[derive(Default)]
+pub(super) struct Names {
+    pub bound: HashSet<String>,
+    /// Whether it may have others too, apart from those of an import with `*`.
+    pub may_have_others: bool,
+    pub unbound: Vec<Unbound>,
+}
+
+#[derive(Clone)]
+pub(super) struct Unbound {
+    pub name: String,
+    pub line: usize,
+    /// The lines of the function that fails when it is called, or `None` if the module fails to load.
+    pub function: Option<RangeInclusive<usize>>,
+}
+
+impl Names {
+    pub fn of(nodes: &Nodes<'_>) -> Self {
+        let bindings = Bindings::of(nodes);
+        let unbound = bindings.unbound_in(nodes).filter_map(|(node, name)| {
+            let mut blocks = node.blocks_around();
+            let function = blocks.next();
+            // Under a condition or a `try`, the name may never be needed.
+            let is_certain =
+                blocks.next().is_none() && function.is_none_or(|it| it.as_function().is_some());
+            (is_certain && is_always_evaluated(node)).then(|| Unbound {
+                name: name.into(),
+                line: node.line(),
+                function: function.map(|it| it.line()..=nodes.tree.last_line_of(it.syntax())),
+            })
+        });
+        Self {
+            bound: bindings.of_module().map(String::from).collect(),
+            may_have_others: bindings.may_have_others,
+            unbound: unbound.collect(),
+        }
+    }
+}
+
+/// Whether a name is looked up whenever its statement runs. An annotation need not be.
+fn is_always_evaluated(node: Node<'_, '_>) -> bool {
+    let inner_parts = [node].into_iter().chain(node.ancestors());
+    let mut steps = inner_parts
+        .zip(node.ancestors())
+        .take_while(|(inner, _)| !inner.is_statement());
+    steps.all(|(inner, outer)| match outer.syntax() {
+        AnyNodeRef::StmtAnnAssign(it) => !inner.is(&it.annotation),
+        AnyNodeRef::StmtFunctionDef(it) => {
+            it.returns.as_ref().is_none_or(|returns| !inner.is(returns))
+        }
+        AnyNodeRef::StmtAssert(it) => inner.is(&it.test),
+        AnyNodeRef::ExprBoolOp(it) => inner.is(&it.values[0]),
+        AnyNodeRef::ExprIf(it) => inner.is(&it.test),
+        AnyNodeRef::ExprLambda(_)
+        | AnyNodeRef::ExprGenerator(_)
+        | AnyNodeRef::ExprListComp(_)
+        | AnyNodeRef::ExprSetComp(_)
+        | AnyNodeRef::ExprDictComp(_)
+        | AnyNodeRef::Parameter(_)
+        | AnyNodeRef::TypeParams(_)
+        | AnyNodeRef::StmtTypeAlias(_)
+        | AnyNodeRef::ExceptHandlerExceptHandler(_)
+        | AnyNodeRef::ElifElseClause(_)
+        | AnyNodeRef::MatchCase(_) => false,
+        _ => true,
+    })
+}

@@ -22,5 +22,15 @@ if ! type -P "${from_conda[@]}" >/dev/null; then
   micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge "${from_conda[@]}"
 fi
 
+# The real cucumber-js judges one of the differential tests.
+export GATEWRIGHT_TEST_NODE_MODULES="$tools/node/node_modules"
+if ! type -P npm >/dev/null; then
+  [ -d "$tools/nodejs" ] || micromamba create --yes --quiet --prefix "$tools/nodejs" --channel conda-forge nodejs=22
+  export PATH="$PATH:$tools/nodejs/bin"
+fi
+if [ ! -x "$GATEWRIGHT_TEST_NODE_MODULES/.bin/cucumber-js" ]; then
+  npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$tools/node" @cucumber/cucumber@12.9.0
+fi
+
 cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
 cargo clippy --version >/dev/null 2>&1 || rustup component add clippy

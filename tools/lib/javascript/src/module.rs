@@ -19,6 +19,6 @@ pub struct Import {
     /// The package or the path, as it is written.
     pub specifier: String,
     pub line: usize,
-    /// The exports that it takes by name, and that the module goes on to use.
+    /// The exports that it takes by name, and whose lack would make the module fail.
     pub names: Vec<String>,
 }

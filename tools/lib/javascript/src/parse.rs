@@ -153,12 +153,13 @@ fn describe(
 fn names_used(import: &ImportDeclaration<'_>, semantic: &Semantic<'_>) -> Vec<String> {
     let mut names = Vec::new();
     for specifier in import.specifiers.iter().flatten() {
-        // Without a check of the types, a name that only they use is dropped before it can be missed.
+        // TypeScript drops a name that only types use, or that nothing uses, before it can be missed.
         if let ImportDeclarationSpecifier::ImportSpecifier(named) = specifier
             && named.imported.name() != "default"
-            && semantic
-                .symbol_references(named.local.symbol_id())
-                .any(|it| it.is_value())
+            && (semantic.source_type().is_javascript()
+                || semantic
+                    .symbol_references(named.local.symbol_id())
+                    .any(|it| it.is_value()))
         {
             names.push(named.imported.name().to_string());
         }
@@ -235,7 +236,7 @@ mod tests {
             "import {a, unused} from './m'; export const b = a; export function c() { Given() }",
             "const {a, unused} = require('./m'); module.exports = {b: a}; exports.c = () => Given()",
         ] {
-            let module = read(text, "js").unwrap();
+            let module = read(text, "ts").unwrap();
             assert_eq!(module.imports[0].specifier, "./m");
             assert_eq!(module.imports[0].names, ["a"]);
             assert_eq!(Vec::from_iter(module.exports.unwrap()), ["b", "c"]);

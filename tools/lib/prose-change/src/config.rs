@@ -15,7 +15,7 @@ pub struct Config {
     /// Regular expressions for your own tools' directives. A comment or docstring that matches one
     /// is code.
     pub(crate) directives: Vec<String>,
-    /// With `code`, a changed docstring is code even if it only holds a fenced example.
+    /// With `code`, any edit of a docstring with a fenced example is code, even one above the example.
     pub(crate) runtime_docstrings: Option<RuntimeDocstrings>,
 }
 

@@ -12,7 +12,7 @@ use crate::{directives, docstrings, header, runtime_reads, tokens, whole_text};
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub directives: Directives,
-    /// Refuse a changed docstring with an example that a test may run, instead of noting it.
+    /// Refuse any edit of a docstring with an example that a test may run, even one that leaves the example alone.
     pub examples_are_code: bool,
 }
 
@@ -88,8 +88,12 @@ fn run_guards(base: Option<&[u8]>, head: Option<&[u8]>, rules: &Rules) -> Result
     let mut notes = Vec::new();
     let (reads, docstrings) =
         runtime_reads::find(&head, &edits).map_err(|error| Version::Head.unreadable(&error))?;
-    for RuntimeRead { note, is_example } in reads {
-        if !is_example || rules.examples_are_code {
+    for RuntimeRead {
+        note,
+        is_beside_an_example,
+    } in reads
+    {
+        if !is_beside_an_example || rules.examples_are_code {
             return Err(Refusal::at(
                 Reason::RuntimeDocstring,
                 note.line,

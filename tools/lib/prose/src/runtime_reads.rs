@@ -18,8 +18,8 @@ use crate::verdict::{EditedDocstring, Note};
 
 pub(crate) struct RuntimeRead {
     pub note: Note,
-    /// Whether all that suggests it is an example in the docstring, which only some projects run.
-    pub is_example: bool,
+    /// Whether all that suggests it is an example in the docstring, and the edit lies outside that.
+    pub is_beside_an_example: bool,
 }
 
 /// Finds those of `edits` whose docstring the file itself shows to be read, and describes all of them
@@ -57,7 +57,7 @@ impl RuntimeRead {
                 line: edit.line,
                 message: format!("the docstring of {owner} is probably read at run time: {why}"),
             },
-            is_example: matches!(usage, Usage::Example),
+            is_beside_an_example: matches!(usage, Usage::Example) && has_the_same_examples(edit),
         }
     }
 }
@@ -311,4 +311,19 @@ fn holds_example(docstring: &str) -> bool {
     EXAMPLE_MARKERS
         .iter()
         .any(|marker| docstring.contains(marker))
+}
+
+fn has_the_same_examples(edit: &Edit<'_>) -> bool {
+    let [old, new] = [edit.old, edit.new].map(|docstring| examples_in(&docstring?.value));
+    old == new
+}
+
+/// Everything from the line of the first example on, since an example need not have a mark at its end.
+fn examples_in(docstring: &str) -> Option<&str> {
+    let first = EXAMPLE_MARKERS
+        .iter()
+        .filter_map(|marker| docstring.find(marker))
+        .min()?;
+    let line_start = docstring[..first].rfind('\n').map_or(0, |end| end + 1);
+    Some(&docstring[line_start..])
 }

@@ -189,3 +189,24 @@ fn a_new_description_reaches_those_who_ask_for_the_projects_metadata() {
     project.write("pyproject.toml", settings.replace('1', "2"));
     assert_eq!(targets(&project, &[]), [TEST]);
 }
+
+#[test]
+fn prose_scan_learns_from_the_map_what_no_search_of_the_source_can_find() {
+    let source = "def used():\n    'Old.'\ndef other():\n    'Old too.'\n";
+    let test = "import shop.price\n\
+                def test_reads():\n    open(''.join(['NOT', 'ES.m', 'd'])).close()\n    \
+                assert getattr(shop.price.used, '__do' + 'c__')\n";
+    let project = shop(&[(SOURCE, source), (TEST, test), ("NOTES.md", "Old.\n")]);
+    let kinds = |docstring: &str| {
+        project.write(SOURCE, source.replace(docstring, "New."));
+        project.write("NOTES.md", "New.\n");
+        let answer = project.run("prose-scan", &["--json", "--base=HEAD"]).json();
+        project.write(SOURCE, source);
+        project.write("NOTES.md", "Old.\n");
+        [0, 1].map(|index| answer["files"][index]["kind"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(kinds("Old."), ["doc", "prose"]);
+    record(&project, &[]);
+    assert_eq!(kinds("Old."), ["other", "code"]);
+    assert_eq!(kinds("Old too."), ["other", "prose"]);
+}

@@ -155,7 +155,13 @@ impl<F: Facts> Modules<F> {
             .chain([&*top]);
         let mut holding = roots.filter(|root| {
             let file = root.join(package).with_extension("py");
-            (file.is_file() && file != *path) || root.join(package).join("__init__.py").is_file()
+            // A folder with no `__init__.py` gives way to a library of its name, so it must hold the very module.
+            let module = root
+                .join(import.module.replace('.', "/"))
+                .with_extension("py");
+            (file.is_file() && file != *path)
+                || root.join(package).join("__init__.py").is_file()
+                || (module.is_file() && module != *path)
         });
         let root = holding.next()?;
         // With two of one name, the order of the path decides.

@@ -42,7 +42,16 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
             "from till.paying import *\n",
         ],
     );
-    let import = rarely(random, import, &["", "import till\n"]);
+    let import = rarely(
+        random,
+        import,
+        &[
+            "",
+            "import till\n",
+            "from till.paying import gone\n",
+            "from till import paying(\n",
+        ],
+    );
     let done = pick(random, &["@then('it is done')", "@step('it is done')"]);
     let done = rarely(
         random,
@@ -61,7 +70,7 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
     );
     let hook = "def before_scenario(context, scenario):\n    if 'skip' in scenario.effective_tags:\n        scenario.skip()\n";
     vec![
-        ("features/shop.feature", feature(random)),
+        ("features/shop.feature", feature(random, true)),
         (
             "features/steps/cart.py",
             format!(

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::{pick, rarely};
 
 /// The first scenario is named `One`. A plain last one keeps the suite from running nothing.
-pub fn feature(random: &mut Rng) -> String {
+pub fn feature(random: &mut Rng, with_attachments: bool) -> String {
     let mut lines = vec![rarely(
         random,
         "Feature: Shop",
@@ -55,7 +55,9 @@ pub fn feature(random: &mut Rng) -> String {
         "| a |\n| b | c |",
         "| a | # b\n| c |",
     ];
-    lines.push(rarely(random, "", &attachments));
+    if with_attachments {
+        lines.push(rarely(random, "", &attachments));
+    }
     lines.push(if is_outline {
         "When I pay <n> coins"
     } else {

@@ -1,10 +1,13 @@
-//! Generates small suites, and compares our verdict with that of the real behave and pytest-bdd.
+//! Generates small suites, and compares our verdict with that of the real runner.
 
 mod behave;
+#[cfg(unix)]
+mod cucumber_js;
 mod feature;
 mod pytest_bdd;
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
@@ -14,7 +17,10 @@ static ENVIRONMENT: LazyLock<PathBuf> =
     LazyLock::new(|| gw_testkit::python_environment("tools/scenario-contract"));
 
 /// An error of one of these rules says that the runner fails. The others find what it lets pass.
-const PREDICTS_FAILURE: [&str; 6] = [
+const PREDICTS_FAILURE: [&str; 9] = [
+    "STEP_FILE_UNREADABLE",
+    "MISSING_NAME",
+    "DUPLICATE_PARAMETER_TYPE",
     "PARSE_ERROR",
     "UNBOUND_STEP",
     "AMBIGUOUS_STEP",
@@ -40,7 +46,7 @@ fn rarely(random: &mut Rng, usual: &'static str, oddities: &[&'static str]) -> &
 }
 
 /// `GATEWRIGHT_TEST_SUITES` asks for more suites than the usual few.
-fn compare(command: &[&str], generate: fn(&mut Rng) -> Vec<File>) {
+fn compare(runner: impl Fn(&Sandbox) -> Command, generate: fn(&mut Rng) -> Vec<File>) {
     let suites = std::env::var("GATEWRIGHT_TEST_SUITES").map_or(40, |count| count.parse().unwrap());
     let mut failures = 0;
     for seed in 0..suites {
@@ -61,8 +67,8 @@ fn compare(command: &[&str], generate: fn(&mut Rng) -> Vec<File>) {
                     && PREDICTS_FAILURE.iter().any(|rule| finding["rule"] == *rule)
             });
 
-        let mut runner = project.command(ENVIRONMENT.join("bin/python"));
-        let output = runner.arg("-m").args(command).output().unwrap();
+        let mut runner = runner(&project);
+        let output = runner.output().unwrap();
         let it_fails = !output.status.success();
         assert!(
             we_fail == it_fails,
@@ -78,15 +84,34 @@ fn compare(command: &[&str], generate: fn(&mut Rng) -> Vec<File>) {
     );
 }
 
+fn python_module(project: &Sandbox, arguments: &[&str]) -> Command {
+    let mut command = project.command(ENVIRONMENT.join("bin/python"));
+    command.arg("-m").args(arguments);
+    command
+}
+
 #[test]
 fn behave_fails_exactly_when_we_say_so() {
-    compare(&["behave", "--format=plain"], behave::suite);
+    let runner = |project: &Sandbox| python_module(project, &["behave", "--format=plain"]);
+    compare(runner, behave::suite);
 }
 
 #[test]
 fn pytest_bdd_fails_exactly_when_we_say_so() {
-    compare(
-        &["pytest", "-q", "-p", "no:cacheprovider"],
-        pytest_bdd::suite,
-    );
+    let runner =
+        |project: &Sandbox| python_module(project, &["pytest", "-q", "-p", "no:cacheprovider"]);
+    compare(runner, pytest_bdd::suite);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "it needs Node.js, so `.ci/run` installs cucumber-js and then asks for it"]
+fn cucumber_js_fails_exactly_when_we_say_so() {
+    let modules =
+        std::env::var_os("GATEWRIGHT_TEST_NODE_MODULES").expect("source ci/install-tools.sh");
+    let runner = |project: &Sandbox| {
+        std::os::unix::fs::symlink(&modules, project.path("node_modules")).unwrap();
+        project.command(project.path("node_modules/.bin/cucumber-js"))
+    };
+    compare(runner, cucumber_js::suite);
 }

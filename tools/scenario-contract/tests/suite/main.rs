@@ -3,6 +3,7 @@
 mod bindings;
 mod evidence;
 mod grammar;
+mod loading;
 mod rules;
 mod runners;
 

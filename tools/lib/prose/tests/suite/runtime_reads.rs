@@ -40,7 +40,7 @@ fn an_ordinary_docstring_beside_them_is_prose() {
         "def logged(f):\n  g.__doc__ = f.__doc__\n  return g\n@logged\ndef total(): 'DOC'\n",
         "def p_value(sample): 'The DOC chance.'\n",
         "print(__doc__)\ndef total(): 'DOC'\n",
-        "def total(): 'DOC ```total()```'\n",
+        "def total(): 'DOC\\n```total()```'\n",
     ] {
         assert_eq!(reason(source), Reason::ProseOnly, "{source}");
     }

@@ -2,6 +2,7 @@
 
 import argparse
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -47,16 +48,18 @@ def main() -> int:
     programs = (args.programs or ROOT / "target/release").resolve()
     project = args.project.resolve() if args.project else None
     suites = [[path.resolve() for path in suite] for suite in args.suite]
-    all_met = True
+    missed = []
     for tool in args.only or BENCHMARKS:
-        print(f"\n### {tool}\n\n| Figure | Result | Target | | Detail |\n|---|---|---|---|---|", flush=True)
+        print(f"\n### {tool}\n\n| Figure | Result | Detail |\n|---|---|---|", flush=True)
         for scale in args.scale:
             with tempfile.TemporaryDirectory() as scratch:
                 setting = Setting(programs, Path(scratch), ROOT / "target/peers", scale, project, suites)
                 for row in BENCHMARKS[tool](setting):
                     print(row.markdown(), flush=True)
-                    all_met &= row.met
-    return 0 if all_met else 1
+                    if not row.met:
+                        missed.append(row.miss())
+    print(*missed, sep="\n", file=sys.stderr)
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":

@@ -36,11 +36,13 @@ class Row:
         )
 
     def markdown(self) -> str:
-        bounds = [(">=", self.at_least), ("<=", self.at_most)]
-        target = " ".join(f"{sign} {bound:,g}" for sign, bound in bounds if bound is not None)
-        verdict = "" if not target else "met" if self.met else "**missed**"
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
-        return f"| {self.what} | {value} {self.unit} | {target} | {verdict} | {self.detail} |"
+        return f"| {self.what} | {value} {self.unit} | {self.detail} |"
+
+    def miss(self) -> str:
+        bounds = [("at least", self.at_least), ("at most", self.at_most)]
+        target = " and ".join(f"{side} {bound:,g}" for side, bound in bounds if bound is not None)
+        return f"Missed: {self.what} should be {target} {self.unit}."
 
 
 def measure(

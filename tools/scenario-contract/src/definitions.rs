@@ -17,6 +17,7 @@ mod lexer;
 mod literal;
 mod literal_index;
 mod matcher;
+mod parameters;
 mod pattern;
 mod plain_text;
 mod python;
@@ -28,7 +29,7 @@ use std::path::Path;
 
 use constant::Constants;
 pub use definition::{Anchoring, Definition, Presence, Syntax};
-pub use glue::{Glue, StepFile, UnreadableFile};
+pub use glue::{BUILT_IN_TYPES, Glue, StepFile, UnreadableFile};
 pub use index::{Index, TooSlow};
 use language::Language;
 pub use python::{PythonConstants, assume_unknown_types};

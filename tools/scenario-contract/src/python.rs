@@ -1,6 +1,7 @@
 //! Python modules as both Python runners load them: what they import, where the imported modules
 //! lie, and what is missing from them.
 
+mod build_files;
 mod hooks;
 mod imports;
 mod missing;

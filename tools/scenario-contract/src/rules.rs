@@ -106,6 +106,11 @@ gw_findings::declare_rules! {
             This is a warning in a function that no step is known to call, and for a file that a build may make.",
         fix: "Correct the import or the name.",
     }
+    WRONG_PARAMETERS {
+        severity: Error,
+        reason: "A function of behave or cucumber-js does not take the values that its step passes.",
+        fix: "Give it one parameter for each field of the pattern. In cucumber-js, a table or doc string takes one more.",
+    }
     DUPLICATE_PARAMETER_TYPE {
         severity: Error,
         reason: "Two parameter types have one name, so cucumber-js and Cucumber-JVM run nothing.",

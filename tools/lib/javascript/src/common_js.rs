@@ -23,6 +23,7 @@ pub(crate) fn requires(
             specifier: source.value.to_string(),
             line: line_of(source.span.start),
             names,
+            is_only_for_types: false,
         })
     };
     match statement {

@@ -21,4 +21,6 @@ pub struct Import {
     pub line: usize,
     /// The exports that it takes by name, and whose lack would make the module fail.
     pub names: Vec<String>,
+    /// Whether nothing but types use it, so that TypeScript drops it unless it checks them.
+    pub is_only_for_types: bool,
 }

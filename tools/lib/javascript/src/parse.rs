@@ -123,6 +123,7 @@ fn describe(
             }
         };
         module.imports.push(Import {
+            is_only_for_types: is_only_for_types(statement, semantic),
             specifier: source.value.to_string(),
             line: line_of(source.span.start),
             names,
@@ -146,25 +147,43 @@ fn describe(
     }
     if let Some(exports) = &mut module.exports {
         exports.extend(record.exported_bindings.keys().map(ToString::to_string));
+        // The default of a CommonJS module is all of its exports.
+        let is_default = |it: &Statement<'_>| matches!(it, Statement::ExportDefaultDeclaration(_));
+        if body.iter().any(is_default) || record.exported_bindings.is_empty() {
+            exports.insert("default".into());
+        }
     }
     module
 }
 
+/// TypeScript drops a name that only types use, or that nothing uses, before it can be missed.
+fn is_kept(specifier: &ImportDeclarationSpecifier<'_>, semantic: &Semantic<'_>) -> bool {
+    let mut uses = semantic.symbol_references(specifier.local().symbol_id());
+    semantic.source_type().is_javascript() || uses.any(|it| it.is_value())
+}
+
+fn is_only_for_types(statement: &Statement<'_>, semantic: &Semantic<'_>) -> bool {
+    let Statement::ImportDeclaration(import) = statement else {
+        return false;
+    };
+    let specifiers = import.specifiers.as_ref();
+    specifiers.is_some_and(|all| !all.iter().any(|it| is_kept(it, semantic)))
+}
+
 fn names_used(import: &ImportDeclaration<'_>, semantic: &Semantic<'_>) -> Vec<String> {
-    let mut names = Vec::new();
-    for specifier in import.specifiers.iter().flatten() {
-        // TypeScript drops a name that only types use, or that nothing uses, before it can be missed.
-        if let ImportDeclarationSpecifier::ImportSpecifier(named) = specifier
-            && named.imported.name() != "default"
-            && (semantic.source_type().is_javascript()
-                || semantic
-                    .symbol_references(named.local.symbol_id())
-                    .any(|it| it.is_value()))
-        {
-            names.push(named.imported.name().to_string());
+    let kept = import
+        .specifiers
+        .iter()
+        .flatten()
+        .filter(|it| is_kept(it, semantic));
+    let names = kept.filter_map(|specifier| match specifier {
+        ImportDeclarationSpecifier::ImportSpecifier(named) => {
+            Some(named.imported.name().to_string())
         }
-    }
-    names
+        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".into()),
+        ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+    });
+    names.collect()
 }
 
 fn runs_code(statement: &Statement<'_>) -> bool {
@@ -239,7 +258,9 @@ mod tests {
             let module = read(text, "ts").unwrap();
             assert_eq!(module.imports[0].specifier, "./m");
             assert_eq!(module.imports[0].names, ["a"]);
-            assert_eq!(Vec::from_iter(module.exports.unwrap()), ["b", "c"]);
+            let mut exports = module.exports.unwrap();
+            assert_eq!(exports.remove("default"), text.starts_with("const"));
+            assert_eq!(Vec::from_iter(exports), ["b", "c"]);
             assert_eq!(module.globals[0], ("Given".into(), 1));
         }
         for text in [

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gw_findings::{Finding, Severity};
 
-use super::checked::CheckedFeature;
+use super::checked::{Call, CheckedFeature};
 use super::context::Context;
 use crate::definitions::{Definition, Index, Presence, TooSlow};
 use crate::gherkin::{Scenario, ScenarioStep, StepKind};
@@ -83,10 +83,21 @@ pub(super) fn check(
             &mut checked.findings
         };
         findings.extend(finding);
+        if let [definition] = reachable[..]
+            && distinct.stake.fate == Fate::Runs
+            && !distinct.stake.is_draft
+        {
+            checked.calls.push(Call {
+                definition,
+                has_attachment: distinct.step.has_attachment,
+            });
+        }
         checked.used_definitions.extend(reachable);
     }
     checked.used_definitions.sort_unstable();
     checked.used_definitions.dedup();
+    checked.calls.sort_unstable();
+    checked.calls.dedup();
 }
 
 /// A background's step comes once for each scenario, and an outline's once for each row. This keeps

@@ -25,8 +25,17 @@ pub struct CheckedFeature {
     pub steps: usize,
     /// The ids of the definitions that some step binds to.
     pub used_definitions: Vec<usize>,
+    /// The calls that are sure to be made, without repeats.
+    pub calls: Vec<Call>,
     /// Whether the file must be searched for `gatewright: ignore` comments.
     pub may_hold_suppression: bool,
+}
+
+/// A step's call of the one definition that it binds to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Call {
+    pub definition: usize,
+    pub has_attachment: bool,
 }
 
 impl CheckedFeature {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gw_findings::{Finding, Severity};
 
-use crate::definitions::{Glue, Index, Presence};
+use crate::definitions::{BUILT_IN_TYPES, Glue, Index, Presence};
 use crate::rules;
 
 pub fn definition(index: &Index, id: usize) -> Option<Finding> {
@@ -37,20 +37,6 @@ pub fn definition(index: &Index, id: usize) -> Option<Finding> {
         format!("the type `{name}` has no literal pattern, so any text passes for it here");
     Some(unsupported(&problem).with_severity(Severity::Info))
 }
-
-/// Cucumber defines these itself, in JavaScript and on the JVM.
-const BUILT_IN_TYPES: [&str; 10] = [
-    "int",
-    "float",
-    "word",
-    "string",
-    "double",
-    "bigdecimal",
-    "byte",
-    "short",
-    "long",
-    "biginteger",
-];
 
 /// The runner refuses a second parameter type of one name, and then runs nothing.
 pub fn repeated_types(glue: &Glue) -> Vec<Finding> {

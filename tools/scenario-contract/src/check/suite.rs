@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use gw_findings::{Finding, Severity};
 
-use super::checked::CheckedFeature;
+use super::checked::{Call, CheckedFeature};
 use super::context::Context;
 use crate::definitions::Presence;
 use crate::gherkin::Keywords;
@@ -38,6 +38,7 @@ impl Suite<'_> {
         let all_parsed = self.all_parsed();
         findings.extend(self.nothing_gates(all_parsed));
         findings.extend(self.failing_functions());
+        findings.extend(self.calls_that_do_not_fit());
         // A file that did not parse may hold the only step that uses a definition.
         if all_parsed {
             findings.extend(self.unused_definitions());
@@ -97,6 +98,32 @@ impl Suite<'_> {
                 Severity::Warning
             }));
         }
+        findings
+    }
+
+    fn calls_that_do_not_fit(&self) -> Vec<Finding> {
+        let mut calls: Vec<Call> = self
+            .features
+            .iter()
+            .flat_map(|feature| &feature.calls)
+            .copied()
+            .collect();
+        calls.sort_unstable();
+        calls.dedup();
+        let mut findings = Vec::new();
+        for call in calls {
+            let definition = &self.context.index.definitions[call.definition];
+            if let Some(problem) = definition.why_a_call_fails(call.has_attachment) {
+                let finding = Finding::new(
+                    rules::WRONG_PARAMETERS,
+                    &definition.file,
+                    definition.line,
+                    problem,
+                );
+                findings.push(finding.with_fix("make the pattern and the function agree"));
+            }
+        }
+        findings.dedup();
         findings
     }
 

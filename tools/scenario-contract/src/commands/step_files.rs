@@ -50,7 +50,7 @@ pub(super) fn read(places: &Places, chosen: Option<Runner>) -> Result<StepFiles>
     }
     let runner = chosen.unwrap_or_else(|| runner_of_most(&by_runner));
     let Loaded {
-        glue,
+        mut glue,
         files,
         mut findings,
         mut setup,
@@ -61,6 +61,9 @@ pub(super) fn read(places: &Places, chosen: Option<Runner>) -> Result<StepFiles>
         setup.skips.note_commands(&text);
     }
 
+    if glue.has_unread_types || setup.unseen_steps.is_some() {
+        glue.assume_unread_types();
+    }
     let index = Index::new(glue);
     // This compiles every pattern, which is slow enough to share between threads.
     let ids = (0..index.definitions.len()).into_par_iter();

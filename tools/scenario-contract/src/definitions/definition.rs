@@ -3,6 +3,21 @@
 use crate::gherkin::StepKind;
 use crate::runner::Runner;
 
+/// What a function takes, which its runner must be able to pass.
+#[derive(Debug, Clone)]
+pub enum Parameters {
+    /// behave passes a named field by its name. These are the parameters after `context`.
+    Named(Vec<Parameter>),
+    /// cucumber-js counts the parameters. One more than it has values is for a callback.
+    Counted(usize),
+}
+
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub has_default: bool,
+}
+
 /// The notation of a definition's pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -56,6 +71,8 @@ impl Definition {
             ignores_case: false,
             presence: Presence::Certain,
             scope: String::new(),
+            parameters: None,
+            lacks_types: false,
         }
     }
 
@@ -78,7 +95,11 @@ pub struct Definition {
     pub known_start: String,
     pub ignores_case: bool,
     pub presence: Presence,
-    /// Definitions compete only within a scope. That is the `World` type in Rust and the file in
-    /// pytest-bdd. The other runners have one scope, whose name is empty.
+    /// Definitions compete only within a scope. That is the `World` type in Rust, the file in
+    /// pytest-bdd, and the classes that load it in Cucumber-JVM. The other runners have one scope.
     pub scope: String,
+    /// It is `None` unless the source shows exactly what the function takes.
+    pub parameters: Option<Parameters>,
+    /// Whether the pattern has a type of the suite's own, and its parser is given none.
+    pub lacks_types: bool,
 }

@@ -4,13 +4,27 @@ use std::collections::HashMap;
 
 use gw_findings::Finding;
 
-use super::definition::Definition;
+use super::definition::{Definition, Syntax};
 use crate::line_error::LineError;
 use crate::rules;
 
 /// The suite's own parameter types, by name. Each has its regular expression, or `None` if that is
 /// computed at run time.
 pub(super) type ParameterTypes = HashMap<String, Option<String>>;
+
+/// Cucumber defines these itself, in JavaScript and on the JVM.
+pub const BUILT_IN_TYPES: [&str; 10] = [
+    "int",
+    "float",
+    "word",
+    "string",
+    "double",
+    "bigdecimal",
+    "byte",
+    "short",
+    "long",
+    "biginteger",
+];
 
 #[derive(Clone)]
 pub struct StepFile {
@@ -32,6 +46,8 @@ pub struct Glue {
     pub types: ParameterTypes,
     /// These are only of the runners that refuse a second type of one name.
     pub type_places: Vec<TypePlace>,
+    /// Whether a parameter type is defined whose name is not known, as that of a library is not.
+    pub has_unread_types: bool,
     pub unreadable: Vec<UnreadableFile>,
 }
 
@@ -40,7 +56,25 @@ impl Glue {
         self.definitions.extend(other.definitions);
         self.types.extend(other.types);
         self.type_places.extend(other.type_places);
+        self.has_unread_types |= other.has_unread_types;
         self.unreadable.extend(other.unreadable);
+    }
+
+    /// Takes any type of a Cucumber expression for one that was not read, and that matches any text.
+    pub fn assume_unread_types(&mut self) {
+        let expressions = self
+            .definitions
+            .iter()
+            .filter(|it| it.syntax == Syntax::Expression);
+        for text in expressions.filter_map(|it| it.text.as_deref()) {
+            let names = text
+                .split('{')
+                .skip(1)
+                .filter_map(|rest| Some(rest.split_once('}')?.0));
+            for name in names.filter(|name| !name.is_empty() && !BUILT_IN_TYPES.contains(name)) {
+                self.types.entry(name.into()).or_insert(None);
+            }
+        }
     }
 }
 

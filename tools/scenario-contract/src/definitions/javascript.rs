@@ -2,7 +2,7 @@
 //! `Given("a cart", () => {})`, and `defineParameterType`.
 
 use super::arguments::Arguments;
-use super::definition::{Anchoring, Definition, Syntax};
+use super::definition::{Anchoring, Definition, Parameters, Syntax};
 use super::glue::Glue;
 use super::source::{Source, known_start};
 use super::token::{Token, word_at, word_before};
@@ -20,8 +20,9 @@ pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
         }
         if token.word() == "defineParameterType" {
             // The one argument is an object, whose `{` follows the `(`.
-            if let Some(fields) = Arguments::at(tokens, at + 2) {
-                add_parameter_type(source, at, &fields, glue);
+            match Arguments::at(tokens, at + 2) {
+                Some(fields) => add_parameter_type(source, at, &fields, glue),
+                None => glue.has_unread_types = true,
             }
         } else if step_functions.contains(&token.word())
             && let Some(definition) = definition(source, at)
@@ -49,7 +50,7 @@ fn step_function_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
 /// Reads the call at `at`. It defines a step only if something follows the pattern.
 fn definition(source: &Source<'_>, at: usize) -> Option<Definition> {
     let arguments = Arguments::at(source.tokens, at + 1)?;
-    let [pattern, _function, ..] = arguments.items[..] else {
+    let [pattern, .., function] = arguments.items[..] else {
         return None;
     };
     let syntax = if source.constants.is_regex(pattern) {
@@ -60,12 +61,32 @@ fn definition(source: &Source<'_>, at: usize) -> Option<Definition> {
     let text = source.constants.value(pattern);
     Some(Definition {
         known_start: known_start(pattern),
+        parameters: parameters_of(function),
         ..source.definition(at, Runner::CucumberJs, syntax, text)
     })
 }
 
+/// Counts the parameters of a function that is written in place, as JavaScript's `length` does.
+fn parameters_of(function: &[Token<'_>]) -> Option<Parameters> {
+    let open = function
+        .iter()
+        .position(|token| !matches!(token.word(), "async" | "function"))?;
+    let list = Arguments::at(function, open).filter(|_| word_at(function, open) == "(")?;
+    let is_function = word_before(function, open, 1) == "function"
+        || matches!(word_at(list.after, 0), "=" | "=>");
+    // A default or a rest parameter is counted as the compiler sees fit, and a generic type can hold a comma.
+    let is_unclear = |token: &Token<'_>| matches!(token.word(), "=" | "." | "..." | "<");
+    if !is_function || list.items.iter().copied().flatten().any(is_unclear) {
+        return None;
+    }
+    // TypeScript's `this` only gives a type.
+    let counted = list.items.iter().filter(|item| word_at(item, 0) != "this");
+    Some(Parameters::Counted(counted.count()))
+}
+
 fn add_parameter_type(source: &Source<'_>, at: usize, fields: &Arguments<'_, '_>, glue: &mut Glue) {
     let Some(name) = source.value_of(fields.named("name")) else {
+        glue.has_unread_types = true;
         return;
     };
     let regex = fields

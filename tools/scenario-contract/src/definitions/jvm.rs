@@ -27,6 +27,9 @@ pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
     let step_names = step_names(tokens);
     // The lambdas come from the package `io.cucumber.java8`, whose English interface is `En`.
     let may_have_lambdas = has_word(tokens, "java8") || has_word(tokens, "En");
+    let has_old_api = tokens
+        .array_windows()
+        .any(|[first, _, second]| (first.word(), second.word()) == ("cucumber", "api"));
     for (at, token) in tokens.iter().enumerate() {
         let is_type = token.word() == "ParameterType";
         if !is_type && !step_names.contains(token.word()) {
@@ -45,7 +48,8 @@ pub(super) fn read(source: &Source<'_>, glue: &mut Glue) {
         if is_type {
             add_parameter_type(source, at, &arguments, form, glue);
         } else {
-            glue.definitions.push(definition(source, at, &arguments));
+            glue.definitions
+                .push(definition(source, at, &arguments, has_old_api));
         }
     }
 }
@@ -71,7 +75,12 @@ fn main_argument(source: &Source<'_>, arguments: &Arguments<'_, '_>) -> Option<S
 
 /// cucumber-jvm takes a pattern for a regular expression if it has an anchor or lies between
 /// slashes, and otherwise for a Cucumber expression.
-fn definition(source: &Source<'_>, at: usize, arguments: &Arguments<'_, '_>) -> Definition {
+fn definition(
+    source: &Source<'_>,
+    at: usize,
+    arguments: &Arguments<'_, '_>,
+    has_old_api: bool,
+) -> Definition {
     let mut text = main_argument(source, arguments);
     let mut syntax = Syntax::Expression;
     if let Some(pattern) = &text {
@@ -80,6 +89,13 @@ fn definition(source: &Source<'_>, at: usize, arguments: &Arguments<'_, '_>) -> 
             text = Some(regex.into());
         } else if pattern.starts_with('^') || pattern.ends_with('$') {
             syntax = Syntax::Regex(Anchoring::WholeStep);
+        } else if has_old_api
+            && ["(\\", "(.", "([", "(?"]
+                .iter()
+                .any(|group| pattern.contains(group))
+        {
+            // Before version 5, whose package is `cucumber.api`, a group was enough.
+            syntax = Syntax::Regex(Anchoring::AtStart);
         }
     }
     source.definition(at, Runner::CucumberJvm, syntax, text)

@@ -3,17 +3,17 @@
 mod constants;
 mod types;
 
-use gw_python::ast::{Expr, ExprCall};
+use gw_python::ast::{Decorator, Expr, ExprCall, StmtFunctionDef};
 use gw_python::{ImportedNames, Node, Nodes, Tree, first_name, last_name};
 
-use super::definition::{Anchoring, Definition, Presence, Syntax};
+use super::definition::{Anchoring, Definition, Parameter, Parameters, Presence, Syntax};
 use super::glue::{Glue, StepFile, UnreadableFile};
 use super::source::step_kind;
 use crate::runner::Runner;
 pub use constants::PythonConstants;
 use constants::known_start;
-use types::Types;
 pub use types::assume_unknown_types;
+use types::{Types, own_types_in};
 
 /// Python's name for each flag of a regular expression that changes what one line matches.
 const REGEX_FLAGS: [(&str, &str, &str); 3] = [
@@ -146,11 +146,41 @@ impl<'t> Reader<'_, 't> {
         if self.runner == Runner::Behave {
             definition.syntax = Syntax::Parse;
             self.set_pattern(&mut definition, pattern_in(call));
+            if around.is_decorator() {
+                definition.parameters = node
+                    .statement()
+                    .as_function()
+                    .and_then(|it| self.parameters_of(it));
+            }
         } else {
             definition.scope = self.path.into();
             self.set_pytest_bdd_pattern(&mut definition, pattern_in(call));
         }
         Some(definition)
+    }
+
+    /// Any other decorator than a step's may change what the function takes.
+    fn parameters_of(&self, function: &'t StmtFunctionDef) -> Option<Parameters> {
+        let is_step = |decorator: &'t Decorator| {
+            let name = decorator
+                .expression
+                .as_call_expr()
+                .and_then(|call| self.name_called_by(call));
+            name.is_some_and(|name| step_kind(name).is_some() || name.eq_ignore_ascii_case("step"))
+        };
+        let all = &function.parameters;
+        if !function.decorator_list.iter().all(is_step)
+            || all.vararg.is_some()
+            || all.kwarg.is_some()
+        {
+            return None;
+        }
+        let after_context = all.iter_non_variadic_params().skip(1);
+        let parameters = after_context.map(|it| Parameter {
+            name: it.name().to_string(),
+            has_default: it.default.is_some(),
+        });
+        Some(Parameters::Named(parameters.collect()))
     }
 
     fn set_pattern(&self, definition: &mut Definition, pattern: Option<&Expr>) {
@@ -191,6 +221,15 @@ impl<'t> Reader<'_, 't> {
                 for extra_types in &options {
                     self.types.register_extra(extra_types);
                 }
+                let is_pytest_bdds = first_name(&call.func)
+                    .and_then(|it| self.imports.package_of(it))
+                    == Some("pytest_bdd");
+                definition.lacks_types = is_pytest_bdds
+                    && options.is_empty()
+                    && definition
+                        .text
+                        .as_deref()
+                        .is_some_and(|text| own_types_in(text).next().is_some());
                 // The types may be in a dictionary that is made elsewhere, or come with a parser
                 // such as `parse = partial(parsers.cfparse, extra_types=..)`.
                 if !options.is_empty() || self.constants.expression(parser).is_some() {

@@ -43,6 +43,8 @@ pub struct ScenarioStep<'a> {
     pub line: usize,
     pub kind: StepKind,
     pub text: Cow<'a, str>,
+    /// Whether it has a table or a doc string.
+    pub has_attachment: bool,
 }
 
 /// Expands every scenario of the document. It fails only if they grow too large.
@@ -192,6 +194,7 @@ impl<'a> Expander<'a> {
                 line: step.line,
                 kind: step.kind.unwrap_or(previous_kind),
                 text: self.fill(step.text, example)?,
+                has_attachment: !step.table.is_empty() || !step.doc_string.is_empty(),
             });
         }
         Ok(())

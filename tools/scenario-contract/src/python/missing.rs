@@ -1,11 +1,13 @@
 //! Finds the imports and names that the suite's own files show to be missing.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use gw_findings::Finding;
 
+use super::build_files;
 use super::imports::Import;
 use super::modules::{Facts, Modules};
 use crate::{files, rules};
@@ -46,10 +48,12 @@ impl<F: Facts> Modules<F> {
             self.add_unbound_names(id, with_decorators.contains(&id), &mut missing);
             let imports = self.all[id].imports.clone();
             for import in imports.iter().filter(|it| it.is_unconditional) {
-                let Some(place) = self.sure_place_of(id, import) else {
-                    continue;
+                let place = self.sure_place_of(id, import);
+                let fault = match &place {
+                    Some(place) => self.fault_of(id, import, place),
+                    None => self.renamed_helper(id, import),
                 };
-                if let Some(problem) = self.fault_of(id, import, &place) {
+                if let Some(problem) = fault {
                     let finding = Finding::new(
                         rules::MISSING_NAME,
                         &self.all[id].file.path,
@@ -57,6 +61,9 @@ impl<F: Facts> Modules<F> {
                         problem,
                     );
                     missing.on_load.push(finding.with_fix("correct the import"));
+                }
+                if place.is_none() {
+                    continue;
                 }
                 for helper in self.resolve(id, import) {
                     if self.is_in_suite_of(id, &self.all[helper].path) && seen.insert(helper) {
@@ -147,21 +154,26 @@ impl<F: Facts> Modules<F> {
             .skip(1)
             .find(|it| !it.join("__init__.py").is_file());
         let top = files::project_root();
+        let sources = top.join("src");
         let roots = self
             .import_roots
             .iter()
             .map(PathBuf::as_path)
             .chain(own_root)
-            .chain([&*top]);
+            .chain([&*top, &*sources]);
         let mut holding = roots.filter(|root| {
             let file = root.join(package).with_extension("py");
-            // A folder with no `__init__.py` gives way to a library of its name, so it must hold the very module.
+            // A folder with no `__init__.py` gives way to a library of its name, so it must hold the very module,
+            // or else the importer.
             let module = root
                 .join(import.module.replace('.', "/"))
                 .with_extension("py");
             (file.is_file() && file != *path)
                 || root.join(package).join("__init__.py").is_file()
                 || (module.is_file() && module != *path)
+                || (import.module.contains('.')
+                    && path.starts_with(root.join(package))
+                    && module.parent().is_some_and(Path::is_dir))
         });
         let root = holding.next()?;
         // With two of one name, the order of the path decides.
@@ -173,10 +185,8 @@ impl<F: Facts> Modules<F> {
     fn fault_of(&mut self, importer: usize, import: &Import, place: &Path) -> Option<String> {
         let files = [place.join("__init__.py"), place.with_extension("py")];
         let Some(file) = files.iter().find(|file| file.is_file()) else {
-            // Outside the suite, a build may make the module.
             let is_gone = !exists_in_any_form(place) && place.parent().is_some_and(Path::is_dir);
-            let is_proved =
-                is_gone && self.is_in_suite_of(importer, place) && !place.ends_with("_version");
+            let is_proved = is_gone && !self.may_be_made(importer, place);
             return is_proved.then(|| format!("there is no module {}.py", files::shown(place)));
         };
         let target = self.read(file);
@@ -189,6 +199,56 @@ impl<F: Facts> Modules<F> {
         };
         let name = import.names.iter().find(is_missing)?;
         Some(format!("{} has no `{name}`", self.all[target].file.path))
+    }
+
+    /// Whether a build, or the package around it, may make a module that has no file.
+    fn may_be_made(&self, importer: usize, place: &Path) -> bool {
+        let name = place.file_name().unwrap_or_default().to_string_lossy();
+        if self.is_in_suite_of(importer, place) {
+            return name == "_version";
+        }
+        let package = place.with_file_name("__init__.py");
+        name.starts_with('_')
+            || name.contains("_pb2")
+            || build_files::mention(&name)
+            || files::mentions(&place.with_file_name(".gitignore"), &name)
+            || ["sys.modules", "__path__", "meta_path"]
+                .iter()
+                .any(|sign| files::mentions(&package, sign))
+    }
+
+    /// An import of an unknown module is taken for a library's. It is none if no dependency has that
+    /// name, and a file beside the importer, which nothing imports, has all that it asks for.
+    fn renamed_helper(&mut self, importer: usize, import: &Import) -> Option<String> {
+        let is_plain = import.dots == 0 && !import.module.contains('.') && !import.names.is_empty();
+        if !is_plain
+            || gw_python::is_standard_module(&import.module)
+            || star_names(&import.module).is_some()
+        {
+            return None;
+        }
+        let folder = self.all[importer].path.parent();
+        let is_imported = |stem: &OsStr| {
+            self.all
+                .iter()
+                .flat_map(|it| &it.imports)
+                .any(|it| it.module.split('.').any(|part| stem == part))
+        };
+        let helper = self.all.iter().find(|other| {
+            let imported = || other.imports.iter().flat_map(|it| &it.names);
+            let defines = |name: &String| {
+                other.names.bound.contains(name) && !imported().any(|it| it == name)
+            };
+            other.path.parent() == folder
+                && import.names.iter().all(defines)
+                && !other.path.file_stem().is_some_and(is_imported)
+        })?;
+        let problem = format!(
+            "there is no module `{}`, and {} has these names",
+            import.module, helper.file.path
+        );
+        (self.resolve(importer, import).is_empty() && !build_files::may_install(&import.module))
+            .then_some(problem)
     }
 
     /// Whether the two lie in one folder at the top of the project, such as `tests` or `features`.

@@ -186,6 +186,14 @@ impl<F: Facts> Module<F> {
         Ok(())
     }
 
+    /// Notes an import that no statement makes, as that of a plugin which the module names.
+    pub fn add_import(&mut self, import: Import) {
+        self.imports.push(Import {
+            is_unconditional: true,
+            ..import
+        });
+    }
+
     pub fn unreadable(&self) -> Option<UnreadableFile> {
         Some(UnreadableFile {
             path: self.file.path.clone(),

@@ -1,6 +1,7 @@
 //! cucumber-js, for JavaScript and TypeScript.
 
 mod loading;
+mod packages;
 mod settings;
 
 use std::path::{Path, PathBuf};

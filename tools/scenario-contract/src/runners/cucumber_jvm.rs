@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use gw_findings::{Finding, Severity};
 
 use super::profile::{Places, Rules, existing};
-use crate::definitions::Index;
+use crate::definitions::{Index, Presence};
 use crate::gherkin::Dialect;
 use crate::rules;
 use crate::runner::Runner;
@@ -39,9 +39,11 @@ fn find(_: &[PathBuf]) -> Option<Places> {
 /// The whole glue is checked before each scenario, so a duplicate fails them all, used or not.
 fn check_definition(index: &Index, id: usize) -> Option<Finding> {
     let definition = &index.definitions[id];
-    let twin = index
-        .earlier_twins(id)
-        .find(|twin| twin.runner == Runner::CucumberJvm)?;
+    let twin = index.earlier_twins(id).find(|twin| {
+        twin.runner == Runner::CucumberJvm
+            && twin.scope == definition.scope
+            && twin.presence != Presence::Never
+    })?;
     let problem = format!(
         "Cucumber-JVM runs no scenario, as {} has the same pattern",
         twin.place()

@@ -8,9 +8,10 @@ mod test_module;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use gw_findings::Severity;
+use gw_findings::{Finding, Severity};
 
 use super::profile::{Places, Rules};
+use crate::definitions::Index;
 use crate::gherkin::{Dialect, Document, RunsOnce};
 use crate::problem::Problem;
 use crate::rules;
@@ -30,7 +31,7 @@ pub(super) static RULES: Rules = Rules {
     find,
     load: loading::load,
     check_document,
-    check_definition: |_, _| None,
+    check_definition,
 };
 
 /// The suite is the top folders that hold its tests, with every feature that these bind.
@@ -81,4 +82,17 @@ fn check_document(document: &Document<'_>, _: &str) -> Vec<Problem> {
         }
     }
     problems
+}
+
+/// Each parser has its own types, so one that another definition is given does not count.
+fn check_definition(index: &Index, id: usize) -> Option<Finding> {
+    let definition = Some(&index.definitions[id]).filter(|it| it.lacks_types)?;
+    let problem = "the pattern has a type that its parser is not given";
+    let finding = Finding::new(
+        rules::UNSUPPORTED_EXPRESSION,
+        &definition.file,
+        definition.line,
+        problem,
+    );
+    Some(finding.with_fix("pass the type in `extra_types`"))
 }

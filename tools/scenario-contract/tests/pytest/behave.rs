@@ -70,7 +70,7 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
     );
     let hook = "def before_scenario(context, scenario):\n    if 'skip' in scenario.effective_tags:\n        scenario.skip()\n";
     vec![
-        ("features/shop.feature", feature(random, true)),
+        ("features/shop.feature", feature(random)),
         (
             "features/steps/cart.py",
             format!(

@@ -26,6 +26,7 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
             "When('I pay {money}', (count) => {});",
             "When(/^i pay (\\d+) coins$/, (count) => {});",
             "When('I pay {int} coins', (count) => {};",
+            "When('I pay {int} coins', function () {});",
         ],
     );
     let import = rarely(
@@ -56,8 +57,7 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
         ],
     );
     vec![
-        // A step's function must take its table or text too, and that is not checked.
-        ("features/shop.feature", feature(random, false)),
+        ("features/shop.feature", feature(random)),
         (
             "features/steps/cart.mjs",
             format!(

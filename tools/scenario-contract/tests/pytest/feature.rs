@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::{pick, rarely};
 
 /// The first scenario is named `One`. A plain last one keeps the suite from running nothing.
-pub fn feature(random: &mut Rng, with_attachments: bool) -> String {
+pub fn feature(random: &mut Rng) -> String {
     let mut lines = vec![rarely(
         random,
         "Feature: Shop",
@@ -55,9 +55,7 @@ pub fn feature(random: &mut Rng, with_attachments: bool) -> String {
         "| a |\n| b | c |",
         "| a | # b\n| c |",
     ];
-    if with_attachments {
-        lines.push(rarely(random, "", &attachments));
-    }
+    lines.push(rarely(random, "", &attachments));
     lines.push(if is_outline {
         "When I pay <n> coins"
     } else {

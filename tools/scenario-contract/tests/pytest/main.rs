@@ -17,7 +17,8 @@ static ENVIRONMENT: LazyLock<PathBuf> =
     LazyLock::new(|| gw_testkit::python_environment("tools/scenario-contract"));
 
 /// An error of one of these rules says that the runner fails. The others find what it lets pass.
-const PREDICTS_FAILURE: [&str; 9] = [
+const PREDICTS_FAILURE: [&str; 10] = [
+    "WRONG_PARAMETERS",
     "STEP_FILE_UNREADABLE",
     "MISSING_NAME",
     "DUPLICATE_PARAMETER_TYPE",

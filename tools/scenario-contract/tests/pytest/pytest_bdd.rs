@@ -78,7 +78,7 @@ pub fn suite(random: &mut Rng) -> Vec<File> {
     );
     let options = rarely(random, options, &["addopts = -p paying"]);
     vec![
-        ("tests/shop/shop.feature", feature(random, true)),
+        ("tests/shop/shop.feature", feature(random)),
         (
             "tests/shop/test_shop.py",
             format!(

@@ -90,7 +90,7 @@ fn typescript() {
         import { Given as G, Then, defineParameterType } from "@cucumber/cucumber";
         const half = total / 2, note = `Then("hidden", f)`;
         defineParameterType({ name: "color", regexp: [/red/, "blue"] });
-        G("a {color} cart/basket", { timeout: 5 }, async function (this: World) {});
+        G("a {color} cart/basket", { timeout: 5 }, async function (this: World, color) {});
         Then(/PAY [/]/i, () => {});
     "#;
     only_the_first_is_unbound(
@@ -109,7 +109,7 @@ from behave import *
 def color(text): ...
 register_type(Color=color)
 @given(u"a {shade:Color} " "cart")
-def a(context): """@given("a green cart")"""
+def a(context, shade): """@given("a green cart")"""
 use_step_matcher("re")
 @step(r"I pay (?P<n>\d+)")
 def b(context): ...

@@ -15,7 +15,9 @@ fn errors(files: &[(&str, &str)]) -> Vec<String> {
         project.write(path, text);
     }
     let mut found = findings(&project.run("scenario-contract", &["check", "--json"]));
-    found.retain(|finding| finding.starts_with("error"));
+    // A file that does not load leaves the suite without definitions, which says nothing new.
+    let is_consequence = |finding: &str| finding.contains("NO_STEP_DEFINITIONS");
+    found.retain(|finding| finding.starts_with("error") && !is_consequence(finding));
     found
 }
 
@@ -46,8 +48,14 @@ fn a_script_must_parse_and_find_its_imports() {
     let coins = "defineParameterType({name: 'coins', regexp: /x/});";
     for (first_line, expected) in [
         ("import { fill } from './helpers';", ""),
-        ("import { empty } from './helpers';", "error MISSING_NAME 1"),
-        ("import { fill } from './gone';", "error MISSING_NAME 1"),
+        (
+            "import { empty } from './helpers'; empty();",
+            "error MISSING_NAME 1",
+        ),
+        (
+            "import { fill } from './gone'; fill();",
+            "error MISSING_NAME 1",
+        ),
         ("const limit: number = ;", "error STEP_FILE_UNREADABLE 1"),
         (coins, ""),
         (&coins.repeat(2), "error DUPLICATE_PARAMETER_TYPE 1"),
@@ -89,4 +97,116 @@ fn cucumber_jvm_loads_its_glue_from_the_main_sources_too() {
             .iter()
             .any(|finding| finding.contains("AMBIGUOUS_STEP"))
     );
+}
+
+#[test]
+fn a_function_must_take_what_its_step_passes() {
+    let wrong = "error WRONG_PARAMETERS 1";
+    for (file, steps, expected) in [
+        (
+            "a.py",
+            "@given('a {thing}')\ndef f(context, thing, size=1): ...",
+            "",
+        ),
+        (
+            "a.py",
+            "@given('a {thing}')\ndef f(context, item): ...",
+            wrong,
+        ),
+        ("a.py", "@given('a cart')\ndef f(context, item): ...", wrong),
+        ("a.py", "@given('a {}')\ndef f(context, item): ...", ""),
+        (
+            "a.py",
+            "@given('a cart')\n@staticmethod\ndef f(context, item): ...",
+            "",
+        ),
+        (
+            "a.ts",
+            "Given('a {word}', async function (this: World, thing: string) {});",
+            "",
+        ),
+        ("a.ts", "Given('a {word}', (thing, done) => done());", ""),
+        ("a.ts", "Given('a {word}', () => {});", wrong),
+        ("a.ts", "Given('a {word}', (...all) => {});", ""),
+        ("a.ts", "Given('a {word}', wrapped());", ""),
+    ] {
+        let found = errors(&[FEATURE, (&format!("features/steps/{file}"), steps)]);
+        assert_eq!(found.concat(), expected, "{steps}");
+    }
+}
+
+#[test]
+fn a_module_is_missing_only_if_nothing_else_can_supply_it() {
+    let missing = "error MISSING_NAME 1";
+    for (first_line, other, expected) in [
+        ("from shop.carts import fill", ("x", ""), missing),
+        (
+            "from shop.carts import fill",
+            (".gitignore", "carts.py"),
+            "",
+        ),
+        (
+            "from helpers import fill",
+            ("features/steps/tools.py", "def fill(): ..."),
+            missing,
+        ),
+        (
+            "from helpers import fill",
+            ("features/steps/tools.py", "def other(): ..."),
+            "",
+        ),
+        (
+            "LIMIT = 1",
+            ("behave.ini", "[behave]\npaths = gone"),
+            "error NO_FEATURES 1",
+        ),
+    ] {
+        let steps = format!("{first_line}\n@given('a cart')\ndef cart(context): ...\n");
+        let found = errors(&[
+            FEATURE,
+            other,
+            ("src/shop/__init__.py", ""),
+            ("features/steps/a.py", &steps),
+        ]);
+        assert_eq!(found.concat(), expected, "{first_line} with {other:?}");
+    }
+}
+
+#[test]
+fn a_parameter_type_from_a_package_may_have_any_name() {
+    let steps = "defineParameterType(Imported);\nGiven('a {thing}', (thing) => {});";
+    assert_eq!(errors(&[FEATURE, ("features/a.js", steps)]), [""; 0]);
+}
+
+#[test]
+fn two_runners_of_cucumber_jvm_do_not_share_their_glue() {
+    let class = |package: &str| {
+        format!(
+            "package {package};\nimport io.cucumber.java.en.Given;\n@CucumberOptions(glue = \"{package}\")\nclass Steps {{ @Given(\"a cart\") void cart() {{}} }}"
+        )
+    };
+    let found = errors(&[
+        ("src/test/resources/a.feature", FEATURE.1),
+        ("src/test/java/shop/Steps.java", &class("shop")),
+        ("src/test/java/depot/Steps.java", &class("depot")),
+    ]);
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn an_annotation_needs_its_name_only_where_python_evaluates_it() {
+    let steps = "@given('a cart')\ndef cart(context: Context): ...\n";
+    for (first_line, python, expected) in [
+        ("", "3.13", "error MISSING_NAME 3"),
+        ("", "3.14.1", ""),
+        ("from __future__ import annotations", "3.13", ""),
+    ] {
+        let steps = format!("{first_line}\n{steps}");
+        let found = errors(&[
+            FEATURE,
+            (".python-version", python),
+            ("features/steps/a.py", &steps),
+        ]);
+        assert_eq!(found.concat(), expected, "{first_line} on {python}");
+    }
 }

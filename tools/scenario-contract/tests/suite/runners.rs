@@ -74,7 +74,7 @@ fn each_runners_own_layout_needs_no_flag() {
             javascript,
             (
                 "cucumber.js",
-                "paths: ['e2e/**/*.feature'], import: ['glue/*.ts']",
+                "exports.default = {paths: ['e2e/**/*.feature'], import: ['glue/*.ts']}",
             ),
         ),
         (
@@ -255,7 +255,12 @@ fn a_placeholder_needs_a_column_unless_it_is_markup() {
         );
         let found = behave(&[
             ("features/a.feature", &feature),
-            ("features/steps/a.py", &BEHAVE.replace("cart'", "{x}'")),
+            (
+                "features/steps/a.py",
+                &BEHAVE
+                    .replace("cart'", "{}'")
+                    .replace("context", "context, *values"),
+            ),
         ]);
         let want = want.map(|severity| format!("{severity} UNKNOWN_PLACEHOLDER 3"));
         assert_eq!(found, Vec::from_iter(want), "{step}");

@@ -95,7 +95,7 @@ pub fn assume_unknown_types(glue: &mut Glue) {
 }
 
 /// Yields each type of the suite's own in a `parse` format, such as `Color` in `{shade:Color}`.
-fn own_types_in(pattern: &str) -> impl Iterator<Item = &str> {
+pub(super) fn own_types_in(pattern: &str) -> impl Iterator<Item = &str> {
     pattern.split('{').skip(1).filter_map(|after_brace| {
         let (field, _) = after_brace.split_once('}')?;
         let name = field.split_once(':')?.1.trim_end_matches(['?', '*', '+']);

@@ -107,6 +107,21 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
     loader.settle(&mut result.glue.definitions, |definition| {
         ids[&definition.file]
     });
+    if let Some(path) = settings
+        .missing_path
+        .as_ref()
+        .filter(|_| !places.are_steps_named)
+    {
+        let finding = Finding::new(
+            rules::NO_FEATURES,
+            path,
+            1,
+            "behave's `paths` names this, and it does not exist",
+        );
+        result
+            .findings
+            .push(finding.with_fix("correct `paths` in its config"));
+    }
     result.setup.language = settings.language;
     for expression in &settings.tags {
         result.setup.skips.select(expression);

@@ -18,6 +18,8 @@ const FILES: [(&str, &str); 5] = [
 
 pub(super) struct Settings {
     pub paths: Vec<PathBuf>,
+    /// behave refuses to run if one of its `paths` is not there.
+    pub missing_path: Option<String>,
     pub steps_folder: String,
     pub environment_file: String,
     pub loads_subfolders: bool,
@@ -32,6 +34,7 @@ impl Settings {
     /// behave reads the folder that it is run in, which is taken to be the nearest with settings.
     pub fn around(place: &Path) -> Self {
         let mut sections: Vec<ToolSection> = Vec::new();
+        let mut base = PathBuf::new();
         for folder in files::folders_up_to_the_root(place) {
             sections.extend(
                 FILES
@@ -39,6 +42,7 @@ impl Settings {
                     .filter_map(|(file, section)| ToolSection::read(&folder, file, section)),
             );
             if !sections.is_empty() {
+                base = folder;
                 break;
             }
         }
@@ -61,7 +65,11 @@ impl Settings {
         if tags.is_empty() {
             tags = lines("default_tags");
         }
+        // A path can also be a list of features, a glob, or a file with a line.
+        let is_missing =
+            |path: &String| !path.contains(['@', '*', ':']) && !base.join(path).exists();
         Self {
+            missing_path: lines("paths").into_iter().find(is_missing),
             paths: lines("paths")
                 .iter()
                 .map(PathBuf::from)

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use gw_findings::{Finding, Severity};
 use gw_javascript::{EXTENSIONS, Error, Import, Module};
 
-use super::settings::Settings;
+use super::packages::Packages;
+use super::settings::{self, Settings};
 use crate::runners::{Loaded, Places};
 use crate::{files, rules};
 
@@ -46,6 +47,8 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
         .filter(|file| globs.as_ref().is_none_or(|it| it.is_match(file)));
     let scripts = with_all_imports(entries.cloned().collect());
 
+    let packages = Packages::read(scripts.keys());
+
     let mut paths = named_files.to_vec();
     let imported = scripts
         .keys()
@@ -68,14 +71,20 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
         let file = shown.display().to_string();
         match scripts.get(&path) {
             Some(Ok(module)) => {
-                let faults = module
-                    .imports
-                    .iter()
-                    .filter_map(|it| fault_of(it, &path, &file, places, &scripts));
+                let faults = module.imports.iter().filter_map(|it| {
+                    let fault = fault_of(it, &path, &file, places, &scripts)
+                        .or_else(|| unknown_package(it, &file, &packages))?;
+                    let is_dropped = it.is_only_for_types && !packages.checks_types;
+                    Some(if is_dropped {
+                        fault.with_severity(Severity::Warning)
+                    } else {
+                        fault
+                    })
+                });
                 loaded.findings.extend(faults);
                 loaded
                     .findings
-                    .extend(unimported_names(module, &file).filter(|_| needs_imports));
+                    .extend(unimported_names(module, &file, &packages).filter(|_| needs_imports));
             }
             Some(Err(Error::Syntax { line, message })) => {
                 let problem = format!("it does not parse: {message}");
@@ -89,7 +98,33 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
             Some(Err(Error::NotRead)) | None => {}
         }
     }
+    loaded.findings.extend(config_that_does_not_parse());
     loaded
+}
+
+fn config_that_does_not_parse() -> Option<Finding> {
+    let file = settings::config_file()?;
+    let Err(Error::Syntax { line, message }) =
+        gw_javascript::read(&files::read(&file).ok()?, file.extension()?.to_str()?)
+    else {
+        return None;
+    };
+    let problem = format!("it does not parse: {message}");
+    Some(Finding::new(
+        rules::STEP_FILE_UNREADABLE,
+        &file.display().to_string(),
+        line,
+        problem,
+    ))
+}
+
+fn unknown_package(import: &Import, file: &str, packages: &Packages) -> Option<Finding> {
+    let problem = format!(
+        "the project has no package `{}`",
+        packages.lacking(&import.specifier)?
+    );
+    let finding = Finding::new(rules::MISSING_NAME, file, import.line, problem);
+    Some(finding.with_fix("correct the import, or install the package"))
 }
 
 fn with_all_imports(mut pending: Vec<PathBuf>) -> Scripts {
@@ -157,8 +192,9 @@ fn fault_of(
     let Some(target) = file_at(&place) else {
         let mut folders = places.steps.iter().map(|it| files::absolute(it));
         // A build may make a file outside the suite, unless that lies beside others of the project.
-        let is_proved =
-            folders.any(|it| place.starts_with(it)) || place.parent().is_some_and(holds_sources);
+        let is_proved = folders.any(|it| place.starts_with(it))
+            || holds_sources(&place)
+            || place.parent().is_some_and(holds_sources);
         let finding = finding(format!("there is no file for `{}`", import.specifier));
         return Some(finding.with_severity(if is_proved {
             Severity::Error
@@ -185,18 +221,21 @@ fn holds_sources(folder: &Path) -> bool {
         })
 }
 
-fn unimported_names<'m>(module: &'m Module, file: &'m str) -> impl Iterator<Item = Finding> + 'm {
-    let used = module
-        .globals
-        .iter()
-        .filter(|(name, _)| CUCUMBERS_NAMES.contains(&name.as_str()));
+fn unimported_names<'m>(
+    module: &'m Module,
+    file: &'m str,
+    packages: &'m Packages,
+) -> impl Iterator<Item = Finding> + 'm {
+    let used = module.globals.iter().filter(|(name, _)| {
+        CUCUMBERS_NAMES.contains(&name.as_str()) || packages.must_be_imported(name)
+    });
     used.map(move |(name, line)| {
-        let finding = Finding::new(
+        Finding::new(
             rules::MISSING_NAME,
             file,
             *line,
             format!("`{name}` is not imported"),
-        );
-        finding.with_fix("import it from @cucumber/cucumber")
+        )
+        .with_fix("import it")
     })
 }

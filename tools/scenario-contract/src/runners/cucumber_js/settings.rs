@@ -37,6 +37,18 @@ static IN_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
 });
 static IN_LIST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\b(?:require|import)['"]?:\s*(\[[^\]]*\]|(?:\s*- .*)+)"#));
+/// An option with a literal glob, or a key with a list of such.
+static SPELLED_OUT: LazyLock<Regex> = LazyLock::new(|| {
+    let option = format!(r#"--(?:require|import)[\s=]+[\\'"]*{GLOB}\.[\w{{}},]+['"\s`]"#);
+    let list = r#"\b(?:require|import)['"]?:\s*\[(?:\s*['"][^'"]*['"]\s*,?)*\s*\]"#;
+    pattern(&format!("{option}|{list}"))
+});
+/// Any other use of those options and keys, or an import of a file that may have one.
+static NAMES_SCRIPTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"--(?:require|import)[^-]|\s-[ri]\s|\b(?:require|import)['"]?\s*[:,=.}]|(?:\(|from\s*)['"]\.\.?/|\.\.\.|process\."#,
+    )
+});
 static GROUP: LazyLock<Regex> = LazyLock::new(|| pattern(r"[@+?]\(([\w|]*)\)"));
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(?://|#).*"));
 
@@ -55,14 +67,10 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn read() -> Self {
-        let config = CONFIG_ENDINGS
-            .iter()
-            .find_map(|it| files::read(Path::new(&format!("cucumber.{it}"))).ok());
+        let config = config_file().and_then(|file| files::read(&file).ok());
         let config = COMMENT.replace_all(config.as_deref().unwrap_or_default(), "");
         let mut settings = Self {
-            is_computed: SIGNS_OF_COMPUTING
-                .iter()
-                .any(|sign| config.replace("--import ", "").contains(sign)),
+            is_computed: may_compute_globs(&config),
             ..Self::default()
         };
         for glob in IN_CONFIG.find_iter(&config).map(|it| it.as_str()) {
@@ -128,6 +136,20 @@ impl Settings {
         }
         set.build().ok()
     }
+}
+
+pub(super) fn config_file() -> Option<PathBuf> {
+    let candidates = CONFIG_ENDINGS
+        .iter()
+        .map(|ending| PathBuf::from(format!("cucumber.{ending}")));
+    candidates.into_iter().find(|file| file.is_file())
+}
+
+/// A config that computes other things still shows its globs, if it spells out each after its option.
+fn may_compute_globs(config: &str) -> bool {
+    let rest = SPELLED_OUT.replace_all(config, "");
+    let computes = SIGNS_OF_COMPUTING.iter().any(|sign| rest.contains(sign));
+    computes && NAMES_SCRIPTS.is_match(&rest)
 }
 
 fn names_scripts(glob: &str) -> bool {

@@ -40,14 +40,33 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
+type Packages = BTreeSet<String>;
+
+/// Why the packages of the glue cannot be listed.
+enum Unknown {
+    /// Nothing names them, so every package is loaded.
+    AnyOwnPackage,
+    /// A constant or a variable names them, and it may well name a library's.
+    Computed,
+}
+
 pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
     let is_main = |file: &Path| file.to_string_lossy().contains("src/main/");
     let may_have_steps = |file: &&PathBuf| !is_main(file) || files::mentions(file, "cucumber");
     let paths: Vec<PathBuf> = named_files.iter().filter(may_have_steps).cloned().collect();
     let mut loaded = Loaded::of_files(&paths);
-    let Some(glue) = glue_of(&loaded.files).filter(|_| !places.are_steps_named) else {
+    if places.are_steps_named {
         return loaded;
+    }
+    let by_runner = match glue_of(&loaded.files) {
+        Ok(by_runner) => by_runner,
+        Err(Unknown::AnyOwnPackage) => return loaded,
+        Err(Unknown::Computed) => {
+            loaded.setup.unseen_steps = Some("the glue, which is computed".into());
+            return loaded;
+        }
     };
+    let glue: Packages = by_runner.iter().flatten().cloned().collect();
     let packages: HashMap<String, String> = loaded
         .files
         .iter()
@@ -58,6 +77,14 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
             .get(file)
             .is_none_or(|it| glue.iter().any(|top| is_within(it, top)))
     });
+    // Two runners are two runs, so what only one loads cannot clash with what only the other does.
+    for definition in &mut loaded.glue.definitions {
+        let package = &packages[&definition.file];
+        let loaders = by_runner
+            .iter()
+            .map(|own| own.iter().any(|top| is_within(package, top)));
+        definition.scope = format!("{:?}", Vec::from_iter(loaders));
+    }
     // A package of a library, or of another module of the build, is on the class path too.
     let is_library = |top: &&String| !packages.values().any(|it| is_within(it, top));
     if let Some(package) = glue.iter().find(is_library) {
@@ -66,49 +93,61 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
     loaded
 }
 
-/// The packages that any of the suite's runners loads. It is `None` if one may load every package.
-fn glue_of(sources: &[StepFile]) -> Option<BTreeSet<String>> {
-    let mut glue = BTreeSet::new();
+/// The packages that each of the suite's runners loads. The settings count as one runner.
+fn glue_of(sources: &[StepFile]) -> Result<Vec<Packages>, Unknown> {
+    let mut of_settings = Packages::new();
     let texts = SETTINGS_FILES
         .iter()
         .flat_map(|file| files::read(Path::new(file)));
     for text in texts.chain(files::with_commands()) {
         for found in IN_SETTINGS.captures_iter(&COMMENT.replace_all(&text, "")) {
-            glue.extend(packages_in(&found[1])?);
+            of_settings.extend(packages_in(&found[1]).ok_or(Unknown::Computed)?);
         }
     }
-    let has_settings = !glue.is_empty();
+    let mut by_runner = Vec::new();
     for source in sources {
-        let text = COMMENT.replace_all(&source.text, "");
-        let is_junit_4 = ["@CucumberOptions", "Cucumber.class", "Cucumber::class"]
-            .iter()
-            .any(|it| text.contains(it));
-        let is_suite = text.contains("@Suite") || text.contains("@Cucumber\n");
-        if text.contains("cli.Main") {
-            return None;
+        by_runner.push(glue_of_class(source, !of_settings.is_empty())?);
+    }
+    by_runner.push(of_settings);
+    by_runner.retain(|packages| !packages.is_empty());
+    if by_runner.is_empty() {
+        return Err(Unknown::AnyOwnPackage);
+    }
+    Ok(by_runner)
+}
+
+/// It is empty for a class that runs no suite, or that leaves the glue to the settings.
+fn glue_of_class(source: &StepFile, has_settings: bool) -> Result<Packages, Unknown> {
+    let text = COMMENT.replace_all(&source.text, "");
+    if text.contains("cli.Main") {
+        return Err(Unknown::AnyOwnPackage);
+    }
+    let is_junit_4 = ["@CucumberOptions", "Cucumber.class", "Cucumber::class"]
+        .iter()
+        .any(|it| text.contains(it));
+    let is_suite = text.contains("@Suite") || text.contains("@Cucumber\n");
+    let mut glue = Packages::new();
+    if !is_junit_4 && !is_suite {
+        return Ok(glue);
+    }
+    let values: Vec<_> = IN_ANNOTATION.captures_iter(&text).collect();
+    for value in &values {
+        if STRING
+            .replace_all(&value[1], "")
+            .contains(|it: char| it.is_alphanumeric() || it == '+')
+        {
+            return Err(Unknown::Computed);
         }
-        if !is_junit_4 && !is_suite {
-            continue;
-        }
-        let values: Vec<_> = IN_ANNOTATION.captures_iter(&text).collect();
-        for value in &values {
-            if STRING
-                .replace_all(&value[1], "")
-                .contains(|it: char| it.is_alphanumeric() || it == '+')
-            {
-                return None;
-            }
-            for string in STRING.captures_iter(&value[1]) {
-                glue.extend(packages_in(&string[1])?);
-            }
-        }
-        if is_junit_4 && (values.is_empty() || text.contains("extraGlue")) {
-            glue.insert(package_of(source).to_owned());
-        } else if values.is_empty() && !has_settings {
-            return None;
+        for string in STRING.captures_iter(&value[1]) {
+            glue.extend(packages_in(&string[1]).ok_or(Unknown::Computed)?);
         }
     }
-    Some(glue).filter(|it| !it.is_empty())
+    if is_junit_4 && (values.is_empty() || text.contains("extraGlue")) {
+        glue.insert(package_of(source).to_owned());
+    } else if values.is_empty() && !has_settings {
+        return Err(Unknown::AnyOwnPackage);
+    }
+    Ok(glue)
 }
 
 /// Reads a list such as `shop.steps, classpath:till/steps`. It is `None` if a variable is a part of it.

@@ -281,6 +281,11 @@ impl Loader {
             let configured =
                 std::mem::take(&mut self.settings.of(&self.modules.all[id].path).plugins);
             let mut imports = self.modules.all[id].facts.plugins.clone();
+            if !self.modules.all[id].facts.computes_plugins {
+                for import in &imports {
+                    self.modules.all[id].add_import(import.clone());
+                }
+            }
             imports.extend(configured.iter().map(|name| Import::of_module(name, 1)));
             for import in imports {
                 match self.modules.resolve(id, &import).last() {

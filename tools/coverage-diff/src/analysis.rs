@@ -11,7 +11,7 @@ use gw_python::Source;
 
 use crate::coverage_config::CoverageConfig;
 use crate::nothing_to_run;
-use crate::python::{Expectations, ExpectedLine, Listed, Module};
+use crate::python::{Layout, Module};
 use crate::verdict::{Cause, Remark};
 use gw_changes::hunks::{self, Hunk, Whitespace};
 
@@ -38,9 +38,9 @@ pub struct Analysis {
 /// What there is to score in a file.
 pub struct Scorable {
     /// Each changed line or, in Python, the first line of each changed statement.
-    pub changed: Vec<ExpectedLine>,
-    /// Only Python has these.
-    pub expectations: Option<Expectations>,
+    pub changed: Vec<usize>,
+    /// Only Python has this.
+    pub layout: Option<Layout>,
 }
 
 pub struct Analyser<'a> {
@@ -106,23 +106,20 @@ impl Analyser<'_> {
         if gw_prose::prove(Some(&edit.base), Some(&edit.head), self.prose).is_prose() {
             return Err(Cause::ProseOnly.into());
         }
-        let expectations = module
-            .expectations(head)
-            .map_err(|error| not_python(&error))?;
         let mut changed = Vec::new();
         for index in module.changed_since(base, exclusions, hunks, self.whitespace) {
             if !is_ignored(&module.statement(index).lines, hunks, &edit.ignored_lines) {
-                changed.push(expectations.statements[index]);
+                changed.push(*module.statement(index).lines.start());
             }
         }
         Ok(Scorable {
             changed,
-            expectations: Some(expectations),
+            layout: Some(module.layout()),
         })
     }
 }
 
-fn not_python(error: &gw_python::Error) -> Remark {
+pub fn not_python(error: &gw_python::Error) -> Remark {
     let detail = format!("line {} is not Python: {}", error.line, error.message);
     Remark::with_detail(Cause::UnreadableSource, detail)
 }
@@ -149,14 +146,11 @@ fn changed_lines(head: &[u8], added: &[usize]) -> Scorable {
             .get(line - 1)
             .is_some_and(|text| !text.trim().is_empty())
         {
-            changed.push(ExpectedLine {
-                line,
-                expected: Listed::Maybe,
-            });
+            changed.push(line);
         }
     }
     Scorable {
         changed,
-        expectations: None,
+        layout: None,
     }
 }

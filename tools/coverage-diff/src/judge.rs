@@ -1,13 +1,13 @@
 //! Scores one changed file against the evidence.
 
-use bstr::ByteVec;
+use bstr::{ByteSlice, ByteVec};
 use gw_project::{Project, RepoPath};
 
-use crate::analysis::{Analysis, Scorable};
+use crate::analysis::{Analysis, Scorable, not_python};
 use crate::coverage_config::CoverageConfig;
 use crate::evidence::Evidence;
 use crate::later_edits::LaterEdits;
-use crate::python::Listed;
+use crate::python::Expectations;
 use crate::report::Listing;
 use crate::stale::Comparison;
 use crate::unlisted::{self, Omitted};
@@ -64,25 +64,32 @@ impl Judge<'_, '_> {
 
     /// Sorts the changed lines into covered and missing ones.
     fn sort_lines(&self, scorable: &Scorable, text: &[u8], score: &mut FileScore) {
-        match self.trusted(&score.path, text, scorable) {
+        let expectations = match self.expectations(&score.path, text, scorable) {
+            Ok(expectations) => expectations,
+            Err(remark) => {
+                score.remark = Some(remark);
+                return;
+            }
+        };
+        match self.trusted(&score.path, text, expectations.as_ref()) {
             Ok(listing) => {
-                for changed in &scorable.changed {
-                    match listing.get(changed.line) {
+                for &line in &scorable.changed {
+                    match listing.get(line) {
                         Some(hits) if hits.is_covered(self.with_branches) => {
-                            score.covered.push(changed.line);
+                            score.covered.push(line)
                         }
-                        Some(_) => score.missing.push(changed.line),
+                        Some(_) => score.missing.push(line),
                         None => {}
                     }
                 }
             }
             // Without evidence, every line that a report would have listed is missing.
             Err(remark) => {
-                for changed in &scorable.changed {
-                    if matches!(changed.expected, Listed::Always | Listed::Maybe) {
-                        score.missing.push(changed.line);
-                    }
-                }
+                let is_expected =
+                    |line: &&usize| expectations.as_ref().is_none_or(|it| it.lists(**line));
+                score
+                    .missing
+                    .extend(scorable.changed.iter().filter(is_expected));
                 score.remark = Some(remark.for_file(&score.path));
             }
         }
@@ -94,8 +101,37 @@ impl Judge<'_, '_> {
         }
     }
 
+    /// Parses a Python file, unless its reports have nothing that only the syntax tree could judge.
+    fn expectations(
+        &self,
+        path: &str,
+        text: &[u8],
+        scorable: &Scorable,
+    ) -> Result<Option<Expectations>, Remark> {
+        let Some(layout) = &scorable.layout else {
+            return Ok(None);
+        };
+        let evidence = self.evidence;
+        let is_plain = evidence
+            .listings
+            .get(path)
+            .is_some_and(|listing| layout.is_plainly_that_of(listing))
+            && !evidence.claims.contains_key(path)
+            && self.trusted(path, text, None).is_ok();
+        if is_plain {
+            return Ok(None);
+        }
+        let parsed = layout.expectations(&text.to_str_lossy());
+        parsed.map(Some).map_err(|error| not_python(&error))
+    }
+
     /// Returns the file's listing if it can be believed, and otherwise the evidence error.
-    fn trusted(&self, path: &str, text: &[u8], scorable: &Scorable) -> Result<&Listing, Remark> {
+    fn trusted(
+        &self,
+        path: &str,
+        text: &[u8],
+        expectations: Option<&Expectations>,
+    ) -> Result<&Listing, Remark> {
         if let Some(detail) = self.evidence.ambiguous.get(path) {
             return Err(Remark::with_detail(Cause::AmbiguousPath, detail));
         }
@@ -103,7 +139,7 @@ impl Judge<'_, '_> {
             let comparison = Comparison {
                 path,
                 text,
-                expectations: scorable.expectations.as_ref(),
+                expectations,
                 listing,
                 claims: self.evidence.claims.get(path).map_or(&[], Vec::as_slice),
             };
@@ -120,10 +156,7 @@ impl Judge<'_, '_> {
                 return Err(Remark::with_detail(Cause::StaleReport, detail));
             }
             if self.with_branches
-                && scorable
-                    .expectations
-                    .as_ref()
-                    .is_none_or(|it| it.may_branch)
+                && expectations.is_none_or(|it| it.may_branch)
                 && !self.evidence.with_branches.contains(path)
             {
                 return Err(Cause::NoBranchData.into());

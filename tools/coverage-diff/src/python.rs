@@ -3,6 +3,7 @@
 
 mod compiled;
 mod exclusions;
+mod expectations;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -10,39 +11,15 @@ use std::ops::Range;
 use gw_python::{Statement, Statements};
 
 use crate::coverage_config::Exclusion;
-use crate::report::Listing;
 pub use compiled::Function;
-use compiled::{Compiled, Emitted};
+use expectations::StatementLines;
+pub use expectations::{Expectations, Layout};
 use gw_changes::hunks::{Hunk, Whitespace};
 
 /// Searching a hunk for tokens takes quadratic time, so for a longer one the base is lexed.
 const MAX_SEARCHED_LINES: usize = 20;
-
-/// Whether coverage.py lists a statement. Only the compiler knows for sure, and versions differ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Listed {
-    Always,
-    Maybe,
-    /// The project excludes the statement, or it is a docstring that some versions list.
-    Unlikely,
-    /// The statement compiles to nothing in any version.
-    Never,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct ExpectedLine {
-    pub line: usize,
-    pub expected: Listed,
-}
-
-/// What a fresh report of a Python file must agree with.
-pub struct Expectations {
-    /// There is one for each statement.
-    pub statements: Vec<ExpectedLine>,
-    pub functions: Vec<Function>,
-    /// Whether any statement that is not excluded could go more than one way.
-    pub may_branch: bool,
-}
+/// A line that starts with one of these compiles to nothing, unless a statement follows on it.
+const WORDS_OF_NO_CODE: [&str; 4] = ["else", "finally", "global", "nonlocal"];
 
 /// One version of a Python file. Its statements are known by their index.
 pub struct Module<'a> {
@@ -212,79 +189,28 @@ impl<'a> Module<'a> {
         (start..end).filter(|&index| !self.statements.code(&all[index]).is_empty())
     }
 
-    /// `text` is what the module was read from.
-    pub fn expectations(&self, text: &str) -> Result<Expectations, gw_python::Error> {
-        let all = &self.statements.all;
-        let Compiled { headers, functions } = Compiled::of(text)?;
-        // A line such as `else:` has no header, and one such as `if a: b` has two.
-        let mut emitted = vec![Emitted::Never; all.len()];
-        let (mut index, mut may_branch) = (0, false);
-        for header in headers {
-            while all
-                .get(index)
-                .is_some_and(|it| *it.lines.end() < header.line)
-            {
-                index += 1;
-            }
-            if let Some(of_statement) = emitted.get_mut(index) {
-                *of_statement = header.emitted.max(*of_statement);
-                may_branch |= header.may_branch && !self.excluded[index];
-            }
-        }
-        let expect = |(index, emitted)| ExpectedLine {
-            line: *self.statement(index).lines.start(),
-            expected: self.expectation(index, emitted),
+    /// What must be kept of the module in order to compare it with a report.
+    pub fn layout(&self) -> Layout {
+        let describe = |(statement, &is_excluded): (&Statement, &bool)| StatementLines {
+            first: *statement.lines.start(),
+            last: *statement.lines.end(),
+            depth: statement.depth,
+            holds_docstring: statement.holds_docstring,
+            is_excluded,
+            has_code: !self.statements.code(statement).is_empty(),
+            may_be_nothing: self
+                .statements
+                .code(statement)
+                .first()
+                .is_some_and(|word| WORDS_OF_NO_CODE.contains(word)),
         };
-        Ok(Expectations {
-            statements: emitted.into_iter().enumerate().map(expect).collect(),
-            functions,
-            may_branch,
-        })
+        Layout(
+            self.statements
+                .all
+                .iter()
+                .zip(&self.excluded)
+                .map(describe)
+                .collect(),
+        )
     }
-
-    fn expectation(&self, index: usize, emitted: Emitted) -> Listed {
-        let statement = self.statement(index);
-        // Python 3.9 puts the return or jump that ends a block on its last statement, whatever that is.
-        let next = self.statements.all.get(index + 1);
-        let ends_block = next.is_none_or(|next| next.depth < statement.depth);
-        match emitted {
-            Emitted::Never if !ends_block => Listed::Never,
-            _ if self.excluded[index] || self.statements.code(statement).is_empty() => {
-                Listed::Unlikely
-            }
-            Emitted::Always if !statement.holds_docstring => Listed::Always,
-            _ => Listed::Maybe,
-        }
-    }
-}
-
-/// Returns the reason why `listing` cannot have been measured on a text with these statements, if there is one.
-pub fn contradiction(statements: &[ExpectedLine], listing: &Listing) -> Option<String> {
-    // Some versions of coverage.py list a line in a module that has no statement.
-    if statements.is_empty() {
-        return None;
-    }
-    let mut listed = listing.lines().peekable();
-    for &ExpectedLine {
-        line: start,
-        expected,
-    } in statements
-    {
-        if listed.peek().is_some_and(|line| *line < start) {
-            break;
-        }
-        let is_listed = listed.next_if_eq(&start).is_some();
-        if is_listed && expected == Listed::Never {
-            return Some(format!(
-                "the reports list line {start}, which holds nothing to run"
-            ));
-        }
-        if !is_listed && expected == Listed::Always {
-            return Some(format!("no report lists the statement on line {start}"));
-        }
-    }
-    let unexplained = listed.next()?;
-    Some(format!(
-        "the reports list line {unexplained}, where no statement starts"
-    ))
 }

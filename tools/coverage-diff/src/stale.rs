@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use md5::{Digest, Md5};
 
 use crate::function_starts::FunctionStarts;
-use crate::python::{self, Expectations, Function};
+use crate::python::{Expectations, Function};
 use crate::report::{Claim, FunctionClaim, Listing};
 
 /// Python's `splitlines` also ends a line at these, and coverage.py then hashes the wrong lines.
@@ -20,7 +20,7 @@ const ODD_LINE_ENDS: [&str; 8] = [
 pub struct Comparison<'a> {
     pub path: &'a str,
     pub text: &'a [u8],
-    /// Only Python has these.
+    /// Only a Python file that was parsed has these.
     pub expectations: Option<&'a Expectations>,
     pub listing: &'a Listing,
     /// There is a list for each report that makes any.
@@ -30,7 +30,7 @@ pub struct Comparison<'a> {
 impl Comparison<'_> {
     pub fn why_stale(&self) -> Option<String> {
         let of_lines = match self.expectations {
-            Some(expectations) => python::contradiction(&expectations.statements, self.listing),
+            Some(expectations) => expectations.contradiction(self.listing),
             None => self.line_past_the_end(),
         };
         if of_lines.is_some() || self.claims.is_empty() {

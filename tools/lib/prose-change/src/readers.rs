@@ -18,7 +18,7 @@ use crate::document_readers::{OPTIONS_THAT_RUN_EXAMPLES, PathsInCode};
 use crate::verdict::{FileVerdict, Kind};
 
 /// Each thread starts a git process, which fewer files than this do not repay.
-const FILES_PER_THREAD: usize = 50;
+const FILES_PER_THREAD: usize = 8;
 
 /// `project` is the repository at `head`.
 pub fn refuse_what_is_read<'v>(
@@ -33,9 +33,15 @@ pub fn refuse_what_is_read<'v>(
     if in_question.is_empty() {
         return;
     }
-    let search = Search::new(in_question.iter().map(|it| &**it));
-    let readers = search.through(repo, head, project);
-    let map = test_map(repo);
+    // The first two mostly wait for git.
+    let ((paths, map), search) = rayon::join(
+        || rayon::join(|| project.tree().all_files(repo), || test_map(repo)),
+        || Search::new(in_question.iter().map(|it| &**it)),
+    );
+    let readers = match paths {
+        Ok(paths) => search.through(paths, repo, head, project),
+        Err(_) => Readers::of_unreadable_file("a file that git cannot list"),
+    };
     for file in in_question {
         let path = file.path.to_string();
         if file.kind == Kind::Doc {
@@ -120,10 +126,13 @@ impl Search {
         }
     }
 
-    fn through(&self, repo: &Repo, head: &Head, project: &Project<'_>) -> Readers {
-        let Ok(mut paths) = project.tree().all_files(repo) else {
-            return Readers::of_unreadable_file("a file that git cannot list");
-        };
+    fn through(
+        &self,
+        mut paths: Vec<String>,
+        repo: &Repo,
+        head: &Head,
+        project: &Project<'_>,
+    ) -> Readers {
         paths.retain(|path| path.ends_with(".py"));
         let share = paths
             .len()

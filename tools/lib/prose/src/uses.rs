@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gw_python::ast::{AnyNodeRef, Expr};
 use gw_python::{ImportedNames, Node, Nodes, first_name, last_name};
+use rustc_hash::FxHashSet;
 
 use crate::reader_names::{
     COMMAND_DECORATORS, COMMAND_MAKERS, READING_FUNCTIONS, ROUTE_MAKERS, TOOL_DECORATORS,
@@ -24,8 +25,10 @@ pub(crate) struct DocstringUses {
 
 impl DocstringUses {
     pub fn of<'t>(nodes: &Nodes<'t>, imported: &ImportedNames<'t>) -> Self {
-        let variables: HashSet<&str> = nodes.all().filter_map(variable_bound_by).collect();
+        let variables: FxHashSet<&str> = nodes.all().filter_map(variable_bound_by).collect();
         let mut uses = Self::default();
+        // Most names come many times, so they are copied only at the end.
+        let mut handed_on = FxHashSet::default();
         for node in nodes.all() {
             if let Some(subject) = subject_of_read(node, imported) {
                 let is_named = gw_python::ast::helpers::is_dotted_name(subject)
@@ -51,11 +54,14 @@ impl DocstringUses {
                 let is_reader = callee.is_some_and(|it| is_reading_library(it, nodes));
                 uses.hands_parameters_to_readers |=
                     is_reader && node.syntax().is_expr_name() && variables.contains(name);
-                uses.handed_on
-                    .entry(name.into())
-                    .or_default()
-                    .extend(callee.map(String::from));
+                handed_on.insert((name, callee));
             }
+        }
+        for (name, callee) in handed_on {
+            uses.handed_on
+                .entry(name.into())
+                .or_default()
+                .extend(callee.map(String::from));
         }
         // In `map(getdoc, items)`, nothing names the subjects.
         uses.reads_unknown |= uses.handed_on.contains_key("getdoc");

@@ -1,9 +1,8 @@
 //! Every node of a tree in one list, so that a search needs no visitor and can look upwards too.
 
-use std::collections::HashSet;
-
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
 use ruff_python_ast::{AnyNodeRef, CmpOp, Expr, ExprCall, StmtFunctionDef};
+use rustc_hash::FxHashSet;
 
 use crate::tree::{Tree, with_stack_for_trees};
 
@@ -11,7 +10,7 @@ pub struct Nodes<'t> {
     pub tree: &'t Tree<'t>,
     /// Each node comes before those inside it.
     entries: Vec<Entry<'t>>,
-    words: HashSet<&'t str>,
+    words: FxHashSet<&'t str>,
 }
 
 struct Entry<'t> {

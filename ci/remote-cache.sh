@@ -2,35 +2,18 @@
 # Proves the remote cache against a real one on loopback: what one checkout of HEAD builds and tests, a second gets
 # without compiling, and it still builds once the cache is down. Needs Bazel, and nginx with WebDAV (Debian's has it).
 set -euo pipefail
-port=${CACHE_PORT:-18080}
-server() { nginx -p "$work" -e "$work/error.log" -c nginx.conf "$@"; }
-stop_service() { [ ! -e "$work/nginx.pid" ] || server -s stop; }
+# shellcheck source=ci/remote/cache.sh
+source "$(dirname "$0")/remote/cache.sh"
+stop_service() { stop_cache; }
 # shellcheck source=ci/remote/checkouts.sh
 source "$(dirname "$0")/remote/checkouts.sh"
 
 # with_cache CHECKOUT read|write COMMAND TARGET [-- ARGS]
-with_cache() { counted "$1" "$3" "$4" --config="cache-$2" --remote_cache="http://127.0.0.1:$port" "${@:5}"; }
+with_cache() { counted "$1" "$3" "$4" --config="cache-$2" --remote_cache="http://127.0.0.1:$cache_port" "${@:5}"; }
 
 stored() { find "$work/store" -type f | wc -l; }
 
-mkdir "$work/store"
-cat >"$work/nginx.conf" <<EOF
-$([ "$(id -u)" != 0 ] || echo 'user root;')
-pid nginx.pid;
-events {}
-http {
-  access_log off;
-  client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
-  server {
-    listen 127.0.0.1:$port;
-    root store;
-    dav_methods PUT;
-    create_full_put_path on;
-    client_max_body_size 0;
-  }
-}
-EOF
-server
+start_cache
 
 with_cache first write test //...
 in_checkout first shutdown
@@ -46,7 +29,7 @@ echo '// An edit.' >>"$work/second/tools/prose-scan/src/main.rs"
 with_cache second read build //tools/prose-scan
 ((here > 0 && before == $(stored))) || fail "a read-only build wrote to the cache, or an edit compiled nothing"
 
-server -s stop
+stop_cache
 echo '// An edit with the cache down.' >>"$work/second/tools/prose-scan/src/lib.rs"
 with_cache second write run //tools/prose-scan -- --version
 ((here > 0)) || fail "an edit compiled nothing"

@@ -3,34 +3,18 @@
 # HEAD builds and tests on its worker alone, a second runs nothing, and a killed worker spoils no later build.
 # Needs Bazel, bubblewrap and python3, on x86-64 Linux.
 set -euo pipefail
-port=${EXECUTION_PORT:-18980}
-engine=
-stop_service() { [ -z "$engine" ] || { kill "$engine" && wait "$engine"; } || true; }
+# shellcheck source=ci/remote/engine.sh
+source "$(dirname "$0")/remote/engine.sh"
+stop_service() { stop_engine; }
 # shellcheck source=ci/remote/checkouts.sh
 source "$(dirname "$0")/remote/checkouts.sh"
 
-remote_flags=(--config=remote --remote_executor="grpc://127.0.0.1:$port")
+remote_flags=(--config=remote --remote_executor="grpc://127.0.0.1:$engine_port")
 
 # remotely CHECKOUT COMMAND TARGET [-- ARGS]
 remotely() {
   counted "$1" "$2" "$3" "${remote_flags[@]}" "${@:4}"
   ((here == 0)) || fail "actions ran on this machine: $(sort "$work/runners" | uniq -c)"
-}
-
-# The worker's root is the action's inputs. It also sees this machine's system folders, read-only, and has no network.
-start_engine() {
-  local buildbox=$work/buildstream/buildstream/subprojects/buildbox folder
-  local mounts=("--runner-arg=--bind-mount=$work/zig-cache:/tmp/zig-cache")
-  for folder in /bin /etc /lib /lib64 /usr; do
-    mounts+=("--runner-arg=--ro-bind-mount=$(realpath "$folder"):$folder")
-  done
-  PATH=$buildbox:$PATH buildbox-casd --bind="127.0.0.1:$port" --jobs="$(nproc)" --cache-failures=false \
-    --buildbox-run="$buildbox/buildbox-run" "${mounts[@]}" "$work/store" >>"$work/engine.log" 2>&1 &
-  engine=$!
-  until (: >"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
-    kill -0 "$engine" || { cat "$work/engine.log"; fail "the engine did not start; is port $port free?"; }
-    sleep 0.2
-  done
 }
 
 # Changes prose-scan so that it must be compiled again, and then prints TEXT.
@@ -39,9 +23,6 @@ edit_to_print() {
   printf 'fn main() {\n    println!("%s");\n}\n' "$1" >"$work/second/tools/prose-scan/src/main.rs"
 }
 
-type -P bwrap >/dev/null || fail "install bubblewrap, in which the worker runs each action"
-mkdir "$work/store" "$work/zig-cache"
-python3 -m pip install --quiet --no-deps --only-binary=:all: --target="$work/buildstream" buildstream==2.8.1
 start_engine
 
 remotely first test //...
@@ -76,8 +57,7 @@ count_actions
 remotely second run //tools/prose-scan
 grep -qx "after a killed worker" "$work/log" || fail "the next build made the wrong program"
 
-stop_service
-engine=
+stop_engine
 edit_to_print "with no engine"
 ! attempt second build //tools/prose-scan "${remote_flags[@]}" || fail "the build fell back to this machine"
 echo "Remote execution works, and nothing falls back to this machine."

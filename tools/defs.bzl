@@ -141,19 +141,19 @@ def gw_scenarios(name, **kwargs):
         **kwargs
     )
 
-def gw_golden(name, data):
-    """The test in `tests/NAME.rs`, which pins the wiring of one workflow.
+def gw_wiring_test(name, data, **kwargs):
+    """A test in Rust of what the rules in `//bazel` cannot say about a workflow.
 
     Args:
-        name: The workflow.
-        data: The workflow and the files that it reads.
+        name: The target's name.
+        data: The workflows and the files that they read.
+        **kwargs: Passed to `rust_test`.
     """
     rust_test(
-        name = name + "_test",
-        srcs = ["tests/%s.rs" % name] + native.glob(["tests/golden/*.rs"]),
-        crate_root = "tests/%s.rs" % name,
+        name = name,
         data = data + ["//tools/ci-lanes"],
         deps = [_TESTKIT] + all_crate_deps(normal_dev = True),
+        **kwargs
     )
 
 def gw_snapshots(name, data):

@@ -28,7 +28,7 @@ jobs:
           cache-url: ${{ vars.BAZEL_CACHE_URL }}
           cache-authorization: ${{ secrets.BAZEL_CACHE_AUTHORIZATION }}
       - run: bazel run //tools/scenario-contract -- check --features scenarios/features --steps scenarios/runner --github
-      - run: bazel run //tools/ci-lanes -- check .github/workflows/*.yml --github
+      - run: bazel run //tools/ci-lanes -- check --require-proof --github
 
   cargo:
     runs-on: ubuntu-latest

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced by the scripts that prove a remote service. It makes two checkouts of HEAD, `first` and `second`, each with an
-# output base of its own. The script must define `stop_service`.
+# output base of its own. The script must define `stop_service`. With `module`, Bazel runs in that folder of each.
 
 source=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 work=$(mktemp -d)
@@ -9,7 +9,7 @@ fail() { echo "error: $1" >&2; exit 1; }
 
 # in_checkout CHECKOUT ARGS...: runs Bazel there.
 in_checkout() (
-  cd "$work/$1" || exit
+  cd "$work/$1/${module:-}" || exit
   exec bazel --output_base="$work/$1.out" "${@:2}"
 )
 

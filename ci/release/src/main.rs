@@ -2,15 +2,19 @@
 //! and whenever.
 
 mod archive;
+mod bazel_module;
 mod glibc;
 mod packed;
+mod platform;
 mod program;
+mod registry;
+mod tarball;
 mod wheel;
 
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
 use glibc::Glibc;
@@ -25,10 +29,10 @@ struct Cli {
     #[arg(long, default_value = "LICENSE")]
     licence: PathBuf,
     /// The oldest glibc on which the programs must run, if they are built for Linux
-    #[arg(long)]
+    #[arg(long, default_value = "2.28")]
     glibc: Glibc,
     /// A program to pack; repeatable
-    #[arg(long = "program", required = true)]
+    #[arg(long = "program")]
     programs: Vec<PathBuf>,
     #[command(subcommand)]
     command: Command,
@@ -45,6 +49,21 @@ enum Command {
     },
     /// Write a Python wheel
     Wheel { pyproject: PathBuf, readme: PathBuf },
+    /// Write the Bazel module over the archives of all platforms, and its entry for a registry
+    Module {
+        /// The root of this repository
+        #[arg(long)]
+        source: PathBuf,
+        /// The folder of the platforms' archives
+        #[arg(long)]
+        archives: PathBuf,
+        /// The project's address, below which its releases are downloaded
+        #[arg(long)]
+        url: String,
+        /// The GitHub user who answers for the module in the registry
+        #[arg(long)]
+        maintainer: String,
+    },
 }
 
 fn main() -> Result<()> {
@@ -55,7 +74,21 @@ fn main() -> Result<()> {
         glibc::require_enough(cli.glibc, &program)?;
         programs.push(program);
     }
+    let needs_programs = !matches!(cli.command, Command::Module { .. });
+    ensure!(
+        !needs_programs || !programs.is_empty(),
+        "name each program with --program"
+    );
     let files = match &cli.command {
+        Command::Module {
+            source,
+            archives,
+            url,
+            maintainer,
+        } => {
+            let url = url.trim_end_matches('/');
+            registry::pack(source, archives, &registry::Home { url, maintainer })?
+        }
         Command::Check => Vec::new(),
         Command::Archive { status } => archive::pack(
             &programs,
@@ -75,9 +108,10 @@ fn main() -> Result<()> {
             )?]
         }
     };
-    fs::create_dir_all(&cli.out)?;
     for file in files {
-        fs::write(cli.out.join(file.name), file.content)?;
+        let path = cli.out.join(file.name);
+        fs::create_dir_all(path.parent().unwrap_or(&cli.out))?;
+        fs::write(path, file.content)?;
     }
     Ok(())
 }

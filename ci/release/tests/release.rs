@@ -115,5 +115,59 @@ fn only_an_archive_with_the_right_checksum_is_installed() {
     install(&project, "").exits(0);
     let found = project
         .shell("cd 'my tools'; bin/tool now; cat share/man/man1/tool.1; grep -c . SHA256SUMS");
-    assert_eq!(found, "ran now\nran --generate man\n9\n");
+    assert_eq!(found, "ran now\nran --generate man\n7\n");
+}
+
+/// Packs the module of a made-up checkout, whose folder `dist` holds these platforms' archives.
+fn module_over(platforms: &[&str]) -> (Sandbox, Run) {
+    let project = Sandbox::default();
+    for file in [
+        "LICENSE",
+        "bazel/defs.bzl",
+        "examples/shop/MODULE.bazel",
+        "examples/shop/MODULE.bazel.lock",
+    ] {
+        project.write(file, "");
+    }
+    project.write("bazel/registry/presubmit.yml", "platform: [PLATFORMS]");
+    for platform in platforms {
+        project.write(format!("dist/gatewright-{VERSION}-{platform}.tar.gz"), "");
+    }
+    let mut packer = project.command(program_of("ci/release", "gw-release"));
+    packer.args(["--out=out", "module", "--source=.", "--archives=dist"]);
+    let run = Run::of(packer.args([
+        "--url=https://github.com/shop/gatewright",
+        "--maintainer=shop",
+    ]));
+    (project, run)
+}
+
+#[test]
+fn the_module_pins_each_archive_that_there_is_and_no_other() {
+    const SHA256_OF_NOTHING: &str =
+        "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+    let (project, run) = module_over(&["linux-x86_64", "macos-x86_64"]);
+    run.exits(0);
+    let entry = format!("out/registry/modules/gatewright/{VERSION}");
+    // The registry demands that its copy of the module file equals the archive's.
+    let module = project.shell(&format!("tar -xzf out/*.gz; cmp gatewright-*/MODULE.bazel {entry}/MODULE.bazel && cat {entry}/MODULE.bazel"));
+    assert_eq!(module.matches(SHA256_OF_NOTHING).count(), 2, "{module}");
+    assert!(module.contains(&format!(
+        "/shop/gatewright/releases/download/v{VERSION}/gatewright-{VERSION}-macos-x86_64.tar.gz"
+    )));
+    assert_eq!(
+        module.matches("bazel_dep").count(),
+        1,
+        "it needs only `platforms`"
+    );
+    assert_eq!(
+        project.shell(&format!("cat {entry}/presubmit.yml")),
+        "platform: [ubuntu2404, macos]"
+    );
+    assert_eq!(
+        project.shell("ls gatewright-*/examples/shop"),
+        "MODULE.bazel\n"
+    );
+
+    module_over(&[]).1.exits(1).says("holds no archive");
 }

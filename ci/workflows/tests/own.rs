@@ -100,12 +100,13 @@ fn each_nightly_leg_runs_both_passes_then_always_writes_and_uploads_evidence() {
 }
 
 #[test]
-fn both_remote_proofs_run_on_a_schedule_and_nothing_excuses_them() {
+fn the_remote_proofs_run_on_a_schedule_and_nothing_excuses_them() {
     let remote = workflow("remote");
     assert!(remote["on"]["schedule"].is_array());
     for (job, script) in [
         ("cache", "ci/remote-cache.sh"),
         ("execution", "ci/remote-execution.sh"),
+        ("example", "ci/example-module.sh"),
     ] {
         let job = &remote["jobs"][job];
         let proof = step(job, script);
@@ -121,14 +122,52 @@ fn pypi_gets_tested_wheels_from_a_job_that_runs_none_of_our_code() {
     let release = workflow("release");
     let jobs = &release["jobs"];
     step(&jobs["build"], "//ci/release:wheel");
-    assert_eq!(jobs["publish"]["needs"], json!(["test", "build"]));
 
     let pypi = &jobs["pypi"];
     assert_eq!(pypi["needs"], json!(["publish"]));
-    assert!(pypi["if"].is_null() && jobs["publish"]["if"].is_null());
+    assert_eq!(
+        pypi["if"],
+        "${{ !cancelled() && needs.publish.result == 'success' }}"
+    );
     assert_eq!(pypi["environment"], "pypi");
     assert_eq!(pypi["permissions"], json!({"id-token": "write"}));
     assert_eq!(release.to_string().matches("id-token").count(), 1);
     assert!(step(pypi, "gh-action-pypi-publish")["with"].is_null());
     assert!(!pypi.to_string().contains("actions/checkout"));
+}
+
+#[test]
+fn a_platform_is_published_only_if_its_tests_pass_and_holds_back_no_other() {
+    let release = workflow("release");
+    let jobs = &release["jobs"];
+    for (name, tests) in [
+        ("build", "bazel test //..."),
+        ("musl", "cargo test"),
+        ("source", "cargo test"),
+    ] {
+        let job = &jobs[name];
+        assert!(
+            position(job, tests) < position(job, "upload-artifact"),
+            "{name}"
+        );
+        for step in job["steps"].as_array().unwrap() {
+            assert!(
+                step["if"].is_null() && step["continue-on-error"].is_null(),
+                "{name}"
+            );
+        }
+        assert!(
+            job["strategy"].is_null() || job["strategy"]["fail-fast"] == false,
+            "{name}"
+        );
+        assert!(
+            jobs["publish"]["needs"]
+                .as_array()
+                .unwrap()
+                .contains(&json!(name))
+        );
+    }
+    for name in ["module", "publish"] {
+        assert_eq!(jobs[name]["if"], "${{ !cancelled() }}");
+    }
 }

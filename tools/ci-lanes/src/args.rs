@@ -31,6 +31,8 @@ pub enum Command {
     Select(SelectArgs),
     /// Prove a workflow's wiring for every change and every single failure (exit 1 on an error)
     Check(CheckArgs),
+    /// Pin which jobs and modules some changes run, and show any difference (exit 1)
+    Golden(GoldenArgs),
     /// Be the final job: exit 0 only if every needed job passed or was skipped on purpose
     Gate(GateArgs),
 }
@@ -118,6 +120,27 @@ pub struct CheckArgs {
     pub names: Names,
     #[command(flatten)]
     pub change: ChangeArgs,
+}
+
+#[derive(Args)]
+pub struct GoldenArgs {
+    /// The file of cases, each with its changed paths and what must run
+    #[arg(value_name = "CASES")]
+    pub cases: PathBuf,
+    /// The workflow whose wiring the cases pin
+    #[arg(long, value_name = "FILE")]
+    pub workflow: PathBuf,
+    /// The module registry [default: the one that the workflow's `ci-lanes select` names]
+    #[arg(long, value_name = "FILE")]
+    pub registry: Option<PathBuf>,
+    /// Rewrite what each case expects, and keep the rest of the file
+    #[arg(long)]
+    pub update: bool,
+    /// With --update, write to this file instead
+    #[arg(long, value_name = "FILE", requires = "update")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub names: Names,
 }
 
 #[derive(Args)]

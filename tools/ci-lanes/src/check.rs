@@ -138,11 +138,11 @@ fn called_but_not_listed<'w, 'a>(
 ) -> Vec<&'w Workflow<'a>> {
     let mut found = Vec::new();
     for called in workflow.jobs.iter().filter_map(|job| job.called.as_deref()) {
-        let place = root.join(&called.file).canonicalize().ok();
+        let place = gw_files::paths::real(root.join(&called.file)).ok();
         let mut namesakes = listed
             .iter()
             .filter(|path| path.file_name() == Path::new(&called.file).file_name());
-        if !namesakes.any(|path| path.canonicalize().ok() == place) {
+        if !namesakes.any(|path| gw_files::paths::real(path).ok() == place) {
             found.push(called);
             found.extend(called_but_not_listed(called, listed, root));
         }

@@ -3,7 +3,7 @@
 //! `workflow` and `expression` read a workflow, and `model` runs it on paper. The three commands
 //! differ in what they tell the model: `select` gives it the groups that a change matches, `gate`
 //! the jobs' real results, and `check` nothing, so that its answer holds for every change.
-//! `init` writes a workflow, and has `check` prove it.
+//! `init` writes a workflow, and has `check` prove it. `golden` asks `select` about stored changes.
 
 mod args;
 mod check;
@@ -12,6 +12,7 @@ mod expression;
 mod filter_output;
 mod gate;
 mod github_context;
+mod golden;
 mod graph;
 mod init;
 mod model;
@@ -35,6 +36,7 @@ pub fn run() -> Result<Outcome> {
         Command::Init(args) => init::run(&args, &common),
         Command::Select(args) => select::run(&args, &common),
         Command::Check(args) => check::run(&args, &common),
+        Command::Golden(args) => golden::run(&args, &common),
         Command::Gate(args) => gate::run(&args, &common),
     }
 }

@@ -58,6 +58,7 @@ pub fn run(args: &SelectArgs, common: &Common) -> Result<Outcome> {
         registry_file: args.registry.as_deref(),
         full: args.full,
         replaces_filter_step: common.github,
+        prose_paths: &[],
     };
     let selection = selector.select(&change)?;
     let names = args.names.or_configured(&root)?;
@@ -85,9 +86,55 @@ pub fn fates(
         registry_file: None,
         full: false,
         replaces_filter_step: false,
+        prose_paths: &[],
     };
     let lanes = lanes::of(workflow, &selector.select(&change)?, names, None)?;
     Ok(lanes.into_iter().map(|lane| lane.fate).collect())
+}
+
+/// A change that exists only on paper.
+pub struct Supposed<'a> {
+    pub change: ChangeSet,
+    /// The paths of `change` whose edit is only prose.
+    pub prose_paths: &'a [String],
+    pub event: &'a str,
+}
+
+/// What a change runs.
+pub struct Outlook {
+    /// The fate of each job, in the order of the workflow.
+    pub fates: Vec<Fate>,
+    pub modules: Vec<String>,
+}
+
+/// Works out what a supposed change runs, for `golden`. It asks neither git nor GitHub.
+pub fn outlook(
+    workflow: &Workflow<'_>,
+    root: &Path,
+    registry_file: Option<&Path>,
+    names: &Names,
+    supposed: &Supposed<'_>,
+) -> Result<Outlook> {
+    let selector = Selector {
+        root,
+        routing: &workflow.routing,
+        workflow: Some(workflow),
+        routing_file: Some(Path::new(&workflow.file)),
+        registry_file,
+        full: false,
+        replaces_filter_step: false,
+        prose_paths: supposed.prose_paths,
+    };
+    let selection = selector.select(&supposed.change)?;
+    let lanes = lanes::of(workflow, &selection, names, Some(supposed.event))?;
+    Ok(Outlook {
+        fates: lanes.into_iter().map(|lane| lane.fate).collect(),
+        modules: selection
+            .module_names()
+            .into_iter()
+            .map(String::from)
+            .collect(),
+    })
 }
 
 fn warn_of_dead_patterns(routing: &Routing) {
@@ -109,12 +156,22 @@ struct Selector<'a> {
     full: bool,
     /// Whether this run writes a filter step's outputs in that step's place.
     replaces_filter_step: bool,
+    /// The listed paths whose edit is taken to be proved prose.
+    prose_paths: &'a [String],
 }
 
 impl<'a> Selector<'a> {
     fn select(&self, change: &ChangeSet) -> Result<Selection<'a>> {
         let project = Project::after(change, self.root)?;
-        let verdict = self.prose_policy()?.verdict(change, &project);
+        let mut verdict = self.prose_policy()?.verdict(change, &project);
+        if !self.prose_paths.is_empty() {
+            for file in &mut verdict.files {
+                if self.prose_paths.iter().any(|path| file.path == *path) {
+                    file.kind = Kind::Prose;
+                }
+            }
+            verdict = ChangeVerdict::of(verdict.files);
+        }
         let registry_file = self.registry_file();
         let mut why_unresolved = None;
         if let ChangeSet::Unresolved(why) = change {

@@ -34,9 +34,7 @@ impl ReportTime {
             .join(".git")
             .metadata()
             .and_then(|it| it.created());
-        let is_inside = report
-            .canonicalize()
-            .is_ok_and(|it| it.starts_with(repo.root()));
+        let is_inside = gw_files::paths::real(report).is_ok_and(|it| it.starts_with(repo.root()));
         Some(Self {
             written,
             stated,

@@ -60,7 +60,7 @@ impl Before {
         } else {
             &paths[..1]
         };
-        let checkout = workspace.root.canonicalize()?;
+        let checkout = gw_files::paths::real(&workspace.root)?;
         // Python starts while the files are read.
         let (probed, read) = rayon::join(
             || maps::probe(workspace, runner),

@@ -356,7 +356,11 @@ fn has_pytests_summary(output: &str) -> bool {
 
 /// The targets follow as the script's arguments.
 fn shell(script: &str, folder: &Path) -> Command {
-    let mut command = Command::new("sh");
+    let mut command = Command::new(gw_files::posix_shell::program());
+    if cfg!(windows) {
+        // Git's shell would rewrite a test's id, such as `test_get[/a/b]`, as if it held a Unix path.
+        command.env("MSYS2_ARG_CONV_EXCL", "*");
+    }
     // With a trap, the shell waits on Ctrl-C for the program that it runs, and starts no other.
     let script = format!("trap 'exit 130' INT; {script}");
     command

@@ -3,7 +3,7 @@
 //! This only gathers. `plan` decides what follows from it.
 
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -312,9 +312,6 @@ fn checkouts(repo: &Repo) -> Vec<PathBuf> {
     if !git.is_dir() || git.join("worktrees").exists() {
         checkouts.extend(Worktree::clear_abandoned(repo));
     }
-    let real = checkouts
-        .iter()
-        .map(PathBuf::as_path)
-        .map(Path::canonicalize);
+    let real = checkouts.iter().map(gw_files::paths::real);
     real.flatten().collect()
 }

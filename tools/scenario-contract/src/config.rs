@@ -46,8 +46,7 @@ impl Config {
     /// From the nearest folder that has the file, up to the repository's root.
     pub fn load() -> Result<Self> {
         let here = std::env::current_dir()?;
-        let root = here
-            .ancestors()
+        let root = gw_files::paths::within_ceilings(&here)
             .find(|folder| folder.join(config::FILE).exists() || folder.join(".git").exists());
         let Some(mut config) = config::find::<Self>(root.unwrap_or(Path::new(".")))? else {
             return Ok(Self::default());

@@ -90,7 +90,7 @@ impl Unread {
 /// the time of a whole check.
 pub fn checkout_root() -> Result<PathBuf> {
     let here = std::env::current_dir()?;
-    let root = here.ancestors().find(|folder| folder.join(".git").exists());
+    let root = gw_files::paths::checkout_around(&here);
     Ok(root.unwrap_or(Path::new(".")).to_owned())
 }
 

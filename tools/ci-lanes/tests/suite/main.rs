@@ -2,6 +2,7 @@
 
 mod check;
 mod conditions;
+mod golden;
 mod init;
 mod init_carried;
 mod proof;

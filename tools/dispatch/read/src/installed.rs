@@ -31,7 +31,7 @@ fn packs_folder() -> Option<PathBuf> {
 fn python_environment() -> Option<PathBuf> {
     let program_name = format!("spec-kitty{}", env::consts::EXE_SUFFIX);
     for folder in env::split_paths(&env::var_os("PATH")?) {
-        if let Ok(program) = folder.join(&program_name).canonicalize() {
+        if let Ok(program) = gw_files::paths::real(folder.join(&program_name)) {
             return Some(program.parent()?.parent()?.to_owned());
         }
     }

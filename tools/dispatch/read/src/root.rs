@@ -16,7 +16,7 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 /// The variable is ignored unless it names a folder.
 fn root_from_environment(start: &Path) -> Option<PathBuf> {
     let named = env::var_os("SPECIFY_REPO_ROOT").filter(|value| !value.is_empty())?;
-    let root = start.join(named).canonicalize().ok()?;
+    let root = gw_files::paths::real(start.join(named)).ok()?;
     if root.is_dir() { Some(root) } else { None }
 }
 
@@ -46,10 +46,8 @@ fn main_checkout_of(worktree: &Path) -> Option<PathBuf> {
     let link = fs::read_to_string(worktree.join(".git")).ok()?;
     let private_directory = worktree.join(link.strip_prefix("gitdir:")?.trim());
     let common_link = fs::read_to_string(private_directory.join("commondir")).ok()?;
-    let common_directory = private_directory
-        .join(common_link.trim())
-        .canonicalize()
-        .ok()?;
+    let common_directory =
+        gw_files::paths::real(private_directory.join(common_link.trim())).ok()?;
     if !common_directory.ends_with(".git") {
         return None;
     }

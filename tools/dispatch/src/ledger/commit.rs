@@ -162,7 +162,7 @@ fn run_patiently(git: &mut Command, deadline: Instant) -> Result<()> {
 }
 
 fn is_same_folder(one: &Path, other: &Path) -> bool {
-    match (one.canonicalize(), other.canonicalize()) {
+    match (gw_files::paths::real(one), gw_files::paths::real(other)) {
         (Ok(one), Ok(other)) => one == other,
         _ => false,
     }

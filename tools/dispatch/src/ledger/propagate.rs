@@ -58,7 +58,7 @@ fn run_script(script: &str, input: &str) -> Result<()> {
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    let mut child = Command::new("sh")
+    let mut child = Command::new(gw_files::posix_shell::program())
         .args(["-c", script])
         .stdin(stdin)
         .stdout(Stdio::null())

@@ -33,7 +33,7 @@ impl fmt::Display for Range {
 pub struct Unresolved(String);
 
 impl Unresolved {
-    pub(crate) fn new(cause_and_fix: impl Into<String>) -> Self {
+    pub fn new(cause_and_fix: impl Into<String>) -> Self {
         Self(cause_and_fix.into())
     }
 }

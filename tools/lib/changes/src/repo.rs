@@ -242,8 +242,16 @@ impl Repo {
 /// Spells a file that a flag names as git would: from the root, with `/`. A file outside the
 /// repository keeps its full path.
 pub fn path_from_root(root: &Path, file: &Path) -> String {
-    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let real = |path: &Path| gw_files::paths::real(path).unwrap_or_else(|_| path.to_owned());
+    let root = real(root);
+    let mut target = real(file);
+    // A link that leads out of the repository, as each of Bazel's runfiles does, is known by its own name.
+    if !target.starts_with(&root)
+        && let Some(name) = file.file_name()
+    {
+        target = real(&Path::new(".").join(file).with_file_name("")).join(name);
+    }
+    let file = target;
     file.strip_prefix(root)
         .unwrap_or(&file)
         .to_string_lossy()

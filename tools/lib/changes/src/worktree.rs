@@ -37,7 +37,7 @@ impl Worktree {
         // The value is made before git runs, so that a failed checkout is cleaned up too.
         let worktree = Self {
             repo: repo.clone(),
-            path: folder.path().canonicalize()?.join(CHECKOUT),
+            path: gw_files::paths::real(folder.path())?.join(CHECKOUT),
             _lock: lock,
             _folder: folder,
         };

@@ -166,7 +166,7 @@ impl Conclusion<'_> {
             rules: self.check.rules,
         };
         let folder = real_path(folder);
-        let root = repository_root(&folder).unwrap_or(&folder);
+        let root = gw_files::paths::checkout_around(&folder).unwrap_or(&folder);
         let log = sarif::log(&tool, &self.report.findings, |name| {
             locate(path_of(name, &self.paths), root)
         });
@@ -184,12 +184,6 @@ impl Conclusion<'_> {
     }
 }
 
-fn repository_root(folder: &Path) -> Option<&Path> {
-    folder
-        .ancestors()
-        .find(|ancestor| ancestor.join(".git").exists())
-}
-
 fn locate(path: &Path, root: &Path) -> Location {
     let path = real_path(path);
     match path.strip_prefix(root) {
@@ -200,7 +194,7 @@ fn locate(path: &Path, root: &Path) -> Location {
 
 /// The absolute path, without `..` and symbolic links if the file exists.
 fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize()
+    gw_files::paths::real(path)
         .or_else(|_| path::absolute(path))
         .unwrap_or_else(|_| path.to_owned())
 }

@@ -5,5 +5,7 @@ pub mod config;
 pub mod globs;
 pub mod input;
 pub mod journal;
+pub mod paths;
+pub mod posix_shell;
 pub mod scratch;
 pub mod yaml;

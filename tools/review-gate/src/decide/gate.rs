@@ -56,6 +56,7 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun, retries: u8) -> 
         blame = answer.blame;
         base = Some(answer.base_run);
     }
+    let was_widened = !first.warnings.is_empty();
     let mut warnings = first.warnings;
     for test in made_flaky::find(runs, tests, &head, plan.test_edits())? {
         warnings.push(format!(
@@ -84,6 +85,7 @@ fn judge(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun, retries: u8) -> 
         reason,
         blame,
         ran_everything,
+        was_widened,
         fail_alone: head.fail_alone,
         flaky: head.flaky,
         quarantined: head.run.failures_in_quarantine(),

@@ -51,6 +51,8 @@ pub struct Report {
     pub tests_run: usize,
     /// Whether the plan left no test to a map or to another shard.
     pub ran_everything: bool,
+    /// Whether more tests ran than were planned, for what those had left behind.
+    pub was_widened: bool,
     pub state: RunState,
     /// The end of what the runner printed at the head.
     pub output: String,
@@ -70,6 +72,7 @@ impl Report {
             removed: Vec::new(),
             tests_run: 0,
             ran_everything: false,
+            was_widened: false,
             state: RunState::NotStarted,
             output: String::new(),
             warnings: Vec::new(),

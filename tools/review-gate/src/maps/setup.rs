@@ -75,7 +75,7 @@ fn read_package(release: String, folder: &Path) -> Package {
 pub fn probe(workspace: &Workspace, runner: &Runner) -> Result<Result<Probed, String>> {
     let run = runner.run(&Job {
         label: "",
-        checkout: &workspace.root.canonicalize()?,
+        checkout: &gw_files::paths::real(&workspace.root)?,
         import_roots: &ImportRoots::default(),
         tests: &TestsToRun::WholeSuite,
         purpose: Purpose::Probe,

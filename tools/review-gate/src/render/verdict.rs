@@ -110,7 +110,8 @@ fn what_passed(evidence: &Evidence<'_>) -> String {
     if let Some(shares) = evidence.plan.shares()
         && !evidence.report.ran_everything
     {
-        if evidence.plan.basis().why_whole().is_none() {
+        // After a widening, the plan's count is no longer true.
+        if evidence.plan.basis().why_whole().is_none() && !evidence.report.was_widened {
             text += &format!("; {} left out", shares.unreached.tests);
         }
         if shares.of_other_shards.tests > 0 {

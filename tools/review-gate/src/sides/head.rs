@@ -83,7 +83,7 @@ impl<'a> HeadSide<'a> {
         let workspace = self.workspace;
         let repo = workspace.repo()?;
         let mut checkout = Checkout {
-            path: workspace.root.canonicalize()?,
+            path: gw_files::paths::real(&workspace.root)?,
             import_roots: ImportRoots::find(&workspace.project()?, workspace.files()?),
             too_large_to_copy: None,
             worktree: None,

@@ -31,7 +31,7 @@ pub fn shown(path: &Path) -> String {
 
 /// The top of the repository, or the working directory outside any.
 pub fn project_root() -> PathBuf {
-    let top = HERE.ancestors().find(|folder| folder.join(".git").exists());
+    let top = gw_files::paths::checkout_around(&HERE);
     top.unwrap_or(&HERE).to_owned()
 }
 

@@ -73,8 +73,7 @@ impl Tests {
         };
         // Each folder is resolved by itself, because the file may be a link to another folder.
         for place in files::absolute(feature).ancestors() {
-            let tests = place
-                .canonicalize()
+            let tests = gw_files::paths::real(place)
                 .ok()
                 .and_then(|place| self.by_path.get(&place));
             for test in tests.into_iter().flatten() {

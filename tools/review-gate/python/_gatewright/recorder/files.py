@@ -10,6 +10,7 @@ import os
 import pathlib
 from os import fsdecode, getcwd
 from sys import _getframe
+from types import BuiltinFunctionType
 
 from _gatewright import places, request
 from _gatewright.recorder.spy import Patches, PathSpy
@@ -31,6 +32,12 @@ _ENVIRONMENTS = tuple(folder + os.sep for folder in places.ENVIRONMENTS)
 _REPLACES_CONTENT = os.O_TRUNC | os.O_EXCL
 # `shutil` looks functions up in these sets to see what the platform can do.
 _CAPABILITIES = (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids)
+
+
+def tests_written_in_c(path_module: object) -> list[str]:
+    """On Windows, `os.path.exists` and its like are C functions that never call `os.stat`."""
+    names = ("exists", "lexists", "isfile", "isdir", "islink", "isjunction")
+    return [name for name in names if isinstance(getattr(path_module, name, None), BuiltinFunctionType)]
 
 
 class FileWatcher:
@@ -63,6 +70,8 @@ class FileWatcher:
             accessor = getattr(pathlib, "_NormalAccessor", None)
             if accessor is not None and getattr(accessor, name, None) is original:
                 self._patches.replace(accessor, name, spy)
+        for name in tests_written_in_c(os.path):
+            self._patches.spy_on(os.path, name, lambda path=None, *_: self._checked(path))
         # Tracebacks and `inspect.getsource` open a file only once.
         self._patches.spy_on(linecache, "getlines", lambda file=None, *_: self._read(_input_path(file)))
 

@@ -159,7 +159,7 @@ fn add(tests: &mut Tests, test: Test, bound: Option<PathBuf>) -> Option<Finding>
         );
         return Some(finding.with_severity(Severity::Warning));
     };
-    match bound.canonicalize() {
+    match gw_files::paths::real(&bound) {
         Ok(real) => {
             tests.by_path.entry(real).or_default().push(test);
             None

@@ -1,0 +1,2 @@
+app: ["shop/**", "features/**"]
+docs: ["docs/**", "*.md"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 import struct
 
 # These are from `<linux/prctl.h>`, `<linux/seccomp.h>` and `<linux/bpf_common.h>`.
@@ -20,8 +21,7 @@ _NUMBERS_BY_MACHINE = {
 
 def numbers() -> dict[str, int]:
     """The numbers of the system calls that this machine has. It is empty where they are not known."""
-    system = os.uname()
-    return _NUMBERS_BY_MACHINE.get(system.machine, {}) if system.sysname == "Linux" else {}
+    return _NUMBERS_BY_MACHINE.get(os.uname().machine, {}) if sys.platform == "linux" else {}
 
 
 def install(calls: tuple[str, ...], action: int) -> int | None:

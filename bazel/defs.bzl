@@ -1,8 +1,7 @@
 """The tests that Gatewright gives to any Bazel repository. `docs/bazel-rules.md` is their manual."""
 
-load("@platforms//host:constraints.bzl", "HOST_CONSTRAINTS")
 load(":launcher.bzl", "launcher")
-load(":toolchain.bzl", "TOOLCHAIN_TYPE")
+load(":toolchain.bzl", "THIS_MACHINE", "TOOLCHAIN_TYPE")
 
 _DATA = {
     "data": attr.label_list(
@@ -108,7 +107,7 @@ def lanes_golden_test(name, workflow, cases, registry = None, data = [], data_at
     _lanes_golden_update(
         name = name + ".update",
         # `bazel run` starts it on the user's machine, wherever the tests execute.
-        exec_compatible_with = HOST_CONSTRAINTS,
+        exec_compatible_with = THIS_MACHINE,
         tags = ["manual"],
         testonly = True,
         **inputs

@@ -4,6 +4,9 @@ load("@platforms//host:constraints.bzl", "HOST_CONSTRAINTS")
 
 TOOLCHAIN_TYPE = Label("//bazel:toolchain_type")
 
+# As labels, these also work in the BUILD file of a module that does not depend on `platforms`.
+THIS_MACHINE = [Label(constraint) for constraint in HOST_CONSTRAINTS]
+
 def _gatewright_toolchain_impl(ctx):
     programs = {file.basename.removesuffix(".exe"): file for file in ctx.files.programs}
     return [platform_common.ToolchainInfo(programs = programs)]
@@ -31,4 +34,4 @@ def gatewright_program(name, **kwargs):
         name: The program.
         **kwargs: Passed to the rule.
     """
-    _program(name = name, exec_compatible_with = HOST_CONSTRAINTS, **kwargs)
+    _program(name = name, exec_compatible_with = THIS_MACHINE, **kwargs)

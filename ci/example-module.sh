@@ -66,7 +66,8 @@ grep '^Executed 3 out of 3 tests' "$work/log" || fail "not every test ran"
 counted first run @gatewright//:prose-scan -- --version
 grep '^prose-scan ' "$work/log" || fail "prose-scan did not start"
 ! grep macos "$work/downloads.log" || fail "the archive of another platform was downloaded"
-! find "$work/first.out/external" -maxdepth 1 | grep -E 'rules_rust|local_config_cc' || fail "a compiler's toolchain was fetched"
+# Bazel itself lists the C toolchains in `local_config_cc_toolchains`. Only a use of one sets up `local_config_cc`.
+! find "$work/first.out/external" -maxdepth 1 | grep -E 'rules_rust|local_config_cc$' || fail "a compiler's toolchain was fetched"
 
 fails_after .github/workflows/ci.yml '/if: always()/d' //:workflows_test GATE_CAN_SKIP
 undo .github

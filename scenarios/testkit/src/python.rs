@@ -14,9 +14,7 @@ const PINNED_WHEELS: &str = "GATEWRIGHT_TEST_WHEELS";
 /// sets it to the pinned one.
 pub fn python() -> PathBuf {
     let named = env::var_os("GATEWRIGHT_TEST_PYTHON").unwrap_or_else(|| "python3".into());
-    Path::new(&named)
-        .canonicalize()
-        .unwrap_or_else(|_| named.into())
+    dunce::canonicalize(Path::new(&named)).unwrap_or_else(|_| named.into())
 }
 
 /// The folders that hold the wheels of a [`python_environment`], so that pip needs no index.

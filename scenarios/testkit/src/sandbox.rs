@@ -30,7 +30,7 @@ impl Default for Sandbox {
         let top = if cfg!(windows) {
             scratch.path().to_owned()
         } else {
-            scratch.path().canonicalize().expect("a real path")
+            dunce::canonicalize(scratch.path()).expect("a real path")
         };
         let mut sandbox = Self {
             _scratch: scratch,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import os
-import sys
 import struct
+import sys
 
 # These are from `<linux/prctl.h>`, `<linux/seccomp.h>` and `<linux/bpf_common.h>`.
 SEND_SIGNAL, ASK_LISTENER, _ALLOW = 0x30000, 0x7FC00000, 0x7FFF0000

@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use gw_testkit::Sandbox;
@@ -89,7 +91,6 @@ fn a_function_must_be_where_the_report_has_it_in_every_format() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_later_edit_counts_and_a_later_checkout_does_not() {
     let mut project = project(BASE, BASE);

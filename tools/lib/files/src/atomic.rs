@@ -8,6 +8,7 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     // A temporary file is private by default. This mode leaves the choice to the user's umask.
     #[cfg(unix)]

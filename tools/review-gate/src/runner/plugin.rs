@@ -1,6 +1,7 @@
 //! Hands the pytest plugin, which the program carries, to one run of the test command.
 
 use std::ffi::{OsStr, OsString};
+#[cfg(unix)]
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -101,6 +101,7 @@ impl Supervision<'_> {
         if !matches!(ending, Ending::Exited(_)) {
             let_tear_down(&group, &ending, &exited, &drained);
         }
+        #[cfg_attr(windows, expect(clippy::drop_non_drop))]
         drop(group);
         // A daemon that left the group may hold the pipe open for ever.
         let _ = drained.recv_timeout(2 * TICK);

@@ -5,6 +5,7 @@ use gw_testkit::Sandbox;
 use crate::shop::*;
 
 const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+#[cfg(unix)]
 const ONLY_TESTS: (&str, &str) = ("pytest.ini", "[pytest]\ntestpaths = tests\n");
 
 #[track_caller]

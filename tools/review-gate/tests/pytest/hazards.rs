@@ -3,6 +3,11 @@
 //! The rows of `testdata/review-gate/hazards.jsonl` are model-written. In each, `change` breaks every
 //! test in `must_run`, and no test in `must_skip`.
 
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
+
 use gw_testkit::Sandbox;
 use serde_json::Value;
 
@@ -15,7 +20,7 @@ fn write(project: &Sandbox, files: &Value) {
         match text.as_str() {
             Some(link) if link.starts_with("->") => {
                 std::fs::create_dir_all(project.path(path).parent().unwrap()).unwrap();
-                std::os::unix::fs::symlink(link[2..].trim(), project.path(path)).unwrap();
+                symlink(link[2..].trim(), project.path(path)).unwrap();
             }
             Some(text) => project.write(path, text),
             None => {}

@@ -3,6 +3,7 @@
 use crate::shop::*;
 
 const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
+#[cfg(target_os = "linux")]
 const EVERYTHING: [&str; 1] = ["."];
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a recording vouches for, and what it says of itself.
 
+#[cfg(target_os = "linux")]
 use gw_testkit::Sandbox;
 
 use crate::shop::{self, SOURCE, TEST, holds, record, targets};

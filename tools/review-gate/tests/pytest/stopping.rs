@@ -1,12 +1,14 @@
 //! A run that is stopped tears its fixtures down, and keeps the failures that it has seen.
 
-use std::process::Stdio;
-use std::time::Duration;
+#[cfg(unix)]
+use std::{process::Stdio, time::Duration};
 
+#[cfg(unix)]
 use gw_testkit::program;
 
 use crate::shop::*;
 
+#[cfg(unix)]
 const SLOW: &str = "
 import pathlib, time, pytest
 @pytest.fixture

@@ -8,6 +8,7 @@ use gw_testkit::{Sandbox, program};
 use crate::{COMMAND, project, run, summary};
 
 /// It holds a lock for as long as any process that it starts lives.
+#[cfg(target_os = "linux")]
 const HANGS: &str =
     r#"flock "$HOME/lock" sh -c 'touch "$HOME/started"; trap "" TERM; sleep 60 & wait'"#;
 

@@ -44,7 +44,13 @@ pub fn run(args: &GoldenArgs, common: &Common) -> Result<Outcome> {
             &names,
             &supposed(case),
         );
-        actual.push(runs_of(&workflow, outlook.with_context(place)?));
+        let outlook = outlook.with_context(place)?;
+        ensure!(
+            outlook.modules.is_some() || case.expected().modules.is_empty(),
+            "{}: this case lists modules, and the workflow names no registry; pass --registry",
+            place()
+        );
+        actual.push(runs_of(&workflow, outlook));
     }
 
     let report = render::Report {
@@ -89,6 +95,6 @@ fn runs_of(workflow: &Workflow<'_>, outlook: Outlook) -> Runs {
     Runs {
         jobs: jobs_that(Fate::Run),
         maybe: jobs_that(Fate::Unknown),
-        modules: outlook.modules,
+        modules: outlook.modules.unwrap_or_default(),
     }
 }

@@ -104,7 +104,8 @@ pub struct Supposed<'a> {
 pub struct Outlook {
     /// The fate of each job, in the order of the workflow.
     pub fates: Vec<Fate>,
-    pub modules: Vec<String>,
+    /// It is `None` without a registry.
+    pub modules: Option<Vec<String>>,
 }
 
 /// Works out what a supposed change runs, for `golden`. It asks neither git nor GitHub.
@@ -129,11 +130,13 @@ pub fn outlook(
     let lanes = lanes::of(workflow, &selection, names, Some(supposed.event))?;
     Ok(Outlook {
         fates: lanes.into_iter().map(|lane| lane.fate).collect(),
-        modules: selection
-            .module_names()
-            .into_iter()
-            .map(String::from)
-            .collect(),
+        modules: selection.modules.is_some().then(|| {
+            selection
+                .module_names()
+                .into_iter()
+                .map(String::from)
+                .collect()
+        }),
     })
 }
 

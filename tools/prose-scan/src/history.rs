@@ -81,7 +81,9 @@ fn replay<'a>(repo: &Repo, policy: &Policy, commits: &'a [Commit]) -> Result<Vec
     let batch_count = rayon::current_num_threads() * BATCHES_PER_THREAD;
     let batches: Result<Vec<Vec<Replayed<'a>>>> = commits
         .par_chunks(commits.len().div_ceil(batch_count))
-        .map(|batch| replay_batch(repo, policy, batch, &progress))
+        .map(|batch| {
+            gw_prose_change::with_stack_for_trees(|| replay_batch(repo, policy, batch, &progress))
+        })
         .collect();
     progress.finish_and_clear();
     let mut history: Vec<Replayed<'a>> = batches?.into_iter().flatten().collect();

@@ -20,7 +20,7 @@ use trial::{Leak, Trials};
 use crate::model::{Facts, Fault, FaultKind, JobResult, Model, Run};
 use crate::roles::Roles;
 use crate::survey::{self, Survey};
-use crate::workflow::Workflow;
+use crate::workflow::{Job, Step, Workflow};
 
 /// After this many faults that the gate may let through, no more are tried.
 const MAX_LEAKS: usize = 12;
@@ -102,36 +102,45 @@ fn proof_of(leaks: &[Leak]) -> Proof {
     }
 }
 
-/// A filter step with `continue-on-error` can fail without any job's result showing it.
+/// A step with `continue-on-error` can fail, and leave its job's outputs empty, without any result showing it.
 fn faults_of_filter_steps(workflow: &Workflow<'_>, gate: &Survey) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for filter in &workflow.routing.steps {
-        if let Some(job) = workflow.find(&filter.job)
-            && workflow.jobs[gate.job].comes_after(job)
-            && workflow.jobs[job]
-                .step(&filter.id)
-                .is_some_and(|step| step.continues_on_error())
-        {
-            faults.push(Fault {
-                job,
-                kind: FaultKind::FilterStepFails,
-            });
-        }
-    }
-    faults.dedup();
-    faults
+    let before = workflow.jobs[gate.job].ancestors.ones();
+    let jobs = before.filter(|&job| has_a_tolerated_source(&workflow.jobs[job]));
+    jobs.map(|job| Fault {
+        job,
+        kind: FaultKind::FilterStepFails,
+    })
+    .collect()
+}
+
+fn has_a_tolerated_source(job: &Job<'_>) -> bool {
+    let mut references = job
+        .outputs()
+        .iter()
+        .flat_map(|output| output.value.references());
+    references.any(|reference| match reference.parts()[..] {
+        ["steps", id, "outputs", ..] => job.step(id).is_some_and(Step::continues_on_error),
+        _ => false,
+    })
 }
 
 /// A lane may be allowed to fail. A job whose outputs start the lanes takes them with it.
 fn faults_of_tolerated_jobs(workflow: &Workflow<'_>, gate: &Survey) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for job in workflow.jobs[gate.job].ancestors.ones() {
-        if workflow.jobs[job].may_be_allowed_to_fail() && !workflow.jobs[job].outputs().is_empty() {
-            let kind = FaultKind::ToleratedJobFails;
-            faults.push(Fault { job, kind });
-        }
-    }
-    faults
+    let before = workflow.jobs[gate.job].ancestors.ones();
+    let jobs = before.filter(|&job| can_lose_its_outputs(&workflow.jobs[job]));
+    jobs.map(|job| Fault {
+        job,
+        kind: FaultKind::ToleratedJobFails,
+    })
+    .collect()
+}
+
+/// A job that calls a workflow also loses them by what that workflow tolerates.
+fn can_lose_its_outputs(job: &Job<'_>) -> bool {
+    let mut inner_jobs = job.called.iter().flat_map(|called| &called.jobs);
+    !job.outputs().is_empty()
+        && (job.may_be_allowed_to_fail()
+            || inner_jobs.any(|inner| can_lose_its_outputs(inner) || has_a_tolerated_source(inner)))
 }
 
 /// The failures of the jobs that the gate needs only through others.

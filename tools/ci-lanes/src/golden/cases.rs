@@ -82,6 +82,9 @@ pub fn parse(text: &str) -> Result<Vec<Case>, Error> {
     let File { mut cases } = yaml::parse(text)?;
     for (case, node) in cases.iter_mut().zip(nodes(&tree)) {
         case.line = node.line;
+        for path in case.paths.iter_mut().chain(&mut case.prose_paths) {
+            *path = path.trim_start_matches("./").into();
+        }
         let has_paths = !case.paths.is_empty() || !case.prose_paths.is_empty();
         if has_paths == case.unknown_base {
             return Err(node.error("give this case either changed `paths` or `unknown_base: true`"));

@@ -61,6 +61,8 @@ fn case_with(case: &Node, lines: &[&str], runs: &Runs) -> Vec<String> {
     let (body, before_the_next) = lines.split_at(length);
 
     let mut kept: Vec<String> = Vec::new();
+    let first = body.first().copied().unwrap_or_default();
+    let indent = " ".repeat(first.len() - first.trim_start_matches([' ', '-']).len());
     let mut is_expectation = false;
     for (number, line) in (case.line..).zip(body) {
         if let Some((key, _)) = case.entries().iter().find(|(key, _)| key.line == number) {
@@ -71,10 +73,11 @@ fn case_with(case: &Node, lines: &[&str], runs: &Runs) -> Vec<String> {
         }
         if !is_expectation || is_remark(line) {
             kept.push((*line).into());
+        } else if let Some((_, comment)) = line.split_once(" #") {
+            // No name of a job or module has a `#`, so this starts a comment.
+            kept.push(format!("{indent}#{comment}"));
         }
     }
-    let first = body.first().copied().unwrap_or_default();
-    let indent = " ".repeat(first.len() - first.trim_start_matches([' ', '-']).len());
     for (key, names) in runs.lists() {
         if key == "jobs" || !names.is_empty() {
             let names: Vec<String> = names.iter().map(|name| as_yaml(name)).collect();

@@ -138,10 +138,7 @@ impl<'m> JobScope<'_, 'm> {
         };
         let fault = self.run.fault_of(self.index);
         let filter = self.run.workflow.filter_step_index(self.job(), id);
-        if fault == Some(FaultKind::FilterStepFails)
-            && filter.is_some()
-            && step.continues_on_error()
-        {
+        if fault == Some(FaultKind::FilterStepFails) && step.continues_on_error() {
             return Text::default();
         }
         // A step that runs after a failure may be there to report it.

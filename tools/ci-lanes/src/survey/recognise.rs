@@ -6,7 +6,7 @@
 use gw_symbolic::{Condition, Sources};
 
 use crate::model::{Facts, Hindrance, JobResult, Model, Run, Verdict};
-use crate::workflow::{Job, Workflow};
+use crate::workflow::{Job, Step, Workflow};
 
 /// Branch protection can require a job only in a run for one of these events.
 const EVENTS_WITH_CHECKS: [&str; 5] = [
@@ -61,17 +61,14 @@ pub fn idle_last_job(workflow: &Workflow<'_>) -> Option<usize> {
 fn is_placed_like_a_gate(workflow: &Workflow<'_>, index: usize) -> bool {
     let job = &workflow.jobs[index];
     let is_named_so = has_word(job, &WORDS_OF_A_GATE) || has_word(job, &WORDS_OF_A_LAST_JOB);
-    let follows_all = job.ancestors.count_ones(..) + 1 == workflow.jobs.len();
+    let is_beside_it = |(other, each): (usize, &Job<'_>)| {
+        other != index && !job.comes_after(other) && !has_word(each, &WORDS_OF_OTHER_JOBS)
+    };
+    let follows_all = !workflow.jobs.iter().enumerate().any(is_beside_it);
     let has_other_purpose = has_word(job, &WORDS_OF_OTHER_JOBS)
         || !job.outputs().is_empty()
         || job.body.get("environment").is_some();
-    !job.needs.is_empty()
-        && (follows_all || is_named_so)
-        && !has_other_purpose
-        && !workflow
-            .jobs
-            .iter()
-            .any(|later| later.needs_directly(index))
+    !job.needs.is_empty() && (follows_all || is_named_so) && !has_other_purpose
 }
 
 /// A job that prints what its needs gave it is a report.
@@ -79,9 +76,16 @@ fn only_prints(job: &Job<'_>) -> bool {
     let reads_needs = |text: &str| text.contains("needs.") || text.contains("(needs)");
     let prints_a_report = job.steps.iter().any(|step| {
         let script = step.text("run");
-        reads_needs(script) || script.contains("GITHUB_STEP_SUMMARY")
+        reads_needs(script)
     });
     job.steps.iter().any(|step| !step.text("run").is_empty()) && !prints_a_report
+}
+
+/// These are not evaluated, being another shell's or a program, and still do nothing.
+fn is_a_plain_message(step: &Step<'_>) -> bool {
+    let script = step.text("run").trim();
+    !script.contains(['\n', ';', '|'])
+        && (script.starts_with("Write-") || script.ends_with("bin/true"))
 }
 
 /// Whether the job does no work, and starts once its needs have done some. In a draft of a
@@ -91,7 +95,8 @@ fn stands_for_real_work(workflow: &Workflow<'_>, index: usize) -> bool {
         let model = Model::new(workflow, Facts::default(), "");
         let clean = Run::clean(&model);
         let mut before = workflow.jobs[index].ancestors.ones();
-        !clean.verdict(index).does_work
+        (!clean.verdict(index).does_work
+            || workflow.jobs[index].steps.iter().all(is_a_plain_message))
             && clean.starts(index).is_possible()
             && before.any(|job| clean.verdict(job).does_work)
     });

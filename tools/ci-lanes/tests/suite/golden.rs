@@ -58,13 +58,26 @@ fn an_update_rewrites_only_what_is_expected() {
         let stale = CASES
             .replace(
                 "jobs: [changes, unit]",
-                "jobs:\n      - gone\n    modules: [old]",
+                "jobs:\n      - gone\n    maybe: [old]",
             )
             .replace("    jobs: [changes]\n    maybe: [deploy]\n", "");
         let (run, after) = golden(WORKFLOW, &stale.replace('\n', line_end), &["--update"]);
         run.exits(0).says("updated 2 of 2 cases");
         assert_eq!(after, CASES.replace('\n', line_end));
     }
+}
+
+#[test]
+fn a_comment_beside_an_expectation_outlasts_an_update() {
+    let (_, after) = golden(
+        WORKFLOW,
+        "cases:\n- paths: [./src/a.py]\n  jobs: [] # Why.\n",
+        &["--update"],
+    );
+    assert_eq!(
+        after,
+        "cases:\n- paths: [./src/a.py]\n  # Why.\n  jobs: [changes, unit]\n"
+    );
 }
 
 #[test]

@@ -397,6 +397,7 @@ fn a_gate_that_is_off_for_pull_requests_is_not_proved() {
             "github.actor != 'dependabot[bot]'",
             "unverified GATE_UNVERIFIED",
         ),
+        ("vars.CI_ON == 'true'", "unverified GATE_UNVERIFIED"),
         ("github.event_name != 'push'", "proved"),
         ("github.ref != 'refs/heads/main'", "proved"),
         ("!github.event.pull_request.draft", "proved"),
@@ -440,6 +441,12 @@ fn a_filter_job_that_may_fail_skips_its_lanes_unnoticed() {
     );
     assert_eq!(outcome(&lenient("changes", "false")), "proved");
     assert_eq!(outcome(&lenient("unit", "true")), "proved");
+
+    let by_hand = with_steps(JUDGE).replace(
+        "uses: dorny/paths-filter@v3, with: {filters: 'app: src/**'}",
+        "run: ./changed, continue-on-error: true",
+    );
+    assert_eq!(outcome(&by_hand), "refuted GATE_PASSES_FAILURE");
 }
 
 #[test]

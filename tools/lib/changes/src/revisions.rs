@@ -25,8 +25,22 @@ impl Revisions {
     /// inner one is a base that cannot be found. That is common in CI, so each program gives its
     /// own safe answer to it.
     pub fn resolve(&self, repo: &Repo) -> Result<Result<Range, Unresolved>> {
-        let head = self.find_head(repo)?;
-        Ok(self.range_to(repo, head))
+        // Each look-up starts git, so the two are made side by side.
+        std::thread::scope(|scope| {
+            let named = self
+                .base
+                .as_ref()
+                .map(|revision| scope.spawn(|| base::named(repo, revision)));
+            let head = self.find_head(repo)?;
+            let named = named.map(|lookup| {
+                lookup
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
+            Ok(named
+                .transpose()
+                .and_then(|named| self.range_to(repo, named, head)))
+        })
     }
 
     /// Whether the base is that of a GitHub Actions event.
@@ -47,16 +61,20 @@ impl Revisions {
         }
     }
 
-    fn range_to(&self, repo: &Repo, head: Head) -> Result<Range, Unresolved> {
+    /// `named` is the commit that the user gave as the base.
+    fn range_to(
+        &self,
+        repo: &Repo,
+        named: Option<String>,
+        head: Head,
+    ) -> Result<Range, Unresolved> {
         let tip = match &head {
             Head::Commit(id) => id,
             Head::WorkingTree => "HEAD",
         };
-        let base = match &self.base {
-            Some(revision) if self.merge_base => {
-                base::merge_base(repo, &base::named(repo, revision)?, tip)?
-            }
-            Some(revision) => base::named(repo, revision)?,
+        let base = match named {
+            Some(commit) if self.merge_base => base::merge_base(repo, &commit, tip)?,
+            Some(commit) => commit,
             None if event::in_github_actions() => return event::range(repo, tip),
             None => base::merge_base(repo, &base::default_branch(repo)?, tip)?,
         };

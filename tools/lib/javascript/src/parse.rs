@@ -1,7 +1,10 @@
 //! Parses a module with Oxc, within limits that keep it from exhausting the stack.
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{Declaration, ImportDeclaration, ImportDeclarationSpecifier, Statement};
+use oxc_ast::ast::{
+    Declaration, ExportDefaultDeclarationKind, ImportDeclaration, ImportDeclarationSpecifier,
+    Statement,
+};
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Semantic, SemanticBuilder};
 use oxc_span::SourceType;
@@ -190,7 +193,10 @@ fn runs_code(statement: &Statement<'_>) -> bool {
     match statement {
         Statement::ImportDeclaration(import) => import.specifiers.is_none(),
         Statement::ExportDeclaration(export) => declaration_runs_code(&export.declaration),
-        Statement::ExportDefaultDeclaration(export) => !export.is_typescript_syntax(),
+        Statement::ExportDefaultDeclaration(export) => !matches!(
+            export.declaration,
+            ExportDefaultDeclarationKind::TSInterfaceDeclaration(_)
+        ),
         Statement::ExportAllDeclaration(_)
         | Statement::ExportFromDeclaration(_)
         | Statement::ExportNamedDeclaration(_)
@@ -203,7 +209,8 @@ fn declaration_runs_code(declaration: &Declaration<'_>) -> bool {
     match declaration {
         _ if declaration.declare() => false,
         Declaration::TSEnumDeclaration(it) => !it.r#const,
-        Declaration::TSNamespaceDeclaration(_) => true,
+        // Oxc counts an abstract class as TypeScript's own syntax, although its methods run.
+        Declaration::ClassDeclaration(_) | Declaration::TSNamespaceDeclaration(_) => true,
         other => !other.is_typescript_syntax(),
     }
 }
@@ -221,6 +228,8 @@ mod tests {
             "export const a = 1",
             "enum A {}",
             "class A {}",
+            "export abstract class A { f() {} }",
+            "export default abstract class A { f() {} }",
             "import './a'",
             "export default 1",
         ] {

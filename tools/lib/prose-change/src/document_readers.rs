@@ -54,9 +54,11 @@ impl PathsInCode {
             .filter(|it| !it.contains("://") && !it.contains('\n'))
             .collect();
         // A text may be a whole command, as in `python -m doctest README.md`.
-        let commands = texts
-            .iter()
-            .filter(|it| it.contains("doctest") || it.contains("pytest"));
+        let commands = texts.iter().filter(|it| {
+            ["doctest", "pytest", "sphinx", "mkdocs"]
+                .iter()
+                .any(|tool| it.contains(tool))
+        });
         let words = commands
             .flat_map(|it| it.split(' '))
             .chain(texts.iter().copied());
@@ -75,7 +77,10 @@ impl PathsInCode {
         Self {
             module: module.into(),
             paths: words.map(parts_of).filter(|it| !it.is_empty()).collect(),
-            walks_folders: nodes.has_any_word(&WALKING_NAMES),
+            walks_folders: nodes.has_any_word(&WALKING_NAMES)
+                || texts
+                    .iter()
+                    .any(|it| it.contains("sphinx-build") || it.starts_with("mkdocs")),
             endings: endings.map(|(_, ending)| ending.into()).collect(),
         }
     }
@@ -92,6 +97,15 @@ impl PathsInCode {
             return true;
         }
         let has_its_ending = self.endings.iter().any(|it| it == document.extension());
+        // As in `name + ".md"`, the name and the ending can stand apart.
+        if has_its_ending
+            && self
+                .paths
+                .iter()
+                .any(|path| path.last().is_some_and(|it| it == document.stem()))
+        {
+            return true;
+        }
         let is_its_folder = |name: &String| parts[..parts.len() - 1].contains(&name.as_str());
         let names_its_folder = self.paths.iter().flatten().any(is_its_folder);
         // A walk for the files of its kind may start anywhere.

@@ -94,10 +94,9 @@ impl<'a> Judge<'a> {
     /// The head alone gives each file its role. A change that alters a role also changes an
     /// `__init__.py` or a settings file, so it is never prose-only anyway.
     pub fn files(&mut self, changes: &[Change], project: &Project<'_>) -> Vec<FileVerdict> {
-        changes
-            .iter()
-            .map(|change| self.file(change, project))
-            .collect()
+        let verdicts = changes.iter().map(|change| self.file(change, project));
+        // One large stack for all the files costs less than a new one for each parse.
+        gw_python::with_stack_for_trees(|| verdicts.collect())
     }
 
     fn file(&mut self, change: &Change, project: &Project<'_>) -> FileVerdict {

@@ -5,12 +5,14 @@ mod config;
 mod document_readers;
 mod documents;
 mod judge;
+mod other_readers;
 mod policy;
 mod readers;
 mod verdict;
 
 pub use config::Config;
 pub use gw_prose::Reason;
+pub use gw_python::with_stack_for_trees;
 pub use judge::Judge;
 pub use policy::Policy;
 pub use readers::refuse_what_is_read;

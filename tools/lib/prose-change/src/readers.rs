@@ -3,7 +3,7 @@
 //! The project's Python is searched, and a test map adds what it has seen. A map clears nothing, since
 //! it does not know the code that was written after it, or that its tests did not reach.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
@@ -15,10 +15,13 @@ use gw_python::{Nodes, ScopeKind, Source, Tree};
 use rayon::prelude::*;
 
 use crate::document_readers::{OPTIONS_THAT_RUN_EXAMPLES, PathsInCode};
+use crate::other_readers::OtherReader;
 use crate::verdict::{FileVerdict, Kind};
 
 /// Each thread starts a git process, which fewer files than this do not repay.
-const FILES_PER_THREAD: usize = 8;
+const FILES_PER_THREAD: usize = 10;
+/// The large files tend to lie together, so a thread that is done takes another share.
+const SHARES_PER_THREAD: usize = 4;
 
 /// `project` is the repository at `head`.
 pub fn refuse_what_is_read<'v>(
@@ -79,6 +82,7 @@ fn module_name(path: RepoPath<'_>) -> &str {
 struct Search {
     of_docstrings: Words,
     of_documents: Words,
+    documents: Vec<String>,
 }
 
 struct Words(Option<AhoCorasick>);
@@ -101,11 +105,13 @@ fn is_in_word(byte: Option<&u8>) -> bool {
 impl Search {
     fn new<'v>(files: impl Iterator<Item = &'v FileVerdict>) -> Self {
         let (mut of_docstrings, mut of_documents) = (BTreeSet::new(), BTreeSet::new());
+        let mut documents = Vec::new();
         for file in files {
             let path = file.path.to_string();
             let path = RepoPath::new(&path);
             if file.kind == Kind::Doc {
                 of_documents.extend(path.as_str().split('/').map(String::from));
+                documents.push(path.as_str().to_owned());
                 of_documents.insert(format!(".{}", path.extension()));
             } else {
                 of_docstrings.extend(
@@ -123,6 +129,7 @@ impl Search {
         Self {
             of_docstrings: Words(AhoCorasick::new(of_docstrings).ok()),
             of_documents: Words(AhoCorasick::new(of_documents).ok()),
+            documents,
         }
     }
 
@@ -133,17 +140,21 @@ impl Search {
         head: &Head,
         project: &Project<'_>,
     ) -> Readers {
-        paths.retain(|path| path.ends_with(".py"));
+        let may_use_a_document = |path: &str| {
+            !self.documents.is_empty() && OtherReader::of(RepoPath::new(path), project).is_some()
+        };
+        paths.retain(|path| path.ends_with(".py") || may_use_a_document(path));
         let share = paths
             .len()
-            .div_ceil(rayon::current_num_threads())
+            .div_ceil(SHARES_PER_THREAD * rayon::current_num_threads())
             .max(FILES_PER_THREAD);
         let shares = paths.par_chunks(share).map(|paths| {
             let mut objects = Objects::new(repo);
             let of_file =
                 |path: &String| match objects.read_at(head, path.as_str().into(), MAX_SOURCE_BYTES)
                 {
-                    Ok(source) => self.in_file(path, &source, project),
+                    Ok(source) => self.in_any_file(path, &source, project),
+                    Err(_) if !path.ends_with(".py") => Readers::default(),
                     Err(_) => Readers::of_unreadable_file(path),
                 };
             gw_python::with_stack_for_trees(|| {
@@ -153,10 +164,39 @@ impl Search {
                     .fold(Readers::default(), Readers::with)
             })
         });
-        shares.reduce(Readers::default, Readers::with)
+        shares
+            .reduce(Readers::default, Readers::with)
+            .with_imported_scripts()
     }
 
-    fn in_file(&self, path: &str, source: &[u8], project: &Project<'_>) -> Readers {
+    fn in_any_file(&self, path: &str, source: &[u8], project: &Project<'_>) -> Readers {
+        let file = RepoPath::new(path);
+        let mut readers = Readers::default();
+        if path.ends_with(".py") {
+            let own = self.in_python(path, source);
+            if runs_with_the_tests(file, project) {
+                readers = own;
+                readers.imported.extend(imported_words(source));
+            } else {
+                readers.of_scripts.push((file.stem().into(), own));
+            }
+        }
+        if !self.documents.is_empty()
+            && let Some(reader) = OtherReader::of(file, project)
+        {
+            let text = source.to_str_lossy();
+            let used = self
+                .documents
+                .iter()
+                .filter(|it| reader.may_use(&text, RepoPath::new(it)));
+            readers
+                .used_documents
+                .extend(used.map(|it| (it.clone(), path.to_owned())));
+        }
+        readers
+    }
+
+    fn in_python(&self, path: &str, source: &[u8]) -> Readers {
         // A definition of a name is no use of it.
         let is_use = |before: &[u8], after: &[u8]| {
             !is_in_word(before.last()) && !is_in_word(after.first()) && !before.ends_with(b"def ")
@@ -165,8 +205,7 @@ impl Search {
             |_: &[u8], after: &[u8]| after.first().is_some_and(|it| b"'\"/\\ ".contains(it));
         let for_docstrings = self.of_docstrings.are_in(source, is_use);
         let for_documents = self.of_documents.are_in(source, is_in_path);
-        if !(for_docstrings || for_documents) || !runs_with_the_tests(RepoPath::new(path), project)
-        {
+        if !(for_docstrings || for_documents) {
             return Readers::default();
         }
         // Python cannot run a file that it cannot parse, so such a file reads nothing.
@@ -180,7 +219,7 @@ impl Search {
                     DocstringReaders::default()
                 },
                 of_documents: Vec::from_iter(for_documents.then(|| PathsInCode::of(path, &nodes))),
-                unreadable: None,
+                ..Readers::default()
             })
         };
         match Source::decode(source).and_then(read) {
@@ -189,6 +228,20 @@ impl Search {
             Err(_) => Readers::of_unreadable_file(path),
         }
     }
+}
+
+/// The words of a module's import statements, which are found without parsing it.
+fn imported_words(source: &[u8]) -> Vec<String> {
+    let mut words = Vec::new();
+    for at in source.find_iter("import ") {
+        let start = source[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        let line = source[start..].lines().next().unwrap_or_default();
+        words.extend(
+            line.fields_with(|letter| !letter.is_alphanumeric() && letter != '_')
+                .map(|word| word.to_str_lossy().into_owned()),
+        );
+    }
+    words
 }
 
 /// A script that builds the manual or the package reads docstrings and documents in a lane of its own.
@@ -203,6 +256,11 @@ fn runs_with_the_tests(path: RepoPath<'_>, project: &Project<'_>) -> bool {
 struct Readers {
     of_docstrings: DocstringReaders,
     of_documents: Vec<PathsInCode>,
+    /// Each document that a file in another language uses, with that file.
+    used_documents: Vec<(String, String)>,
+    /// What each script reads, by the name of its module. That counts only if the product or a test imports it.
+    of_scripts: Vec<(String, Readers)>,
+    imported: HashSet<String>,
     unreadable: Option<String>,
 }
 
@@ -218,7 +276,19 @@ impl Readers {
     fn with(mut self, other: Self) -> Self {
         self.of_docstrings.absorb(other.of_docstrings);
         self.of_documents.extend(other.of_documents);
+        self.used_documents.extend(other.used_documents);
+        self.of_scripts.extend(other.of_scripts);
+        self.imported.extend(other.imported);
         self.unreadable = self.unreadable.or(other.unreadable);
+        self
+    }
+
+    fn with_imported_scripts(mut self) -> Self {
+        for (name, script) in std::mem::take(&mut self.of_scripts) {
+            if self.imported.contains(&name) {
+                self = self.with(script);
+            }
+        }
         self
     }
 
@@ -237,6 +307,13 @@ impl Readers {
             .find(|it| OPTIONS_THAT_RUN_EXAMPLES.contains(&it.as_str()));
         if let Some(option) = option.filter(|_| path.extension() == "md") {
             return Some(format!("pytest runs its examples, for `{option}`"));
+        }
+        if let Some((_, reader)) = self
+            .used_documents
+            .iter()
+            .find(|(document, _)| document == path.as_str())
+        {
+            return Some(format!("{reader} may use this document"));
         }
         if let Some(reader) = self.of_documents.iter().find(|it| it.may_open(path)) {
             return Some(format!("{} may open this document", reader.module));
@@ -262,7 +339,7 @@ impl Readers {
                 .then(|| "the test map shows that a test reads it".into());
             let why = by_map.or_else(|| {
                 self.of_docstrings
-                    .why_read(docstring, module_name(RepoPath::new(path)))
+                    .why_read(docstring, module_name(RepoPath::new(path)), path)
             })?;
             let owner = match docstring.kind {
                 ScopeKind::Module => "the module".into(),

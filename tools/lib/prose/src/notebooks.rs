@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 const DATABRICKS_HEADER: &str = "# Databricks notebook source";
+/// Microsoft Fabric stores its magics as Databricks does.
+const FABRIC_HEADER: &str = "# Fabric notebook source";
 
 /// Jupytext keeps IPython's magics and shell commands as comments, as in `# %time` and `# !ls`.
 static MAGIC: LazyLock<Regex> =
@@ -30,13 +32,18 @@ enum Cell {
 /// Is given a file's comments in their order.
 pub(crate) struct Notebook {
     is_databricks: bool,
+    /// Whether the comments so far lie in the YAML by which Jupytext names the kernel.
+    is_in_header: bool,
+    has_header: bool,
     cell: Cell,
 }
 
 impl Notebook {
     pub fn of(text: &str) -> Self {
         Self {
-            is_databricks: text.starts_with(DATABRICKS_HEADER),
+            is_databricks: text.starts_with(DATABRICKS_HEADER) || text.starts_with(FABRIC_HEADER),
+            is_in_header: false,
+            has_header: text.starts_with("# ---\n# jupyter:"),
             cell: Cell::Python,
         }
     }
@@ -44,6 +51,13 @@ impl Notebook {
     pub fn acts_on(&mut self, comment: &str) -> bool {
         if self.is_databricks {
             return self.databricks_acts_on(comment);
+        }
+        if self.has_header && comment == "# ---" {
+            self.is_in_header = !self.is_in_header;
+            self.has_header = self.is_in_header;
+        }
+        if self.is_in_header {
+            return true;
         }
         // Most comments have none of these marks, and need no pattern.
         if !comment.contains(['%', '!', '+']) && comment != "# -" {
@@ -66,7 +80,13 @@ impl Notebook {
     }
 
     fn databricks_acts_on(&mut self, comment: &str) -> bool {
-        if comment.starts_with("# COMMAND -") || comment.starts_with(DATABRICKS_HEADER) {
+        if comment.starts_with("# META") {
+            return true;
+        }
+        if comment.starts_with("# COMMAND -")
+            || comment.starts_with("# CELL *")
+            || comment.starts_with(DATABRICKS_HEADER)
+        {
             self.cell = Cell::Python;
             return true;
         }

@@ -27,13 +27,21 @@ pub struct DocstringReaders {
     that_imports: Option<String>,
     with_models: Option<String>,
     with_views: Option<String>,
+    /// This one has a `cmd` shell, whose commands can come from a class of any file.
+    with_a_shell: Option<String>,
+    /// This one parses source files for their docstrings.
+    of_source_files: Option<String>,
+    /// The names that a file with models uses. A class among them can be in a model's schema.
+    beside_models: HashMap<String, String>,
+    /// Each pair is a name, and another under which some file imports it.
+    aliases: Vec<(String, String)>,
 }
 
 impl DocstringReaders {
     /// A file without any of these words matters only if it uses the name of a docstring's owner.
     pub fn telling_words() -> impl Iterator<Item = &'static str> {
         let lists = [
-            &["__doc__", "typer"],
+            &["__doc__", "typer", "Cmd", "TypeAdapter", "get_docstring"],
             READING_FUNCTIONS,
             COMMAND_DECORATORS,
             COMMAND_MAKERS,
@@ -62,8 +70,12 @@ impl DocstringReaders {
                 .into_iter()
                 .map(|name| (name, path.into()))
                 .collect(),
-            handed_on: HashMap::new(),
+            with_a_shell: here_if(nodes.has_word("Cmd")),
+            of_source_files: here_if(nodes.has_word("get_docstring")),
+            ..Self::default()
         };
+        readers.add_imports(path, nodes);
+        let has_models = readers.with_models.is_some() || nodes.has_word("TypeAdapter");
         for (name, callees) in uses.handed_on {
             if callees
                 .iter()
@@ -71,9 +83,32 @@ impl DocstringReaders {
             {
                 readers.by_name.insert(name.clone(), path.into());
             }
+            if has_models {
+                readers.beside_models.insert(name.clone(), path.into());
+            }
             readers.handed_on.insert(name, path.into());
         }
         readers
+    }
+
+    fn add_imports(&mut self, path: &str, nodes: &Nodes<'_>) {
+        for import in nodes
+            .all()
+            .filter_map(|node| node.syntax().stmt_import_from())
+        {
+            for alias in &import.names {
+                if &alias.name == "__doc__" {
+                    // In `from . import __doc__`, the module is the folder that the file lies in.
+                    let named = import.module.as_ref().and_then(|it| it.rsplit('.').next());
+                    let module = named.or(path.rsplit('/').nth(import.level as usize));
+                    self.by_name
+                        .extend(module.map(|it| (it.into(), path.into())));
+                } else if let Some(other) = &alias.asname {
+                    self.aliases
+                        .push((alias.name.to_string(), other.to_string()));
+                }
+            }
+        }
     }
 
     /// A file that cannot be read may do anything.
@@ -92,6 +127,7 @@ impl DocstringReaders {
         for (own, others) in [
             (&mut self.by_name, other.by_name),
             (&mut self.handed_on, other.handed_on),
+            (&mut self.beside_models, other.beside_models),
         ] {
             for (name, path) in others {
                 own.entry(name).or_insert(path);
@@ -102,17 +138,36 @@ impl DocstringReaders {
         self.that_imports = self.that_imports.take().or(other.that_imports);
         self.with_models = self.with_models.take().or(other.with_models);
         self.with_views = self.with_views.take().or(other.with_views);
+        self.with_a_shell = self.with_a_shell.take().or(other.with_a_shell);
+        self.of_source_files = self.of_source_files.take().or(other.of_source_files);
+        self.aliases.extend(other.aliases);
     }
 
-    /// Says why the docstring may be read. `module` is the last part of its module's name.
-    pub fn why_read(&self, docstring: &EditedDocstring, module: &str) -> Option<String> {
+    /// Says why the docstring may be read. `module` is the last part of its module's name, and `path` is its file.
+    pub fn why_read(
+        &self,
+        docstring: &EditedDocstring,
+        module: &str,
+        path: &str,
+    ) -> Option<String> {
         let name = if docstring.kind == ScopeKind::Module {
             module
         } else {
             &docstring.name
         };
-        if let Some(path) = self.by_name.get(name) {
-            return Some(format!("{path} reads it"));
+        let aliases = self.aliases.iter().filter(|(original, _)| original == name);
+        let mut names = aliases.map(|(_, alias)| alias.as_str()).chain([name]);
+        let is_command = docstring.is_method && name.starts_with("do_");
+        let reader = names
+            .find_map(|name| self.by_name.get(name))
+            .or(self
+                .beside_models
+                .get(name)
+                .filter(|_| docstring.kind == ScopeKind::Class))
+            .or(self.with_a_shell.as_ref().filter(|_| is_command))
+            .or(self.of_source_files.as_ref());
+        if let Some(reader) = reader {
+            return Some(format!("{reader} reads it"));
         }
         if let Some(path) = self.with_a_reading_base(docstring) {
             return Some(format!(
@@ -122,7 +177,9 @@ impl DocstringReaders {
         let of_a_variable = self.of_a_variable.as_ref()?;
         let is_in_reach_of_a_list = docstring.is_method
             || self.that_imports.is_some()
-            || self.handed_on.contains_key(module);
+            || self.handed_on.contains_key(module)
+            // A package can export what its modules define.
+            || path.split('/').any(|package| self.handed_on.contains_key(package));
         let reader = match docstring.kind {
             // Any of its objects has a class's docstring.
             ScopeKind::Class => Some(of_a_variable),

@@ -39,6 +39,7 @@ pub const MODEL_BASES: &[&str] = &[
     "RootModel",    // pydantic 2
     "GenericModel", // pydantic 1
     "SQLModel",     // SQLModel
+    "Signature",    // DSPy
 ];
 
 /// A class that descends from one of these has its docstring, and those of its methods, in the
@@ -120,7 +121,13 @@ pub const PLAIN_DECORATORS: &[&str] = &[
 ];
 
 /// Each of these reads the docstring of its first argument.
-pub const READING_FUNCTIONS: &[&str] = &["getdoc", "help", "render_doc"];
+pub const READING_FUNCTIONS: &[&str] = &[
+    "getdoc",
+    "getsource",
+    "getsourcelines",
+    "help",
+    "render_doc",
+];
 
 /// With one of these, code can come upon a function that it does not name.
 pub const LISTING_NAMES: &[&str] = &[

@@ -40,6 +40,8 @@ impl DocstringUses {
                     None => uses.reads_unknown |= !is_only_copied(node),
                 }
             }
+            // A template or a format can read an attribute too.
+            uses.reads_unknown |= node.as_text().is_some_and(|text| text.contains(".__doc__"));
             let name = match node.syntax() {
                 AnyNodeRef::ExprName(it) if it.ctx.is_load() => imported.original(&it.id),
                 AnyNodeRef::ExprAttribute(it) if it.ctx.is_load() => it.attr.as_str(),
@@ -95,6 +97,8 @@ fn variable_bound_by<'t>(node: Node<'_, 't>) -> Option<&'t str> {
     match node.syntax() {
         AnyNodeRef::ExprName(name) if name.ctx.is_store() => Some(&name.id),
         AnyNodeRef::Parameter(parameter) => Some(&parameter.name),
+        AnyNodeRef::ExceptHandlerExceptHandler(handler) => handler.name.as_deref(),
+        AnyNodeRef::PatternMatchAs(pattern) => pattern.name.as_deref(),
         _ => None,
     }
 }
@@ -159,5 +163,14 @@ fn callee_around<'t>(node: Node<'_, 't>) -> Option<&'t str> {
                 | AnyNodeRef::ExprSet(_)
         )
     };
+    let is_among_tools = |it: Node<'_, '_>| {
+        it.syntax()
+            .keyword()
+            .is_some_and(|it| it.arg.as_deref() == Some("tools"))
+    };
+    if node.ancestors().take_while(is_packing).any(is_among_tools) {
+        // The libraries for language models all have this name for the functions that they describe.
+        return Some("tool");
+    }
     last_name(&node.ancestors().find(|it| !is_packing(it))?.as_call()?.func)
 }

@@ -4,13 +4,13 @@ use std::panic::catch_unwind;
 
 use crate::complexity::check_complexity;
 use crate::error::{Error, ErrorKind};
-use crate::limits::PARSER_STACK_BYTES;
 use crate::scope::Scope;
+use crate::tree::with_stack_for_trees;
 use crate::{pieces, ruff, rustpython};
 
 /// Lists the module, and then its classes and functions in source order. Accepts Python up to 3.15.
 pub fn outline(text: &str) -> Result<Vec<Scope>, Error> {
-    stacker::grow(PARSER_STACK_BYTES, || {
+    with_stack_for_trees(|| {
         match pieces::scopes(text, |piece| parse(piece).ok()) {
             Some(scopes) => Ok(scopes),
             // Only a parse of the whole text gives an error its true line.

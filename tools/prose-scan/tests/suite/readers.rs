@@ -90,3 +90,94 @@ fn a_document_is_code_if_a_test_or_the_product_may_open_it() {
         assert_eq!(reason(&project, &base), want, "{reader}");
     }
 }
+
+#[test]
+fn a_reader_can_take_a_way_round() {
+    for (files, read) in [
+        (
+            &[(
+                "tests/test_a.py",
+                "from shop.actions import __doc__ as about",
+            )][..],
+            "1",
+        ),
+        (
+            &[
+                ("shop/api.py", "from .actions import ship as send"),
+                ("tests/test_a.py", "from shop import api\napi.send.__doc__"),
+            ],
+            "2",
+        ),
+        (
+            &[(
+                "shop/api.py",
+                "try: pay()\nexcept Base as error: print(error.__doc__)",
+            )],
+            "3",
+        ),
+        (
+            &[(
+                "shop/api.py",
+                "from pydantic import TypeAdapter\nTypeAdapter(Cart)",
+            )],
+            "3",
+        ),
+        (&[("shop/api.py", "Agent(tools=[ship])")], "2"),
+        (
+            &[("tests/test_a.py", "import ast\nast.get_docstring(tree)")],
+            "1234",
+        ),
+        (&[("scripts/gen.py", "print(ship.__doc__)")], ""),
+        (
+            &[
+                ("scripts/gen.py", "print(ship.__doc__)"),
+                ("tests/test_a.py", "from scripts import gen"),
+            ],
+            "2",
+        ),
+    ] {
+        let project = shop_with("README.md", "");
+        for (path, text) in files {
+            project.write(path, text);
+        }
+        let base = project.commit();
+        let is_code = |digit: &char| {
+            project.write("shop/actions.py", ACTIONS.replace(*digit, "9"));
+            reason(&project, &base) == "runtime_docstring"
+        };
+        assert_eq!(
+            "1234".chars().filter(is_code).collect::<String>(),
+            read,
+            "{files:?}"
+        );
+    }
+}
+
+#[test]
+fn a_document_is_code_if_another_language_or_a_command_uses_it() {
+    for (path, text, expected) in [
+        ("tests/check.sh", "grep -q shop README.md", "runtime_doc"),
+        ("tests/check.sh", "# See README.md.", "docs_only"),
+        (
+            "tox.ini",
+            "[testenv]\ncommands = pytest --doctest-glob=*.md",
+            "runtime_doc",
+        ),
+        (
+            "tox.ini",
+            "[testenv]\ncommands = codespell README.md",
+            "docs_only",
+        ),
+        (
+            "tests/test_a.py",
+            "for name in ['README']: open(name + '.md')",
+            "runtime_doc",
+        ),
+    ] {
+        let project = shop_with(path, text);
+        project.write("README.md", "Old.");
+        let base = project.commit();
+        project.write("README.md", "New.");
+        assert_eq!(reason(&project, &base), expected, "{text}");
+    }
+}

@@ -66,11 +66,15 @@ impl<F: Facts> Modules<F> {
                     continue;
                 }
                 for helper in self.resolve(id, import) {
-                    if self.is_in_suite_of(id, &self.all[helper].path) && seen.insert(helper) {
+                    if !seen.insert(helper) {
+                        continue;
+                    }
+                    missing
+                        .on_load
+                        .extend(self.all[helper].unreadable().map(|it| it.finding()));
+                    // The product's own imports are its tests' business.
+                    if self.is_in_suite_of(id, &self.all[helper].path) {
                         pending.push(helper);
-                        missing
-                            .on_load
-                            .extend(self.all[helper].unreadable().map(|it| it.finding()));
                     }
                 }
             }
@@ -194,7 +198,8 @@ impl<F: Facts> Modules<F> {
         let is_missing = |name: &&String| {
             let is_special = name.starts_with("__") || *name == "*";
             let may_be_module = place.is_dir()
-                && (exists_in_any_form(&place.join(name)) || !self.is_in_suite_of(importer, place));
+                && (exists_in_any_form(&place.join(name))
+                    || self.may_be_made(importer, &place.join(name)));
             !known.contains(*name) && !is_special && !may_be_module
         };
         let name = import.names.iter().find(is_missing)?;

@@ -210,3 +210,50 @@ fn an_annotation_needs_its_name_only_where_python_evaluates_it() {
         assert_eq!(found.concat(), expected, "{first_line} on {python}");
     }
 }
+
+#[test]
+fn two_profiles_of_cucumber_js_do_not_share_their_scripts() {
+    let steps = "defineParameterType({name: 'coins', regexp: /x/});\nGiven('a cart', () => {});";
+    let config = r#"{"default": {"require": ["api/*.js"]}, "ui": {"require": ["ui/*.js"]}}"#;
+    let found = errors(&[
+        FEATURE,
+        ("cucumber.json", config),
+        ("api/a.js", steps),
+        ("ui/a.js", steps),
+    ]);
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn what_the_steps_load_from_elsewhere_must_load_too() {
+    let in_python = (
+        "features/steps/a.py",
+        "from shop import basket\n@given('a cart')\ndef cart(context): ...",
+    );
+    let in_javascript = (
+        "features/a.mjs",
+        "import '../lib/basket';\nGiven('a cart', () => {});",
+    );
+    for (steps, other, expected) in [
+        (in_python, ("shop/basket.py", ""), ""),
+        (in_python, ("shop/cart.py", ""), "error MISSING_NAME 1"),
+        (
+            in_python,
+            ("shop/basket.py", "def"),
+            "error STEP_FILE_UNREADABLE 1",
+        ),
+        (in_javascript, ("lib/basket.js", ""), "error MISSING_NAME 1"),
+    ] {
+        assert_eq!(
+            errors(&[FEATURE, ("shop/__init__.py", ""), steps, other]).concat(),
+            expected,
+            "{other:?}"
+        );
+    }
+    let hook = (
+        "features/environment.py",
+        "def before_all(context):\n    os.getcwd()",
+    );
+    let found = errors(&[FEATURE, ("shop/__init__.py", "basket = 1"), in_python, hook]);
+    assert_eq!(found, ["error MISSING_NAME 2"]);
+}

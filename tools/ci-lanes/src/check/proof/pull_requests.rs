@@ -15,13 +15,12 @@ use crate::rules;
 
 /// A gate may be off by these, since they tell of a copy of the repository, or of a pull request
 /// that is not waiting to be merged.
-const HARMLESS_SETTINGS: [&str; 6] = [
+const HARMLESS_SETTINGS: [&str; 5] = [
     "github.event.action",
     "github.event.pull_request.merged",
     "github.event.pull_request.state",
     "github.event.repository.",
     "github.repository",
-    "vars.",
 ];
 
 /// Gives what is left of the proof, and why, if a pull request can get past the gate unjudged.
@@ -59,8 +58,11 @@ pub fn unjudged(trials: &Trials<'_, '_>, roles: &Roles) -> Option<(Proof, Findin
         "`{}` does not judge {extent}pull requests: {story}",
         gate.id
     );
-    // Other rules of the repository may hold up those few, and the workflow does not show them.
-    let (proof, rule) = if is_always_off {
+    // Other rules of the repository may hold up those few, and a caller may have no pull requests.
+    let has_pull_requests = PULL_REQUESTS
+        .iter()
+        .any(|name| workflow.triggers.contains(name));
+    let (proof, rule) = if is_always_off && has_pull_requests {
         (Proof::Refuted, rule)
     } else {
         (Proof::Unverified, rules::GATE_UNVERIFIED)
@@ -73,7 +75,11 @@ pub fn unjudged(trials: &Trials<'_, '_>, roles: &Roles) -> Option<(Proof, Findin
 fn pull_request_event(trials: &Trials<'_, '_>) -> Option<Condition> {
     let event = trials.clean.model.event_name();
     let triggers = &trials.clean.workflow.triggers;
-    let names = PULL_REQUESTS.iter().filter(|name| triggers.contains(name));
+    // A called workflow sees the event of its caller.
+    let may_be_called = trials.clean.workflow.can_be_called();
+    let names = PULL_REQUESTS
+        .iter()
+        .filter(|name| triggers.contains(name) || may_be_called);
     let events = names.map(|name| event.is(name));
     events.min_by_key(|&is_this| (is_this & trials.applies).is_false())
 }

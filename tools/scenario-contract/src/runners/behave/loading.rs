@@ -2,6 +2,7 @@
 //! whatever these import.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use gw_findings::Finding;
@@ -15,6 +16,9 @@ use crate::runner::Runner;
 use crate::runners::{Loaded, Places};
 use crate::skips::Skips;
 use crate::{files, rules};
+
+/// Each has a hook before it and one after it.
+const HOOKS_OF_EVERY_RUN: [&str; 4] = ["all", "feature", "scenario", "step"];
 
 /// `named_files` are the Python files under the places for steps.
 pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
@@ -144,7 +148,23 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
                 .push(finding.with_fix("import the module by its full name"));
         }
     }
-    result.add_missing(modules.missing(loaded.iter().copied(), &step_files));
+    let mut missing = modules.missing(loaded.iter().copied(), &step_files);
+    // behave calls these hooks in every run, although no step does.
+    let is_in_a_hook = |(lines, finding): &mut (RangeInclusive<usize>, Finding)| {
+        let mut files = environments.iter().map(|&id| &modules.all[id].file);
+        let header = files
+            .find(|file| file.path == finding.file)
+            .and_then(|file| file.text.lines().nth(lines.start() - 1));
+        header.is_some_and(|header| {
+            HOOKS_OF_EVERY_RUN
+                .iter()
+                .any(|hook| header.contains(&format!("_{hook}(")))
+                && (header.starts_with("def before_") || header.starts_with("def after_"))
+        })
+    };
+    let in_hooks = missing.in_functions.extract_if(.., is_in_a_hook);
+    missing.on_load.extend(in_hooks.map(|(_, finding)| finding));
+    result.add_missing(missing);
     // A function in a file of steps is no hook, whatever its name.
     for &id in &step_files {
         modules.all[id].facts.skips = Skips::default();

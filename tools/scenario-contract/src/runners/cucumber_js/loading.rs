@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use globset::GlobSet;
 use gw_findings::{Finding, Severity};
 use gw_javascript::{EXTENSIONS, Error, Import, Module};
 
@@ -35,9 +36,8 @@ const CUCUMBERS_NAMES: [&str; 16] = [
 type Scripts = BTreeMap<PathBuf, Result<Module, Error>>;
 
 pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
-    let globs = Settings::read()
-        .loaded()
-        .filter(|_| !places.are_steps_named);
+    let settings = Settings::read();
+    let globs = settings.loaded().filter(|_| !places.are_steps_named);
     let named: Vec<PathBuf> = named_files
         .iter()
         .map(|file| files::absolute(file))
@@ -57,6 +57,8 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
     let mut loaded = Loaded::of_files(&paths);
     loaded.keep_only(|file| scripts.contains_key(&files::absolute(Path::new(file))));
 
+    keep_profiles_apart(&mut loaded, &settings.profiles());
+
     // Another runner, or a script of the suite, may hand Cucumber's names out as globals.
     let modules = || scripts.values().flatten();
     let is_cucumber =
@@ -66,14 +68,14 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
         && !modules()
             .flat_map(|it| &it.globals)
             .any(|(name, _)| name == "global" || name == "globalThis");
-    for shown in &paths {
-        let path = files::absolute(shown);
-        let file = shown.display().to_string();
-        match scripts.get(&path) {
-            Some(Ok(module)) => {
+    for (path, script) in &scripts {
+        let file = files::shown(path);
+        match script {
+            Ok(module) => {
                 let faults = module.imports.iter().filter_map(|it| {
-                    let fault = fault_of(it, &path, &file, places, &scripts)
-                        .or_else(|| unknown_package(it, &file, &packages))?;
+                    let fault = fault_of(it, path, &file, places, &scripts)
+                        .or_else(|| unknown_package(it, &file, &packages))
+                        .or_else(|| without_its_ending(it, path, &packages))?;
                     let is_dropped = it.is_only_for_types && !packages.checks_types;
                     Some(if is_dropped {
                         fault.with_severity(Severity::Warning)
@@ -82,11 +84,12 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
                     })
                 });
                 loaded.findings.extend(faults);
-                loaded
-                    .findings
-                    .extend(unimported_names(module, &file, &packages).filter(|_| needs_imports));
+                loaded.findings.extend(
+                    unimported_names(module, &file, &packages)
+                        .filter(|_| needs_imports && named.contains(path)),
+                );
             }
-            Some(Err(Error::Syntax { line, message })) => {
+            Err(Error::Syntax { line, message }) => {
                 let problem = format!("it does not parse: {message}");
                 loaded.findings.push(Finding::new(
                     rules::STEP_FILE_UNREADABLE,
@@ -95,11 +98,43 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
                     problem,
                 ));
             }
-            Some(Err(Error::NotRead)) | None => {}
+            Err(Error::NotRead) => {}
         }
     }
     loaded.findings.extend(config_that_does_not_parse());
     loaded
+}
+
+/// What only one profile loads cannot clash with what only another does.
+fn keep_profiles_apart(loaded: &mut Loaded, profiles: &[GlobSet]) {
+    let loaders = |file: &str| -> Vec<bool> {
+        let path = files::absolute(Path::new(file));
+        profiles
+            .iter()
+            .map(|profile| profile.is_match(&path))
+            .collect()
+    };
+    for definition in &mut loaded.glue.definitions {
+        definition.scope = format!("{:?}", loaders(&definition.file));
+    }
+    loaded
+        .glue
+        .type_places
+        .retain(|place| loaders(&place.file).first() != Some(&false));
+}
+
+/// Node itself tries no endings for the import of an ES module. Only a loader does.
+fn without_its_ending(import: &Import, importer: &Path, packages: &Packages) -> Option<Finding> {
+    let is_refused =
+        packages.is_plain_es_module(importer) && !place_of(import, importer)?.is_file();
+    let problem = format!("Node finds no file for `{}`", import.specifier);
+    let finding = Finding::new(
+        rules::MISSING_NAME,
+        &files::shown(importer),
+        import.line,
+        problem,
+    );
+    is_refused.then(|| finding.with_fix("add the file's ending"))
 }
 
 fn config_that_does_not_parse() -> Option<Finding> {

@@ -31,10 +31,25 @@ const SIGNS_OF_ALIASES: [&str; 5] = [
     "module-",
 ];
 
+/// With one of these, something else than Node may find a module's file.
+const SIGNS_OF_LOADERS: [&str; 9] = [
+    "babel",
+    "bun",
+    "createRequire",
+    "esbuild",
+    "loader",
+    "specifier-resolution",
+    "swc",
+    "ts-node",
+    "tsx",
+];
+
 pub(super) struct Packages {
     /// Whether ts-node checks the types as it loads a script, which it does unless it is told not to.
     pub checks_types: bool,
     has_more_globals: bool,
+    has_es_modules: bool,
+    has_a_loader: bool,
     /// The manifest and the lock file, if there is one and every bare import must name a package of it.
     all_known: Option<String>,
 }
@@ -63,11 +78,22 @@ impl Packages {
             .any(|sign| with_scripts.to_lowercase().contains(sign));
         Self {
             checks_types: settings.contains("ts-node/") && !skips_the_check,
+            has_es_modules: manifest.replace(' ', "").contains(r#""type":"module""#),
+            has_a_loader: SIGNS_OF_LOADERS
+                .iter()
+                .any(|sign| with_scripts.contains(sign)),
             has_more_globals: SIGNS_OF_GLOBALS
                 .iter()
                 .any(|sign| with_scripts.contains(sign)),
             all_known: lock.filter(|_| !has_aliases).map(|lock| manifest + &lock),
         }
+    }
+
+    pub fn is_plain_es_module(&self, script: &Path) -> bool {
+        let has_ending = |ending: &str| script.extension().is_some_and(|own| own == ending);
+        let has_own_manifest = script.with_file_name("package.json").exists();
+        !self.has_a_loader
+            && (has_ending("mjs") || (has_ending("js") && self.has_es_modules && !has_own_manifest))
     }
 
     pub fn must_be_imported(&self, name: &str) -> bool {

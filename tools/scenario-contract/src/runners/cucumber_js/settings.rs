@@ -61,6 +61,8 @@ pub(super) struct Settings {
     pub features: Vec<String>,
     /// The globs of `require` and `import`.
     pub scripts: Vec<String>,
+    /// The globs of each list in the config. Two lists are mostly two profiles, which never run together.
+    lists: Vec<Vec<String>>,
     /// Whether there may be others.
     is_computed: bool,
 }
@@ -81,11 +83,12 @@ impl Settings {
             }
         }
         for list in IN_LIST.captures_iter(&config) {
-            settings.scripts.extend(
-                IN_CONFIG
-                    .find_iter(&list[1])
-                    .map(|it| it.as_str().to_owned()),
-            );
+            let globs: Vec<String> = IN_CONFIG
+                .find_iter(&list[1])
+                .map(|it| it.as_str().to_owned())
+                .collect();
+            settings.scripts.extend(globs.clone());
+            settings.lists.push(globs);
         }
         settings.add_options_in(&config);
         for text in files::with_commands() {
@@ -115,8 +118,18 @@ impl Settings {
         if self.is_computed || self.scripts.is_empty() {
             return None;
         }
+        Self::matcher(&self.scripts)
+    }
+
+    /// It is empty unless the config has several lists.
+    pub fn profiles(&self) -> Vec<GlobSet> {
+        let lists = self.lists.iter().filter(|_| self.lists.len() > 1);
+        lists.filter_map(|globs| Self::matcher(globs)).collect()
+    }
+
+    fn matcher(globs: &[String]) -> Option<GlobSet> {
         let mut set = GlobSetBuilder::new();
-        for glob in &self.scripts {
+        for glob in globs {
             let glob = GROUP.replace_all(glob, |it: &regex::Captures<'_>| {
                 format!("{{{}}}", it[1].replace('|', ","))
             });

@@ -88,8 +88,8 @@ impl<'a> HeadSide<'a> {
             too_large_to_copy: None,
             worktree: None,
         };
-        let changed = workspace.changed.iter().map(|file| file.path.as_str());
-        stale_bytecode::remove(&checkout.path, changed);
+        let files = workspace.files()?.iter().map(String::as_str);
+        stale_bytecode::remove(&checkout.path, files);
         // An untracked file can make a commit pass that would fail in any other clone.
         if let Head::Commit(id) = &workspace.head
             && (repo.commit("HEAD").as_ref() != Some(id) || !repo.changes_since(id)?.is_empty())

@@ -369,6 +369,17 @@ fn a_pinned_scope_is_sharded_and_audited_like_any_other() {
 }
 
 #[test]
+fn an_edit_that_was_undone_within_the_second_does_not_live_on_in_bytecode() {
+    let project = shop::shop(&[]);
+    project.write(shop::SOURCE, shop::BREAK);
+    project.shell("touch -t 202001010000 shop/price.py; python3 -m compileall -q shop");
+    // The file is then no part of the change, and its cache still fits as far as Python looks.
+    project.shell("git checkout -q .; touch -t 202001010000 shop/price.py shop/__pycache__/*");
+    project.write("tests/test_more.py", shop::READS_RATE);
+    assert_eq!(summary(&shop::run(&project, &[])), "no_new_failures");
+}
+
+#[test]
 fn an_edit_that_keeps_the_size_and_the_second_is_not_hidden_by_bytecode() {
     let project = recorded(&[]);
     break_gross(&project);

@@ -3,6 +3,7 @@
 //! `table` lists the files and tests. `observed` adds the edges that the recorder saw, with `order`
 //! for those between tests, and `carried` adds those of the earlier map. `derived` adds the edges
 //! from each name to the code that spells it, and `layout` those that follow from where files lie.
+//! `rewritten` covers the modules whose code is not what their source says.
 
 mod carried;
 mod derived;
@@ -13,6 +14,7 @@ mod memory;
 mod observed;
 mod order;
 mod outside;
+mod rewritten;
 mod table;
 
 use crate::graph::GraphBuilder;
@@ -38,6 +40,7 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
     }
     layout::add(&mut graph, &mut table);
     derived::add(&mut graph, &table, &memory);
+    rewritten::add_definitions(&mut graph, &table);
 
     // A change can start from the session, whether or not anything leads there.
     graph.id(&Node::Session);

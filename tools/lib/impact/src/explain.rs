@@ -97,6 +97,7 @@ impl TestMap {
             Node::Any(Unnamed::Source) => "whatever was built".into(),
             Node::Any(Unnamed::Status) => "whatever asks for a file's size or time".into(),
             Node::Outline(file) => format!("what importing {} does", path(file)?),
+            Node::Rewritten(file) => format!("the rewritten code of {}", path(file)?),
             Node::Session => "the whole session".into(),
         })
     }

@@ -73,6 +73,8 @@ pub enum Node {
     Package(String),
     /// All of a module's code but the bodies of its functions.
     Outline(FileId),
+    /// The code that something other than a plain import has made of a module, as an import hook does.
+    Rewritten(FileId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ const ANY_PACKAGE: &str = "*";
 pub(crate) const ANY_ENTRY_POINT: &str = "*entry-points";
 
 /// These read what is installed in ways of their own, which the recorder does not follow.
-const OTHER_READERS: [&str; 2] = ["importlib_metadata", "pkg_resources"];
+pub(crate) const OTHER_READERS: [&str; 2] = ["importlib_metadata", "pkg_resources"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Package {

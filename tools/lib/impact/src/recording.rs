@@ -118,6 +118,8 @@ pub struct Trace {
     /// The files that were run in any other way.
     pub ran: Vec<String>,
     pub ran_as_main: Vec<String>,
+    /// The modules of which it made code in another way than by a plain import.
+    pub rewrote: Vec<String>,
 
     /// The names of the environment variables that were looked up.
     pub variables: Vec<String>,

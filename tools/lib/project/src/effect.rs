@@ -71,6 +71,7 @@ const DESCRIBING_KEYS: &[&str] = &[
     "requires-python",
     "url",
     "urls",
+    "version",
 ];
 const DESCRIBING_TABLES: &[&str] = &["metadata", "project", "tool.poetry"];
 
@@ -244,6 +245,7 @@ mod tests {
                 true,
             ),
             ("pyproject.toml", pyproject, "description = 'A shop'", false),
+            ("pyproject.toml", pyproject, "version = '2.0'", false),
             ("pyproject.toml", pyproject, "not TOML", true),
             (
                 "setup.cfg",

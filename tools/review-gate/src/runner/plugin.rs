@@ -97,6 +97,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/reflection.py",
     "_gatewright/recorder/repeats.py",
     "_gatewright/recorder/report.py",
+    "_gatewright/recorder/rewrites.py",
     "_gatewright/recorder/run.py",
     "_gatewright/recorder/seccomp.py",
     "_gatewright/recorder/second_pass.py",

@@ -98,6 +98,11 @@ fn a_kept_result_reaches_the_tests_that_get_it() {
 }
 
 #[test]
+fn rewritten_code_reaches_the_tests_that_run_it() {
+    check(|name| name.starts_with("rewritten-"));
+}
+
+#[test]
 fn names_fixtures_and_data_reach_their_tests() {
-    check(|name| !name.starts_with("cache-"));
+    check(|name| !name.starts_with("cache-") && !name.starts_with("rewritten-"));
 }

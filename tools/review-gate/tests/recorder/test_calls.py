@@ -72,3 +72,29 @@ def test_stopping_leaves_the_process_as_it_was(project):
     assert state() == before
     trace = project.trace_of(lambda: (shop.rate(), os.listdir(project.root)))
     assert (trace.entered, trace.noted) == (set(), set())
+
+
+def test_code_that_no_import_has_made_is_followed_and_noted_as_rewritten(project):
+    shop = started_shop(project)
+
+    def replace():
+        shop.rate.__code__ = shop.rate.__code__.replace(co_name="other")
+
+    def build():
+        shop.gross = type(shop.gross)(shop.gross.__code__.replace(co_name="other"), vars(shop))
+
+    assert project.paths(project.trace_of(replace), "rewrote") == {"shop.py"}
+    assert project.paths(project.trace_of(build), "rewrote") == {"shop.py"}
+    assert project.entered(project.trace_of(shop.gross, 1)) == {("shop.py", 1), ("shop.py", 4)}
+
+
+def test_neither_an_import_nor_a_copy_of_a_function_rewrites_anything(project):
+    project.write("shop.py", SHOP)
+    project.start()
+
+    def import_and_copy():
+        shop = project.load("shop")
+        shop.rate = type(shop.rate)(shop.rate.__code__.replace(), vars(shop))
+
+    assert project.paths(project.trace_of(import_and_copy), "rewrote") == set()
+    assert project.entered(project.trace_of(project.load("shop").rate)) == {("shop.py", 1)}

@@ -181,6 +181,7 @@ impl Renumbering {
             Node::Module(file) => Node::Module(self.file(file)?),
             Node::Load(file) => Node::Load(self.file(file)?),
             Node::Outline(file) => Node::Outline(self.file(file)?),
+            Node::Rewritten(file) => Node::Rewritten(self.file(file)?),
             Node::Collection(file) => Node::Collection(self.file(file)?),
             Node::Name(file, name) => Node::Name(self.file(file)?, name),
             Node::Code(item) => Node::Code(self.item(item)?),

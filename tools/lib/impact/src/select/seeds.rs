@@ -8,7 +8,7 @@ use gw_python::Kind;
 use crate::change::{Change, FileKind, ScoredModule};
 use crate::map::{PytestRole, TestMap};
 use crate::node::{Node, Unnamed};
-use crate::packages::{ANY_ENTRY_POINT, Package};
+use crate::packages::{ANY_ENTRY_POINT, OTHER_READERS, Package};
 use crate::reason::ReachesAll;
 use crate::select::model::Seeds;
 use crate::select::module_seeds;
@@ -174,6 +174,7 @@ fn readers_of_own_metadata(map: &TestMap) -> Result<Vec<Node>, Unusable> {
     let packages = map.surroundings.packages.iter();
     let of_others: HashSet<Node> = packages.map(Package::own_node).collect();
     let mut nodes = vec![Node::Any(Unnamed::Child), Node::Any(Unnamed::Source)];
+    nodes.extend(OTHER_READERS.map(|name| Node::ModuleName(name.to_owned())));
     for id in 0..map.graph.len() {
         let node = map.graph.node(id)?;
         if matches!(&node, Node::Package(name) if name != ANY_ENTRY_POINT)

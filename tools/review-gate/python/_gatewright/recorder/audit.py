@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import contextmanager
-from types import FunctionType
+from types import CodeType, FunctionType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,16 @@ class AuditEvents:
 
     def listen(self, event: str, listener: Callable[..., None]) -> None:
         self._listeners.setdefault(event, []).append(listener)
+
+    def listen_for_code_of_functions(self, listener: Callable[[CodeType], None]) -> None:
+        """A function can be built from code, or be given other code. No `exec` event tells of that code."""
+
+        def attribute_set(_owner: object, name: str, value: object) -> None:
+            if name == "__code__" and isinstance(value, CodeType):
+                listener(value)
+
+        self.listen("function.__new__", listener)
+        self.listen("object.__setattr__", attribute_set)
 
     def start(self) -> None:
         listeners = self._listeners

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     PathKind = Literal["read", "read_by_library", "checked", "checked_by_library", "listed", "listed_by_library"]
     PathOfChildKind = Literal["read_by_child", "imported_by_child"]
     # The value of each of these is a file that Python ran, as its code names it.
-    SourceKind = Literal["loaded", "ran", "ran_as_main"]
+    SourceKind = Literal["loaded", "ran", "ran_as_main", "rewrote"]
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
     LookupKind = Literal["looked_up", "looked_up_in_module", "listed_modules", "listed_classes", "described"]

@@ -40,6 +40,11 @@ def _gives_plain_tests(collector: pytest.Collector, report: pytest.CollectReport
     return is_plain and report.passed and all(isinstance(it, (pytest.Function, pytest.Class)) for it in report.result)
 
 
+def _shows_in_snapshot(trace: Trace) -> bool:
+    """A snapshot has neither the files that this actor has changed, nor the code of functions."""
+    return not trace.values("left_behind") and not trace.values("rewrote")
+
+
 class RecordingPlugin:
     def __init__(self, recorder: Recorder, events: Events, config: pytest.Config) -> None:
         self._recorder = recorder
@@ -151,12 +156,12 @@ class RecordingPlugin:
         self._report.trace({"session": None}, self._ledger.session)
         self._report.trace({"after_tests": None}, self._after_tests)
         for path, trace in self._collections.items():
-            if path not in self._collected_by_plugin and not trace.values("left_behind"):
+            if path not in self._collected_by_plugin and _shows_in_snapshot(trace):
                 self._report.trace({"discovery": path}, trace.take_entered())
             self._report.trace({"collection": path}, trace)
         for path, trace in self._package_setups.items():
             # If the package has none of the functions that pytest looks for, only that search has run.
-            if self._memory.of_packages.get(path) == [] and not trace.values("left_behind"):
+            if self._memory.of_packages.get(path) == [] and _shows_in_snapshot(trace):
                 self._report.trace({"discovery": path}, trace.take_entered())
             self._report.trace({"collection": path}, trace)
         for key, trace in [*self._setups.items(), *self._teardowns.items()]:

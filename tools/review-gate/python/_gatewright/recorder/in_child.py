@@ -15,7 +15,7 @@ from sys import _getframe
 from types import FunctionType
 
 from _gatewright import places, request
-from _gatewright.recorder.sources import Sources, is_function
+from _gatewright.recorder.sources import Sources, compiles_plainly, is_function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,8 +118,8 @@ class ChildTracer:
 
     def _opens(self, file: str) -> None:
         try:
-            loader = _getframe(3).f_code
-            is_import = loader.co_name == "get_code" and loader.co_filename.startswith("<frozen importlib")
+            frame = _getframe(3)
+            is_import = frame.f_code.co_name == "get_code" and compiles_plainly(frame.f_locals["self"])
             if is_import and not places.is_standard_file(file) and not places.is_installed(file):
                 os.stat(file)
                 self._write("opened", places.target(file))

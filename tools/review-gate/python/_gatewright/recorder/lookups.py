@@ -17,6 +17,7 @@ from _gatewright.memory import passed_over, raw
 from _gatewright.memory.functions import annotations_of, description_name
 from _gatewright.memory.raw import id_of
 from _gatewright.recorder import class_docstrings
+from _gatewright.recorder.sources import with_inner_code
 from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
@@ -107,18 +108,20 @@ class LookupWatcher:
 
         def watch_getattr(owner: object, name: str, default: object = _NO_DEFAULT) -> object:
             __tracebackhide__ = True
-            kind = type(owner)
-            if not (type(kind) is type and kind in plain) and ledger.is_testing:
-                looked_up(owner, name)
+            if ledger.is_testing:
+                kind = type(owner)
+                if not (type(kind) is type and kind in plain):
+                    looked_up(owner, name)
             if default is _NO_DEFAULT:
                 return original_getattr(owner, name)
             return original_getattr(owner, name, default)
 
         def watch_hasattr(owner: object, name: str) -> bool:
             __tracebackhide__ = True
-            kind = type(owner)
-            if not (type(kind) is type and kind in plain) and ledger.is_testing:
-                looked_up(owner, name)
+            if ledger.is_testing:
+                kind = type(owner)
+                if not (type(kind) is type and kind in plain):
+                    looked_up(owner, name)
             return original_hasattr(owner, name)
 
         self._patches.replace(builtins, "getattr", disguised(watch_getattr, original_getattr))
@@ -222,10 +225,9 @@ class LookupWatcher:
         """No source shows the names in code that is made from a text, such as a doctest or a template."""
         if not self._ledger.is_testing or type(code) is not CodeType or code.co_filename.endswith(".py"):
             return
-        pending = [] if code.co_filename.startswith("<frozen") else [code]
-        while pending:
-            each = pending.pop()
-            pending += [constant for constant in each.co_consts if type(constant) is CodeType]
+        if code.co_filename.startswith("<frozen"):
+            return
+        for each in with_inner_code(code):
             for name in each.co_names:
                 self._ledger.note_once("looked_up", name)
                 self._ledger.note_once("looked_up_in_module", f"{ANY_MODULE}:{name}")

@@ -7,7 +7,7 @@ from sys import _getframe
 from types import CodeType
 
 from _gatewright.recorder.calls import Tracer
-from _gatewright.recorder.sources import is_function
+from _gatewright.recorder.sources import is_function, with_inner_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class MonitoringTracer(Tracer):
             events.PY_UNWIND: None,
         }
         audit.listen("exec", self._about_to_run)
+        audit.listen_for_code_of_functions(self._about_to_run)
 
     def start(self) -> None:
         _monitoring.use_tool_id(self._tool, "gatewright")
@@ -72,10 +73,7 @@ class MonitoringTracer(Tracer):
             return
         events = _monitoring.events
         entering = events.PY_START | events.PY_RESUME
-        pending = [code]
-        while pending:
-            each = pending.pop()
-            pending += [constant for constant in each.co_consts if isinstance(constant, CodeType)]
+        for each in with_inner_code(code):
             if each.co_name == "<module>":
                 _monitoring.set_local_events(self._tool, each, entering | events.PY_RETURN | events.PY_YIELD)
             elif is_function(each):

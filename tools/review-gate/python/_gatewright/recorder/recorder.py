@@ -23,6 +23,7 @@ from _gatewright.recorder.packages import PackageWatcher
 from _gatewright.recorder.processes import ProcessWatcher
 from _gatewright.recorder.profiling import ProfilingTracer
 from _gatewright.recorder.reflection import ReflectionWatcher
+from _gatewright.recorder.rewrites import RewriteWatcher
 from _gatewright.recorder.sources import Sources
 from _gatewright.recorder.spy import Patches
 from _gatewright.recorder.variables import VariableWatcher
@@ -61,6 +62,7 @@ class Recorder:
         self.kernel = KernelWatch(folders)
         self.processes = processes = ProcessWatcher(self.ledger, callers, audit)
         ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
+        RewriteWatcher(self.ledger, self.sources, audit)
         self.outside_acts = OutsideActs(self.ledger, callers, audit)
         self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)
         # Those that import something as they start come before those that would note it.

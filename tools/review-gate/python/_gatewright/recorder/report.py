@@ -29,7 +29,7 @@ _ABOUT_PATHS: tuple[PathKind | PathOfChildKind, ...] = (
     "listed",
     "listed_by_library",
 )
-_ABOUT_SOURCES: tuple[SourceKind, ...] = ("loaded", "ran", "ran_as_main")
+_ABOUT_SOURCES: tuple[SourceKind, ...] = ("loaded", "ran", "ran_as_main", "rewrote")
 # Linux follows no more than this.
 _MAX_LINKS = 40
 

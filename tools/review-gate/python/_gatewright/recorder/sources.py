@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from types import CodeType
+
 from _gatewright import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from collections.abc import Iterator
 
 # Python sets this flag on the code of functions, and not on that of modules and classes.
 _CO_OPTIMIZED = 1
@@ -16,6 +18,23 @@ _INLINE_NAMES = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>", "<generic
 
 def is_function(code: CodeType) -> bool:
     return bool(code.co_flags & _CO_OPTIMIZED) and not code.co_name.startswith(_INLINE_NAMES)
+
+
+def with_inner_code(code: CodeType) -> Iterator[CodeType]:
+    pending = [code]
+    while pending:
+        each = pending.pop()
+        pending += [constant for constant in each.co_consts if isinstance(constant, CodeType)]
+        yield each
+
+
+def compiles_plainly(loader: object) -> bool:
+    """Whether it gets from a file to its code by Python's own methods. An import hook replaces one of them."""
+    for name in ("get_code", "get_data", "source_to_code"):
+        code = getattr(getattr(loader, name, None), "__code__", None)
+        if code is None or not code.co_filename.startswith("<frozen importlib"):
+            return False
+    return True
 
 
 class Sources:

@@ -70,11 +70,13 @@ impl TestMap {
             }
             Node::Qualified(module, name) => format!("`{module}.{name}`"),
             Node::Members(class) => format!("whatever lists the members of `{class}`"),
+            Node::Subclasses(class) => format!("whatever lists the subclasses of `{class}`"),
             Node::Description(function) => format!("`{}`", function.replace(':', ".")),
             Node::Load(file) => format!("whatever loads {}", path(file)?),
             Node::Attribute(name) => format!("any attribute named `{name}`"),
             Node::Any(Unnamed::Attribute) => "whatever reads attributes by computed names".into(),
             Node::Any(Unnamed::Module) => "whatever reads `sys.modules`".into(),
+            Node::Any(Unnamed::Global) => "whatever reads computed names of any module".into(),
             Node::Any(Unnamed::Memory) => "what collection leaves in memory".into(),
             Node::Any(Unnamed::Ending) => "the end of the session".into(),
             Node::Any(Unnamed::Test) => "whatever reads the list of tests".into(),

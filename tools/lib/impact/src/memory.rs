@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use crate::node::{Node, Unnamed};
+
 /// This slot has the order of a namespace's names.
 pub(crate) const ORDER: &str = "~order";
 
@@ -24,6 +26,9 @@ pub(crate) struct Namespace {
     pub place: Place,
     /// The name under which its module was loaded.
     pub module: String,
+    /// The direct bases of a class of the project, as in `shop.cart:Cart`.
+    #[serde(default)]
+    pub bases: Vec<String>,
     pub slots: BTreeMap<String, Slot>,
 }
 
@@ -63,6 +68,8 @@ pub(crate) struct Slot {
     pub holds: Vec<u32>,
     /// Whether it holds any function, class or module of the project.
     pub holds_project: bool,
+    /// Whether it holds a module's table of globals, in which no recorder sees a name looked up.
+    pub holds_globals: bool,
     /// Whether the value is a module itself.
     pub is_module: bool,
     /// Whether it is a function of this very name, which no decorator has wrapped or marked.
@@ -126,6 +133,12 @@ impl Place {
 }
 
 impl Namespace {
+    /// The nodes of those who can come by this class as a subclass of another.
+    pub fn as_subclass(&self) -> impl Iterator<Item = Node> {
+        let of_bases = self.bases.iter().cloned().map(Node::Subclasses);
+        of_bases.chain([Node::Any(Unnamed::Subclass)])
+    }
+
     /// The names that only one of the two has, or that have other values.
     pub fn differing<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
         let value_in_other = |name| other.slots.get(name).map(|slot: &Slot| slot.value);

@@ -75,6 +75,8 @@ pub enum Node {
     Outline(FileId),
     /// The code that something other than a plain import has made of a module, as an import hook does.
     Rewritten(FileId),
+    /// The direct subclasses of a class, by its module and name.
+    Subclasses(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -97,6 +99,8 @@ pub enum Unnamed {
     Source,
     /// The size or time of any data file.
     Status,
+    /// Any name of any module.
+    Global,
 }
 
 impl FileId {

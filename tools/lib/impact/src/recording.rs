@@ -89,8 +89,10 @@ pub struct Trace {
     /// The same for modules. Each is a module's name, a colon and the name.
     pub looked_up_in_module: Vec<String>,
     pub listed_modules: Vec<String>,
-    /// Each of these and the next is a module's name, a colon and a qualified name.
+    /// Each of these and of the next two is a module's name, a colon and a qualified name.
     pub listed_classes: Vec<String>,
+    /// The classes that it asked for their subclasses.
+    pub listed_subclasses: Vec<String>,
     /// The functions whose docstring or annotations it read.
     pub described: Vec<String>,
 

@@ -74,6 +74,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/child_reports.py",
     "_gatewright/recorder/class_docstrings.py",
     "_gatewright/recorder/confinement.py",
+    "_gatewright/recorder/descriptions.py",
     "_gatewright/recorder/experiments.py",
     "_gatewright/recorder/facts.py",
     "_gatewright/recorder/files.py",

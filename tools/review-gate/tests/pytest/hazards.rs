@@ -103,6 +103,12 @@ fn rewritten_code_reaches_the_tests_that_run_it() {
 }
 
 #[test]
+fn what_no_code_of_the_test_names_reaches_its_readers() {
+    check(|name| name.starts_with("unnamed-"));
+}
+
+#[test]
 fn names_fixtures_and_data_reach_their_tests() {
-    check(|name| !name.starts_with("cache-") && !name.starts_with("rewritten-"));
+    let others = ["cache-", "rewritten-", "unnamed-"];
+    check(|name| !others.iter().any(|family| name.starts_with(family)));
 }

@@ -35,6 +35,8 @@ def noted_for(project, action):
         (lambda shop: inspect.getattr_static(shop.Cart, "size"), ("looked_up", "size")),
         (lambda shop: eval("shop.Cart.size", {"shop": shop}), ("looked_up", "size")),
         (dir, ("listed_modules", "shop")),
+        (lambda shop: shop.gross.__globals__, ("listed_modules", "shop")),
+        (lambda shop: shop.Cart.__subclasses__(), ("listed_subclasses", "shop:Cart")),
         (lambda shop: vars(shop.Cart), ("listed_classes", "shop:Cart")),
         (lambda shop: operator.attrgetter("__doc__")(shop.gross), ("described", "shop:gross.__doc__")),
         (lambda shop: shop.gross.__annotations__, ("described", "shop:gross.__annotations__")),

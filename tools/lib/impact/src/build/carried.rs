@@ -194,6 +194,7 @@ impl Renumbering {
             | Node::Attribute(_)
             | Node::Qualified(..)
             | Node::Members(_)
+            | Node::Subclasses(_)
             | Node::Description(_)
             | Node::Any(_)
             | Node::Unobserved(_)

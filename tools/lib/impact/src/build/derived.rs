@@ -111,6 +111,9 @@ impl Deriver<'_> {
                 Reflection::Attributes => read.push(Node::Any(Unnamed::Attribute)),
                 Reflection::Subclasses => read.push(Node::Any(Unnamed::Subclass)),
                 Reflection::Modules => {
+                    if uses.reflection.contains(&Reflection::Attributes) {
+                        read.push(Node::Any(Unnamed::Global));
+                    }
                     read.push(Node::Any(Unnamed::Module));
                     read.extend(attributes().map(|it| Node::Qualified(ANY_MODULE.into(), it)));
                 }

@@ -9,6 +9,13 @@ pub fn add(graph: &mut GraphBuilder, table: &Table<'_>, trace: &Trace, user: &No
     let mut used = Vec::new();
     used.extend(trace.looked_up.iter().cloned().map(Node::Attribute));
     used.extend(trace.listed_classes.iter().cloned().map(Node::Members));
+    used.extend(
+        trace
+            .listed_subclasses
+            .iter()
+            .cloned()
+            .map(Node::Subclasses),
+    );
     used.extend(trace.described.iter().cloned().map(Node::Description));
     for module in &trace.listed_modules {
         used.extend(

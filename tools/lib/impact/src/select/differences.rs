@@ -21,7 +21,7 @@ pub fn add(
         match readers.head.get(&before.place).copied() {
             Some(now) if before.place.kind == PlaceKind::Tests => add_tests(seeds, before, now),
             Some(now) => add_slots(seeds, readers, before, now)?,
-            None => add_lost(seeds, readers, &before.place)?,
+            None => add_lost(seeds, readers, before)?,
         }
     }
     for now in &head.namespaces {
@@ -98,7 +98,7 @@ fn add_new(seeds: &mut Seeds, now: &Namespace) {
         }
         PlaceKind::Class => {
             let cause = format!("the class `{class}` in {home} is new").into();
-            seeds.add([Node::Any(Unnamed::Subclass)], &cause);
+            seeds.add(now.as_subclass(), &cause);
         }
         _ => seeds.add(
             [Node::Any(Unnamed::Module)],
@@ -107,8 +107,8 @@ fn add_new(seeds: &mut Seeds, now: &Namespace) {
     }
 }
 
-fn add_lost(seeds: &mut Seeds, readers: &Readers<'_>, place: &Place) -> Result<(), Unusable> {
-    let Place { kind, home, class } = place;
+fn add_lost(seeds: &mut Seeds, readers: &Readers<'_>, before: &Namespace) -> Result<(), Unusable> {
+    let Place { kind, home, class } = &before.place;
     let cause: Cause = format!("{home} is no longer loaded").into();
     match kind {
         PlaceKind::Tests => {
@@ -121,7 +121,7 @@ fn add_lost(seeds: &mut Seeds, readers: &Readers<'_>, place: &Place) -> Result<(
         }
         PlaceKind::Class => {
             let cause = format!("the class `{class}` in {home} is gone").into();
-            seeds.add([Node::Any(Unnamed::Subclass)], &cause);
+            seeds.add(before.as_subclass(), &cause);
         }
         PlaceKind::Module => {
             seeds.add([Node::Any(Unnamed::Module)], &cause);

@@ -23,6 +23,7 @@ pub struct Readers<'a> {
     done: HashSet<(Place, String)>,
     /// The classes that differ for all their users.
     changed_classes: HashSet<Place>,
+    changed_modules: HashSet<Place>,
     access_by_module: HashMap<FileId, Access>,
     /// The nodes of each file's functions, by their qualified names.
     functions_by_file: HashMap<FileId, HashMap<String, Vec<Node>>>,
@@ -73,6 +74,7 @@ impl<'a> Readers<'a> {
             holders,
             done: HashSet::new(),
             changed_classes: HashSet::new(),
+            changed_modules: HashSet::new(),
             access_by_module: HashMap::new(),
             functions_by_file: HashMap::new(),
         }
@@ -119,13 +121,23 @@ impl<'a> Readers<'a> {
                 && versions.iter().all(|slot| slot.is_plain_function);
             seeds.add(code, &own_cause);
             match place.kind {
-                PlaceKind::Module => self.add_global(seeds, &place, &name, is_data, &own_cause)?,
+                PlaceKind::Module => {
+                    self.add_global(seeds, &place, &name, is_data, &own_cause)?;
+                    for (holder, name) in self.take_holders_of_globals(&place) {
+                        let holder_name = holder.describe(name);
+                        let through = format!("{cause}, and {holder_name} holds its globals");
+                        pending.push((holder.clone(), name.to_owned(), through.into()));
+                    }
+                }
                 PlaceKind::Class if self.is_observed(&place, &name) => {
                     self.add_observed(seeds, &place, &name, &own_cause);
                 }
                 PlaceKind::Class if is_entered => self.add_member(seeds, &place, &name, &own_cause),
                 PlaceKind::Class if is_data || self.is_implicit(&place, &name) => {
-                    seeds.add([Node::Any(Unnamed::Subclass)], &own_cause);
+                    let versions = [self.recorded.get(&place), self.head.get(&place)];
+                    for class in versions.into_iter().flatten() {
+                        seeds.add(class.as_subclass(), &own_cause);
+                    }
                     for (holder, name) in self.holders.get(&place).into_iter().flatten() {
                         let through =
                             format!("{cause}, and {} holds its class", holder.describe(name));
@@ -149,6 +161,20 @@ impl<'a> Readers<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The project's slots that differ with any name of this module. It gives them only once.
+    fn take_holders_of_globals(&mut self, module: &Place) -> Vec<(&'a Place, &'a str)> {
+        if !self.changed_modules.insert(module.clone()) {
+            return Vec::new();
+        }
+        let holders = self.holders.get(module).into_iter().flatten().copied();
+        holders
+            .filter(|(holder, name)| {
+                let versions = self.versions(holder, name);
+                !holder.is_shared_by_all() && versions.iter().any(|slot| slot.holds_globals)
+            })
+            .collect()
     }
 
     /// The nodes of the recorded functions that are defined under this name.
@@ -239,7 +265,8 @@ impl<'a> Readers<'a> {
         };
         seeds.add([Node::Name(file, name.into()), Node::Module(file)], cause);
         seeds.add(qualified(name), cause);
-        seeds.add([Node::Qualified(ANY_MODULE.into(), name.into())], cause);
+        let of_any_module = Node::Qualified(ANY_MODULE.into(), name.into());
+        seeds.add([of_any_module, Node::Any(Unnamed::Global)], cause);
         if access.is_handed_around {
             seeds.add(
                 [Node::Attribute(name.into()), Node::Any(Unnamed::Attribute)],

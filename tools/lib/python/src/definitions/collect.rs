@@ -20,6 +20,8 @@ use crate::lines::Lines;
 pub(super) struct Collector<'a> {
     pub tokens: Tokens<'a>,
     lines: Lines,
+    /// Whether the module has `from __future__ import annotations`.
+    postpones_annotations: bool,
     pub list: Vec<Definition>,
 }
 
@@ -59,6 +61,10 @@ pub(super) fn definitions(text: &str, module: &[Stmt]) -> Result<Definitions, Er
     let mut collector = Collector {
         tokens: Tokens::new(text)?,
         lines: Lines::new(text),
+        postpones_annotations: module
+            .iter()
+            .flat_map(imports::of)
+            .any(|import| import.module == "__future__" && import.target.last() == "annotations"),
         list: Vec::new(),
     };
     let (docstring, body) = collector.split_docstring(module);
@@ -186,15 +192,24 @@ impl Collector<'_> {
         inside.visit_function_body(function, body);
 
         let mut definition = self.start(Kind::Function, function.range, header, around);
+        let body = self.as_compiled(self.fingerprint_of_block(body), &inside);
         definition.when_run = inside.uses;
         let shape = self.shape(function);
         definition.fingerprints = Fingerprints {
             header: shape.and(self.fingerprint_of_header(function.range, &function.body)),
             shape,
-            body: self.fingerprint_of_block(body),
+            body,
             docstring,
         };
         self.add(definition, vec![function.name.to_string()], around);
+    }
+
+    /// The same tokens give other code when the module begins or ceases to postpone its annotations.
+    fn as_compiled(&self, tokens: Fingerprint, code: &Finder<'_>) -> Fingerprint {
+        if self.postpones_annotations && code.defines_when_run {
+            return tokens.and(Fingerprint::of(b"postponed"));
+        }
+        tokens
     }
 
     fn shape(&self, function: &StmtFunctionDef) -> Fingerprint {
@@ -215,6 +230,9 @@ impl Collector<'_> {
         let mut shape = Fingerprint::of(spelled.as_bytes());
         for decorator in &function.decorator_list {
             shape = shape.and(self.tokens.fingerprint(decorator.range));
+        }
+        if let Some(type_parameters) = &function.type_params {
+            shape = shape.and(self.tokens.fingerprint(type_parameters.range));
         }
         shape
     }
@@ -261,8 +279,9 @@ impl Collector<'_> {
         let mut finder = Finder::default();
         finder.visit_stmt(statement);
         let bindings = Bindings::of(slice::from_ref(statement));
+        let header = self.as_compiled(self.tokens.fingerprint(statement.range()), &finder);
         let mut definition = self.start(Kind::Statement, statement.range(), finder, around);
-        definition.fingerprints.header = self.tokens.fingerprint(statement.range());
+        definition.fingerprints.header = header;
         let binds = bindings.names();
         definition.imports = bindings.imports;
         self.add(definition, binds, around);

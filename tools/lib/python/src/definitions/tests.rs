@@ -159,3 +159,22 @@ fn a_guarded_statement_decides_on_those_after_it() {
     assert!(decides_on(0, 1) && decides_on(1, 2) && decides_on(2, 3));
     assert!(!decides_on(1, 0) && !decides_on(3, 4) && !decides_on(1, 4));
 }
+
+#[test]
+fn a_type_parameter_is_code_that_runs_when_it_is_asked_for() {
+    let before = "def f[T: int](): pass\n";
+    let after = before.replace("int", "str");
+    assert_eq!(differences(before, &after), ["header", "shape"]);
+    assert!(last(before).has_inner_code && last("class C[T: B]: pass").has_inner_code);
+}
+
+#[test]
+fn postponing_annotations_changes_only_the_bodies_that_define_something() {
+    for (text, want) in [
+        ("def f(x: int): pass\n", vec![]),
+        ("def f():\n    def g(x: int): pass\n", vec!["body"]),
+    ] {
+        let postponed = format!("from __future__ import annotations\n{text}");
+        assert_eq!(differences(text, &postponed), want, "{text}");
+    }
+}

@@ -3,7 +3,7 @@
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
     Decorator, Expr, ExprCall, ExprLambda, InterpolatedStringElement, Parameters, Pattern, Stmt,
-    StmtFunctionDef, StringLiteral,
+    StmtFunctionDef, StringLiteral, TypeParam,
 };
 
 use crate::definitions::imports;
@@ -19,6 +19,8 @@ pub(super) struct Finder<'a> {
     /// Whether anything outside a function or lambda may do more than give a name its value.
     pub does_more: bool,
     pub has_inner_code: bool,
+    /// Whether a function's body defines a function or a class, whose annotations a call may evaluate.
+    pub defines_when_run: bool,
     /// The functions around the code that is being visited, outermost first.
     functions: Vec<Bindings<'a>>,
 }
@@ -175,6 +177,8 @@ impl<'a> Finder<'a> {
 impl<'a> Visitor<'a> for Finder<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         self.note_more(!matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_)));
+        self.defines_when_run |= !self.functions.is_empty()
+            && matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_));
         match statement {
             Stmt::FunctionDef(function) => {
                 for decorator in &function.decorator_list {
@@ -245,6 +249,12 @@ impl<'a> Visitor<'a> for Finder<'a> {
             Expr::Lambda(lambda) => self.visit_lambda(lambda),
             _ => visitor::walk_expr(self, expression),
         }
+    }
+
+    /// Python evaluates a bound or a default only when somebody asks for it.
+    fn visit_type_param(&mut self, parameter: &'a TypeParam) {
+        self.has_inner_code = true;
+        visitor::walk_type_param(self, parameter);
     }
 
     fn visit_pattern(&mut self, pattern: &'a Pattern) {

@@ -7,7 +7,7 @@ from types import FunctionType
 
 from _gatewright.memory.implicit import LibraryNames
 from _gatewright.memory.parts import Parts
-from _gatewright.memory.raw import id_of
+from _gatewright.memory.raw import globals_of_function, id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Functions:
         self.library_names = LibraryNames()
 
     def is_projects(self, function: FunctionType) -> bool:
-        home = self._namespaces.by_id.get(id_of(function.__globals__))
+        home = self._namespaces.by_id.get(id_of(globals_of_function(function)))
         if home is not None and home.file is not None:
             return True
         return type(function.__module__) is str and function.__module__ in self._namespaces.file_by_module
@@ -56,7 +56,7 @@ class Functions:
     def parts_of(self, function: FunctionType) -> Parts:
         parts = Parts()
         code = function.__code__
-        home = self._namespaces.by_id.get(id_of(function.__globals__))
+        home = self._namespaces.by_id.get(id_of(globals_of_function(function)))
         parts.items += [description_name(function), function.__name__, code.co_name]
         if self.is_projects(function):
             self.of_project.setdefault(description_name(function), {})[id_of(function)] = function
@@ -70,6 +70,8 @@ class Functions:
             )
             shape = (code.co_varnames[:count], code.co_argcount, code.co_posonlyargcount, code.co_flags & _KIND_OF_CALL)
             parts.add("__code__", repr(shape))
+        if sys.version_info >= (3, 12):
+            parts.items += [each.__name__ for each in function.__type_params__]
         for name, value in [("__defaults__", function.__defaults__), ("__kwdefaults__", function.__kwdefaults__)]:
             if value:
                 parts.add(name, value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from contextlib import contextmanager
-from types import BuiltinFunctionType, ModuleType
+from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ name_of: Callable[[type], str] = _OF_TYPE["__name__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = _OF_TYPE["__bases__"].__get__
 _qualified_name_of: Callable[[type], str] = _OF_TYPE["__qualname__"].__get__
 globals_of: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
+# The recorder spies on these two, and is quicker if it passes its own spies by.
+globals_of_frame: Callable[[FrameType], dict[str, Any]] = vars(FrameType)["f_globals"].__get__
+globals_of_function: Callable[[FunctionType], dict[str, Any]] = vars(FunctionType)["__globals__"].__get__
 _flags_of: Callable[[type], int] = _OF_TYPE["__flags__"].__get__
 _IS_IMMUTABLE = 1 << 8
 _IS_ON_HEAP = 1 << 9

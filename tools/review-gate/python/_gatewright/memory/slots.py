@@ -92,7 +92,8 @@ class Slots:
         kind = type(value)
         if kind is FunctionType:
             code = value.__code__
-            if code.co_name != name or value.__closure__ or vars(value) or value.__globals__.get("__name__") != module:
+            home = raw.globals_of_function(value).get("__name__")
+            if code.co_name != name or value.__closure__ or vars(value) or home != module:
                 return False
             self._functions.library_names.add(code)
             return True

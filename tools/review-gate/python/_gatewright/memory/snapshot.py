@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 from types import FunctionType, ModuleType
 
-from _gatewright.memory import process, values
+from _gatewright.memory import process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.raw import id_of
@@ -77,7 +77,7 @@ class Snapshot:
                     described["tests", file, ""][name].pop("is_opaque", None)
         return {
             "namespaces": [
-                {"place": place, "module": by_place[place].module if place in by_place else "", "slots": of_place}
+                {"place": place, **_origin_of(by_place.get(place)), "slots": of_place}
                 for place, of_place in described.items()
             ],
             "shared_fixtures": {
@@ -110,6 +110,7 @@ class Snapshot:
             if value.holds:
                 slot["is_opaque"] = bool(value.holds & values.OPAQUE)
                 slot["holds_project"] = value.holds > values.OPAQUE
+                slot["holds_globals"] = bool(value.holds & values.TABLE_OF_GLOBALS)
                 slot["holds"] = [numbers[place_of(held)] for held in self._held_by(value)]
             if is_projects and value.holds & values.OPAQUE and self._is_black_box(value.thing):
                 slot["is_black_box"] = True
@@ -132,6 +133,13 @@ class Snapshot:
             highest = bits.bit_length() - 1
             yield self._namespaces.all[highest]
             bits ^= 1 << highest
+
+
+def _origin_of(namespace: Namespace | None) -> dict[str, Any]:
+    if namespace is None:
+        return {"module": ""}
+    bases = raw.bases_of(namespace.cls) if namespace.cls is not None and namespace.file is not None else ()
+    return {"module": namespace.module, "bases": [raw.full_name_of(base) for base in bases]}
 
 
 def _is_plain_function(thing: Any, name: str) -> bool:

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 # These are the bits of `Value.holds`. The higher ones stand for the project's namespaces, by their numbers.
 OPAQUE = 1
 CODE_OF_PROJECT = 2
-FIRST_NAMESPACE_BIT = 2
+TABLE_OF_GLOBALS = 4
+FIRST_NAMESPACE_BIT = 3
 
 # Anything deeper counts as opaque. Each level takes two frames.
 MAX_DEPTH = 1500
@@ -236,6 +237,8 @@ class Fingerprinter:
         namespace = self._namespaces.by_id.get(id_of(thing))
         if namespace is not None and namespace.file is not None:
             value.holds |= 1 << (FIRST_NAMESPACE_BIT + namespace.number)
+            if thing is namespace.members:
+                value.holds |= TABLE_OF_GLOBALS
         elif type(thing) is FunctionType and self._functions.is_projects(thing):
             value.holds |= CODE_OF_PROJECT
         return self._reader.parts_of(thing)

@@ -6,6 +6,7 @@ import sys
 from sys import _getframe
 
 from _gatewright import places
+from _gatewright.memory.raw import globals_of_frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 _PYTEST_PACKAGES = ("_pytest", "pluggy", "pytest", "py", "xdist", "execnet", "pytest_cov", "coverage", "iniconfig")
 _MACHINERY_MODULES = ("importlib.metadata", "importlib_metadata", "_pytest.assertion.rewrite", "zipimport")
 _DESCRIBE_THE_SYSTEM = ("platform", "ctypes.util", "uuid")
+_WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
+# These look only for special names, which count for all the users of a class.
+_SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
 _IMPORTER_FUNCTIONS = ("get_code", "_fill_cache", "set_data", "_path_stat")
 
 
@@ -35,22 +39,27 @@ class Callers:
         frame: FrameType | None = _getframe(1)
         while frame is not None:
             # Reading a frame's code raises an audit event, which costs far more than reading its globals.
-            if frame.f_globals.get("__file__") in self._working_for_callers:
+            namespace = globals_of_frame(frame)
+            if namespace.get("__file__") in self._working_for_callers:
                 frame = frame.f_back
                 continue
-            if frame.f_globals.get("__package__") == __package__:
-                self._working_for_callers.add(frame.f_globals["__file__"])
+            if namespace.get("__package__") == __package__:
+                self._working_for_callers.add(namespace["__file__"])
                 continue
             code = frame.f_code
             if code.co_name in _IMPORTER_FUNCTIONS and "importlib" in code.co_filename:
                 return "machinery"
-            owner = self._owner(code.co_filename, frame.f_globals)
+            owner = self._owner(code.co_filename, namespace)
             if owner is not None and not (skip_machinery and owner == "machinery"):
                 return owner
-            if owner is None and "importlib" not in code.co_filename and "__file__" in frame.f_globals:
-                self._working_for_callers.add(frame.f_globals["__file__"])
+            if owner is None and "importlib" not in code.co_filename and "__file__" in namespace:
+                self._working_for_callers.add(namespace["__file__"])
             frame = frame.f_back
         return "library"
+
+    def is_reading_for_itself(self, frame: FrameType) -> bool:
+        """Whether this frame is of the project or a library, which may do anything with what they read."""
+        return self._owner(frame.f_code.co_filename, globals_of_frame(frame)) in ("project", "library")
 
     def _owner(self, file: str, namespace: dict[str, Any]) -> Owner | None:
         if file in self._project_files:
@@ -68,7 +77,7 @@ class Callers:
     def has_project_frame(self) -> bool:
         project_files = self._project_files
         frame: FrameType | None = _getframe(1)
-        while frame is not None and frame.f_globals.get("__file__") not in project_files:
+        while frame is not None and globals_of_frame(frame).get("__file__") not in project_files:
             frame = frame.f_back
         return frame is not None
 
@@ -76,12 +85,28 @@ class Callers:
         """Whether a library that is loading, or that describes the system, is nearer than any frame of the project."""
         frame: FrameType | None = _getframe(1)
         while frame is not None and frame.f_code.co_filename not in self._project_files:
-            if frame.f_code.co_name == "<module>" and getattr(frame.f_globals.get("__spec__"), "_initializing", False):
+            namespace = globals_of_frame(frame)
+            if frame.f_code.co_name == "<module>" and getattr(namespace.get("__spec__"), "_initializing", False):
                 return True
-            if frame.f_globals.get("__name__") in _DESCRIBE_THE_SYSTEM:
+            if namespace.get("__name__") in _DESCRIBE_THE_SYSTEM:
                 return True
             frame = frame.f_back
         return False
+
+
+def is_for_pytest() -> bool:
+    """Whether pytest is looking for tests and fixtures, which the snapshot covers, or Python for a special name.
+
+    It is called from a spy's listener, so the reader is three frames up.
+    """
+    frame: FrameType | None = _getframe(3)
+    while frame is not None:
+        module = str(globals_of_frame(frame).get("__name__"))
+        package = module.partition(".")[0]
+        if package not in _WORK_FOR_THEIR_CALLER and package != "_gatewright":
+            return package in ("_pytest", "pluggy") or module in _SEEK_SPECIAL_NAMES
+        frame = frame.f_back
+    return False
 
 
 def _owner_of_foreign(file: str, module: str) -> Owner | None:

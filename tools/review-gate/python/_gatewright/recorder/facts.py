@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     SourceKind = Literal["loaded", "ran", "ran_as_main", "rewrote"]
     # The value of each of these is a module's name.
     ImportKind = Literal["imported", "imported_in_function", "imported_by_pytest", "held"]
-    LookupKind = Literal["looked_up", "looked_up_in_module", "listed_modules", "listed_classes", "described"]
+    ListingKind = Literal["listed_modules", "listed_classes", "listed_subclasses"]
+    LookupKind = Literal[ListingKind, "looked_up", "looked_up_in_module", "described"]
     ChildKind = Literal[PathOfChildKind, "started_process", "asked_git", "unseen_statuses"]
     OtherKind = Literal["used_fixture", "unobserved", "packages", "left_behind"]
     # The value is a full path. Only `experiments` has a use for this, and it is not reported.

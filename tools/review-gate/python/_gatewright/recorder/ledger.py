@@ -73,6 +73,13 @@ class Ledger:
             if self.current.is_tallied:
                 self._tally[fact] = 1
 
+    def note_lookup(self, kind: Kind, value: str) -> None:
+        """A statement that looks something up as its module loads may put the answer where no snapshot sees it."""
+        if self.loading:
+            self.note(kind, value)
+        else:
+            self.note_once(kind, value)
+
     def note_inspected(self, function: Line) -> None:
         self.credit(("inspected", function))
 

@@ -1,47 +1,42 @@
 """Notes what a test asks of the project's modules, classes and functions in ways that its source does not show.
 
-That is a name which is given to `getattr`, a namespace which is listed, and a function's docstring or annotations.
+That is a name which is given to `getattr`, a namespace which is listed or handed out, and a text which is evaluated.
 """
 
 from __future__ import annotations
 
 import builtins
 import inspect
-import re
 import sys
 import weakref
 from sys import _getframe
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 
 from _gatewright.memory import passed_over, raw
-from _gatewright.memory.functions import annotations_of, description_name
 from _gatewright.memory.raw import id_of
 from _gatewright.recorder import class_docstrings
+from _gatewright.recorder.callers import is_for_pytest
 from _gatewright.recorder.sources import with_inner_code
 from _gatewright.recorder.spy import Patches, disguised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from types import FrameType
     from typing import Any
 
     from _gatewright.recorder.audit import AuditEvents
+    from _gatewright.recorder.callers import Callers
     from _gatewright.recorder.ledger import Ledger
     from _gatewright.recorder.modules import Modules
 
 # This stands for the name of a module where that may be any. `lib/impact/src/build/lookups.rs` is the other end.
 ANY_MODULE = "*"
-# These look only for special names, which count for all the users of a class.
-_SEEK_SPECIAL_NAMES = ("_collections_abc", "collections.abc", "copyreg", "enum")
 _NO_DEFAULT = object()
-_WORD = re.compile(r"\w+")
-_WORK_FOR_THEIR_CALLER = ("inspect", "asyncio", "functools", "annotationlib")
 
 
 class LookupWatcher:
-    def __init__(self, ledger: Ledger, modules: Modules, audit: AuditEvents) -> None:
+    def __init__(self, ledger: Ledger, modules: Modules, callers: Callers, audit: AuditEvents) -> None:
         self._ledger = ledger
+        self._callers = callers
         self._module_names = modules.names
         self._patches = Patches()
         # The ids of the classes that have nothing of the project in them, and of those that have.
@@ -60,8 +55,9 @@ class LookupWatcher:
     def watch_descriptions_and_listings(self) -> None:
         """These count only during a test, and nobody can keep the original, so collection is spared the cost."""
         class_docstrings.watch(self._ledger, self._module_names)
-        self._patches.spy_on_descriptor(FunctionType, "__doc__", self._read_docstring)
-        self._patches.spy_on_descriptor(FunctionType, "__annotations__", self._read_annotations)
+        self._patches.spy_on_descriptor(FrameType, "f_globals", self._read_globals_of_frame)
+        self._patches.spy_on_descriptor(FunctionType, "__globals__", self._read_globals_of_function)
+        self._patches.spy_on_built_in_method(type, "__subclasses__", self._listed_subclasses)
         # `dir`, `vars` and a star import all come here.
         of_module = self._patches.spy_on_descriptor(ModuleType, "__dict__", self._listed_module)
         of_class = self._patches.spy_on_descriptor(type, "__dict__", self._listed_class)
@@ -186,51 +182,46 @@ class LookupWatcher:
 
     def _listed_module(self, module: ModuleType) -> None:
         name = raw.globals_of(module).get("__name__") if self._ledger.is_testing else None
-        if type(name) is str and name in self._module_names and not _is_for_pytest():
+        if type(name) is str and name in self._module_names and not is_for_pytest():
             self._ledger.note_once("listed_modules", name)
 
     def _listed_class(self, cls: type) -> None:
-        if self._ledger.is_testing and raw.module_name_of(cls) in self._module_names and not _is_for_pytest():
+        if self._ledger.is_testing and raw.module_name_of(cls) in self._module_names and not is_for_pytest():
             self._ledger.note_once("listed_classes", raw.full_name_of(cls))
 
-    def _read_docstring(self, function: FunctionType) -> None:
-        if self._is_own_function(function) and not _is_copied_to_function() and not _is_for_pytest():
-            self._ledger.note_once("described", f"{description_name(function)}.__doc__")
+    def _read_globals_of_frame(self, frame: FrameType) -> None:
+        self._read_globals(raw.globals_of_frame(frame))
 
-    def _read_annotations(self, function: FunctionType) -> None:
-        if not self._is_own_function(function) or _is_copied_to_function() or _is_for_pytest():
-            return
-        self._ledger.note_once("described", f"{description_name(function)}.__annotations__")
-        # The reader may evaluate what is written as a text, with the names of the function's module.
-        annotations = annotations_of(function)
-        if type(annotations) is CodeType:
-            self._note_names_in(function.__module__, annotations.co_names)
-            return
-        for annotation in annotations.values():
-            if type(annotation) is str:
-                self._note_names_in(function.__module__, _WORD.findall(annotation))
-            elif annotation is not None and not issubclass(type(annotation), type):
-                # There may be a text inside it, as in `list["Cart"]`.
-                self._ledger.note_once("listed_modules", function.__module__)
+    def _read_globals_of_function(self, function: FunctionType) -> None:
+        self._read_globals(raw.globals_of_function(function))
 
-    def _note_names_in(self, module: str, names: Iterable[str]) -> None:
-        for name in names:
-            self._ledger.note_once("looked_up_in_module", f"{module}:{name}")
+    def _read_globals(self, namespace: dict[str, Any]) -> None:
+        """Whoever has the table can read any name in it, as pandas does for a query."""
+        name = namespace.get("__name__") if self._ledger.is_testing else None
+        if type(name) is str and name in self._module_names and self._is_read_outside_python(_getframe(3)):
+            self._ledger.note_once("listed_modules", name)
 
-    def _is_own_function(self, function: FunctionType) -> bool:
-        module = function.__module__
-        return self._ledger.is_testing and type(module) is str and module in self._module_names
+    def _listed_subclasses(self, cls: Any = None, *_others: object) -> None:
+        if self._ledger.is_testing and issubclass(type(cls), type) and self._is_read_outside_python(_getframe(2)):
+            self._ledger.note_once("listed_subclasses", raw.full_name_of(cls))
+
+    def _is_read_outside_python(self, reader: FrameType) -> bool:
+        """Python and pytest read such things all the time, for messages, for `isinstance` or to evaluate a text."""
+        if reader.f_code.co_name == "watch_getattr" and reader.f_back is not None:
+            reader = reader.f_back
+        return self._callers.is_reading_for_itself(reader)
 
     def _about_to_run(self, code: object) -> None:
         """No source shows the names in code that is made from a text, such as a doctest or a template."""
-        if not self._ledger.is_testing or type(code) is not CodeType or code.co_filename.endswith(".py"):
+        if type(code) is not CodeType or code.co_filename.endswith(".py") or code.co_filename.startswith("<frozen"):
             return
-        if code.co_filename.startswith("<frozen"):
+        is_for_loading = bool(self._ledger.loading) and not self._callers.is_library_asking_for_itself()
+        if not self._ledger.is_testing and not is_for_loading:
             return
         for each in with_inner_code(code):
             for name in each.co_names:
-                self._ledger.note_once("looked_up", name)
-                self._ledger.note_once("looked_up_in_module", f"{ANY_MODULE}:{name}")
+                self._ledger.note_lookup("looked_up", name)
+                self._ledger.note_lookup("looked_up_in_module", f"{ANY_MODULE}:{name}")
 
 
 def _lives_for_ever(cls: type) -> bool:
@@ -238,24 +229,3 @@ def _lives_for_ever(cls: type) -> bool:
     module = sys.modules.get(raw.module_name_of(cls))
     is_named = type(module) is ModuleType and raw.globals_of(module).get(raw.qualified_name_of(cls)) is cls
     return is_named or raw.is_native(cls)
-
-
-def _is_for_pytest() -> bool:
-    """Whether pytest is looking for tests and fixtures, which the snapshot covers, or Python for a special name."""
-    frame: FrameType | None = _getframe(3)
-    while frame is not None:
-        module = str(frame.f_globals.get("__name__"))
-        package = module.partition(".")[0]
-        if package not in _WORK_FOR_THEIR_CALLER and package != "_gatewright":
-            return package in ("_pytest", "pluggy") or module in _SEEK_SPECIAL_NAMES
-        frame = frame.f_back
-    return False
-
-
-def _is_copied_to_function() -> bool:
-    """`functools.wraps` hands the description on with its name, so whoever reads the copy is seen then."""
-    frame: FrameType | None = _getframe(3)
-    while frame is not None and frame.f_globals is globals():
-        frame = frame.f_back
-    is_copying = frame is not None and frame.f_globals.get("__name__") == "functools" and "wrapper" in frame.f_locals
-    return frame is not None and is_copying and type(frame.f_locals["wrapper"]) is FunctionType

@@ -10,6 +10,7 @@ from _gatewright import distributions
 from _gatewright.recorder.audit import AuditEvents
 from _gatewright.recorder.callers import Callers
 from _gatewright.recorder.confinement import OutsideActs
+from _gatewright.recorder.descriptions import DescriptionWatcher
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.files import FileWatcher
 from _gatewright.recorder.imports import ImportWatcher
@@ -57,7 +58,7 @@ class Recorder:
         else:
             self._tracer = MonitoringTracer(self.ledger, self.sources, self.modules, audit, tool_id)
         self.files = FileWatcher(self.ledger, self.sources, callers, audit)
-        self.lookups = LookupWatcher(self.ledger, self.modules, audit)
+        self.lookups = LookupWatcher(self.ledger, self.modules, callers, audit)
         self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers, self.lookups)
         self.kernel = KernelWatch(folders)
         self.processes = processes = ProcessWatcher(self.ledger, callers, audit)
@@ -71,6 +72,7 @@ class Recorder:
             self._tracer,
             self.files,
             self.lookups,
+            DescriptionWatcher(self.ledger, self.modules),
             VariableWatcher(self.ledger, callers, audit),
             PackageWatcher(self.ledger, callers),
             self.kernel,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from sys import _getframe
 
+from _gatewright.memory.raw import globals_of_frame, globals_of_function
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType, FunctionType
@@ -30,24 +32,26 @@ class ReflectionWatcher:
 
     def _read_attribute(self, owner: FunctionType, _name: str) -> None:
         """Python raises this for a function's `__code__` and `__defaults__`, among others."""
-        if owner.__globals__.get("__name__") not in self._modules.names:
+        if globals_of_function(owner).get("__name__") not in self._modules.names:
             return
         frame = _getframe(2)
-        reader = frame.f_globals
+        reader = globals_of_frame(frame)
         if reader is globals() or _is_pytest_inspecting(frame):
             return
         code = owner.__code__
         if code.co_filename in self._sources.paths and self._callers.has_project_frame():
             function = (code.co_filename, code.co_firstlineno)
             self._ledger.note_inspected(function)
-            if not str(reader.get("__name__")).startswith(_SIGNATURE_READERS):
+            is_for_signature = str(reader.get("__name__")).startswith(_SIGNATURE_READERS)
+            # That one function of `inspect` gives the values of the globals that the code names.
+            if not is_for_signature or frame.f_code.co_name == "getclosurevars":
                 self._ledger.note_entered(function)
 
 
 def _is_pytest_inspecting(frame: FrameType | None) -> bool:
     """pytest inspects every test and fixture several times, so this looks at as few frames as it can."""
     while frame is not None:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        package = str(globals_of_frame(frame).get("__name__")).partition(".")[0]
         if package not in ("inspect", "asyncio", "functools"):
             return package == "_pytest"
         frame = frame.f_back

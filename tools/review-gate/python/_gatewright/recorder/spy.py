@@ -57,6 +57,16 @@ def set_in_class(cls: type, name: str, value: object) -> None:
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))
 
 
+def _spy_on(original: Callable[..., Any], on_call: Callable[..., None], with_keywords: bool) -> Callable[..., Any]:
+    @functools.wraps(original)
+    def spy(*arguments: Any, **keywords: Any) -> Any:
+        __tracebackhide__ = True
+        on_call(*arguments, **(keywords if with_keywords else {}))
+        return original(*arguments, **keywords)
+
+    return spy
+
+
 class Patches:
     def __init__(self) -> None:
         self._originals: list[tuple[Any, str, Any]] = []
@@ -72,9 +82,7 @@ class Patches:
             return read(owner)
 
         replacement = property(spy, original.__set__, original.__delete__)
-        self._descriptors.append((cls, name, original))
-        raw.replaced(original, replacement)
-        set_in_class(cls, name, replacement)
+        self._replace_in_class(cls, name, replacement)
         return replacement
 
     def replace(self, owner: Any, name: str, replacement: Any) -> None:
@@ -84,15 +92,17 @@ class Patches:
 
     def spy_on(self, owner: Any, name: str, on_call: Callable[..., None], with_keywords: bool = False) -> None:
         """Spies on a function or method. `on_call` gets the arguments of each call."""
-        original = getattr(owner, name)
+        self.replace(owner, name, _spy_on(getattr(owner, name), on_call, with_keywords))
 
-        @functools.wraps(original)
-        def spy(*arguments: Any, **keywords: Any) -> Any:
-            __tracebackhide__ = True
-            on_call(*arguments, **(keywords if with_keywords else {}))
-            return original(*arguments, **keywords)
+    def spy_on_built_in_method(self, cls: type, name: str, on_call: Callable[..., None]) -> None:
+        original = raw.members_of(cls)[name]
+        self._replace_in_class(cls, name, _spy_on(original, on_call, with_keywords=False))
 
-        self.replace(owner, name, spy)
+    def _replace_in_class(self, cls: type, name: str, replacement: object) -> None:
+        original = raw.members_of(cls)[name]
+        self._descriptors.append((cls, name, original))
+        raw.replaced(original, replacement)
+        set_in_class(cls, name, replacement)
 
     def undo(self) -> None:
         while self._originals:

@@ -47,7 +47,7 @@ const LISTS_OF_PACKAGES: &[&str] = &[
 ];
 
 /// These keys go into the project's metadata, and change nothing else about its install. Which Python
-/// it requires shows in the interpreter.
+/// it requires shows in the interpreter. The version is not here, since an installer or a build acts on it.
 const DESCRIBING_KEYS: &[&str] = &[
     "author",
     "author_email",
@@ -71,7 +71,6 @@ const DESCRIBING_KEYS: &[&str] = &[
     "requires-python",
     "url",
     "urls",
-    "version",
 ];
 const DESCRIBING_TABLES: &[&str] = &["metadata", "project", "tool.poetry"];
 
@@ -245,7 +244,7 @@ mod tests {
                 true,
             ),
             ("pyproject.toml", pyproject, "description = 'A shop'", false),
-            ("pyproject.toml", pyproject, "version = '2.0'", false),
+            ("pyproject.toml", pyproject, "version = '2.0'", true),
             ("pyproject.toml", pyproject, "not TOML", true),
             (
                 "setup.cfg",

@@ -41,6 +41,8 @@ pub struct Scorable {
     pub changed: Vec<usize>,
     /// Only Python has this.
     pub layout: Option<Layout>,
+    /// The version before the change. It is empty for Python.
+    pub base: Vec<u8>,
 }
 
 pub struct Analyser<'a> {
@@ -59,7 +61,7 @@ impl Analyser<'_> {
         let scorable = if nothing_to_run::holds_for(RepoPath::new(path), &head) {
             Err(Cause::ExcludedLines.into())
         } else {
-            Ok(changed_lines(&head, &added))
+            Ok(changed_lines(base, &head, &added))
         };
         Ok(Analysis {
             text: head,
@@ -115,6 +117,7 @@ impl Analyser<'_> {
         Ok(Scorable {
             changed,
             layout: Some(module.layout()),
+            base: Vec::new(),
         })
     }
 }
@@ -138,7 +141,7 @@ fn is_ignored(lines: &RangeInclusive<usize>, hunks: &[Hunk], ignored: &HashSet<u
 }
 
 /// Other languages are scored by line.
-fn changed_lines(head: &[u8], added: &[usize]) -> Scorable {
+fn changed_lines(base: Vec<u8>, head: &[u8], added: &[usize]) -> Scorable {
     let texts: Vec<&[u8]> = head.lines().collect();
     let mut changed = Vec::new();
     for &line in added {
@@ -152,5 +155,6 @@ fn changed_lines(head: &[u8], added: &[usize]) -> Scorable {
     Scorable {
         changed,
         layout: None,
+        base,
     }
 }

@@ -3,7 +3,7 @@
 //! It only has to contradict a report. So a function counts as misplaced only if the file plainly
 //! defines it somewhere, and does not even spell its name where the report has it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
@@ -24,6 +24,24 @@ const FORMS: [&str; 3] = [
     r"^[\w\s<>\[\],.*&:?]*?\b(\w+)\s*\([^()]*\)[\w\s<>\[\],.:|]*\{",
 ];
 
+/// The last form fits these statements too.
+const KEYWORDS: [&str; 14] = [
+    "catch",
+    "for",
+    "foreach",
+    "func",
+    "function",
+    "if",
+    "lock",
+    "match",
+    "switch",
+    "synchronized",
+    "try",
+    "using",
+    "when",
+    "while",
+];
+
 static DEFINITIONS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     FORMS.map(|form| Regex::new(&format!("(?-u){form}")).expect("the pattern is valid"))
 });
@@ -32,23 +50,39 @@ pub struct FunctionStarts<'a> {
     lines: &'a [&'a [u8]],
     /// The first line that looks like the definition of each name.
     first_by_name: HashMap<&'a [u8], usize>,
+    names_by_line: BTreeMap<usize, &'a [u8]>,
 }
 
 impl<'a> FunctionStarts<'a> {
     pub fn in_lines(lines: &'a [&'a [u8]]) -> Self {
-        let mut first_by_name = HashMap::new();
+        let (mut first_by_name, mut names_by_line) = (HashMap::new(), BTreeMap::new());
         for (number, line) in (1..).zip(lines) {
             let found = DEFINITIONS
                 .iter()
                 .find_map(|form| form.captures(line)?.get(1));
-            if let Some(name) = found {
-                first_by_name.entry(name.as_bytes()).or_insert(number);
+            if let Some(name) = found.map(|it| it.as_bytes())
+                && !KEYWORDS.iter().any(|keyword| keyword.as_bytes() == name)
+            {
+                first_by_name.entry(name).or_insert(number);
+                names_by_line.insert(number, name);
             }
         }
         Self {
             lines,
             first_by_name,
+            names_by_line,
         }
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.first_by_name.contains_key(name.as_bytes())
+    }
+
+    /// The function that the file has at the place of the claim, whatever that calls it.
+    pub fn name_at(&self, claim: &FunctionClaim) -> Option<&'a str> {
+        let (line, name) = self.names_by_line.range(..=claim.line).next_back()?;
+        let is_there = claim.place == Place::Inside || *line == claim.line;
+        name.to_str().ok().filter(|_| is_there)
     }
 
     pub fn contradicts(&self, claim: &FunctionClaim) -> bool {
@@ -96,8 +130,11 @@ fn leads_on(line: &[u8]) -> bool {
 }
 
 fn has_word(line: &[u8], word: &str) -> bool {
-    let mut words = line.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-    words.any(|each| each == word.as_bytes())
+    words_in(line).any(|each| each == word.as_bytes())
+}
+
+pub fn words_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ impl Judge<'_, '_> {
                 return;
             }
         };
-        match self.trusted(&score.path, text, expectations.as_ref()) {
+        match self.trusted(&score.path, text, &scorable.base, expectations.as_ref()) {
             Ok(listing) => {
                 for &line in &scorable.changed {
                     match listing.get(line) {
@@ -117,7 +117,7 @@ impl Judge<'_, '_> {
             .get(path)
             .is_some_and(|listing| layout.is_plainly_that_of(listing))
             && !evidence.claims.contains_key(path)
-            && self.trusted(path, text, None).is_ok();
+            && self.trusted(path, text, &scorable.base, None).is_ok();
         if is_plain {
             return Ok(None);
         }
@@ -130,6 +130,7 @@ impl Judge<'_, '_> {
         &self,
         path: &str,
         text: &[u8],
+        base: &[u8],
         expectations: Option<&Expectations>,
     ) -> Result<&Listing, Remark> {
         if let Some(detail) = self.evidence.ambiguous.get(path) {
@@ -139,6 +140,7 @@ impl Judge<'_, '_> {
             let comparison = Comparison {
                 path,
                 text,
+                base,
                 expectations,
                 listing,
                 claims: self.evidence.claims.get(path).map_or(&[], Vec::as_slice),
@@ -152,7 +154,7 @@ impl Judge<'_, '_> {
                 .get(path)
                 .map_or(&[][..], Vec::as_slice);
             if self.later_edits.is_edited_after(path, times) {
-                let detail = "the file was edited after a report of it was made";
+                let detail = "the file was written after a report of it was made, and no report shows that its text is the same";
                 return Err(Remark::with_detail(Cause::StaleReport, detail));
             }
             if self.with_branches

@@ -1,13 +1,16 @@
 //! Looks for proof that a report was measured on another version of a file.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use bstr::ByteSlice;
+use gw_project::RepoPath;
 use md5::{Digest, Md5};
 
-use crate::function_starts::FunctionStarts;
+use crate::function_starts::{FunctionStarts, words_in};
+use crate::language;
 use crate::python::{Expectations, Function};
 use crate::report::{Claim, FunctionClaim, Listing};
 
@@ -20,6 +23,8 @@ const ODD_LINE_ENDS: [&str; 8] = [
 pub struct Comparison<'a> {
     pub path: &'a str,
     pub text: &'a [u8],
+    /// The version before the change. It is empty for Python, whose syntax tree tells more.
+    pub base: &'a [u8],
     /// Only a Python file that was parsed has these.
     pub expectations: Option<&'a Expectations>,
     pub listing: &'a Listing,
@@ -37,8 +42,13 @@ impl Comparison<'_> {
             return of_lines;
         }
         let lines: Vec<&[u8]> = self.text.lines().collect();
+        let starts = self
+            .expectations
+            .is_none()
+            .then(|| FunctionStarts::in_lines(&lines));
         self.wrong_checksum(&lines)
-            .or_else(|| self.misplaced_function(&lines))
+            .or_else(|| self.misplaced_function(starts.as_ref()))
+            .or_else(|| self.renamed_function(starts.as_ref()?))
     }
 
     fn line_past_the_end(&self) -> Option<String> {
@@ -81,16 +91,12 @@ impl Comparison<'_> {
     }
 
     /// A compiler can make helpers under a function's name, so one fitting claim in a report is enough.
-    fn misplaced_function(&self, lines: &[&[u8]]) -> Option<String> {
+    fn misplaced_function(&self, starts: Option<&FunctionStarts<'_>>) -> Option<String> {
         let mut in_python: BTreeMap<&str, Vec<&Function>> = BTreeMap::new();
         for function in self.expectations.iter().flat_map(|it| &it.functions) {
             in_python.entry(&function.name).or_default().push(function);
         }
-        let starts = self
-            .expectations
-            .is_none()
-            .then(|| FunctionStarts::in_lines(lines));
-        let fits = |claim: &&FunctionClaim| match &starts {
+        let fits = |claim: &&FunctionClaim| match starts {
             Some(starts) => !starts.contradicts(claim),
             None => in_python
                 .get(claim.name.as_str())
@@ -100,10 +106,8 @@ impl Comparison<'_> {
         };
         for of_report in self.claims {
             let mut by_name: BTreeMap<&str, Vec<&FunctionClaim>> = BTreeMap::new();
-            for claim in of_report {
-                if let Claim::Function(claim) = claim {
-                    by_name.entry(&claim.name).or_default().push(claim);
-                }
+            for claim in functions_among(of_report) {
+                by_name.entry(&claim.name).or_default().push(claim);
             }
             if let Some(claims) = by_name.values().find(|claims| !claims.iter().any(fits)) {
                 let FunctionClaim { name, line, .. } = claims[0];
@@ -114,6 +118,41 @@ impl Comparison<'_> {
         }
         None
     }
+
+    /// Finds a function that the file lacks, listed at the place of one that the report lacks.
+    ///
+    /// A macro or a compiler can give a function another name. So the listed name must be one that the base
+    /// defines, except in a script, which has neither.
+    fn renamed_function(&self, starts: &FunctionStarts<'_>) -> Option<String> {
+        let base_lines: LazyCell<Vec<&[u8]>, _> = LazyCell::new(|| self.base.lines().collect());
+        let in_base = LazyCell::new(|| FunctionStarts::in_lines(&base_lines));
+        let is_script = language::of(RepoPath::new(self.path)) == "js";
+        let words: LazyCell<HashSet<&[u8]>, _> = LazyCell::new(|| words_in(self.text).collect());
+        for of_report in self.claims {
+            let listed: HashSet<&str> = functions_among(of_report).map(|it| &*it.name).collect();
+            for claim @ FunctionClaim { name, line, .. } in functions_among(of_report) {
+                let Some(own) = starts.name_at(claim).filter(|own| !listed.contains(own)) else {
+                    continue;
+                };
+                // A bundler adds to a name, as in `total2`, and starts those of its own helpers with `_`.
+                let is_from_source = is_script && !name.contains(own) && !name.starts_with('_');
+                let is_gone = !words.contains(name.as_bytes());
+                if is_gone && (is_from_source || in_base.defines(name)) {
+                    return Some(format!(
+                        "a report has `{name}` on line {line}, where the file has `{own}`"
+                    ));
+                }
+            }
+        }
+        None
+    }
+}
+
+fn functions_among(claims: &[Claim]) -> impl Iterator<Item = &FunctionClaim> {
+    claims.iter().filter_map(|claim| match claim {
+        Claim::Function(function) => Some(function),
+        Claim::Checksum { .. } => None,
+    })
 }
 
 /// coverage.py gives the line of `def` in one format, and that of the first statement in another.

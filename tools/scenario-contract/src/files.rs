@@ -3,13 +3,24 @@
 mod paths;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
+use encoding_rs::Encoding;
+use regex::bytes::Regex;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::gherkin::Dialect;
 
 pub use paths::{absolute, folders_up_to_the_root, project_root, shown};
 
 const MAX_BYTES: u64 = 16 << 20;
+
+/// It counts only among the comments at the top of the file.
+static ENCODING_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^(?:\s*#.*\n)*?\s*#\s*encoding\s*:\s*([\w-]+)")
+        .expect("the pattern is valid")
+});
 
 /// These folders hold other people's code, which may have steps of its own.
 const SKIPPED_FOLDERS: [&str; 5] = [
@@ -122,11 +133,23 @@ fn is_skipped(entry: &DirEntry) -> bool {
 /// Reads a file without its byte order mark, and with `\n` for every line ending. An error is the
 /// message for a finding about the file.
 pub fn read(path: &Path) -> Result<String, String> {
-    Ok(normalised(&read_as_saved(path)?))
+    Ok(normalised(&as_utf8(bytes(path)?)?))
 }
 
-pub fn read_as_saved(path: &Path) -> Result<String, String> {
-    String::from_utf8(bytes(path)?)
+/// Reads a feature file as a runner of this dialect does, and keeps its byte order mark and line endings.
+pub fn read_feature(path: &Path, dialect: &Dialect) -> Result<String, String> {
+    let bytes = bytes(path)?;
+    let declared = ENCODING_COMMENT
+        .captures(&bytes)
+        .filter(|_| dialect.reads_encoding);
+    match declared.and_then(|groups| Encoding::for_label(&groups[1])) {
+        Some(encoding) => Ok(encoding.decode(&bytes).0.into_owned()),
+        None => as_utf8(bytes),
+    }
+}
+
+fn as_utf8(bytes: Vec<u8>) -> Result<String, String> {
+    String::from_utf8(bytes)
         .map_err(|error| format!("it cannot be read ({error}); save it as UTF-8"))
 }
 

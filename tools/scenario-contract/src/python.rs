@@ -1,6 +1,7 @@
 //! Python modules as both Python runners load them: what they import, where the imported modules
 //! lie, and what is missing from them.
 
+mod attributes;
 mod build_files;
 mod hooks;
 mod imports;
@@ -8,9 +9,12 @@ mod missing;
 mod modules;
 mod names;
 mod paths;
+mod pins;
+mod places;
 
 pub use hooks::tags_that_hooks_skip;
 pub use imports::Import;
 pub use missing::Missing;
 pub use modules::{Facts, Modules};
 pub use paths::path_of;
+pub use pins::{Version, newest_allowed};

@@ -5,11 +5,13 @@ mod behave;
 mod binding;
 mod cucumber_js;
 mod cucumber_jvm;
+mod old_releases;
 mod profile;
 mod pytest_bdd;
 mod rust;
 mod tests_of_features;
 
+pub use old_releases::OldRelease;
 pub use profile::{Loaded, Places, Rules, Setup};
 pub use tests_of_features::Test;
 

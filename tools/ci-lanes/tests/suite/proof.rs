@@ -411,6 +411,28 @@ fn a_gate_that_is_off_for_pull_requests_is_not_proved() {
 }
 
 #[test]
+fn with_no_pull_request_event_a_gate_must_judge_the_push_of_every_branch() {
+    let unverified = "unverified GATE_UNVERIFIED";
+    for (on, condition, expected) in [
+        ("push", "true", "proved"),
+        ("{push: {branches-ignore: [main]}}", "true", "proved"),
+        ("push", "startsWith(github.ref, 'refs/heads/')", "proved"),
+        ("push", "github.ref_type == 'branch'", "proved"),
+        ("push", "github.ref != 'refs/heads/main'", "proved"),
+        ("push", "github.ref == 'refs/heads/main'", unverified),
+        ("{push: {branches: [main]}}", "true", unverified),
+        ("{push: {tags: ['v*']}}", "true", unverified),
+        ("workflow_dispatch", "true", unverified),
+        ("merge_group", "true", unverified),
+    ] {
+        let workflow = with_steps(JUDGE)
+            .replace("[pull_request, push]", on)
+            .replace("always()", &format!("always() && {condition}"));
+        assert_eq!(outcome(&workflow), expected, "{on} if {condition}");
+    }
+}
+
+#[test]
 fn a_gate_that_leaves_pull_requests_to_the_queue_says_so() {
     let leaves = "- run: |\n    [ $GITHUB_EVENT_NAME != pull_request ] || exit 0\n    ci-lanes gate --needs \"$NEEDS\"";
     let workflow = with_steps(leaves);

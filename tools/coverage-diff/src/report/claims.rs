@@ -1,5 +1,9 @@
 //! What a report says of a file's text, by which it can prove to be of another version.
 
+use std::borrow::Cow;
+
+use cpp_demangle::{DemangleOptions, Symbol};
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Claim {
     /// The MD5 of a line, in Base64 with no padding.
@@ -26,6 +30,8 @@ pub enum Place {
 }
 
 const MD5_LENGTH: usize = 22;
+/// A longer symbol can take long to demangle, and claims nothing.
+const MAX_SYMBOL_BYTES: usize = 512;
 
 impl Claim {
     /// LCOV allows other hashes, which prove nothing here.
@@ -38,7 +44,8 @@ impl Claim {
     }
 
     /// A name such as `(anonymous_0)` or `<init>` is not in the source, and claims nothing.
-    pub(super) fn of_function(qualified: &str, line: usize, place: Place) -> Option<Self> {
+    pub(super) fn of_function(symbol: &str, line: usize, place: Place) -> Option<Self> {
+        let qualified = demangled(symbol).map_or(Cow::Borrowed(symbol), Cow::Owned);
         let name = qualified.rsplit(['.', ':']).next()?;
         let is_plain = !name.is_empty()
             && name
@@ -51,5 +58,59 @@ impl Claim {
                 place,
             })
         })
+    }
+}
+
+/// The path of a function that Rust or C++ has mangled, without its parameters and type arguments.
+fn demangled(symbol: &str) -> Option<String> {
+    // LLVM puts the file's name before a symbol that is private to it.
+    let symbol = symbol.rsplit([':', ';']).next()?;
+    if !symbol.starts_with('_') || symbol.len() > MAX_SYMBOL_BYTES {
+        return None;
+    }
+    let path = match rustc_demangle::try_demangle(symbol) {
+        Ok(path) if symbol.starts_with("_R") || symbol.contains("17h") => format!("{path:#}"),
+        _ => {
+            let options = DemangleOptions::new().no_params().no_return_type();
+            Symbol::new(symbol)
+                .ok()?
+                .demangle_with_options(&options)
+                .ok()?
+        }
+    };
+    let mut depth = 0;
+    let outside_brackets = path.chars().filter(|mark| {
+        let was_outside = depth == 0;
+        depth += i32::from(*mark == '<') - i32::from(*mark == '>');
+        was_outside && depth == 0
+    });
+    let path: String = outside_brackets.collect();
+    Some(path.trim_end_matches(':').into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_symbol_claims_the_name_in_the_source() {
+        for (symbol, expected) in [
+            ("_ZN4shop4Cart5totalEi", Some("total")),
+            ("cart.cc:_ZL5totali", Some("total")),
+            ("_Z5totalIiET_S0_", Some("total")),
+            ("_ZN4shop5total17h0123456789abcdefE", Some("total")),
+            ("_RNvCs1234_4shop5total", Some("total")),
+            ("_RINvCs1234_4shop5totallEB2_", Some("total")),
+            ("_RNCNvCs1234_4shop5total0B3_", None),
+            ("_ZN4CartD2Ev", None),
+            ("_private", Some("_private")),
+        ] {
+            let claim = Claim::of_function(symbol, 1, Place::Start);
+            let name = claim.map(|claim| match claim {
+                Claim::Function(function) => function.name,
+                Claim::Checksum { md5, .. } => md5,
+            });
+            assert_eq!(name.as_deref(), expected, "{symbol}");
+        }
     }
 }

@@ -92,6 +92,36 @@ fn a_function_must_be_where_the_report_has_it_in_every_format() {
 }
 
 #[test]
+fn a_function_must_have_the_name_that_the_report_gives_it() {
+    for (path, before, now, listed, want) in [
+        ("m.js", "", "function sum() {", "total", true),
+        ("m.js", "", "function sum() {", "sum2", false),
+        ("m.c", "int total() {", "int sum() {", "total", true),
+        ("m.cc", "int total() {", "int sum() {", "_Z5totalv", true),
+        ("m.cc", "int total() {", "int sum() {", "_Z3sumv", false),
+        // A header can rename a function with a macro.
+        ("m.c", "int total() {", "int sum() {", "z_add", false),
+        (
+            "m.rs",
+            "fn fmt() {",
+            "#[derive(Debug)] struct A {",
+            "fmt",
+            false,
+        ),
+    ] {
+        let project = Sandbox::repository();
+        let path = format!("src/{path}");
+        project.write(&path, format!("{before}\n  x();\n}}\n"));
+        project.commit();
+        project.git(&["switch", "-qc", "topic"]);
+        project.write(&path, format!("{now}\n  y();\n}}\n"));
+        let report = format!("SF:{path}\nFN:1,{listed}\nDA:2,1\nend_of_record");
+        project.write("../report", report);
+        assert_eq!(is_stale(&project), want, "{listed} in {path}");
+    }
+}
+
+#[test]
 fn a_later_edit_counts_and_a_later_checkout_does_not() {
     let mut project = project(BASE, BASE);
     let now = SystemTime::now();

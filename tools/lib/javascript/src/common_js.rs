@@ -24,6 +24,7 @@ pub(crate) fn requires(
             line: line_of(source.span.start),
             names,
             is_only_for_types: false,
+            is_reexport_of_all: false,
         })
     };
     match statement {

@@ -8,10 +8,26 @@ pub struct Module {
     pub has_code_to_run: bool,
     /// The modules that load whenever this one does. An import of types alone loads none.
     pub imports: Vec<Import>,
-    /// It is `None` unless the source shows them all.
+    /// It is `None` unless the source shows them all, apart from those of `export *`.
     pub exports: Option<BTreeSet<String>>,
-    /// Each name that the module uses and does not bind, with the line of its first use.
-    pub globals: Vec<(String, usize)>,
+    /// The names that the module uses and does not bind.
+    pub globals: Vec<Global>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Global {
+    pub name: String,
+    pub line: usize,
+    /// How surely it is needed, on that line.
+    pub need: Need,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    OnLoad,
+    /// It stands in a function, and under no condition.
+    WhenCalled,
+    Perhaps,
 }
 
 #[derive(Debug)]
@@ -23,4 +39,6 @@ pub struct Import {
     pub names: Vec<String>,
     /// Whether nothing but types use it, so that TypeScript drops it unless it checks them.
     pub is_only_for_types: bool,
+    /// Whether it is an `export *`, which hands on the other module's exports.
+    pub is_reexport_of_all: bool,
 }

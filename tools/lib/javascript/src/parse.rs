@@ -3,14 +3,14 @@
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     Declaration, ExportDefaultDeclarationKind, ImportDeclaration, ImportDeclarationSpecifier,
-    Statement,
+    Statement, TSNamespaceDeclaration, TSNamespaceDeclarationBody,
 };
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Semantic, SemanticBuilder};
 use oxc_span::SourceType;
 
-use crate::common_js;
 use crate::module::{Import, Module};
+use crate::{common_js, globals};
 
 pub const EXTENSIONS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
 
@@ -69,6 +69,7 @@ fn parse(text: &str, extension: &str) -> Result<Module, Error> {
     let kind = kind.with_jsx(kind.is_javascript());
     let options = ParseOptions {
         allow_return_outside_function: true,
+        parse_regular_expression: true,
         ..ParseOptions::default()
     };
     let allocator = Allocator::default();
@@ -116,7 +117,11 @@ fn describe(
                 (&it.source, Vec::new())
             }
             Statement::ExportFromDeclaration(it) if it.export_kind.is_value() => {
-                (&it.source, Vec::new())
+                let values = it.specifiers.iter().filter(|it| it.export_kind.is_value());
+                (
+                    &it.source,
+                    values.map(|it| it.local.name().to_string()).collect(),
+                )
             }
             _ => {
                 module
@@ -127,25 +132,18 @@ fn describe(
         };
         module.imports.push(Import {
             is_only_for_types: is_only_for_types(statement, semantic),
+            is_reexport_of_all: matches!(statement, Statement::ExportAllDeclaration(it) if it.exported.is_none()),
             specifier: source.value.to_string(),
             line: line_of(source.span.start),
             names,
         });
     }
-    for (name, references) in semantic.scoping().root_unresolved_references() {
-        let references = references
-            .iter()
-            .map(|id| semantic.scoping().get_reference(*id));
-        let starts = references.map(|reference| semantic.reference_span(reference).start);
-        module
-            .globals
-            .extend(starts.min().map(|start| (name.to_string(), line_of(start))));
-    }
-    module.globals.sort();
-    let assigns_exports = body
-        .iter()
-        .any(|it| matches!(it, Statement::TSExportAssignment(_)));
-    if record.star_export_entries.is_empty() && !assigns_exports {
+    module.globals = globals::of(semantic, line_of);
+    let hides_exports = |statement: &Statement<'_>| match statement {
+        Statement::ExportAllDeclaration(it) => it.export_kind.is_type(),
+        other => matches!(other, Statement::TSExportAssignment(_)),
+    };
+    if !body.iter().any(hides_exports) {
         module.exports = common_js::exports(body, semantic);
     }
     if let Some(exports) = &mut module.exports {
@@ -210,8 +208,16 @@ fn declaration_runs_code(declaration: &Declaration<'_>) -> bool {
         _ if declaration.declare() => false,
         Declaration::TSEnumDeclaration(it) => !it.r#const,
         // Oxc counts an abstract class as TypeScript's own syntax, although its methods run.
-        Declaration::ClassDeclaration(_) | Declaration::TSNamespaceDeclaration(_) => true,
+        Declaration::ClassDeclaration(_) => true,
+        Declaration::TSNamespaceDeclaration(it) => namespace_runs_code(it),
         other => !other.is_typescript_syntax(),
+    }
+}
+
+fn namespace_runs_code(namespace: &TSNamespaceDeclaration<'_>) -> bool {
+    match &namespace.body {
+        TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => namespace_runs_code(inner),
+        TSNamespaceDeclarationBody::TSModuleBlock(block) => block.body.iter().any(runs_code),
     }
 }
 
@@ -222,11 +228,13 @@ mod tests {
     #[test]
     fn only_types_imports_and_exports_are_nothing_to_run() {
         let types = "import {A} from './a'; export * from './b'; export type B = A; declare const c: 1;\n\
-                     export interface D { f(): void } export default interface E {} const enum F {}";
+                     export interface D { f(): void } export default interface E {} const enum F {}\n\
+                     export namespace G.H { export type I = 1; namespace J { interface K {} } }";
         assert!(!read(types, "ts").unwrap().has_code_to_run);
         for code in [
             "export const a = 1",
             "enum A {}",
+            "namespace A.B { export const c = 1 }",
             "class A {}",
             "export abstract class A { f() {} }",
             "export default abstract class A { f() {} }",
@@ -242,6 +250,7 @@ mod tests {
         for text in [
             "a;\nf(function () {);\n",
             "let a;\nlet a;",
+            "a;\n/(b/",
             "a;\nlet b: number;",
         ] {
             assert!(
@@ -270,14 +279,14 @@ mod tests {
             let mut exports = module.exports.unwrap();
             assert_eq!(exports.remove("default"), text.starts_with("const"));
             assert_eq!(Vec::from_iter(exports), ["b", "c"]);
-            assert_eq!(module.globals[0], ("Given".into(), 1));
+            assert_eq!(module.globals[0].name, "Given");
         }
         for text in [
-            "export * from './m'",
+            "export type * from './m'",
             "module.exports = {...a}",
             "fill(exports)",
         ] {
-            assert_eq!(read(text, "js").unwrap().exports, None, "{text}");
+            assert_eq!(read(text, "ts").unwrap().exports, None, "{text}");
         }
     }
 

@@ -49,6 +49,10 @@ pub fn feature(file: &str, text: &str, context: &Context<'_>) -> CheckedFeature 
 
     let runs = runs(file, &document, &scenarios, context.setup, &mut checked);
     bindings::check(file, &runs, context, &mut checked);
+    if let Some(release) = context.setup.old_release {
+        release.withdraw_errors(&document, text, &mut checked.findings);
+        release.withdraw_errors(&document, text, &mut checked.draft_findings);
+    }
     checked.scenarios = scenarios.len();
     checked.steps = scenarios.iter().map(|scenario| scenario.steps.len()).sum();
     checked.may_hold_suppression = gw_findings::may_hold_suppression(text);

@@ -115,7 +115,8 @@ fn first_of(places: &[PathBuf]) -> String {
 
 fn check_file(path: &Path, context: &Context<'_>) -> CheckedFeature {
     let file = path.display().to_string();
-    let saved = match files::read_as_saved(path) {
+    let runner = context.runner.rules();
+    let saved = match files::read_feature(path, &runner.dialect) {
         Ok(text) => text,
         Err(why) => {
             return CheckedFeature {
@@ -125,7 +126,6 @@ fn check_file(path: &Path, context: &Context<'_>) -> CheckedFeature {
         }
     };
     let mut checked = check::feature(&file, &files::normalised(&saved), context);
-    let runner = context.runner.rules();
     if let Some(severity) = runner
         .byte_order_mark
         .filter(|_| gw_files::input::text_without_bom(&saved).len() < saved.len())

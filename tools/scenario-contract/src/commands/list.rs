@@ -47,8 +47,8 @@ pub fn run(args: &ListArgs, common: &Common) -> Result<Outcome> {
     let mut findings = Vec::new();
     for path in files::find_features(&roots)? {
         let file = path.display().to_string();
-        let text = match files::read(&path) {
-            Ok(text) => text,
+        let text = match files::read_feature(&path, dialect) {
+            Ok(text) => files::normalised(&text),
             Err(why) => {
                 findings.push(Finding::new(rules::PARSE_ERROR, &file, 1, why));
                 continue;

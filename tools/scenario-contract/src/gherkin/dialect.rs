@@ -4,6 +4,8 @@ use super::row;
 
 #[derive(Debug)]
 pub struct Dialect {
+    /// Whether a comment such as `# encoding: ISO-8859-1` above the feature names the file's encoding.
+    pub reads_encoding: bool,
     /// Whether `given` starts a step as `Given` does.
     pub ignores_case_of_steps: bool,
     pub doc_string_fences: [&'static str; 2],
@@ -35,6 +37,7 @@ pub enum RunsOnce {
 impl Dialect {
     /// Gherkin as Cucumber's own parsers read it.
     pub const CUCUMBER: Self = Self {
+        reads_encoding: false,
         ignores_case_of_steps: false,
         doc_string_fences: ["\"\"\"", "```"],
         allows_any_order: false,

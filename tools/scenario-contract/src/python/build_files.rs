@@ -31,7 +31,7 @@ pub(super) fn may_install(package: &str) -> bool {
     }
 }
 
-fn named_like(parts: &[&str]) -> Vec<PathBuf> {
+pub(super) fn named_like(parts: &[&str]) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(files::project_root())
         .into_iter()
         .flatten()

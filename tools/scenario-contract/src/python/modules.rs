@@ -171,8 +171,8 @@ impl<F: Facts> Module<F> {
         self.file.text =
             files::read_python(&self.path).map_err(|message| LineError { line: 1, message })?;
         let tree = Tree::parse(&self.file.text)?;
+        gw_python::check_compiles(&tree)?;
         let nodes = Nodes::of(&tree);
-        gw_python::check_compiles(&nodes)?;
         self.facts = F::of(&self.path, &nodes);
         self.imports_at_run_time = nodes.has_any_word(&DYNAMIC_IMPORTS);
         self.imports = nodes.all().flat_map(Import::all_in).collect();
@@ -238,7 +238,7 @@ fn files_run_by(import: &Import, root: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn file_of_module(place: &Path) -> Option<PathBuf> {
+pub(super) fn file_of_module(place: &Path) -> Option<PathBuf> {
     [place.join("__init__.py"), place.with_extension("py")]
         .into_iter()
         .find(|file| file.is_file())

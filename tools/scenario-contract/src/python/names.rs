@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use gw_python::ast::AnyNodeRef;
 use gw_python::{Bindings, Node, Nodes};
 
+use super::attributes::{self, AttributeUse};
 use crate::files;
 
 #[derive(Default)]
@@ -14,37 +15,46 @@ pub(super) struct Names {
     pub bound: HashSet<String>,
     /// Whether it may have others too, apart from those of an import with `*`.
     pub may_have_others: bool,
-    pub unbound: Vec<Unbound>,
+    /// Those that it binds in a block which no import runs, such as `if TYPE_CHECKING:`.
+    pub not_run: HashSet<String>,
+    pub unbound: Vec<(String, SureUse)>,
+    pub attributes: Vec<AttributeUse>,
 }
 
+/// A place that is evaluated whenever its module loads, or whenever its function is called.
 #[derive(Clone)]
-pub(super) struct Unbound {
-    pub name: String,
+pub(super) struct SureUse {
     pub line: usize,
-    /// The lines of the function that fails when it is called, or `None` if the module fails to load.
+    /// The lines of that function.
     pub function: Option<RangeInclusive<usize>>,
+}
+
+impl SureUse {
+    pub fn of(node: Node<'_, '_>, nodes: &Nodes<'_>) -> Option<Self> {
+        let mut blocks = node.blocks_around();
+        let function = blocks.next();
+        // Under a condition or a `try`, the value may never be needed.
+        let is_certain =
+            blocks.next().is_none() && function.is_none_or(|it| it.as_function().is_some());
+        (is_certain && is_always_evaluated(node, !has_lazy_annotations(nodes))).then(|| Self {
+            line: node.line(),
+            function: function.map(|it| it.line()..=nodes.tree.last_line_of(it.syntax())),
+        })
+    }
 }
 
 impl Names {
     pub fn of(nodes: &Nodes<'_>) -> Self {
         let bindings = Bindings::of(nodes);
-        let annotations_run = !has_lazy_annotations(nodes);
-        let unbound = bindings.unbound_in(nodes).filter_map(|(node, name)| {
-            let mut blocks = node.blocks_around();
-            let function = blocks.next();
-            // Under a condition or a `try`, the name may never be needed.
-            let is_certain =
-                blocks.next().is_none() && function.is_none_or(|it| it.as_function().is_some());
-            (is_certain && is_always_evaluated(node, annotations_run)).then(|| Unbound {
-                name: name.into(),
-                line: node.line(),
-                function: function.map(|it| it.line()..=nodes.tree.last_line_of(it.syntax())),
-            })
-        });
+        let unbound = bindings
+            .unbound_in(nodes)
+            .filter_map(|(node, name)| Some((name.into(), SureUse::of(node, nodes)?)));
         Self {
             bound: bindings.of_module().map(String::from).collect(),
             may_have_others: bindings.may_have_others,
+            not_run: bindings.not_run.iter().copied().map(String::from).collect(),
             unbound: unbound.collect(),
+            attributes: attributes::used_in(nodes, &bindings),
         }
     }
 }

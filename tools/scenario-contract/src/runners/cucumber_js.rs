@@ -1,7 +1,10 @@
 //! cucumber-js, for JavaScript and TypeScript.
 
+mod aliases;
+mod faults;
 mod loading;
 mod packages;
+mod scripts;
 mod settings;
 
 use std::path::{Path, PathBuf};

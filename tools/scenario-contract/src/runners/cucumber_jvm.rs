@@ -14,7 +14,10 @@ use crate::runner::Runner;
 
 pub(super) static RULES: Rules = Rules {
     name: "Cucumber-JVM",
-    dialect: Dialect::CUCUMBER,
+    dialect: Dialect {
+        reads_encoding: true,
+        ..Dialect::CUCUMBER
+    },
     byte_order_mark: None,
     several_matches: Some(Severity::Error),
     prefers_own_keyword: false,

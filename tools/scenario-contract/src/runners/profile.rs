@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use gw_findings::{Finding, Severity};
 
+use super::old_releases::OldRelease;
 use super::tests_of_features::Tests;
 use crate::definitions::{self, Glue, Index, Presence, StepFile, UnreadableFile};
 use crate::files;
@@ -109,6 +110,7 @@ pub struct Setup {
     /// The language of a feature file that declares none, if that is not English.
     pub language: Option<&'static Keywords>,
     pub skips: Skips,
+    pub old_release: Option<OldRelease>,
     /// Names a library outside the checkout that may define any step.
     pub unseen_steps: Option<String>,
     /// The steps that definitions run themselves, as lines of Gherkin.

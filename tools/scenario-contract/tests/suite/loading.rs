@@ -31,6 +31,23 @@ fn a_python_step_file_must_compile_and_find_its_names() {
         ("LIMIT = limit()", "error MISSING_NAME 1"),
         ("return", "error STEP_FILE_UNREADABLE 1"),
         ("lazy import json", ""),
+        ("import helpers; helpers.fill()", ""),
+        ("import helpers as h; h.empty()", "error MISSING_NAME 1"),
+        ("import helpers; helpers.empty = 1; helpers.empty", ""),
+        ("import helpers; helpers = 1; helpers.real", ""),
+        ("LIMIT = cart", "error MISSING_NAME 1"),
+        (
+            "if TYPE_CHECKING: import a\nfrom typing import TYPE_CHECKING",
+            "error MISSING_NAME 1",
+        ),
+        (
+            "import typing\nif typing.TYPE_CHECKING: import a\na.b",
+            "error MISSING_NAME 3",
+        ),
+        (
+            "import os; from __future__ import annotations",
+            "error STEP_FILE_UNREADABLE 1",
+        ),
     ] {
         let steps = format!("{first_line}\n@given('a cart')\ndef cart(context): ...\n");
         let helper = ("features/steps/helpers.py", "def fill(): ...\n");
@@ -57,6 +74,27 @@ fn a_script_must_parse_and_find_its_imports() {
             "error MISSING_NAME 1",
         ),
         ("const limit: number = ;", "error STEP_FILE_UNREADABLE 1"),
+        ("const limit = /[b-a]/;", "error STEP_FILE_UNREADABLE 1"),
+        ("import { fill } from './all'; fill();", ""),
+        (
+            "import { empty } from './all'; empty();",
+            "error MISSING_NAME 1",
+        ),
+        ("export { empty } from './helpers';", "error MISSING_NAME 1"),
+        ("import { fill } from '@own/all'; fill();", ""),
+        (
+            "import { empty } from '@own/all'; empty();",
+            "error MISSING_NAME 1",
+        ),
+        (
+            "import { fill } from '@own/gone'; fill();",
+            "error MISSING_NAME 1",
+        ),
+        (
+            "import { empty } from '#all'; empty();",
+            "error MISSING_NAME 1",
+        ),
+        ("import { fill } from '@own/library'; fill();", ""),
         (coins, ""),
         (&coins.repeat(2), "error DUPLICATE_PARAMETER_TYPE 1"),
     ] {
@@ -64,7 +102,23 @@ fn a_script_must_parse_and_find_its_imports() {
             "{first_line}\nimport {{ Given, defineParameterType }} from '@cucumber/cucumber';\nGiven('a cart', () => {{}});\n"
         );
         let helper = ("features/helpers.ts", "export function fill() {}\n");
-        let found = errors(&[FEATURE, helper, ("features/a.ts", &steps)]);
+        let manifest =
+            r##"{"imports": {"#*": "./features/*.ts"}, "dependencies": {"@own/library": "1"}}"##;
+        let found = errors(&[
+            FEATURE,
+            helper,
+            ("features/all.ts", "export * from './helpers';"),
+            ("package.json", manifest),
+            (
+                "tsconfig.json",
+                r#"{"extends": "./config/base", /* Shared. */}"#,
+            ),
+            (
+                "config/base.json",
+                r#"{"compilerOptions": {"paths": {"@own/*": ["../features/*"]}}}"#,
+            ),
+            ("features/a.ts", &steps),
+        ]);
         assert_eq!(
             found.first().map_or("", String::as_str),
             expected,
@@ -256,4 +310,75 @@ fn what_the_steps_load_from_elsewhere_must_load_too() {
     );
     let found = errors(&[FEATURE, ("shop/__init__.py", "basket = 1"), in_python, hook]);
     assert_eq!(found, ["error MISSING_NAME 2"]);
+}
+
+#[test]
+fn an_es_module_has_no_require() {
+    for (file, first_line, expected) in [
+        ("a.mjs", "const fs = require('fs');", "error MISSING_NAME 1"),
+        ("a.cjs", "const fs = require('fs');", ""),
+        (
+            "a.mjs",
+            "const here = typeof __dirname === 'string' ? __dirname : '.';",
+            "",
+        ),
+    ] {
+        let steps = format!("{first_line}\nGiven('a cart', () => {{}});");
+        let found = errors(&[FEATURE, (&format!("features/{file}"), &steps)]);
+        assert_eq!(found.concat(), expected, "{first_line} in {file}");
+    }
+}
+
+#[test]
+fn cucumber_jvm_reads_a_feature_in_the_encoding_that_it_declares() {
+    let project = Sandbox::default();
+    let steps =
+        "import io.cucumber.java.en.Given;\nclass Steps { @Given(\"a café\") void cart() {} }";
+    project.write("src/test/java/Steps.java", steps);
+    for (comment, exit) in [("# Encoding: ISO-8859-1", 0), ("# Latin", 1)] {
+        let feature = [
+            comment.as_bytes(),
+            b"\nFeature: f\nScenario: s\nGiven a caf\xe9\n",
+        ];
+        project.write("src/test/resources/a.feature", feature.concat());
+        project.run("scenario-contract", &["check"]).exits(exit);
+    }
+}
+
+#[test]
+fn an_old_release_withdraws_only_the_errors_that_it_may_not_share() {
+    let behave = (
+        "features/steps/a.py",
+        "@given('a cart')\ndef cart(context): ...",
+    );
+    let pytest_bdd = (
+        "features/test_a.py",
+        "from pytest_bdd import *\nscenarios('a.feature')\n@given(parsers.parse('a cart\\n{items}'))\ndef cart(items): ...",
+    );
+    for (steps, lines, old, new) in [
+        (
+            behave,
+            "Given a cart:\n| a |",
+            "behave==1.2.6",
+            "behave==1.3.3",
+        ),
+        (
+            pytest_bdd,
+            "Given a cart\n  of pears",
+            "pytest-bdd<8",
+            "pytest-bdd>=7",
+        ),
+    ] {
+        let fails = |lines: &str, requirement| {
+            let feature = format!("Feature: f\nScenario: s\n{lines}\n");
+            !errors(&[
+                (FEATURE.0, &feature),
+                steps,
+                ("requirements.txt", requirement),
+            ])
+            .is_empty()
+        };
+        assert!(!fails(lines, old) && fails(lines, new), "{old}");
+        assert!(fails("Given a basket", old), "{old}");
+    }
 }

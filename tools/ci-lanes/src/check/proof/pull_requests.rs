@@ -4,11 +4,14 @@
 //! steps leave early there, protects nothing, however well it judges other runs.
 
 use gw_findings::{Finding, Rule};
+use gw_routing::Trigger;
 use gw_symbolic::Condition;
 
 use super::answer::Proof;
 use super::trial::{How, Trials};
-use crate::check::merge_events::{MERGE_QUEUE, PULL_REQUESTS, on_a_ref_of_its_own};
+use crate::check::merge_events::{
+    MERGE_QUEUE, PULL_REQUESTS, PUSH, on_a_branch_of_its_own, on_a_ref_of_its_own,
+};
 use crate::model::{Fault, FaultKind, Run};
 use crate::roles::Roles;
 use crate::rules;
@@ -23,10 +26,16 @@ const HARMLESS_SETTINGS: [&str; 5] = [
     "github.repository",
 ];
 
+/// Only a filter that lets every branch through admits this one.
+const ANY_BRANCH: &str = "any/pull-request";
+
 /// Gives what is left of the proof, and why, if a pull request can get past the gate unjudged.
 pub fn unjudged(trials: &Trials<'_, '_>, roles: &Roles) -> Option<(Proof, Finding)> {
     let (model, workflow) = (trials.clean.model, trials.clean.workflow);
-    let is_pull_request = pull_request_event(trials)? & !model.is_draft();
+    let Some(event) = pull_request_event(trials) else {
+        return without_pull_requests(trials);
+    };
+    let is_pull_request = event & !model.is_draft();
     let is_on = on_a_ref_of_its_own(trials.applies);
     let is_off = whatever_harmless_settings_are(is_pull_request & !is_on);
     if is_off.is_false() {
@@ -69,6 +78,38 @@ pub fn unjudged(trials: &Trials<'_, '_>, roles: &Roles) -> Option<(Proof, Findin
     };
     let finding = workflow.finding(rule, line, problem);
     Some((proof, finding.with_fix("let it judge every pull request")))
+}
+
+/// A pull request also shows the run for the push of its branch, so a gate can judge it there.
+fn without_pull_requests(trials: &Trials<'_, '_>) -> Option<(Proof, Finding)> {
+    let workflow = trials.clean.workflow;
+    let starts_for_the_branch = workflow.triggers.contains(&PUSH)
+        && workflow
+            .trigger_settings(PUSH)
+            .is_none_or(|settings| Trigger(settings).admits_branch(ANY_BRANCH));
+    let is_push = trials.clean.model.event_name().is(PUSH);
+    let is_off = is_push & !on_a_branch_of_its_own(trials.applies);
+    if starts_for_the_branch && whatever_harmless_settings_are(is_off).is_false() {
+        return None;
+    }
+    let gate = &workflow.jobs[trials.gate.job];
+    let (problem, line) = if workflow.triggers.contains(&MERGE_QUEUE) {
+        (", so only the merge queue stops a failure", gate.line)
+    } else if starts_for_the_branch {
+        (
+            ": it can be off for a push of their branch",
+            gate.condition_line(),
+        )
+    } else {
+        (
+            ": the workflow starts neither for them nor for a push of every branch",
+            gate.line,
+        )
+    };
+    let problem = format!("`{}` does not judge pull requests{problem}", gate.id);
+    let fix = "let it run on `pull_request` or, if it is not meant to hold up a pull request, suppress this finding";
+    let finding = workflow.finding(rules::GATE_UNVERIFIED, line, problem);
+    Some((Proof::Unverified, finding.with_fix(fix)))
 }
 
 /// A workflow that has both events of a pull request needs its gate for only one of them.

@@ -54,6 +54,17 @@ fn a_comment_that_a_tool_runs_is_code_and_the_prose_of_a_notebook_is_not() {
         (databricks, "3", "12"),
         (jupytext, "3456", "127"),
         ("# MAGIC 1, 9% 2\n", "", "12"),
+        (
+            "# %%\n# cd 1\n# ! pip install 2 \\\n# 3\n# pip install 4\n# %R 5\n# 6?\n",
+            "12356",
+            "4",
+        ),
+        (
+            "# coding: ascii\n# ---\n# jupyter:\n#  1\n# ---\n# rm 2\n# 3\n",
+            "12",
+            "3",
+        ),
+        ("# copy 1\n# 2?\n", "", "12"),
     ] {
         for (digits, want) in [(code, Reason::ToolDirective), (prose, Reason::ProseOnly)] {
             for digit in digits.chars() {

@@ -5,6 +5,7 @@ use crate::problem::Problem;
 use crate::rules;
 
 pub(super) const DIALECT: Dialect = Dialect {
+    reads_encoding: false,
     ignores_case_of_steps: true,
     doc_string_fences: ["\"\"\"", "'''"],
     allows_any_order: true,

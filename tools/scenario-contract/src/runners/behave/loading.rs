@@ -13,7 +13,7 @@ use super::step_module::StepModule;
 use crate::definitions::{self, Presence};
 use crate::python::Modules;
 use crate::runner::Runner;
-use crate::runners::{Loaded, Places};
+use crate::runners::{Loaded, OldRelease, Places};
 use crate::skips::Skips;
 use crate::{files, rules};
 
@@ -126,6 +126,7 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
             .findings
             .push(finding.with_fix("correct `paths` in its config"));
     }
+    result.setup.old_release = OldRelease::of_behave();
     result.setup.language = settings.language;
     for expression in &settings.tags {
         result.setup.skips.select(expression);

@@ -105,12 +105,7 @@ impl Packages {
         let is_bare = specifier
             .starts_with(|first: char| first.is_ascii_alphabetic() || first == '@')
             && !specifier.contains(':');
-        let parts = if specifier.starts_with('@') { 2 } else { 1 };
-        let end = specifier
-            .match_indices('/')
-            .nth(parts - 1)
-            .map_or(specifier.len(), |(at, _)| at);
-        let package = &specifier[..end];
+        let package = package_of(specifier);
         let is_known = self.all_known.as_ref()?.contains(package)
             || NODES_OWN_PACKAGES
                 .split_whitespace()
@@ -118,4 +113,11 @@ impl Packages {
             || Path::new("node_modules").join(package).exists();
         (is_bare && !is_known).then_some(package)
     }
+}
+
+/// The package's name, without the path that follows it.
+pub(super) fn package_of(specifier: &str) -> &str {
+    let parts = if specifier.starts_with('@') { 2 } else { 1 };
+    let end = specifier.match_indices('/').nth(parts - 1);
+    end.map_or(specifier, |(at, _)| &specifier[..at])
 }

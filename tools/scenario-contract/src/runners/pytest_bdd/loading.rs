@@ -13,7 +13,7 @@ use crate::python::{Import, Modules};
 use crate::runner::Runner;
 use crate::runners::binding::Binding;
 use crate::runners::tests_of_features::{StepFiles, Test, Tests, broken};
-use crate::runners::{Loaded, Places};
+use crate::runners::{Loaded, OldRelease, Places};
 use crate::{files, rules};
 
 /// The project's test modules that bind a feature, and the paths that they bind.
@@ -59,6 +59,7 @@ pub(super) fn load(places: &Places, named_files: &[PathBuf]) -> Loaded {
     loader.modules.follow(roots.iter().copied().collect());
 
     let mut result = Loaded::default();
+    result.setup.old_release = OldRelease::of_pytest_bdd();
     let in_use = loader.with_star_imports(roots.iter().copied());
     let is_open = in_use
         .iter()

@@ -1,0 +1,97 @@
+//! The scripts that load, and the file that each import means.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use gw_javascript::{EXTENSIONS, Error, Import, Module};
+
+use super::aliases::Aliases;
+use crate::files;
+
+pub(super) struct Scripts {
+    /// They are known by their absolute paths.
+    pub all: BTreeMap<PathBuf, Result<Module, Error>>,
+    aliases: Aliases,
+}
+
+impl Scripts {
+    pub fn with_all_imports(mut pending: Vec<PathBuf>) -> Self {
+        let mut scripts = Self {
+            all: BTreeMap::new(),
+            aliases: Aliases::read(),
+        };
+        while let Some(path) = pending.pop() {
+            let extension = path.extension().unwrap_or_default().to_string_lossy();
+            if scripts.all.contains_key(&path) || !EXTENSIONS.contains(&&*extension) {
+                continue;
+            }
+            let text = files::read(&path).map_err(|_| Error::NotRead);
+            let module = text.and_then(|text| gw_javascript::read(&text, &extension));
+            for import in module.iter().flat_map(|it| &it.imports) {
+                pending.extend(scripts.file_of(import, &path));
+            }
+            scripts.all.insert(path, module);
+        }
+        scripts
+    }
+
+    /// Where an import points. It is `None` for a package.
+    pub fn place_of(&self, import: &Import, importer: &Path) -> Option<PathBuf> {
+        let specifier = import.specifier.split('?').next()?;
+        if is_relative(import) {
+            return Some(files::absolute(&importer.parent()?.join(specifier)));
+        }
+        self.aliases.place_of(specifier)
+    }
+
+    pub fn file_of(&self, import: &Import, importer: &Path) -> Option<PathBuf> {
+        file_at(&self.place_of(import, importer)?)
+    }
+
+    /// Whether neither the script nor any that it hands on with `export *` can export the name.
+    pub fn surely_lacks(&self, script: &Path, name: &str) -> bool {
+        let (mut pending, mut seen) = (vec![script.to_owned()], BTreeSet::new());
+        while let Some(path) = pending.pop() {
+            let Some(Ok(module)) = self.all.get(&path) else {
+                return false;
+            };
+            if module.exports.as_ref().is_none_or(|it| it.contains(name)) {
+                return false;
+            }
+            for import in module.imports.iter().filter(|it| it.is_reexport_of_all) {
+                match self.file_of(import, &path) {
+                    Some(file) => pending.extend(seen.insert(file.clone()).then_some(file)),
+                    None => return false,
+                }
+            }
+        }
+        true
+    }
+}
+
+pub(super) fn is_relative(import: &Import) -> bool {
+    matches!(import.specifier.split('/').next(), Some("." | ".."))
+}
+
+/// Tries what Node and the usual loaders of TypeScript try.
+pub(super) fn file_at(place: &Path) -> Option<PathBuf> {
+    let endings = || EXTENSIONS.iter().chain(&["json", "node", "coffee", "d.ts"]);
+    let longer = endings().map(|ending| place.with_added_extension(ending));
+    // TypeScript names a module by the JavaScript that it becomes.
+    let is_script = place
+        .extension()
+        .is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known));
+    let sources = ["ts", "tsx", "mts", "cts"]
+        .iter()
+        .filter(|_| is_script)
+        .map(|it| place.with_extension(it));
+    let indexes = endings().map(|ending| place.join(format!("index.{ending}")));
+    let mut candidates = [place.to_owned()]
+        .into_iter()
+        .chain(longer)
+        .chain(sources)
+        .chain(indexes);
+    candidates
+        .find(|file| file.is_file())
+        .or(Some(place.join("package.json")).filter(|it| it.is_file()))
+}

@@ -136,8 +136,10 @@ impl Comparison<'_> {
                 };
                 // A bundler adds to a name, as in `total2`, and starts those of its own helpers with `_`.
                 let is_from_source = is_script && !name.contains(own) && !name.starts_with('_');
-                let is_gone = !words.contains(name.as_bytes());
-                if is_gone && (is_from_source || in_base.defines(name)) {
+                let was_defined = || {
+                    in_base.defines(name) || (is_from_source && !words.contains(name.as_bytes()))
+                };
+                if !starts.defines(name) && was_defined() && !in_base.defines(own) {
                     return Some(format!(
                         "a report has `{name}` on line {line}, where the file has `{own}`"
                     ));

@@ -99,6 +99,13 @@ fn a_function_must_have_the_name_that_the_report_gives_it() {
         ("m.c", "int total() {", "int sum() {", "total", true),
         ("m.cc", "int total() {", "int sum() {", "_Z5totalv", true),
         ("m.cc", "int total() {", "int sum() {", "_Z3sumv", false),
+        (
+            "m.c",
+            "int total() {",
+            "int sum() {\n  int total;",
+            "total",
+            true,
+        ),
         // A header can rename a function with a macro.
         ("m.c", "int total() {", "int sum() {", "z_add", false),
         (

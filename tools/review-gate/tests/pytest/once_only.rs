@@ -117,3 +117,41 @@ fn a_repeat_tears_its_fixtures_down_and_shows_in_no_report() {
     record(&project, &[]);
     assert_eq!(project.read("../log"), "up report down up down ");
 }
+
+#[test]
+fn a_head_start_leaves_the_first_run_alone_and_hides_nothing() {
+    let bystanders: String = (0..410)
+        .map(|it| format!("def test_{it}(): pass\n"))
+        .collect();
+    let source = "import os\ndef load(): return '1'\ndef rate():\n    if not os.path.exists('../rate'):\n        \
+                  with open('../rate', 'w') as file: file.write(load())\n    with open('../rate') as file: return int(file.read())\n";
+    let slow = "import time\ndef test_slow(): print('mine'); time.sleep(0.5)\n";
+    let reads = "def test_read():\n    with open('rates.txt') as file: assert file.read()\n";
+    let users = ["b", "y"].map(user_of_cache);
+    let mut files = vec![(SOURCE, source), (TEST, bystanders.as_str())];
+    files.extend(users.iter().map(|(path, text)| (path.as_str(), *text)));
+    files.extend([
+        ("tests/test_a.py", slow),
+        ("tests/test_z.py", reads),
+        ("rates.txt", "1"),
+    ]);
+    let project = shop(&files);
+    assert_eq!(
+        record(&project, &[]).json()["always_run"]["share"],
+        json!(0.0)
+    );
+
+    // The repeat of the last test opens this while the first is asleep.
+    project.write("rates.txt", "2");
+    assert_eq!(targets(&project, &[]), ["tests/test_z.py"]);
+    // The repeat of the last user comes before the first run of the first, and must not fill the cache for it.
+    project.write("rates.txt", "1");
+    project.write(SOURCE, source.replace("'1'", "'2'"));
+    let selected = targets(&project, &[]);
+    for (path, _) in &users {
+        assert!(
+            holds(&selected, &format!("{path}::test_rate")),
+            "{selected:?}"
+        );
+    }
+}

@@ -22,12 +22,23 @@ def over_twenty_tests_make_a_long_run(monkeypatch):
     monkeypatch.setattr(second_pass, "_SHARE_FOR_ALL_ALONE", 0)
 
 
+class HeadStart:
+    """It runs the positions `alone` each by itself, and each list of `reversed_runs` in one process."""
+
+    def __init__(self, run, alone=(), reversed_runs=()):
+        self.has_begun = bool(reversed_runs)
+        self.take_runs_alone = lambda: {position: run([position])[0] for position in alone}
+        self.take_runs_in_reverse = lambda: [dict(zip(each, run(each))) for each in reversed_runs]
+        self.abandon = lambda: None
+
+
 class Repeats:
     """Each test takes the state of its process and a tally, and may return False to fail."""
 
-    def __init__(self, tests, has_lanes):
+    def __init__(self, tests, has_lanes, early):
         self._tests = tests
         self.has_second_lane = lambda: has_lanes
+        self.head_start = HeadStart(self.run, *early)
 
     def run(self, positions, is_confined=False, samples_memory=False):
         state, results = {"confined"} if is_confined else set(), []
@@ -45,9 +56,9 @@ class Repeats:
         return chain.from_iterable(results)
 
 
-def findings_of(tests, files=None, slow=(), users=None, outside=None):
+def findings_of(tests, files=None, slow=(), users=None, outside=None, early=()):
     """With `outside`, which has the positions of the tests that are not self-contained, there are lanes."""
-    repeats = Repeats(tests, has_lanes=outside is not None)
+    repeats = Repeats(tests, has_lanes=outside is not None, early=early)
     steps = [Step(file, "test") for file in files or "a" * len(tests)]
     for position, (step, (passed, tally)) in enumerate(zip(steps, repeats.run(range(len(tests))))):
         step.passed, step.tally = passed, tally
@@ -80,8 +91,9 @@ def test_the_tests_of_a_short_run_are_tried_alone():
     assert users_in(findings_of([uses(), uses(1), uses(), uses(1), uses(1), uses()])) == {3, 4}
 
 
-def test_a_slow_test_is_tried_alone_and_so_left_out_of_a_stretch():
-    findings = findings_of([uses(1), *[uses()] * 30, uses(1)], slow=[5])
+@pytest.mark.parametrize("early", [(), ([], [range(31, -1, -1)]), ([5], [range(31, -1, -1)])])
+def test_a_slow_test_is_tried_alone_and_so_left_out_of_a_stretch(early):
+    findings = findings_of([uses(1), *[uses()] * 30, uses(1)], slow=[5], early=early)
     assert [ends for ends, _ in findings.stretches] == [(0, 4), (6, 31)]
 
 
@@ -116,15 +128,27 @@ def test_tests_that_create_and_delete_a_lasting_row_leave_none_behind():
     assert (rows, findings.unrepeatable) == (set(), [])
 
 
-@pytest.mark.parametrize("has_lanes", [False, True])
-def test_every_user_of_a_cache_with_many_keys_is_found(has_lanes):
+def random_head_start(chance, count, slow):
+    """It stops anywhere, and begins anew after each test that it leaves out."""
+    runs = [[]]
+    for position in reversed(range(chance.choice([0, chance.randrange(count)]), count)):
+        if chance.random() < 0.1:
+            runs.append([])
+        else:
+            runs[-1].append(position)
+    return slow[:1], runs
+
+
+@pytest.mark.parametrize(("has_lanes", "has_head_start"), [(False, False), (True, False), (True, True)])
+def test_every_user_of_a_cache_with_many_keys_is_found(has_lanes, has_head_start):
     chance = random.Random(1)
     for _ in range(500):
         keys = [chance.sample(range(40), chance.randrange(3)) for _ in range(chance.randrange(2, 40))]
         positions = range(len(keys))
         slow = chance.sample(positions, chance.choice([0, 2]))
         outside = chance.sample(positions, chance.randrange(len(keys) // 2)) if has_lanes else None
-        found = users_in(findings_of([uses(*each) for each in keys], slow=slow, outside=outside))
+        early = random_head_start(chance, len(keys), slow) if has_head_start else ()
+        found = users_in(findings_of([uses(*each) for each in keys], slow=slow, outside=outside, early=early))
         seen = set()
         for position, own in enumerate(keys):
             if own and seen.issuperset(own):

@@ -49,6 +49,8 @@ class OutsideActs:
         self._callers = callers
         self.count = 0
         self._is_confined = False
+        # A change to a file in these is no act outside.
+        self.own_folders = _HARMLESS_FOLDERS
         for event in _ALWAYS_OUTSIDE:
             audit.listen(event, self.note)
         for event, (paths, folder) in _CHANGING_PATHS.items():
@@ -93,7 +95,7 @@ class OutsideActs:
         except Exception:
             # An error here would take the place of the one that the test's own call is about to raise.
             return
-        is_temporary = f"{path}/".startswith(_HARMLESS_FOLDERS) and not path.startswith(request.CHECKOUT + "/")
+        is_temporary = f"{path}/".startswith(self.own_folders) and not path.startswith(request.CHECKOUT + "/")
         if "__pycache__" in path:
             return
         if not is_temporary:

@@ -61,6 +61,11 @@ def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable
             are_exact.add(position)
         else:
             comparison.add(position, forward, {} if again.is_alone else tally, has_ended_as_well, again.process)
+        if again.also_alone is not None:
+            findings.add_more(position, forward, unpack(again.also_alone[1]))
+            has_ended_as_well &= step.has_ended_as_well(again.also_alone[0])
+            if has_ended_as_well:
+                are_exact.add(position)
         if again.passed is not None and not has_ended_as_well:
             differing.append(position)
         elif again.passed is None and not step.has_failed:

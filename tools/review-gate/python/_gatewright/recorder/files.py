@@ -17,6 +17,7 @@ from _gatewright.recorder.spy import Patches, PathSpy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType
     from typing import Any
 
@@ -50,6 +51,7 @@ class FileWatcher:
         self.written: set[str] = set()
         # All that Python has opened or listed for anyone since this set was last emptied.
         self.recently_opened: set[str] = set()
+        self.before_opening: Callable[[str], None] | None = None
         audit.listen("open", self._opened)
         audit.listen("os.listdir", self._listed)
         audit.listen("os.scandir", self._scanned)
@@ -96,6 +98,8 @@ class FileWatcher:
         path = _full_path(file)
         if path is not None:
             self.recently_opened.add(path)
+            if self.before_opening is not None:
+                self.before_opening(path)
 
     def _opened_by_name(self, file: Any) -> None:
         self._opened(file, None, os.O_RDONLY)

@@ -7,11 +7,15 @@ from contextlib import suppress
 
 from _gatewright import request
 from _gatewright.recorder import lanes
+from _gatewright.recorder.head_start import HeadStart
+from _gatewright.recorder.repeats import SECONDS_OF_A_LONG_RUN
 from _gatewright.recorder.twin import Twin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    import pytest
 
     from _gatewright.recorder.recorder import Recorder
     from _gatewright.recorder.repeats import Job, Repeat, Repeater
@@ -21,22 +25,29 @@ if TYPE_CHECKING:
 # A repeated test counts as hanging after this long, and so many times its own time besides.
 _SECONDS_OF_PATIENCE = 5
 _TIMES_AS_LONG = 4
-_SECONDS_OF_A_LONG_RUN = 20
 
 
 class Jobs:
-    def __init__(self, recorder: Recorder, repeater: Repeater, steps: list[Step]) -> None:
+    def __init__(self, recorder: Recorder, repeater: Repeater, items: list[pytest.Item], steps: list[Step]) -> None:
         """Copies the process, so it is made before the tests. They then add themselves to `steps`."""
         self._recorder = recorder
+        self._repeater = repeater
         self._steps = steps
+        self.head_start = HeadStart(recorder, repeater, items, steps)
         self._programs_before_tests = recorder.processes.count
         self._twins: list[Twin] = []
         if hasattr(os, "fork"):
             with suppress(OSError):
                 for _ in range(2 if lanes.are_possible() else 1):
-                    self._twins.append(Twin(repeater.run, os.path.dirname(request.FOLDER)))
+                    self._twins.append(Twin(self._work, os.path.dirname(request.FOLDER)))
+        if self.has_second_lane():
+            self.head_start.begin(self._twins)
+
+    def _work(self, job: Job | str) -> Iterator[object]:
+        return self.head_start.work(job) if isinstance(job, str) else self._repeater.run(job)
 
     def close(self) -> None:
+        self.head_start.abandon()
         for twin in self._twins:
             twin.close()
 
@@ -75,8 +86,7 @@ class Jobs:
         return (self._taken(repeat, watches_statuses) for repeat in self._twins[lane].run(jobs, limits))
 
     def _is_long_run(self) -> bool:
-        """What the tests leave differently in reverse is no news in any later run. A long run can afford to look."""
-        return sum(step.seconds for step in self._steps) > _SECONDS_OF_A_LONG_RUN
+        return sum(step.seconds for step in self._steps) > SECONDS_OF_A_LONG_RUN
 
     def _taken(self, repeat: Repeat, has_watched_statuses: bool) -> Result:
         kernel = self._recorder.kernel

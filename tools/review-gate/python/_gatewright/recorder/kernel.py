@@ -38,7 +38,7 @@ class Opened:
     def __init__(self) -> None:
         self.files: set[str] = set()
         self.folders: set[str] = set()
-        # How often each of the files was opened.
+        # How often each file and folder was opened.
         self.times: dict[str, int] = {}
 
 
@@ -116,3 +116,6 @@ class KernelWatch:
         elif mask & (_IN_CREATE | _IN_MOVED_TO):
             self.folders.add(path)
             self._watch(path)
+        # The watch of the folder around it tells of this too.
+        elif not name:
+            opened.times[path] = opened.times.get(path, 0) + 1

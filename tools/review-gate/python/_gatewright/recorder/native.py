@@ -11,6 +11,7 @@ from _gatewright.recorder.statuses import StatusWatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _gatewright.recorder.announcements import Announcements
     from _gatewright.recorder.confinement import OutsideActs
     from _gatewright.recorder.facts import Fact, Kind
     from _gatewright.recorder.files import FileWatcher
@@ -42,6 +43,8 @@ class NativeReads:
         # The kernel shows each worker of pytest-xdist what all of them open. Until the tests begin they do the same.
         self._has_siblings = "PYTEST_XDIST_WORKER" in os.environ
         self._have_tests_begun = False
+        # This is set while the head start runs beside the tests.
+        self.announcements: Announcements | None = None
         self._opened_before_tests: set[str] = set()
         # An actor opens many files itself. Only what is opened while its child runs may be the child's.
         processes.before_program = self.settle
@@ -50,10 +53,13 @@ class NativeReads:
     def settle(self, is_waiting_for_child: bool = False) -> None:
         """This must be called just before another actor takes over."""
         ledger = self._ledger
-        if self._has_siblings and self._have_tests_begun and ledger.current is ledger.session:
-            # Between two tests it is the siblings that open files. That is left to the next test.
+        has_company = self.announcements is not None or (self._has_siblings and self._have_tests_begun)
+        if has_company and ledger.current is ledger.session:
+            # Between two tests it is the other processes that open files. That is left to the next test.
             return
         opened = self._kernel.take_opened()
+        if self.announcements is not None:
+            self.announcements.take_away_from(opened)
         by_python, self._files.recently_opened = self._files.recently_opened, set()
         if self._has_siblings and not self._have_tests_begun:
             self._opened_before_tests |= by_python

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     class Repeat(TypedDict):
         # Whether each case passed.
         passed: list[bool]
+        has_failed: bool
         tally: bytes
         # Why the kernel may have missed a part of the tally.
         gap: str | None
@@ -49,6 +50,8 @@ if TYPE_CHECKING:
         watches_statuses: bool
 
 
+# What the tests leave differently in reverse is no news in any later run. A run this long can afford to look.
+SECONDS_OF_A_LONG_RUN = 20
 # Plugins write their reports from these.
 _REPORTING_HOOKS = (
     "pytest_exception_interact",
@@ -88,12 +91,7 @@ class Repeater:
         self.is_repeating = False
 
     def run(self, job: Job) -> Iterator[Repeat]:
-        functions = job["functions"]
-        self.is_repeating = True
-        # Looking through what collection has made would cost time, and make the kernel copy each page of it.
-        gc.freeze()
-        _forget_exit_handlers()
-        outcomes = self._cut_off_from_reports()
+        outcomes = self._prepare()
         recorder = self._recorder
         if job["is_confined"] and not recorder.outside_acts.confine():
             return
@@ -103,32 +101,51 @@ class Repeater:
             recorder.native.child_reports.start()
         recorder.kernel.folders = set(job["folders"])
         recorder.kernel.start()
-        recorder.switch_to(Trace())
+        yield from self._repeat(job["functions"], outcomes, job["samples_memory"])
+
+    def run_isolated(self, functions: list[Cases]) -> Iterator[Repeat]:
+        """This is for a process that is confined already."""
+        return self._repeat(functions, self._prepare(), samples_memory=False)
+
+    def sample_memory(self) -> None:
+        self._memory.sample_leftovers()
+        self._memory.wait()
+
+    def _prepare(self) -> Outcomes:
+        self.is_repeating = True
+        # Looking through what collection has made would cost time, and make the kernel copy each page of it.
+        gc.freeze()
+        _forget_exit_handlers()
+        return self._cut_off_from_reports()
+
+    def _repeat(self, functions: list[Cases], outcomes: Outcomes, samples_memory: bool) -> Iterator[Repeat]:
+        self._recorder.switch_to(Trace())
         items = [self._items[index] for cases in functions for index in cases]
         steps = zip(items, [*items[1:], None])
         try:
             for cases in functions:
                 if request.is_time_short():
                     return
-                passed = []
+                passed, has_failed = [], False
                 for _ in cases:
                     item, next_item = next(steps)
                     item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
+                    has_failed |= outcomes.has_failed
                     passed.append(outcomes.take())
-                yield self._result(passed)
-            if job["samples_memory"]:
-                self._memory.sample_leftovers()
-                self._memory.wait()
+                yield self._result(passed, has_failed)
+            if samples_memory:
+                self.sample_memory()
         finally:
             # After an interruption, the shared fixtures still have to stop what they started.
             self._session._setupstate.teardown_exact(None)
             _exit_as_python_would()
 
-    def _result(self, passed: list[bool]) -> Repeat:
+    def _result(self, passed: list[bool], has_failed: bool) -> Repeat:
         recorder, native = self._recorder, self._recorder.native
         only_checked, native.only_checked = native.only_checked, set()
         return {
             "passed": passed,
+            "has_failed": has_failed,
             "tally": pack(recorder.ledger.take_tally()),
             "gap": recorder.kernel.incomplete_because,
             "only_checked": only_checked if native.statuses.is_complete else None,

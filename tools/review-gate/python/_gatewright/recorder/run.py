@@ -43,6 +43,7 @@ class Run:
         self._trace = Trace(is_tallied=True)
         self._places: dict[pytest.Item, int] = {}
         self._repeater: Repeater | None = None
+        self._jobs: Jobs | None = None
         self._fixtures_acting_outside: set[str] = set()
         self._has_sampled = False
 
@@ -56,7 +57,7 @@ class Run:
         self._repeater = Repeater(self._recorder, session, self._memory)
         with self._recorder.looking_away():
             self._recorder.native.child_reports.start()
-            jobs = Jobs(self._recorder, self._repeater, self.steps)
+            jobs = self._jobs = Jobs(self._recorder, self._repeater, session.items, self.steps)
         outcome = yield
         self._end_step()
         # This comes before the end of the session, at which a project may clear away what its tests need.
@@ -127,3 +128,5 @@ class Run:
             step.is_self_contained &= step.fixtures.isdisjoint(self._fixtures_acting_outside)
             self._report.trace({"test": self._report.target(step)}, self._trace)
             self._trace = Trace(is_tallied=True)
+            if self._jobs is not None:
+                self._jobs.head_start.note_step()

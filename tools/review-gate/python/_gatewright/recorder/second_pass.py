@@ -1,11 +1,13 @@
 """Runs each test once more, in a fresh process: alone as far as that is cheap, and otherwise in reverse.
 
 Where a second core is free, the self-contained tests run in two *lanes* at once. A lane is confined: it ends before a
-test can act outside its process, and what it has not done is made up for afterwards.
+test can act outside its process, and what it has not done is made up for afterwards. One lane can have a
+`head_start`, and then little is left for the two.
 """
 
 from __future__ import annotations
 
+import itertools
 from time import monotonic
 
 from _gatewright.recorder.steps import pack
@@ -20,8 +22,23 @@ if TYPE_CHECKING:
     # Whether each case of a step passed, and its packed tally.
     Result = tuple[list[bool], bytes]
 
+    class HeadStart(Protocol):
+        """Its runs alone come first. Until it has ended, only confined jobs may run, and none in the second lane."""
+
+        has_begun: bool
+
+        def take_runs_alone(self) -> dict[int, Result]: ...
+
+        def take_runs_in_reverse(self) -> list[dict[int, Result]]:
+            """Ends it, and gives the results of each of its processes."""
+
+        def abandon(self) -> None: ...
+
     class Repeats(Protocol):
         """Each job runs the steps at some positions. It gives fewer results if its process dies or hangs."""
+
+        @property
+        def head_start(self) -> HeadStart: ...
 
         def has_second_lane(self) -> bool: ...
 
@@ -40,7 +57,7 @@ _SHARE_FOR_ALL_ALONE = 0.2
 _SECONDS_FOR_ALL_ALONE = 3
 _TESTS_IN_A_SMALL_RUN = 200
 # Otherwise up to this many of the slowest do, for this share.
-_MAX_RUNS_ALONE = 20
+MAX_RUNS_ALONE = 20
 _SHARE_FOR_SOME_ALONE = 0.05
 # A new process usually costs the first of these before it has set anything up, and at best the second.
 _SECONDS_TO_FORK = 0.05
@@ -58,6 +75,8 @@ class SecondRun:
         self.tally = tally
         self.process = process
         self.is_alone = is_alone
+        # The head start runs every step that it can, also one that is worth a run alone.
+        self.also_alone: Result | None = None
 
 
 NOT_REPEATED = SecondRun(None, pack({}), -1, is_alone=False)
@@ -68,18 +87,37 @@ def seconds_to_start(steps: list[Step]) -> float:
     return _SECONDS_TO_FORK + max(step.seconds_for_fixtures for step in steps)
 
 
+def is_small_run(steps: int) -> bool:
+    return steps <= _TESTS_IN_A_SMALL_RUN
+
+
+def are_slow_enough_to_run_alone(steps: list[Step]) -> bool:
+    return len(steps) * seconds_to_start(steps) <= _SHARE_FOR_ALL_ALONE * sum(step.seconds for step in steps)
+
+
 class SecondPass:
     def __init__(self, steps: list[Step], repeats: Repeats) -> None:
         self._steps = steps
         self._repeats = repeats
         self._alone: set[int] = set()
         self._runs: dict[int, SecondRun] = {}
+        self._process_numbers = itertools.count()
 
     def run(self) -> dict[int, SecondRun]:
         """Returns the second run of each step that has had one, by its position."""
         due = [at for at in reversed(range(len(self._steps))) if not self._steps[at].has_failed]
         contained = [at for at in due if self._steps[at].is_self_contained]
-        self._alone.update(due if self._can_afford_all_alone(len(due), contained) else _slowest(self._steps))
+        head_start = self._repeats.head_start
+        for position, result in head_start.take_runs_alone().items():
+            self._alone.add(position)
+            self._keep([position], [result])
+        if self._can_afford_all_alone(len(due), contained):
+            self._alone.update(due)
+            head_start.abandon()
+        else:
+            self._alone.update(_slowest(self._steps))
+            if head_start.has_begun:
+                self._take_runs_in_reverse(contained)
         due, contained = ([at for at in each if at not in self._runs] for each in (due, contained))
         if not self._are_lanes_worthwhile(contained):
             self._run_in_turn(due, samples_memory=True)
@@ -95,10 +133,10 @@ class SecondPass:
     def _can_afford_all_alone(self, count: int, contained: list[int]) -> bool:
         """Only a run alone proves that a test needs no other, so it is preferred wherever it is cheap."""
         allowance = _SHARE_FOR_ALL_ALONE * sum(step.seconds for step in self._steps)
-        if count <= _TESTS_IN_A_SMALL_RUN:
+        if is_small_run(count):
             allowance = max(allowance, _SECONDS_FOR_ALL_ALONE)
         usual = seconds_to_start(self._steps)
-        if count <= _MAX_RUNS_ALONE or len(contained) < _TRIALS:
+        if count <= MAX_RUNS_ALONE or len(contained) < _TRIALS:
             return count * usual <= allowance
         for_fixtures = usual - _SECONDS_TO_FORK
         if count * (for_fixtures + _SECONDS_TO_FORK_AT_BEST) > allowance:
@@ -113,9 +151,20 @@ class SecondPass:
         self._run_alone(trials, is_confined=True)
         return (monotonic() - started - sum(self._steps[at].own_seconds for at in trials)) / _TRIALS
 
+    def _take_runs_in_reverse(self, contained: list[int]) -> None:
+        """Each result counts, even that of a failed step, since it may have filled a cache for the next."""
+        self._run_alone([at for at in contained if at not in self._runs], is_confined=True)
+        for results in self._repeats.head_start.take_runs_in_reverse():
+            process = next(self._process_numbers)
+            for position, (passed, tally) in results.items():
+                alone = self._runs.get(position)
+                self._runs[position] = SecondRun(passed, tally, process, is_alone=False)
+                if alone is not None and alone.passed is not None:
+                    self._runs[position].also_alone = alone.passed, alone.tally
+
     def _are_lanes_worthwhile(self, contained: list[int]) -> bool:
         is_long = self._seconds_of(contained) > _STARTS_FOR_LANES * seconds_to_start(self._steps)
-        has_many_starts = len(self._alone.intersection(contained)) > _MAX_RUNS_ALONE
+        has_many_starts = len(self._alone.intersection(contained)) > MAX_RUNS_ALONE
         return (is_long or has_many_starts) and self._repeats.has_second_lane()
 
     def _run_in_turn(self, positions: list[int], samples_memory: bool = False) -> None:
@@ -158,10 +207,10 @@ class SecondPass:
 
     def _keep(self, positions: list[int], results: Iterable[Result]) -> int:
         """Returns the number of results."""
-        process = len(self._runs)
+        process, before = next(self._process_numbers), len(self._runs)
         for position, (passed, tally) in zip(positions, results):
             self._runs[position] = SecondRun(passed, tally, process, is_alone=position in self._alone)
-        return len(self._runs) - process
+        return len(self._runs) - before
 
     def _seconds_of(self, positions: list[int]) -> float:
         return sum(self._steps[position].seconds for position in positions)
@@ -173,4 +222,4 @@ def _slowest(steps: list[Step]) -> list[int]:
     affordable = int(_SHARE_FOR_SOME_ALONE * sum(step.seconds for step in steps) / cost_of_each)
     own_seconds = [step.own_seconds for step in steps]
     slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
-    return [at for at in slowest[: min(affordable, _MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]
+    return [at for at in slowest[: min(affordable, MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]

@@ -11,6 +11,7 @@ from __future__ import annotations
 import marshal
 import mmap
 import os
+import select
 import signal
 import socket
 import time
@@ -40,6 +41,8 @@ class Twin:
         self._work = work
         self._results_file = os.path.join(folder, f"results-{os.getpid()}-{id(self)}")
         self._channels = _open_channels()
+        # This memory is shared with the twin.
+        self._is_cancelled = memoryview(mmap.mmap(-1, 1))
         self._lender, borrower = socket.socketpair()
         jobs, self._jobs = _pipe()
         self._answers, answers = _pipe()
@@ -66,6 +69,7 @@ class Twin:
         They come once the last child has ended. One that dies, or takes too long over its next result, leaves those it
         had. No job follows one that has left none.
         """
+        self._is_cancelled[0] = False
         try:
             lent = [number for number, _ in self._channels.items() & _open_channels().items()]
             socket.send_fds(self._lender, [b"."], lent)
@@ -74,6 +78,16 @@ class Twin:
         except (OSError, ValueError):
             return iter(())
         return self._results()
+
+    def wait(self, seconds: float) -> None:
+        """Returns once the jobs are done, or after this time."""
+        waiting = select.poll()
+        waiting.register(self._answers, select.POLLIN)
+        waiting.poll(1000 * seconds)
+
+    def cancel(self) -> None:
+        """Ends the jobs, and keeps their results so far. No fixture is torn down, so they must be confined ones."""
+        self._is_cancelled[0] = True
 
     def _results(self) -> Iterator[Any]:
         with suppress(OSError, EOFError, ValueError):
@@ -106,8 +120,8 @@ class Twin:
                         answers.close()
                         _put_in_place(borrowed, lent, streams)
                         self._do(job, results, progress)
-                    _supervise(child, progress, seconds_for_each)
-                    if progress[0] == before:
+                    _supervise(child, progress, seconds_for_each, self._is_cancelled)
+                    if progress[0] == before or self._is_cancelled[0]:
                         break
             for descriptor in borrowed:
                 os.close(descriptor)
@@ -132,12 +146,14 @@ def _put_in_place(borrowed: list[int], numbers: list[int], streams: set[int]) ->
         os.close(descriptor)
 
 
-def _supervise(child: int, progress: memoryview, seconds_for_each: list[float]) -> None:
+def _supervise(child: int, progress: memoryview, seconds_for_each: list[float], is_cancelled: memoryview) -> None:
     """Waits for the child. A test can hang in it, for instance on a thread that the fork has left behind."""
     done, deadline = -1, 0.0
     signals = [signal.SIGKILL, signal.SIGINT]
     while os.waitpid(child, os.WNOHANG)[0] == 0:
-        if progress[0] != done:
+        if is_cancelled[0]:
+            os.kill(child, signal.SIGKILL)
+        elif progress[0] != done:
             done = progress[0]
             deadline = time.monotonic() + seconds_for_each[min(done, len(seconds_for_each) - 1)]
         elif time.monotonic() > deadline and signals:

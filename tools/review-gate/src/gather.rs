@@ -26,6 +26,8 @@ pub struct Wishes {
     /// Whether the tests run next, so that a collection for the plan can go on to them.
     pub runs_tests: bool,
     pub measures_coverage: bool,
+    /// Whether such a test file is to stand as one failure. A run needs all of its tests, to account for them.
+    pub shows_files_that_do_not_load: bool,
     /// A run that is skipped must not even collect the tests.
     pub is_skipped: bool,
     /// The files that the command will write, which are no change to the tests.
@@ -83,6 +85,10 @@ pub fn plan_for_change(
         Grounds::None(WhyWhole::NoGrounds)
     };
 
+    let mut not_loading = Vec::new();
+    if wishes.shows_files_that_do_not_load {
+        not_loading = head.files_that_do_not_load();
+    }
     let facts = Facts {
         grounds,
         changed: &workspace.changed,
@@ -90,6 +96,7 @@ pub fn plan_for_change(
         takes_targets: runner.command.takes_targets,
         is_audit: wishes.is_audit,
         split: split.as_ref(),
+        not_loading: &not_loading,
     };
     let plan = plan::make(&facts, head)?;
     ensure!(!runner::was_interrupted(), "interrupted; run it again");

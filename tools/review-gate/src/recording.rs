@@ -127,6 +127,7 @@ impl<'a> Update<'a> {
         let files = std::mem::take(&mut before.files);
         let findings = consultation.ask(files, &before.listed, Ok(&before.probed))?;
         let facts = Facts {
+            not_loading: &[],
             grounds: if needs_selection {
                 Grounds::Maps(&findings)
             } else {

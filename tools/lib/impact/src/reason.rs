@@ -17,10 +17,14 @@ pub enum Reason {
     NeededBy(Arc<str>),
     FailedWhenRecorded,
     NotRecorded,
+    /// It was skipped while a module of the project did not import, which may have been the cause.
+    SkippedInDoubt,
     /// The config says that the test always runs.
     Configured,
     /// The test runs only to show that this changed module still loads.
     LoadCheck(String),
+    /// The target stands for a test file that loaded when it was recorded, and now does not.
+    DoesNotLoad,
     /// The test runs only so that the hooks which end a session do.
     EndOfSession,
     /// No map has narrowed the run, and the test is in this machine's shard.
@@ -59,8 +63,14 @@ impl fmt::Display for Reason {
             Self::NeededBy(test) => write!(f, "{test} passes only after earlier tests"),
             Self::FailedWhenRecorded => f.write_str("it failed when it was recorded"),
             Self::NotRecorded => f.write_str("no map has recorded it"),
+            Self::SkippedInDoubt => {
+                f.write_str("it was skipped, and a module of the project did not import")
+            }
             Self::Configured => f.write_str("the config's `always_run` names it"),
             Self::LoadCheck(module) => write!(f, "something must show that {module} still loads"),
+            Self::DoesNotLoad => {
+                f.write_str("the file no longer loads, so none of its tests can run")
+            }
             Self::EndOfSession => f.write_str("something must run the hooks that end the session"),
             Self::InShard => f.write_str("it is in this shard"),
             Self::InQuestion => f.write_str("its outcome is in question"),

@@ -256,8 +256,14 @@ impl Selection {
                 if map.files[test.file.index()].pytest_role != PytestRole::Collected {
                     target.name.clear();
                 }
+                let has_run_here = state == State::NotRecorded && test.seconds > 0.0;
+                let reason = if has_run_here {
+                    &Reason::SkippedInDoubt
+                } else {
+                    &reason
+                };
                 if !self.gone.holds(&target) {
-                    self.targets.add(target, &reason);
+                    self.targets.add(target, reason);
                 }
             }
         }

@@ -23,7 +23,7 @@ pub enum State {
     /// Some of its cases passed, and the others were skipped.
     PartlySkipped,
     Failed,
-    /// It belongs to another shard.
+    /// It belongs to another shard, or was skipped while a module of the project did not import.
     NotRecorded,
 }
 

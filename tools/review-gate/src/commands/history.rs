@@ -88,6 +88,7 @@ pub fn run(args: &HistoryArgs, common: &Common) -> Result<Outcome> {
             takes_targets: true,
             is_audit: false,
             split: None,
+            not_loading: &[],
         };
         let plan = plan::make(&facts, &head)?;
         rows.push(PastCommit {

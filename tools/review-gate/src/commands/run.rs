@@ -36,6 +36,7 @@ pub fn run(args: &TestArgs, policy: &PolicyArgs, common: &Common) -> Result<Outc
     let wishes = Wishes {
         is_audit: policy.audit,
         runs_tests: true,
+        shows_files_that_do_not_load: false,
         measures_coverage: policy.coverage.is_some(),
         is_skipped: why_skipped(policy).is_some(),
         outputs: [policy.evidence.as_slice(), policy.coverage.as_slice()].concat(),

@@ -24,6 +24,7 @@ pub fn run(args: &ScopeArgs, answer: &AnswerArgs, common: &Common) -> Result<Out
     let runner = workspace.runner(&args.command, &RunnerFlags::default())?;
     let wishes = Wishes {
         outputs: Vec::from_iter(answer.args_file.clone()),
+        shows_files_that_do_not_load: answer.explain.is_none(),
         ..Wishes::default()
     };
     let head = HeadSide::new(&workspace, &runner);

@@ -21,6 +21,8 @@ pub struct Facts<'a> {
     /// An audit runs everything, and checks what would have run otherwise.
     pub is_audit: bool,
     pub split: Option<&'a Split>,
+    /// The test files that a collection has just failed to load, if the plan is to say so.
+    pub not_loading: &'a [String],
 }
 
 /// What the tests are to be chosen by.

@@ -1,6 +1,6 @@
 //! Makes the plan: the choice of tests, the audit, and this machine's share, in that order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use gw_impact::{Reason, State, Target, Targets, TimedTest};
@@ -14,6 +14,9 @@ use crate::plan::model::{Absent, Audited, Expectation, Plan, TestEdits};
 use crate::plan::shares::Shares;
 use crate::tests_to_run::{Arguments, TestsToRun};
 use crate::whole_paths;
+
+/// No test has this name, so a runner fails on it whether or not its file loads there.
+const NO_TEST: &str = "does_not_load";
 
 pub fn make(facts: &Facts<'_>, checkout: &impl Checkout) -> Result<Plan> {
     let mut choice = choose::for_change(facts)?;
@@ -201,7 +204,10 @@ impl<C: Checkout> Machine<'_, C> {
                 expected.push((test.target.clone(), Expectation::Passed));
             }
         }
-        let existing = findings.known.iter().filter(|it| !gone.holds(&it.target));
+        let not_loading = self.stand_in_for_files_that_do_not_load(&mut selected, findings);
+        let can_run =
+            |it: &&TimedTest| !gone.holds(&it.target) && !not_loading.contains(&it.target.file);
+        let existing = findings.known.iter().filter(can_run);
         let shares = Shares::count(existing, &selected, |file| self.owns_file(file));
         selected.shorten(&findings.known);
         OwnShare {
@@ -210,6 +216,35 @@ impl<C: Checkout> Machine<'_, C> {
             expected,
             asked_for: None,
         }
+    }
+
+    /// None of such a file's tests can run, so one target shows all that there is to see. Returns those files.
+    fn stand_in_for_files_that_do_not_load(
+        &self,
+        selected: &mut Targets,
+        findings: &MapFindings,
+    ) -> BTreeSet<String> {
+        let failing: BTreeSet<&String> = self.facts.not_loading.iter().collect();
+        let mut files = BTreeSet::new();
+        for test in &findings.known {
+            if test.state == State::Passed
+                && failing.contains(&test.target.file)
+                && selected.holds(&test.target)
+            {
+                files.insert(test.target.file.clone());
+            }
+        }
+        selected.retain_files(|file| !files.contains(file));
+        for file in &files {
+            selected.add(
+                Target {
+                    file: file.clone(),
+                    name: NO_TEST.into(),
+                },
+                &Reason::DoesNotLoad,
+            );
+        }
+        files
     }
 
     fn share_of_collection(&self, all: &TestsToRun, collected: Vec<Target>) -> OwnShare {

@@ -37,6 +37,7 @@ pub fn facts<'a>(whole_suite: &'a WholeSuite, changed: &'a [ChangedFile]) -> Fac
         takes_targets: true,
         is_audit: false,
         split: None,
+        not_loading: &[],
     }
 }
 

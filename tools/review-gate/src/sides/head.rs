@@ -33,6 +33,8 @@ pub struct HeadSide<'a> {
     checkout: OnceCell<Checkout>,
     /// Collecting takes long in a large suite, so it is done once.
     collected: OnceCell<Option<Vec<Target>>>,
+    /// The test files that the last snapshot's collection has failed to load.
+    not_loading: RefCell<Vec<String>>,
     /// The run that has given the snapshot, if it is to go on to the tests.
     paused: RefCell<Option<PausedRun>>,
     /// A file that is newer than this was written by the tests themselves.
@@ -59,6 +61,7 @@ impl<'a> HeadSide<'a> {
             runner,
             checkout: OnceCell::new(),
             collected: OnceCell::new(),
+            not_loading: RefCell::default(),
             paused: RefCell::new(None),
             started: SystemTime::now(),
             usage: None,
@@ -158,6 +161,9 @@ impl<'a> HeadSide<'a> {
             "collecting the tests",
             &TestsToRun::WholeSuite,
         )?;
+        let unloaded = run.unloaded_files().filter(|it| it.is_whole_path());
+        self.not_loading
+            .replace(unloaded.map(|it| it.file.clone()).collect());
         if let Some(error) = run.observed.snapshot_error {
             return Ok(Err(format!("memory could not be fingerprinted ({error})")));
         }
@@ -165,6 +171,10 @@ impl<'a> HeadSide<'a> {
             return Ok(Err(NOT_COLLECTED.into()));
         }
         Ok(Ok(run.observed.memory))
+    }
+
+    pub fn files_that_do_not_load(&self) -> Vec<String> {
+        self.not_loading.borrow().clone()
     }
 
     /// Takes the snapshot in a run that the next call of `resume_or_run` takes up.

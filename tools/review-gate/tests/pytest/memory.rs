@@ -357,3 +357,20 @@ fn such_code_reaches_a_test_whose_opaque_value_it_may_have_made_and_no_other() {
     project.write(SOURCE, source.replace("[1]", "[2]"));
     assert_eq!(targets(&project, &[]), [RATE_TEST]);
 }
+
+#[test]
+fn a_file_that_no_longer_loads_is_one_target_on_which_pytest_cannot_pass() {
+    let other = ("tests/test_other.py", "def test_other(): pass\n");
+    let project = shop(&[(TEST, READS_RATE), other]);
+    record(&project, &[]);
+    project.write(SOURCE, "PRICE = 1\n");
+    let target = format!("{TEST}::does_not_load");
+    assert_eq!(targets(&project, &[]), [target.as_str()]);
+    pytest(&project, &target)
+        .exits(4)
+        .says("cannot import name 'RATE'");
+    run(&project, &["--block"]).exits(1);
+    // The file may have failed only where the scope was made.
+    project.write(SOURCE, HARMLESS);
+    pytest(&project, &target).exits(4);
+}

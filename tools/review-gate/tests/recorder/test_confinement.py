@@ -75,6 +75,12 @@ def test_a_file_that_is_open_for_writing_rules_lanes_out(project):
         assert not lanes.are_possible()
 
 
+def test_a_quota_of_time_limits_the_cores(project):
+    project.write("limited", "50000 100000")
+    project.write("free", "max 100000")
+    assert (lanes.usable_cores("limited"), lanes.usable_cores("free")) == (0.5, len(os.sched_getaffinity(0)))
+
+
 needs_landlock = pytest.mark.skipif(sys.platform != "linux" or not landlock.is_available(), reason="no Landlock")
 
 

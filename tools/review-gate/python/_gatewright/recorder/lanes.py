@@ -18,11 +18,23 @@ _INHERITED = {(number, file.st_ino) for number, file in open_files().items() if 
 
 def are_possible() -> bool:
     # pytest-xdist has its own use for the other cores.
-    if sys.platform != "linux" or "PYTEST_XDIST_WORKER" in os.environ or len(os.sched_getaffinity(0)) < 2:
+    if sys.platform != "linux" or "PYTEST_XDIST_WORKER" in os.environ or usable_cores() < 2:
         return False
     streams = standard_streams()
     own = [(number, file) for number, file in open_files().items() if (number, file.st_ino) not in _INHERITED]
     return not any(_leads_outside(number, file) for number, file in own if number not in streams)
+
+
+def usable_cores(quota_file: str = "/sys/fs/cgroup/cpu.max") -> float:
+    """A container sees every core of its host, although a quota may give it the time of only one."""
+    cores = len(os.sched_getaffinity(0))
+    try:
+        with open(quota_file, encoding="ascii") as file:
+            quota, period = file.read().split()
+        return min(cores, int(quota) / int(period))
+    except (OSError, ValueError):
+        # With no limit, the quota is the word `max`.
+        return cores
 
 
 def _leads_outside(descriptor: int, file: os.stat_result) -> bool:

@@ -238,3 +238,11 @@ def test_a_snapshot_gives_up_past_its_limit(project, monkeypatch):
     load(project, f"X = [[] for _ in range({limit})]")
     with pytest.raises(values.TooLargeError):
         Snapshot([])
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="code does not know where it is nested")
+@pytest.mark.parametrize(("other", "differs"), [("other", False), ("inner", True)])
+def test_the_body_of_a_nested_function_counts_only_beside_a_namesake(project, other, differs):
+    text = f"def make():\n    def {other}(): pass\n    def inner(): return N\n    return inner\nX = make()"
+    one, two = (digests(project, text.replace("N", number))["", "X"] for number in "12")
+    assert (one != two) == differs

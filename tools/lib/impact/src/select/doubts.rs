@@ -31,6 +31,9 @@ pub fn add(
     if !readers.recorded.contains_key(&module) || !readers.head.contains_key(&module) {
         return add_late(seeds, readers, &module, touched);
     }
+    if item.has_rival {
+        seeds.add(bodies_named(readers, path, &item.name)?, cause);
+    }
     let place = match item.class() {
         "" => module,
         class => Place::new(PlaceKind::Class, path, class),
@@ -44,6 +47,26 @@ pub fn add(
         add_with_aliases(seeds, readers, &place, name, cause)?;
     }
     Ok(())
+}
+
+/// A slot can hold a function that is nested in either rival, and its hash does not say in which.
+fn bodies_named(readers: &Readers<'_>, path: &str, name: &str) -> Result<Vec<Node>, Unusable> {
+    let Some(file) = readers.map.file_id(path) else {
+        return Ok(Vec::new());
+    };
+    let outline = readers.map.outline(file)?.unwrap_or_default();
+    let is_within = |own: &str| {
+        own.strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let items = outline
+        .items
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| is_within(&it.name));
+    Ok(items
+        .map(|(index, _)| Node::Code(file.item(index)))
+        .collect())
 }
 
 /// No hash shows that the other names of the same object differ too.

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from _gatewright.memory.implicit import LibraryNames
 from _gatewright.memory.parts import Parts
-from _gatewright.memory.raw import globals_of_function, id_of
+from _gatewright.memory.raw import globals_of_function, id_of, members_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from collections.abc import Mapping
     from typing import Any
 
     from _gatewright.memory.namespaces import Namespaces
@@ -34,6 +34,27 @@ def description_name(function: FunctionType) -> str:
 def has_no_definition(code: CodeType) -> bool:
     """Such code has no definition of its own in the source, so its name does not say which it is."""
     return bool(code.co_flags & _IS_NESTED) or "<" in code.co_name or _is_made_from_text(code)
+
+
+def _own_path(code: CodeType, module_globals: Mapping[str, Any]) -> str | None:
+    """A name for nested code, such as `logged.<locals>.wrapper`, if the function around it has no namesake of it."""
+    # Before Python 3.11, code does not know where it is nested.
+    path: str = getattr(code, "co_qualname", "")
+    outer_path, is_nested, _ = path.partition(".<locals>.")
+    if not is_nested or "<" in code.co_name:
+        return None
+    first, *others = outer_path.split(".")
+    outer = module_globals.get(first)
+    for name in others:
+        outer = members_of(outer).get(name) if issubclass(type(outer), type) and outer is not None else None
+    if type(outer) is not FunctionType:
+        return None
+    pending, namesakes = [outer.__code__], []
+    while pending:
+        inner = [it for it in pending.pop().co_consts if type(it) is CodeType]
+        namesakes += [it for it in inner if it.co_name == code.co_name]
+        pending += inner
+    return path if len(namesakes) == 1 and namesakes[0] is code else None
 
 
 def _is_made_from_text(code: CodeType) -> bool:
@@ -62,7 +83,12 @@ class Functions:
             self.of_project.setdefault(description_name(function), {})[id_of(function)] = function
         if home is not None and home.file is None:
             self.library_names.add(code)
-        if _is_made_from_text(code) or (home is not None and home.file is not None and has_no_definition(code)):
+        is_nameless = home is not None and home.file is not None and has_no_definition(code)
+        path = _own_path(code, globals_of_function(function)) if is_nameless else None
+        if home is not None and path is not None:
+            parts.items += [home.file, path]
+            is_nameless = False
+        if _is_made_from_text(code) or is_nameless:
             parts.add("__code__", code)
         else:
             count = (

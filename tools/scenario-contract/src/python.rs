@@ -1,6 +1,7 @@
 //! Python modules as both Python runners load them: what they import, where the imported modules
 //! lie, and what is missing from them.
 
+mod attribute_uses;
 mod attributes;
 mod build_files;
 mod hooks;
@@ -11,6 +12,7 @@ mod names;
 mod paths;
 mod pins;
 mod places;
+mod sure_use;
 
 pub use hooks::tags_that_hooks_skip;
 pub use imports::Import;

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use gw_findings::Finding;
-use gw_python::ast::{AnyNodeRef, ExprContext};
-use gw_python::{Bindings, Node, Nodes};
 use regex::Regex;
 
+use super::attribute_uses::Origin;
 use super::imports::Import;
-use super::missing::Missing;
 use super::modules::{Facts, Modules, file_of_module};
-use super::names::SureUse;
+use super::sure_use::SureUse;
 use crate::{files, rules};
 
 /// The attributes that any module of the project may set on another, by an assignment or by name.
@@ -29,80 +27,9 @@ static MAY_BE_SET: LazyLock<HashSet<String>> = LazyLock::new(|| {
     names
 });
 
-#[derive(Clone)]
-pub(super) struct AttributeUse {
-    /// What binds the first name.
-    origin: Origin,
-    /// The names after the first.
-    path: Vec<String>,
-    place: SureUse,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Origin {
-    dots: usize,
-    module: String,
-    /// What `from` takes out of the module.
-    member: Option<String>,
-}
-
-/// Lists the attributes that are surely read from a name which only an import binds.
-pub(super) fn used_in(nodes: &Nodes<'_>, bindings: &Bindings<'_>) -> Vec<AttributeUse> {
-    let origins = origins_in(nodes);
-    let uses = nodes.all().filter_map(|node| {
-        let name = node.syntax().expr_name()?.id.as_str();
-        let origin = origins.get(name)?.as_ref()?;
-        let attributes = node
-            .ancestors()
-            .map_while(|it| it.syntax().expr_attribute());
-        let read = attributes.take_while(|it| it.ctx == ExprContext::Load);
-        let path = Vec::from_iter(read.map(|it| it.attr.to_string()));
-        if path.is_empty() || bindings.assigned.contains(name) {
-            return None;
-        }
-        Some(AttributeUse {
-            place: SureUse::of(node, nodes)?,
-            origin: origin.clone(),
-            path,
-        })
-    });
-    uses.collect()
-}
-
-/// A name that two imports bind differently has no origin.
-fn origins_in<'t>(nodes: &Nodes<'t>) -> HashMap<&'t str, Option<Origin>> {
-    let mut origins = HashMap::new();
-    for (name, origin) in nodes.all().filter_map(origin_given_by) {
-        let known = origins.entry(name).or_insert_with(|| Some(origin.clone()));
-        known.take_if(|known| *known != origin);
-    }
-    origins
-}
-
-fn origin_given_by<'t>(node: Node<'_, 't>) -> Option<(&'t str, Origin)> {
-    let alias = node.syntax().alias()?;
-    let first_part = alias.name.split('.').next()?;
-    let origin = match node.parent()?.syntax() {
-        AnyNodeRef::StmtImportFrom(import) => Origin {
-            dots: import.level as usize,
-            module: import.module.as_deref().unwrap_or_default().into(),
-            member: Some(alias.name.to_string()),
-        },
-        _ => Origin {
-            dots: 0,
-            module: alias
-                .asname
-                .as_ref()
-                .map_or(first_part, |_| &alias.name)
-                .into(),
-            member: None,
-        },
-    };
-    Some((alias.asname.as_deref().unwrap_or(first_part), origin))
-}
-
 impl<F: Facts> Modules<F> {
-    pub(super) fn add_missing_attributes(&mut self, id: usize, missing: &mut Missing) {
+    pub(super) fn missing_attributes(&mut self, id: usize) -> Vec<(SureUse, Finding)> {
+        let mut missing = Vec::new();
         let mut modules: HashMap<Origin, Option<PathBuf>> = HashMap::new();
         let mut problems: HashMap<(PathBuf, Vec<String>), Option<String>> = HashMap::new();
         for used in std::mem::take(&mut self.all[id].names.attributes) {
@@ -118,9 +45,10 @@ impl<F: Facts> Modules<F> {
             if let Some(problem) = problem {
                 let file = &self.all[id].file.path;
                 let finding = Finding::new(rules::MISSING_NAME, file, used.place.line, &*problem);
-                missing.add(&used.place, finding.with_fix("correct the name"));
+                missing.push((used.place, finding.with_fix("correct the name")));
             }
         }
+        missing
     }
 
     /// Where the imported thing lies, if it surely is a module of the checkout.

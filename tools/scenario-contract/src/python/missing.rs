@@ -10,8 +10,8 @@ use gw_findings::Finding;
 use super::build_files;
 use super::imports::Import;
 use super::modules::{Facts, Modules, file_of_module};
-use super::names::SureUse;
 use super::places::exists_in_any_form;
+use super::sure_use::SureUse;
 use crate::{files, rules};
 
 /// What `from PACKAGE import *` gives, for the runners' own packages.
@@ -36,7 +36,7 @@ pub struct Missing {
 }
 
 impl Missing {
-    pub(super) fn add(&mut self, place: &SureUse, finding: Finding) {
+    fn add(&mut self, place: &SureUse, finding: Finding) {
         match &place.function {
             Some(lines) => self.in_functions.push((lines.clone(), finding)),
             None => self.on_load.push(finding),
@@ -57,7 +57,9 @@ impl<F: Facts> Modules<F> {
         let mut pending = Vec::from_iter(seen.iter().copied());
         while let Some(id) = pending.pop() {
             self.add_unbound_names(id, with_decorators.contains(&id), &mut missing);
-            self.add_missing_attributes(id, &mut missing);
+            for (place, finding) in self.missing_attributes(id) {
+                missing.add(&place, finding);
+            }
             let imports = self.all[id].imports.clone();
             for import in imports.iter().filter(|it| it.is_unconditional) {
                 let place = self.sure_place_of(id, import);

@@ -1,6 +1,7 @@
 //! cucumber-js, for JavaScript and TypeScript.
 
 mod aliases;
+mod endings;
 mod faults;
 mod loading;
 mod packages;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::endings::file_at;
 use super::packages::package_of;
-use super::scripts::file_at;
 use crate::files;
 
 /// A chain of `extends` is followed this far, so a circle ends.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use gw_findings::{Finding, Severity};
 use gw_javascript::{EXTENSIONS, Error, Global, Import, Module, Need};
 
+use super::endings::file_at;
 use super::packages::Packages;
-use super::scripts::{Scripts, file_at, is_relative};
+use super::scripts::{Scripts, is_relative};
 use crate::runners::Places;
 use crate::{files, rules};
 

@@ -192,6 +192,7 @@ impl<'a> Update<'a> {
         let of_files = consultation.readers_of_written_files(&self.findings)?;
         Ok(Widening::after(
             run,
+            None,
             tests,
             &self.findings,
             &of_files,

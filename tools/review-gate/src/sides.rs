@@ -13,6 +13,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 pub use base::Base;
+use base::FilesOfHead;
 use bstr::ByteSlice;
 use gw_changes::{ChangeSet, Objects};
 use gw_cli::output;
@@ -59,8 +60,23 @@ impl Runs for Sides<'_> {
         let of_files = self
             .consultation()
             .readers_of_written_files(self.findings)?;
-        Widening::after(run, tests, self.findings, &of_files, self.plan)
-            .map_err(|why| anyhow!("a test map {why}; record it again"))
+        let (findings, plan) = (self.findings, self.plan);
+        let widening = |at_base| {
+            Widening::after(run, at_base, tests, findings, &of_files, plan)
+                .map_err(|why| anyhow!("a test map {why}; record it again"))
+        };
+        let first = widening(None)?;
+        if !first.as_ref().is_some_and(|it| it.is_worth_asking_base) {
+            return Ok(first);
+        }
+        // Few tests leave other things in a cache than all do. The base shows whether that is all there is to it.
+        let mut picked = tests.picked().cloned().unwrap_or_default();
+        picked.extend(&findings.gone());
+        let at_base = self.run_base(&tests.only(picked), true)?;
+        if self.why_unfair(&at_base).is_some() {
+            return Ok(first);
+        }
+        widening(Some(&at_base))
     }
 
     fn head_again(&mut self, tests: &TestsToRun) -> Result<TestRun> {
@@ -68,13 +84,7 @@ impl Runs for Sides<'_> {
     }
 
     fn base(&mut self, tests: &TestsToRun) -> Result<TestRun> {
-        let base = match &mut self.base {
-            Ok(base) => base,
-            Err(why) => return Ok(TestRun::none(why.to_string())),
-        };
-        let mut edited = self.edited_by_ci.clone();
-        edited.retain(|path| self.head.has_used(path));
-        base.run(tests, &self.head.ignored_files_used()?, &edited)
+        self.run_base(tests, false)
     }
 
     fn base_collection(&mut self, tests: &TestsToRun) -> Result<TestRun> {
@@ -202,6 +212,19 @@ impl Runs for Sides<'_> {
 }
 
 impl Sides<'_> {
+    fn run_base(&mut self, tests: &TestsToRun, takes_snapshots: bool) -> Result<TestRun> {
+        let base = match &mut self.base {
+            Ok(base) => base,
+            Err(why) => return Ok(TestRun::none(why.to_string())),
+        };
+        let mut of_head = FilesOfHead {
+            ignored: self.head.ignored_files_used()?,
+            edited: self.edited_by_ci.clone(),
+        };
+        of_head.edited.retain(|path| self.head.has_used(path));
+        base.run(tests, &of_head, takes_snapshots)
+    }
+
     fn consultation(&self) -> Consultation<'_> {
         Consultation {
             workspace: self.workspace,

@@ -43,6 +43,8 @@ pub struct Observed {
     pub memory: Vec<Memory>,
     /// It is `None` if there is no snapshot from after the tests.
     pub leftovers: Option<Vec<Leftover>>,
+    /// All that the tests have set in memory, also what a later one has cleared away.
+    pub state: BTreeSet<String>,
     pub snapshot_error: Option<String>,
     /// Collecting what the tests have dropped raises an error, which would fail some later test.
     pub has_left_harmful_garbage: bool,

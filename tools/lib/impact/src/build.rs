@@ -3,7 +3,8 @@
 //! `table` lists the files and tests. `observed` adds the edges that the recorder saw, with `order`
 //! for those between tests, and `carried` adds those of the earlier map. `derived` adds the edges
 //! from each name to the code that spells it, and `layout` those that follow from where files lie.
-//! `rewritten` covers the modules whose code is not what their source says.
+//! `rewritten` covers the modules whose code is not what their source says, and `state` what tests
+//! set in memory for each other.
 
 mod carried;
 mod derived;
@@ -15,6 +16,7 @@ mod observed;
 mod order;
 mod outside;
 mod rewritten;
+mod state;
 mod table;
 
 use crate::graph::GraphBuilder;
@@ -38,6 +40,7 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
     if let Some(earlier) = &inputs.earlier {
         carried::add(&mut graph, &mut table, earlier)?;
     }
+    state::add_setters(&mut graph, &table, inputs.recording);
     layout::add(&mut graph, &mut table);
     derived::add(&mut graph, &table, &memory);
     rewritten::add_definitions(&mut graph, &table);

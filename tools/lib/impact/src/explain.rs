@@ -94,6 +94,9 @@ impl TestMap {
                 .to_string(),
             Node::Variable(name) => format!("the variable {name}"),
             Node::Stretch(_) => "work that one test does once, for those after it".into(),
+            Node::State(_) | Node::SetterOf(_) | Node::Any(Unnamed::Setter) => {
+                "what one test sets in memory, for those after it".into()
+            }
             Node::Package(name) => format!("the package {name}"),
             Node::Any(Unnamed::Child) => "whatever starts a process".into(),
             Node::Any(Unnamed::Source) => "whatever was built".into(),

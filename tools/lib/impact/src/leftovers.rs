@@ -1,6 +1,6 @@
 //! What tests leave behind in memory, and whether a recording has seen them leave it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub struct Leftover {
 }
 
 /// One difference inside a slot's value.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 struct Mark {
     /// A hash of the keys and attributes that lead there.
     way: u64,
@@ -25,7 +25,7 @@ struct Mark {
     number: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum MarkKind {
     Changed,
@@ -60,6 +60,31 @@ pub(crate) enum News {
     /// The recorded tests count here too. It is news only if none of those has run.
     Counted,
     Unusual,
+}
+
+impl Leftover {
+    /// What is left of `leftovers` without the marks that `others` have too.
+    pub fn without(leftovers: &[Self], others: &[Self]) -> Vec<Self> {
+        let mut known = HashSet::new();
+        for other in others {
+            known.extend(
+                other
+                    .marks
+                    .iter()
+                    .map(|it| (&other.place, &other.name, *it)),
+            );
+        }
+        let mut rest = Vec::new();
+        for leftover in leftovers {
+            let mut own = leftover.clone();
+            own.marks
+                .retain(|it| !known.contains(&(&leftover.place, &leftover.name, *it)));
+            if !own.marks.is_empty() {
+                rest.push(own);
+            }
+        }
+        rest
+    }
 }
 
 impl UsualLeftovers {

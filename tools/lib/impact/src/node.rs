@@ -77,6 +77,10 @@ pub enum Node {
     Rewritten(FileId),
     /// The direct subclasses of a class, by its module and name.
     Subclasses(String),
+    /// Something that a test sets in memory, for the later tests that have never run without it.
+    State(String),
+    /// This leads to the tests that set the state of the same text. No change reaches it.
+    SetterOf(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,6 +105,8 @@ pub enum Unnamed {
     Status,
     /// Any name of any module.
     Global,
+    /// Every `SetterOf` node follows from this one, which makes them easy to find.
+    Setter,
 }
 
 impl FileId {

@@ -132,6 +132,8 @@ pub struct Trace {
 
     /// It is not empty if it has changed a file before the tests. No snapshot shows that, and any test may read it.
     pub left_behind: Vec<String>,
+    /// Each is a slot's name, a space and a hash. A test has set it, and the tests of a stretch have found it set.
+    pub set_state: Vec<String>,
     pub used_fixture: Vec<String>,
     /// The names of the programs.
     pub started_process: Vec<String>,

@@ -3,7 +3,8 @@
 //! `seeds` finds the nodes that the change itself makes different, with `module_seeds` for Python.
 //! `differences` adds the slots that differ in memory, `doubts` those that may, and `readers` leads
 //! from a slot to its nodes. `walk` follows the edges. `load_checks` makes sure that something loads
-//! each affected module. After a run, `widen` looks at what it has left behind.
+//! each affected module. After a run, `widen` looks at what it has left behind, and
+//! `unset_state` at what it has not.
 
 mod black_boxes;
 mod differences;
@@ -13,6 +14,7 @@ mod model;
 mod module_seeds;
 mod readers;
 mod seeds;
+mod unset_state;
 mod walk;
 mod widen;
 
@@ -116,6 +118,12 @@ impl TestMap {
         selection.follow(self, &mut seeds, Reason::Reached)?;
         if seeds.needs_one_test {
             load_checks::add_any(self, &mut selection, needs.split);
+        }
+        // A run shows whether a renamed test sets the same. Without one, nothing can.
+        if selection.targets.is_empty() && !selection.gone.is_empty() {
+            let is_gone = |test: &Target| selection.gone.holds(test);
+            unset_state::add(self, &mut seeds, &is_gone, &|_| true)?;
+            selection.follow(self, &mut seeds, Reason::Reached)?;
         }
         for targets in [&mut selection.targets, &mut selection.load_checks] {
             self.bring_along(targets, &selection.gone, needs.repeats_old_failures);

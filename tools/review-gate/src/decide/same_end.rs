@@ -28,7 +28,7 @@ pub fn run(runs: &mut impl Runs, plan: &Plan, tests: &TestsToRun) -> Result<Firs
         let Some(widening) = widening else {
             break;
         };
-        let Widening { tests, why } = widening.following(first.warnings.len());
+        let Widening { tests, why, .. } = widening.following(first.warnings.len());
         first.tests = tests;
         first.warnings.push(match first.tests.picked() {
             Some(_) => format!("more tests ran, because {why}"),

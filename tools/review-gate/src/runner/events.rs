@@ -48,6 +48,7 @@ enum Event {
     Memory(Box<Memory>),
     Leftovers {
         slots: Vec<Leftover>,
+        state: Vec<String>,
     },
     HarmfulGarbage,
     NoSnapshot {
@@ -138,7 +139,8 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 run.observed.variables.extend(variables);
             }
             Ok(Event::Memory(memory)) => run.observed.memory.push(*memory),
-            Ok(Event::Leftovers { slots }) => {
+            Ok(Event::Leftovers { slots, state }) => {
+                run.observed.state.extend(state);
                 run.observed.leftovers.get_or_insert_default().extend(slots)
             }
             Ok(Event::HarmfulGarbage) => run.observed.has_left_harmful_garbage = true,

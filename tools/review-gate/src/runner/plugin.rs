@@ -55,18 +55,22 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/memory/leftovers.py",
     "_gatewright/memory/marks.py",
     "_gatewright/memory/namespaces.py",
+    "_gatewright/memory/owners.py",
     "_gatewright/memory/package_set_up.py",
     "_gatewright/memory/parts.py",
     "_gatewright/memory/passed_over.py",
     "_gatewright/memory/passed_over.txt",
     "_gatewright/memory/picture.py",
+    "_gatewright/memory/pointers.py",
     "_gatewright/memory/process.py",
     "_gatewright/memory/raw.py",
     "_gatewright/memory/reader.py",
     "_gatewright/memory/slots.py",
     "_gatewright/memory/snapshot.py",
+    "_gatewright/memory/state.py",
     "_gatewright/memory/texts.py",
     "_gatewright/memory/values.py",
+    "_gatewright/memory/ways.py",
     "_gatewright/recorder/__init__.py",
     "_gatewright/recorder/announcements.py",
     "_gatewright/recorder/audit.py",
@@ -302,7 +306,7 @@ impl Request<'_> {
         let purpose = match self.purpose {
             Purpose::Test { .. }
             | Purpose::Confirm
-            | Purpose::TestBase
+            | Purpose::TestBase { .. }
             | Purpose::Unrecorded { .. } => "test",
             Purpose::Record { .. } => "record",
             Purpose::Collect | Purpose::Snapshot => "collect",

@@ -15,7 +15,9 @@ pub enum Purpose<'a> {
     /// It runs tests at the head again. It also notes each file that they open, which slows them a
     /// little, because the base may need those next.
     Confirm,
-    TestBase,
+    TestBase {
+        takes_snapshots: bool,
+    },
     Record {
         /// The folders that the kernel is to watch, as paths from the root.
         folders: &'a [String],
@@ -41,7 +43,7 @@ impl<'a> Purpose<'a> {
     pub fn is_testing(self) -> bool {
         matches!(
             self,
-            Self::Test { .. } | Self::Confirm | Self::TestBase | Self::Unrecorded { .. }
+            Self::Test { .. } | Self::Confirm | Self::TestBase { .. } | Self::Unrecorded { .. }
         )
     }
 
@@ -65,6 +67,7 @@ impl<'a> Purpose<'a> {
             Self::Test {
                 takes_snapshots, ..
             }
+            | Self::TestBase { takes_snapshots }
             | Self::Unrecorded {
                 takes_snapshots, ..
             } => takes_snapshots,

@@ -32,6 +32,15 @@ pub struct Base<'a> {
     pub has_every_ignored_file: bool,
 }
 
+/// What the base's checkout gets from the head's before a run.
+#[derive(Default)]
+pub struct FilesOfHead {
+    /// Git ignores these. Each is copied if the base lacks it.
+    pub ignored: Vec<String>,
+    /// A CI step has edited these.
+    pub edited: Vec<String>,
+}
+
 struct Checkout {
     worktree: Worktree,
     import_roots: ImportRoots,
@@ -181,14 +190,11 @@ impl<'a> Base<'a> {
     }
 
     /// Runs the tests now, and stores the result.
-    ///
-    /// The checkout first gets those of the head's `ignored` files that it lacks, and the head's
-    /// version of the files that a CI step has `edited`.
     pub fn run(
         &mut self,
         tests: &TestsToRun,
-        ignored: &[String],
-        edited: &[String],
+        of_head: &FilesOfHead,
+        takes_snapshots: bool,
     ) -> Result<TestRun> {
         let tests = self.own_part(tests);
         if tests.is_empty() {
@@ -199,6 +205,7 @@ impl<'a> Base<'a> {
             Err(error) => return Ok(TestRun::none(format!("{error:#}"))),
         };
         let folder = checkout.worktree.path();
+        let FilesOfHead { ignored, edited } = of_head;
         for path in edited {
             // The file need not be there.
             let _ = fs::remove_file(folder.join(path));
@@ -215,7 +222,7 @@ impl<'a> Base<'a> {
             checkout: folder,
             import_roots: &checkout.import_roots,
             tests: &tests,
-            purpose: Purpose::TestBase,
+            purpose: Purpose::TestBase { takes_snapshots },
         })?;
         if let Some(why) = &mut run.cut_short
             && run.tests.is_empty()
@@ -229,7 +236,7 @@ impl<'a> Base<'a> {
     /// Runs the tests ahead of any run of the head, which could show what the base needs.
     pub fn run_with_all_ignored_files(&mut self, tests: &TestsToRun) -> Result<TestRun> {
         self.copy_every_ignored_file()?;
-        self.run(tests, &[], &[])
+        self.run(tests, &FilesOfHead::default(), false)
     }
 
     /// An import that fails at the head does not show which files it would have needed.

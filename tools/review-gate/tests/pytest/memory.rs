@@ -374,3 +374,17 @@ fn a_file_that_no_longer_loads_is_one_target_on_which_pytest_cannot_pass() {
     project.write(SOURCE, HARMLESS);
     pytest(&project, &target).exits(4);
 }
+
+#[test]
+fn what_a_selection_leaves_at_the_base_too_brings_in_no_slow_test() {
+    let source =
+        "LAST = None\ndef note(name):\n    global LAST\n    LAST = name\ndef first(): note('a')\n";
+    let tests = "import time\nfrom shop import price\ndef test_first(): price.first()\n\
+                 def test_slow():\n    time.sleep(2.5)\n    assert price.LAST != 'wrong'\n    price.note('b')\n";
+    let project = recorded(&[(SOURCE, source), (TEST, tests)]);
+    let harmless = source.replace("note('a')", "note('a'); return 1");
+    let run = assert_after(&project, SOURCE, &harmless, "no_new_failures");
+    assert_eq!(run.json()["tests_run"], 1, "{}", run.transcript());
+    let leak = source.replace("note('a')", "note('wrong')");
+    assert_after(&project, SOURCE, &leak, "new_failures new=test_slow");
+}

@@ -59,6 +59,41 @@ fn a_test_needs_what_an_earlier_one_leaves_in_a_library_although_a_later_one_lea
     );
 }
 
+/// The suite is too large for each test to run alone, and all of its users enter the same function.
+#[test]
+fn a_test_runs_once_an_earlier_one_no_longer_sets_what_a_later_one_sets_too() {
+    let source = "RATES = {}\ndef rates(): return RATES\n";
+    let sets =
+        "from shop import price\ndef test_set(): price.rates()['eur'] = 1\ndef test_more(): pass\n";
+    let needs = "from shop import price\ndef test_need(): assert price.rates()['eur']\n";
+    let bystanders: String = (0..410)
+        .map(|it| format!("def test_{it}(): pass\n"))
+        .collect();
+    let project = shop(&[
+        (SOURCE, source),
+        ("tests/test_a.py", sets),
+        ("tests/test_b.py", needs),
+        ("tests/test_c.py", sets),
+        (TEST, &bystanders),
+    ]);
+    record(&project, &[]);
+    let broken = "new_failures new=tests.test_b.test_need";
+    for (text, want, tests_run) in [
+        (sets.replace("= 1", "= 1; _ = 2"), "no_new_failures", 1..3),
+        (
+            sets.replace("test_set", "test_new"),
+            "no_new_failures",
+            1..3,
+        ),
+        (sets.replace("['eur'] = 1", ""), broken, 3..6),
+        (sets.replace("test_set", "set_up"), broken, 2..6),
+    ] {
+        let run = assert_after(&project, "tests/test_a.py", &text, want);
+        let ran = run.json()["tests_run"].as_u64().unwrap();
+        assert!(tests_run.contains(&ran), "{}", run.transcript());
+    }
+}
+
 #[test]
 fn a_cache_that_collection_fills_reaches_the_tests_that_use_it() {
     let fills = "from shop import price\nFIRST = price.rate()\ndef test_first(): assert FIRST\n";

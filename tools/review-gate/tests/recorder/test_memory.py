@@ -125,8 +125,11 @@ TABLE = collections.OrderedDict.fromkeys(OBJECTS[:1])
     )
     shop.CALLS.clear()
     Snapshot([]).report({})
-    start = leftovers.Start([])
+    start = leftovers.Start([], set())
     shop.OBJECTS.reverse()
+    shop.OBJECTS.append(type(shop.OBJECTS[0])())
+    object.__setattr__(shop.OBJECTS[1], "other", shop.OBJECTS[2])
+    assert start.state.look("")
     assert start.leftovers_at(leftovers.Moment([], {}))
     assert not shop.CALLS
 
@@ -138,7 +141,7 @@ def test_a_chain_past_the_limit_is_opaque(project):
 
 def marks_of(project, text, change):
     shop = load(project, "class C: pass\n" + text)
-    start = leftovers.Start([])
+    start = leftovers.Start([], set())
     exec(change, vars(shop))
     found = start.leftovers_at(leftovers.Moment([], {}))
     return {(each["place"][2], each["name"]): each["marks"] for each in found if each["place"][1] == "shop.py"}
@@ -192,7 +195,7 @@ def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
     shop = load(project, "class C: pass\nALL = weakref.WeakSet()")
     held = shop.C()
     shop.ALL.add(held)
-    _start = leftovers.Start([])
+    _start = leftovers.Start([], set())
     del held
     assert not shop.ALL
 
@@ -200,7 +203,7 @@ def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
 def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
     def marks_after(keys):
         shop = load(project, "CACHE = {}")
-        start = leftovers.Start([])
+        start = leftovers.Start([], set())
         shop.CACHE.update({key: [key] for key in keys})
         found = start.leftovers_at(leftovers.Moment([], {}))
         return {mark for each in found if each["place"] == MODULE for mark in each["marks"]}
@@ -210,7 +213,7 @@ def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
 
 def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
     shop = load(project, "class Counter: pass\nSEQUENCE = None")
-    start = leftovers.Start([])
+    start = leftovers.Start([], set())
     shop.SEQUENCE = shop.Counter()
     shop.SEQUENCE.next = 3
     found = start.leftovers_at(leftovers.Moment([], {}))
@@ -221,7 +224,7 @@ def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
 def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_code(project):
     def marks_after(name):
         shop = load(project, "def price(): pass")
-        start = leftovers.Start([])
+        start = leftovers.Start([], set())
         shop.price.__code__ = compile(f"def {name}(): pass", "<made>", "exec").co_consts[0]
         found = start.leftovers_at(leftovers.Moment([], {}))
         return [each["marks"] for each in found if each["place"] == MODULE]

@@ -200,6 +200,8 @@ impl Renumbering {
             | Node::Unobserved(_)
             | Node::Fixture(_)
             | Node::Variable(_)
+            | Node::State(_)
+            | Node::SetterOf(_)
             | Node::Session => node,
         })
     }

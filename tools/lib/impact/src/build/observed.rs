@@ -8,6 +8,7 @@ use crate::build::lookups;
 use crate::build::order::Stretches;
 use crate::build::outside::{self, Outside, add_unobserved};
 use crate::build::rewritten;
+use crate::build::state;
 use crate::build::table::Table;
 use crate::graph::GraphBuilder;
 use crate::map::PytestRole;
@@ -40,6 +41,7 @@ pub fn add(graph: &mut GraphBuilder, table: &mut Table<'_>, recording: &Recordin
             observer.add_code(trace, &user);
             observer.add_imports(trace, &user);
             observer.add_others(trace, &user);
+            state::add_dependents(observer.graph, trace, &user);
             lookups::add(observer.graph, observer.table, trace, &user);
             rewritten::add_rewriter(observer.graph, observer.table, trace, &user);
             let mut outside = Outside {

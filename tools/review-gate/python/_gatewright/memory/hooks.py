@@ -10,24 +10,28 @@ from io import FileIO
 
 import pytest
 
-from _gatewright import request
+from _gatewright import places, request
 from _gatewright.events import Events
 from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot, room_to_recurse
 from _gatewright.memory.values import MAX_OBJECTS, TooLargeError
+from _gatewright.outcomes import function_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator
     from contextlib import AbstractContextManager
+    from pathlib import Path
     from typing import Any, Protocol
 
     class Recorder(Protocol):
         def acting_for_nobody(self) -> AbstractContextManager[None]: ...
 
         def not_listening(self) -> AbstractContextManager[None]: ...
+
+        def note_state(self, state: set[str]) -> None: ...
 
 
 class MemoryPlugin:
@@ -43,6 +47,11 @@ class MemoryPlugin:
         self._start: leftovers.Start | None = None
         self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
         self._unfinished: list[Background] = []
+        # The state that the current test function has set, and that all of them have.
+        self._newly_set: set[str] = set()
+        self._all_set: set[str] = set()
+        self._path_of_tests: Path | None = None
+        self._file_of_tests = ""
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(
@@ -60,12 +69,12 @@ class MemoryPlugin:
             self._begin(lambda events: self._report_start(events, items))
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
-                self._start = leftovers.Start(self._modules)
+                self._start = leftovers.Start(self._modules, set(map(_file_of, {item.path for item in items})))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
         """A test can leave something in a shared fixture's value, which no module need name."""
-        if request.scope != "function" and fixturedef.params is None:
+        if request.scope != "function":
             self._just_set_up.append(fixturedef)
 
     @pytest.hookimpl(tryfirst=True)
@@ -74,8 +83,30 @@ class MemoryPlugin:
         while self._just_set_up:
             fixture = self._just_set_up.pop()
             value = fixture.cached_result[0] if fixture.cached_result else None
-            if value is not None and not is_of_installed_library(type(value)):
+            if value is not None and fixture.params is None and not is_of_installed_library(type(value)):
                 self._fixtures[collected.key_of(fixture)] = value
+            # In a selection, the test that has set this fixture up may be its last user too.
+            fixture.addfinalizer(self._look_at_state)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, Any, None]:
+        if item.path != self._path_of_tests:
+            self._path_of_tests, self._file_of_tests = item.path, _file_of(item.path)
+            # No test of this file has set what is there by now.
+            self._look_at_state()
+            self._newly_set.clear()
+        yield
+        if nextitem is None or (item.path, function_of(item)) != (nextitem.path, function_of(nextitem)):
+            self._look_at_state()
+            if self._recorder is not None:
+                self._recorder.note_state(self._newly_set)
+            self._all_set |= self._newly_set
+            self._newly_set = set()
+
+    def _look_at_state(self) -> None:
+        if self._start is not None:
+            with self._unrecorded(), self._reporting_errors():
+                self._newly_set |= self._start.state.look(self._file_of_tests)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -151,10 +182,14 @@ class MemoryPlugin:
         end = leftovers.Moment(self._modules, self._fixtures)
         with room_to_recurse():
             found = self._start.leftovers_at(end)
-        events.write("leftovers", slots=found)
+        events.write("leftovers", slots=found, state=sorted(self._all_set))
         if notes_users:
             with FileIO(self._users_file, "w") as file:
                 file.write(marshal.dumps(leftovers.users_of(found, end)))
+
+
+def _file_of(path: Path) -> str:
+    return places.from_root(places.target(str(path))) or ""
 
 
 def _write(event: str, **fields: object) -> None:

@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 from _gatewright.memory import process
 from _gatewright.memory.functions import Functions
-from _gatewright.memory.marks import ABSENT, Comparison, number_of
+from _gatewright.memory.marks import Comparison, number_of
 from _gatewright.memory.namespaces import Namespaces
-from _gatewright.memory.picture import Picture
+from _gatewright.memory.picture import ABSENT, Picture
 from _gatewright.memory.raw import id_of, without_collector
 from _gatewright.memory.reader import Reader
 from _gatewright.memory.slots import FIXTURES, PROCESS, Slots
+from _gatewright.memory.state import StateWatcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.memory.marks import Mark
+    from _gatewright.memory.namespaces import Namespace
     from _gatewright.memory.slots import Place
 
     # The changed names that each function spells, by its file and first line, and the keys of the changed fixtures.
@@ -47,27 +49,31 @@ class Moment:
     def reader(self, is_for_project: bool) -> Reader:
         return Reader(self._namespaces, self.functions, is_for_project)
 
-    def values(self, is_of_project: bool) -> Iterator[object]:
+    def named_values(self, is_of_project: bool) -> Iterator[tuple[str, object]]:
         for place, values in self.slots.items():
             if (place[0] in _OF_PROJECT) == is_of_project:
-                yield from values.values()
+                yield from values.items()
+
+    def namespaces_of_project(self) -> list[Namespace]:
+        return [each for each in self._namespaces.all if each.file is not None]
 
     def picture_of_project(self) -> Picture:
         """What a library names is compared there, and not again under each value of the project that leads to it."""
-        of_libraries = map(id_of, self.values(is_of_project=False))
-        return Picture(self.reader(is_for_project=True), self.values(is_of_project=True), of_libraries)
+        of_libraries = [id_of(value) for _, value in self.named_values(is_of_project=False)]
+        return Picture(self.reader(is_for_project=True), self.named_values(is_of_project=True), of_libraries)
 
 
 class Start:
     """Memory as it is before the tests."""
 
-    def __init__(self, more_modules: list[object]) -> None:
+    def __init__(self, more_modules: list[object], test_files: set[str]) -> None:
         moment = Moment(more_modules, {})
         self._slots = moment.slots
         # This comes after the moment, which notes whether the collector is on.
         with without_collector():
             self._of_project = moment.picture_of_project()
-            self._of_libraries = Picture(moment.reader(is_for_project=False), moment.values(is_of_project=False))
+            self._of_libraries = Picture(moment.reader(is_for_project=False), moment.named_values(is_of_project=False))
+            self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
 
     def leftovers_at(self, end: Moment) -> list[dict[str, Any]]:
         in_project = Comparison(self._of_project, Picture(end.reader(True), ()), is_for_project=True)

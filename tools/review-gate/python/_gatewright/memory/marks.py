@@ -10,7 +10,7 @@ from types import CodeType, FunctionType
 
 from _gatewright.memory import addresses, raw
 from _gatewright.memory.functions import has_no_definition
-from _gatewright.memory.picture import PLAIN, is_same
+from _gatewright.memory.picture import ABSENT, PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import named
 from _gatewright.memory.values import TokensOfTexts, digest_of
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     # The keys that lead there, the kind of difference, and a number for what is there.
     Mark = tuple[str, Literal["changed", "counted", "entry", "table", "name"], int]
 
-# This stands for the value of a slot or an entry that is not there.
-ABSENT = b"\0absent"
 # A value with more marks than this loses those of its entries.
 _MAX_MARKS = 200
 _MAX_DEPTH = 100

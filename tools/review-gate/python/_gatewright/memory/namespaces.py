@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 
 
 class Namespace:
-    def __init__(self, module: str, file: str | None, cls: type | None, members: Mapping[str, Any]) -> None:
-        """`file` is the path from the root, or None in a library. `cls` is None for a module itself."""
+    def __init__(self, module: str, file: str | None, thing: Any, members: Mapping[str, Any]) -> None:
+        """`file` is the path from the root, or None in a library. `thing` is the module or the class."""
+        self.thing = thing
         self.module = module
         self.file = file
-        self.cls = cls
-        self.class_name = "" if cls is None else raw.qualified_name_of(cls)
+        self.cls: type | None = thing if issubclass(type(thing), type) else None
+        self.class_name = "" if self.cls is None else raw.qualified_name_of(self.cls)
         self.members = members
         # The position in the list of namespaces.
         self.number = 0
@@ -42,10 +43,10 @@ class Namespaces:
         for namespace in sorted(self.all, key=lambda each: each.file is not None):
             self._add_classes_in(namespace)
 
-    def _add(self, namespace: Namespace, owner: object) -> None:
+    def _add(self, namespace: Namespace) -> None:
         namespace.number = len(self.all)
         self.all.append(namespace)
-        self.by_id[id_of(owner)] = namespace
+        self.by_id[id_of(namespace.thing)] = namespace
 
     def _add_module(self, module: Any) -> None:
         if not issubclass(type(module), ModuleType) or id_of(module) in self.by_id:
@@ -58,8 +59,8 @@ class Namespaces:
         path = places.from_root(places.target(str(file))) if is_ours else None
         if path is None and name.partition(".")[0] in passed_over.PACKAGES:
             return
-        namespace = Namespace(name, path, None, members)
-        self._add(namespace, module)
+        namespace = Namespace(name, path, module, members)
+        self._add(namespace)
         self.by_id[id_of(members)] = namespace
         if path is not None:
             self.file_by_module[name] = path
@@ -76,5 +77,5 @@ class Namespaces:
             if not is_nameless and module.partition(".")[0] not in passed_over.PACKAGES:
                 self._class_names.add(name)
                 namespace = Namespace(module, file, value, raw.members_of(value))
-                self._add(namespace, value)
+                self._add(namespace)
                 self._add_classes_in(namespace)

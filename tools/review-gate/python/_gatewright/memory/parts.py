@@ -205,6 +205,9 @@ def _descriptor(_native: Any, thing: Any, parts: Parts) -> None:
 
 def _built_in_function(_native: Any, thing: Any, parts: Parts) -> None:
     parts.add(thing.__name__, thing.__self__)
+    if thing.__name__ == "__subclasses__":
+        # The recorder sees only those calls that take this method from its class during a test.
+        parts.items += thing()
 
 
 def _code(_native: Any, code: Any, parts: Parts) -> None:

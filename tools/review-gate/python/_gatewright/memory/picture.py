@@ -6,7 +6,7 @@ It hashes nothing, and so takes a fraction of a snapshot's time. The price is th
 from __future__ import annotations
 
 from collections import defaultdict
-from operator import attrgetter, is_
+from operator import attrgetter, is_, itemgetter
 from types import CodeType, FunctionType
 from weakref import ReferenceType
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     # The number of an object's items, and then its items, keys and values. One tuple is least work for the collector.
     Content = tuple[Any, ...]
 
+# This stands for the value of a slot or an entry that is not there.
+ABSENT = b"\0absent"
 # The ids of the classes whose objects are nothing but their value. Hashing a class could run a metaclass's code.
 PLAIN = frozenset(map(id_of, (bool, bytes, float, int, str, type(None))))
 _OF_FUNCTION = ("__code__", "__defaults__", "__kwdefaults__", "__closure__")
@@ -31,13 +33,16 @@ _values_of_function = attrgetter(*_OF_FUNCTION)
 
 
 class Picture:
-    def __init__(self, reader: Reader, roots: Iterable[object], left_out: Iterable[int] = ()) -> None:
-        """`left_out` has the ids of objects that it does not look into."""
+    def __init__(self, reader: Reader, slots: Iterable[tuple[str, object]], left_out: Iterable[int] = ()) -> None:
+        """`slots` has names with their values, and `left_out` the ids of objects that it does not look into."""
         self._reader = reader
         self.things: dict[int, Any] = {}
         self._contents: dict[int, Content] = {}
         self._holders: dict[int, list[int]] = defaultdict(list)
-        self._add(tuple(roots), set(left_out))
+        self._slots = list(slots)
+        self._name_by_id: dict[int, str] = {}
+        root = tuple(value for _, value in self._slots)
+        self._add(root, set(left_out))
 
     def _add(self, root: object, seen: set[int]) -> None:
         things, contents, holders = self.things, self._contents, self._holders
@@ -84,6 +89,27 @@ class Picture:
             found |= holders
             pending += holders
         return found
+
+    def ids_held_by(self, its_id: int) -> Iterable[int]:
+        thing = self.things.get(its_id)
+        return map(id_of, thing if type(thing) is tuple else self._contents.get(its_id, ()))
+
+    def chain_to(self, thing: object) -> tuple[str, list[object]]:
+        """The name of the nearest slot that led to this object, and the objects from its value to this one."""
+        if not self._name_by_id:
+            by_name = sorted(self._slots, key=itemgetter(0), reverse=True)
+            self._name_by_id = {id_of(value): name for name, value in by_name}
+        chains = {id_of(thing): [thing]}
+        seen = set(chains)
+        while self._name_by_id.keys().isdisjoint(chains):
+            held, chains = chains, {}
+            for its_id, chain in held.items():
+                for holder in self._holders[its_id]:
+                    if holder not in seen:
+                        seen.add(holder)
+                        chains[holder] = [self.things[holder], *chain]
+        named = [(self._name_by_id[it], chain) for it, chain in chains.items() if it in self._name_by_id]
+        return min(named, key=itemgetter(0))
 
     def parts_then(self, thing: object) -> Parts:
         return self._parts(thing, self._contents.get(id_of(thing)))

@@ -10,7 +10,7 @@ import os
 import socket
 import sys
 from contextlib import suppress
-from types import MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 
 from _gatewright import places
 from _gatewright.memory import passed_over, raw
@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Asking `os.environ` itself would count as the project reading every variable.
-_variables: dict[Any, Any] = vars(os.environ)["_data"]
+VARIABLES: dict[Any, Any] = vars(os.environ)["_data"]
 _FOLDER_AT_START = os.getcwd()
-_VARIABLES_AT_START = _variables.copy()
+_VARIABLES_AT_START = VARIABLES.copy()
 _NAMES_AT_START = frozenset(map(os.fsdecode, _VARIABLES_AT_START))
 _RUNNERS_VARIABLES = ("COVERAGE_", "COV_CORE_", "PYTEST_", "PYTHONHASHSEED")
 _SIGNALS = ("SIGALRM", "SIGCHLD", "SIGHUP", "SIGINT", "SIGPIPE", "SIGTERM", "SIGUSR1", "SIGUSR2")
 _USUAL_LIMIT_OF_CSV = 128 * 1024
+_USUAL_HANDLING_OF_NUMPY = {"divide": "warn", "invalid": "warn", "over": "warn", "under": "ignore"}
 _arguments_at_start: list[str] = []
 
 
@@ -66,12 +67,17 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     decimal = sys.modules.get("decimal")
     if decimal is not None and _differs_from_default(decimal):
         slots["the decimal context"] = decimal.getcontext()
+    slots["NumPy's handling of errors"] = _numpys_handling_of_errors()
     return slots
 
 
 def is_given(name: object) -> bool:
     """Whether this is the name of a variable that the process was started with, or that the runner has set."""
-    return type(name) is str and (name in _NAMES_AT_START or name.startswith(_RUNNERS_VARIABLES))
+    return type(name) is str and (name in _NAMES_AT_START or is_runners_variable(name))
+
+
+def is_runners_variable(name: str) -> bool:
+    return name.startswith(_RUNNERS_VARIABLES)
 
 
 def _handler_of(signal: str) -> object:
@@ -103,12 +109,19 @@ def _differs_from_default(decimal: Any) -> bool:
     )
 
 
+def _numpys_handling_of_errors() -> dict[str, str]:
+    numpy = sys.modules.get("numpy")
+    # A lazy module is of another class until it has loaded, and a stub has no such function.
+    ask = raw.globals_of(numpy).get("geterr") if type(numpy) is ModuleType else None
+    return dict(sorted(ask().items())) if type(ask) is FunctionType else _USUAL_HANDLING_OF_NUMPY
+
+
 def _changed_variables() -> dict[str, Any]:
     """The variables that the process was given are the map's business. These are those that it has set itself."""
     changed = {}
-    for key in _variables.keys() | _VARIABLES_AT_START.keys():
-        name, value = os.fsdecode(key), _variables.get(key)
-        if value != _VARIABLES_AT_START.get(key) and not name.startswith(_RUNNERS_VARIABLES):
+    for key in VARIABLES.keys() | _VARIABLES_AT_START.keys():
+        name, value = os.fsdecode(key), VARIABLES.get(key)
+        if value != _VARIABLES_AT_START.get(key) and not is_runners_variable(name):
             changed[f"the variable {name}"] = None if value is None else os.fsdecode(value)
     return changed
 

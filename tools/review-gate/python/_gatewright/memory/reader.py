@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from _gatewright.memory.functions import Functions
     from _gatewright.memory.namespaces import Namespaces
 
-_CachedFunction: Any = type(functools.lru_cache(len))
+CachedFunction: Any = type(functools.lru_cache(len))
 
 
 class Reader:
@@ -39,7 +39,7 @@ class Reader:
             wrapper = named(kind.__name__)
             wrapper.add("__func__", thing.__func__)
             return wrapper
-        if kind is _CachedFunction:
+        if kind is CachedFunction:
             # A library's cache is a memo table. What the project keeps in one may be changed in place.
             function = vars(thing).get("__wrapped__")
             is_projects = type(function) is FunctionType and self._functions.is_projects(function)

@@ -42,7 +42,9 @@ class Findings:
 
     def add_more(self, position: int, forward: Tally, again: Tally) -> None:
         for fact in again.keys() - forward.keys():
-            self.more_by_position.setdefault(position, Trace()).add(fact)
+            # A selection runs forward, so it need not set what a test has set only in a repeat.
+            if fact[0] != "set_state":
+                self.more_by_position.setdefault(position, Trace()).add(fact)
 
 
 def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable[[], Users]) -> Findings:

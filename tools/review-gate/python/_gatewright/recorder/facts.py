@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     ListingKind = Literal["listed_modules", "listed_classes", "listed_subclasses"]
     LookupKind = Literal[ListingKind, "looked_up", "looked_up_in_module", "described"]
     ChildKind = Literal[PathOfChildKind, "started_process", "asked_git", "unseen_statuses"]
-    OtherKind = Literal["used_fixture", "unobserved", "packages", "left_behind"]
+    OtherKind = Literal["used_fixture", "unobserved", "packages", "left_behind", "set_state"]
     # The value is a full path. Only `experiments` has a use for this, and it is not reported.
     WriteKind = Literal["wrote"]
     # The value of each of these is the name of an environment variable.

@@ -93,7 +93,7 @@ class Comparison:
                 earliest_user = max(self._first_of_process[process], self._next_position[fact])
                 self._movements[fact].first = min(self._movements[fact].first, earliest_user)
         for fact, movement in self._movements.items():
-            if movement.first < movement.last:
+            if movement.first < movement.last and (movement.was_done_again or not _is_state(fact)):
                 traces[movement.first, movement.last].add(fact)
         return traces
 
@@ -101,6 +101,11 @@ class Comparison:
         """Nobody did this work again, so its result has outlived the process. Any later test may use it."""
         traces: dict[Stretch, Trace] = defaultdict(Trace)
         for fact, movement in self._movements.items():
-            if movement.was_spared and not movement.was_done_again:
+            if movement.was_spared and not movement.was_done_again and not _is_state(fact):
                 traces[movement.first, self._length - 1].add(fact)
         return traces
+
+
+def _is_state(fact: Fact) -> bool:
+    """What nobody has set in the second run, nobody has needed there."""
+    return fact[0] == "set_state"

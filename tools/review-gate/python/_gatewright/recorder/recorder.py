@@ -62,7 +62,7 @@ class Recorder:
         self.imports = ImportWatcher(self.ledger, self.sources, self.modules, callers, self.lookups)
         self.kernel = KernelWatch(folders)
         self.processes = processes = ProcessWatcher(self.ledger, callers, audit)
-        ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
+        self.reflection = ReflectionWatcher(self.ledger, self.sources, self.modules, callers, audit)
         RewriteWatcher(self.ledger, self.sources, audit)
         self.outside_acts = OutsideActs(self.ledger, callers, audit)
         self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)
@@ -110,6 +110,10 @@ class Recorder:
     def not_listening(self) -> AbstractContextManager[None]:
         """The recorder's own work on memory raises many audit events, and is quicker with nobody to tell of them."""
         return self._audit.paused()
+
+    def note_state(self, state: set[str]) -> None:
+        for each in state:
+            self.ledger.note_for_actor("set_state", each)
 
     def switch_to(self, actor: Trace) -> Trace:
         """Makes `actor` the current one, and returns the one before it."""

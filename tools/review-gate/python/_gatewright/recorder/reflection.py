@@ -1,8 +1,9 @@
-"""Notes who reads a function's signature or its code. It listens to audit events, so it has nothing to start."""
+"""Notes who reads a function's signature or its code."""
 
 from __future__ import annotations
 
 from sys import _getframe
+from types import CodeType
 
 from _gatewright.memory.raw import globals_of_frame, globals_of_function
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from _gatewright.recorder.ledger import Ledger
     from _gatewright.recorder.modules import Modules
     from _gatewright.recorder.sources import Sources
+    from _gatewright.recorder.spy import Patches
 
 # What these modules read of a function is its signature. Any other reader may take its code, as Numba does.
 _SIGNATURE_READERS = ("inspect", "asyncio.", "functools", "typing", "types", "unittest.", "doctest")
@@ -29,6 +31,19 @@ class ReflectionWatcher:
         self._modules = modules
         self._callers = callers
         audit.listen("object.__getattr__", self._read_attribute)
+
+    def watch_bytecode(self, patches: Patches) -> None:
+        """What an import takes from code shows in the snapshot, so this can wait until the tests begin."""
+        for name in ("co_code", "co_consts", "co_names"):
+            patches.spy_on_descriptor(CodeType, name, self._read_bytecode)
+
+    def _read_bytecode(self, code: CodeType) -> None:
+        """Code can also come from a generator that has not started, and its constants include the docstring."""
+        if not self._ledger.is_testing or code.co_filename not in self._sources.paths:
+            return
+        is_recorders = str(globals_of_frame(_getframe(2)).get("__name__")).startswith("_gatewright.")
+        if not is_recorders and self._callers.of_this_call() in ("project", "library"):
+            self._ledger.note_once("read", code.co_filename)
 
     def _read_attribute(self, owner: FunctionType, _name: str) -> None:
         """Python raises this for a function's `__code__` and `__defaults__`, among others."""

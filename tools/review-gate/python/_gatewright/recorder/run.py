@@ -51,6 +51,7 @@ class Run:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         self._places = {item: place for place, item in enumerate(session.items)}
         self._recorder.lookups.watch_descriptions_and_listings()
+        self._recorder.reflection.watch_bytecode(self._recorder.patches)
         if not session.items:
             yield
             return

@@ -82,7 +82,7 @@ fn a_test_runs_once_an_earlier_one_no_longer_sets_what_a_later_one_sets_too() {
         (sets.replace("= 1", "= 1; _ = 2"), "no_new_failures", 1..3),
         (
             sets.replace("test_set", "test_new"),
-            "no_new_failures",
+            "no_new_failures removed=tests.test_a.test_set",
             1..3,
         ),
         (sets.replace("['eur'] = 1", ""), broken, 3..6),

@@ -119,13 +119,17 @@ def test_groups_name_the_changed_ones_and_compare_no_object():
         def __eq__(self, other):
             raise AssertionError
 
-    lists = [[Touchy()] for _ in range(1000)]
-    groups = Groups([[each] for each in lists])
-    assert groups.changed() == []
-    lists[0].clear()
-    lists[500][0] = Touchy()
-    lists[999].append(None)
-    assert groups.changed() == [0, 500, 999]
-    groups.replace({500: []})
-    lists[500].clear()
-    assert groups.changed() == []
+    holders = [kind([(0, Touchy())]) for kind in (list, dict) for _ in range(500)]
+    groups = Groups([[each] for each in holders])
+    assert groups.changed() == set()
+    holders[0].clear()
+    holders[1][0] = holders[500][0] = Touchy()
+    holders[999][1] = None
+    assert groups.changed() == {0, 1, 500, 999}
+    more = {}
+    groups.set_more_members({7: [more]})
+    more["a"] = 1
+    assert groups.changed() == {7}
+    groups.set_more_members({7: []})
+    more.clear()
+    assert groups.changed() == set()

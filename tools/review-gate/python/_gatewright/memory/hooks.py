@@ -86,7 +86,8 @@ class MemoryPlugin:
             if value is not None and fixture.params is None and not is_of_installed_library(type(value)):
                 self._fixtures[collected.key_of(fixture)] = value
             # In a selection, the test that has set this fixture up may be its last user too.
-            fixture.addfinalizer(self._look_at_state)
+            if request.SELECT:
+                fixture.addfinalizer(self._look_at_state)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, Any, None]:

@@ -1,9 +1,10 @@
-"""Finds the objects that only one test file can get at. A look after any other test can skip those."""
+"""Finds the objects in which tests can set state, and which tests can get at each. A look skips all others."""
 
 from __future__ import annotations
 
 from types import ModuleType
 
+from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ SHARED = ""
 
 
 def owners_by_id(namespaces: list[Namespace], picture: Picture, test_files: set[str]) -> dict[int, str]:
-    """A module or a class is known by the id of itself."""
+    """Gives the one test file that leads to each object, or else `SHARED`."""
     namespace_by_id = {id_of(each.thing): each for each in namespaces}
     owners: dict[int, str] = {}
     for root in namespaces:
@@ -30,14 +31,18 @@ def owners_by_id(namespaces: list[Namespace], picture: Picture, test_files: set[
                 continue
             owner = owners[its_id] = owner if known is None else SHARED
             namespace = namespace_by_id.get(its_id)
-            held = picture.ids_held_by(its_id) if namespace is None else _ids_in(namespace)
-            pending += [(each, owner) for each in held if each in picture.things]
+            held = picture.ids_held_by(its_id) if namespace is None else map(id_of, _values_in(namespace))
+            pending += [(each, owner) for each in filter(picture.things.__contains__, held)]
     return owners
 
 
-def _ids_in(namespace: Namespace) -> Iterator[int]:
-    """A package gains a name for each of its test files, which nobody uses."""
+def _values_in(namespace: Namespace) -> Iterator[object]:
     is_package = "__path__" in namespace.members
+    # Such a class is a declaration, as a model is, and its library keeps its own books in it.
+    is_declaration = namespace.cls is not None and is_of_installed_library(type(namespace.cls))
     for value in list(namespace.members.values()):
-        if not (is_package and issubclass(type(value), ModuleType)):
-            yield id_of(value)
+        # A package gains a name for each of its test files, which nobody uses.
+        if is_package and issubclass(type(value), ModuleType):
+            continue
+        if not (is_declaration and is_of_installed_library(type(value))):
+            yield value

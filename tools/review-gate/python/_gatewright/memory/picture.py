@@ -6,6 +6,7 @@ It hashes nothing, and so takes a fraction of a snapshot's time. The price is th
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import filterfalse
 from operator import attrgetter, is_, itemgetter
 from types import CodeType, FunctionType
 from weakref import ReferenceType
@@ -41,32 +42,37 @@ class Picture:
         self._holders: dict[int, list[int]] = defaultdict(list)
         self._slots = list(slots)
         self._name_by_id: dict[int, str] = {}
-        root = tuple(value for _, value in self._slots)
-        self._add(root, set(left_out))
+        self._add([value for _, value in self._slots], set(left_out))
 
-    def _add(self, root: object, seen: set[int]) -> None:
-        things, contents, holders = self.things, self._contents, self._holders
-        pending: list[Any] = [root]
-        while pending:
-            thing = pending.pop()
-            its_id = id_of(thing)
-            things[its_id] = thing
-            if type(thing) is tuple:
-                content = thing
-            # Code never changes, and what is only weakly held must be free to die.
-            elif type(thing) is CodeType or issubclass(type(thing), ReferenceType):
-                continue
-            else:
-                content = contents[its_id] = self._content_of(thing)
-            for held in content:
-                if id_of(type(held)) not in PLAIN:
-                    held_id = id_of(held)
-                    holders[held_id].append(its_id)
-                    if held_id not in seen:
-                        seen.add(held_id)
-                        pending.append(held)
-            if len(things) > values.MAX_OBJECTS:
+    def _add(self, values_of_slots: list[object], seen: set[int]) -> None:
+        """Goes level by level, so that C code sorts out what has been seen. Most of what objects hold has been."""
+        level = values_of_slots
+        while level:
+            by_id, level = dict(zip(map(id_of, level), level)), []
+            for its_id in filterfalse(seen.__contains__, by_id):
+                thing = by_id[its_id]
+                kind = type(thing)
+                if id_of(kind) in PLAIN:
+                    continue
+                self.things[its_id] = thing
+                if kind is tuple:
+                    level += thing
+                # Code never changes, and what is only weakly held must be free to die.
+                elif kind is not CodeType and not issubclass(kind, ReferenceType):
+                    content = self._contents[its_id] = self._content_of(thing)
+                    level += content
+            seen.update(by_id)
+            if len(self.things) > values.MAX_OBJECTS:
                 raise values.TooLargeError
+
+    def _holders_by_id(self) -> dict[int, list[int]]:
+        """This is worked out on demand, which for the libraries is in a copy of the process."""
+        if not self._holders:
+            is_thing = self.things.__contains__
+            for its_id in self.things:
+                for held in filter(is_thing, self.ids_held_by(its_id)):
+                    self._holders[held].append(its_id)
+        return self._holders
 
     def _content_of(self, thing: Any) -> Content:
         """Most objects are of these two classes, which therefore go the shortest way."""
@@ -85,7 +91,7 @@ class Picture:
         pending = [it for it, then in self._contents.items() if not is_same(then, self._content_of(self.things[it]))]
         found = set(pending)
         while pending:
-            holders = set(self._holders.get(pending.pop(), ())) - found
+            holders = set(self._holders_by_id().get(pending.pop(), ())) - found
             found |= holders
             pending += holders
         return found
@@ -104,7 +110,7 @@ class Picture:
         while self._name_by_id.keys().isdisjoint(chains):
             held, chains = chains, {}
             for its_id, chain in held.items():
-                for holder in self._holders[its_id]:
+                for holder in self._holders_by_id()[its_id]:
                     if holder not in seen:
                         seen.add(holder)
                         chains[holder] = [self.things[holder], *chain]

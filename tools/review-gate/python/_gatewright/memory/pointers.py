@@ -1,17 +1,20 @@
 """Tells which of very many objects hold something else than at the last look, with no Python code for each of them.
 
 The garbage collector lists what objects hold. The addresses in that list are compared as bytes, since comparing the
-objects themselves could run the project's `__eq__`, and keeping them would keep them alive.
+objects themselves could run the project's `__eq__`, and keeping them would keep them alive. Up to Python 3.13 a `dict`
+also has a version that rises with each change (PEP 509), which is far quicker to read.
 """
 
 from __future__ import annotations
 
-from ctypes import string_at
+import sys
+from ctypes import c_char, string_at
 from gc import get_referents
-from itertools import chain, compress, count
-from operator import ne
+from itertools import compress
+from operator import itemgetter, ne
 
-_GROUPS_ON_A_PAGE = 200
+_WORD = 8
+_HAS_VERSIONS = sys.version_info < (3, 14) and tuple.__itemsize__ == _WORD
 
 
 def _addresses_held_by(objects: list[object]) -> bytes:
@@ -20,19 +23,16 @@ def _addresses_held_by(objects: list[object]) -> bytes:
     return string_at(id(held) + tuple.__basicsize__, len(held) * tuple.__itemsize__)
 
 
-_END_OF_GROUP = (object(),)
-_SEPARATOR = _addresses_held_by([_END_OF_GROUP])
+_END_OF_OBJECT = (object(),)
+_SEPARATOR = _addresses_held_by([_END_OF_OBJECT])
 
 
-class Page:
-    """Some groups that are read in one go. Most pages are the same as before, and need no closer look."""
+class Contents:
+    """Each object comes with the number of its group."""
 
-    def __init__(self, groups: list[list[object]]) -> None:
-        self.groups = groups
-        self.renew()
-
-    def renew(self) -> None:
-        self._objects = list(chain.from_iterable([*group, _END_OF_GROUP] for group in self.groups))
+    def __init__(self, objects: list[tuple[int, object]]) -> None:
+        self._numbers = [number for number, _ in objects]
+        self._objects = [each for _, thing in objects for each in (thing, _END_OF_OBJECT)]
         self._addresses = _addresses_held_by(self._objects)
 
     def changed(self) -> list[int]:
@@ -40,21 +40,60 @@ class Page:
         if before == now:
             return []
         self._addresses = now
-        return list(compress(count(), map(ne, before.split(_SEPARATOR), now.split(_SEPARATOR))))
+        return list(compress(self._numbers, map(ne, before.split(_SEPARATOR), now.split(_SEPARATOR))))
+
+
+class Versions:
+    """Each `dict` comes with the number of its group."""
+
+    def __init__(self, tables: list[tuple[int, object]]) -> None:
+        # The memory of each is read for as long as this lives, so they must live too.
+        self._tables = tables
+        self._numbers = [number for number, _ in tables]
+        # The version follows the header and the number of entries.
+        addresses = [id(table) + object.__basicsize__ + _WORD for _, table in tables]
+        first = min(addresses)
+        span = (c_char * (max(addresses) + _WORD - first)).from_address(first)
+        self._words = memoryview(span).cast("B").cast("Q")
+        # With one position more, the answer is a tuple even for a single table.
+        self._pick = itemgetter(*[(address - first) // _WORD for address in addresses], 0)
+        self._versions = self._pick(self._words)
+
+    def changed(self) -> list[int]:
+        before, self._versions = self._versions, self._pick(self._words)
+        return [] if before == self._versions else list(compress(self._numbers, map(ne, before, self._versions)))
+
+
+class Page:
+    """Some groups that are read in one go."""
+
+    def __init__(self, groups_by_position: dict[int, list[object]]) -> None:
+        tables: list[tuple[int, object]] = []
+        others: list[tuple[int, object]] = []
+        for position, group in groups_by_position.items():
+            for thing in group:
+                (tables if _HAS_VERSIONS and type(thing) is dict else others).append((position, thing))
+        self._contents = Contents(others)
+        self._versions = Versions(tables) if tables else None
+
+    def changed(self) -> list[int]:
+        return self._contents.changed() + (self._versions.changed() if self._versions else [])
 
 
 class Groups:
     """Each group is a list of objects, and is known by its position."""
 
     def __init__(self, groups: list[list[object]]) -> None:
-        starts = range(0, len(groups), _GROUPS_ON_A_PAGE)
-        self._pages = [Page(groups[start : start + _GROUPS_ON_A_PAGE]) for start in starts]
+        self._first_members = Page(dict(enumerate(groups)))
+        # Few groups gain members, and some of those with every test, so these have a page that is quick to make anew.
+        self._more_by_position: dict[int, list[object]] = {}
+        self._more_members = Page({})
 
-    def changed(self) -> list[int]:
-        return [number * _GROUPS_ON_A_PAGE + at for number, page in enumerate(self._pages) for at in page.changed()]
+    def changed(self) -> set[int]:
+        return {*self._first_members.changed(), *self._more_members.changed()}
 
-    def replace(self, groups_by_position: dict[int, list[object]]) -> None:
-        for position, group in groups_by_position.items():
-            self._pages[position // _GROUPS_ON_A_PAGE].groups[position % _GROUPS_ON_A_PAGE] = group
-        for number in {position // _GROUPS_ON_A_PAGE for position in groups_by_position}:
-            self._pages[number].renew()
+    def set_more_members(self, more_by_position: dict[int, list[object]]) -> None:
+        """These take the place of any that were added to those groups before."""
+        if more_by_position:
+            self._more_by_position.update(more_by_position)
+            self._more_members = Page(self._more_by_position)

@@ -32,18 +32,18 @@ _NO_DIFFERENCES = Differences()
 
 
 class WatchedObject:
-    __slots__ = ("at_last_look", "thing")
+    __slots__ = ("_is_cache", "at_last_look", "thing")
 
     def __init__(self, thing: Any) -> None:
         self.thing = thing
         self.at_last_look = _NO_DIFFERENCES
+        self._is_cache = False
 
-    def differences(self, ways: Ways) -> Differences | None:
-        """Returns None for a table that has gained so many entries that it must be a cache."""
-        changed = ways.changes_of(self.thing)
-        if len(changed) > MAX_ENTRIES:
-            return None
-        if not changed:
+    def differences(self, ways: Ways) -> Differences:
+        changed = [] if self._is_cache else ways.changes_of(self.thing)
+        # Going through such a table after each test would take longer than the tests.
+        self._is_cache |= len(changed) > MAX_ENTRIES
+        if self._is_cache or not changed:
             return _NO_DIFFERENCES
         here = ways.way_to(self.thing)
         # Whether a key is gone after a test depends on who else has filled and emptied the table.
@@ -78,6 +78,10 @@ class WatchedNames(WatchedObject):
 class WatchedVariables(WatchedNames):
     __slots__ = ()
 
+    def differences(self, ways: Ways) -> Differences:
+        """pytest sets and removes a variable around each test, so most looks find the table as it was."""
+        return _NO_DIFFERENCES if self.thing == self._at_start else super().differences(ways)
+
     def _way_to(self, name: Any) -> Way:
         return self._owner, fsdecode(name)
 
@@ -99,9 +103,11 @@ class StateWatcher:
             self._watched[owners[id_of(namespace.thing)]].append(names)
             tables.add(id_of(names.thing))
         for its_id, thing in picture.things.items():
-            if its_id not in tables and can_change(thing):
-                self._watched[owners.get(its_id, SHARED)].append(WatchedObject(thing))
-        self._groups = {owner: Groups(list(map(self._group_of, each))) for owner, each in self._watched.items()}
+            if its_id in owners and its_id not in tables and can_change(thing):
+                self._watched[owners[its_id]].append(WatchedObject(thing))
+        self._groups = {
+            owner: Groups([self._group_of(it.thing) for it in each]) for owner, each in self._watched.items()
+        }
 
     def look(self, test_file: str) -> set[str]:
         """Returns the state that has been set since the last look, in all that this file can get at."""
@@ -110,31 +116,27 @@ class StateWatcher:
 
     def _new_ways(self, owner: str) -> set[Way]:
         new_ways: set[Way] = set()
-        regrouped: dict[int, list[object]] = {}
+        more_by_position: dict[int, list[object]] = {}
         for position in self._groups[owner].changed():
             watched = self._watched[owner][position]
             before, now = watched.at_last_look, watched.differences(self._ways)
-            watched.at_last_look = now or _NO_DIFFERENCES
-            new_ways |= watched.at_last_look.ways - before.ways
-            if now is None:
-                regrouped[position] = []
-            elif now.new_objects.keys() != before.new_objects.keys():
-                regrouped[position] = self._group_of(watched)
-        self._groups[owner].replace(regrouped)
+            watched.at_last_look = now
+            new_ways |= now.ways - before.ways
+            if now.new_objects.keys() != before.new_objects.keys():
+                more_by_position[position] = [it for each in now.new_objects.values() for it in self._group_of(each)]
+        self._groups[owner].set_more_members(more_by_position)
         return new_ways
 
-    def _group_of(self, watched: WatchedObject) -> list[object]:
+    def _group_of(self, thing: Any) -> list[object]:
         """The objects in which the garbage collector shows its content."""
-        group: list[object] = []
-        for thing in (watched.thing, *watched.at_last_look.new_objects.values()):
-            kind = type(thing)
-            group.append(thing.__dict__ if kind is FunctionType else thing)
-            if kind is not FunctionType and kind is not dict and kind is not list:
-                # An object keeps its attributes in a table that is no thing of the picture.
-                group += [
-                    it for it in get_referents(thing) if type(it) is dict and id_of(it) not in self._picture.things
-                ]
-        return group
+        kind = type(thing)
+        if kind is FunctionType:
+            return [thing.__dict__]
+        if kind is dict or kind is list:
+            return [thing]
+        # An object keeps its attributes in a table that is no thing of the picture.
+        tables = [it for it in get_referents(thing) if type(it) is dict and id_of(it) not in self._picture.things]
+        return [thing, *tables]
 
 
 def _table_of(namespace: Namespace) -> Any:

@@ -44,7 +44,7 @@ class Picture:
         self._name_by_id: dict[int, str] = {}
         self._add([value for _, value in self._slots], set(left_out))
 
-    def _add(self, values_of_slots: list[object], seen: set[int]) -> None:
+    def _add(self, values_of_slots: list[Any], seen: set[int]) -> None:
         """Goes level by level, so that C code sorts out what has been seen. Most of what objects hold has been."""
         level = values_of_slots
         while level:

@@ -112,14 +112,14 @@ def bug_rows(name: str, ours: list[Judgement], theirs: list[Judgement]) -> Itera
     if any(each.bug.kind.is_in_function for each in ours):
         peer = percent(theirs, True)
         what = f"{name}: time that runs, for a bug in a function"
-        yield Row(what, percent(ours, True), "%", None, round(peer + 15), f"testmon: {peer:.0f}%")
+        yield Row(what, percent(ours, True), "%", None, round(peer + 15, 1), f"testmon: {peer:.0f}%")
     # To leave a broken test out saves time too, but not in a way that is worth matching.
     both = [(one, other) for one, other in zip(ours, theirs, strict=True) if one.bug.kind.is_in_function]
     caught = [(one, other) for one, other in both if not other.left_out]
     if 0 < len(caught) < len(both):
         own, peer = percent([one for one, _ in caught], True), percent([other for _, other in caught], True)
         what = f"{name}: the same, for the {len(caught)} of which testmon runs every broken test"
-        yield Row(what, own, "%", None, round(peer + 15), f"testmon: {peer:.0f}%")
+        yield Row(what, own, "%", None, round(peer + 15, 1), f"testmon: {peer:.0f}%")
     if not all(each.bug.kind.is_in_function for each in ours):
         what = f"{name}: time that runs, for a bug at import"
         yield Row(what, percent(ours, False), "%", None, 70, f"testmon: {percent(theirs, False):.0f}%")

@@ -8,6 +8,8 @@ pub struct Edit<'a> {
     pub kind: EditKind,
     /// This is the later version, unless the item was removed.
     pub item: &'a Item,
+    /// The earlier version, if there is one besides.
+    pub old: Option<&'a Item>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +30,8 @@ pub fn between<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Edit<'a>> {
     let mut is_kept = vec![false; before.items.len()];
     let mut furthest = 0;
     for (item, partner) in after.items.iter().zip(after.partners_in(before)) {
-        let mut add = |kind| edits.push(Edit { kind, item });
+        let old = partner.map(|index| &before.items[index]);
+        let mut add = |kind| edits.push(Edit { kind, item, old });
         let Some(index) = partner else {
             add(EditKind::Added);
             continue;
@@ -58,6 +61,7 @@ pub fn between<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Edit<'a>> {
             edits.push(Edit {
                 kind: EditKind::Header,
                 item: old,
+                old: None,
             });
         }
     }
@@ -66,6 +70,7 @@ pub fn between<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Edit<'a>> {
             edits.push(Edit {
                 kind: EditKind::Removed,
                 item,
+                old: None,
             });
         }
     }
@@ -73,6 +78,15 @@ pub fn between<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Edit<'a>> {
 }
 
 impl Edit<'_> {
+    /// If the edit lies wholly in the bodies of nested functions, these are their positions in `recorded`.
+    pub fn nested_bodies_in(&self, recorded: &Item) -> Option<Vec<u32>> {
+        let (old, new) = (self.old?.nested.as_ref()?, self.item.nested.as_ref()?);
+        let is_same_otherwise = old.rest == new.rest && old.rest == recorded.nested.as_ref()?.rest;
+        let pairs = (0..).zip(old.bodies.iter().zip(&new.bodies));
+        let edited = Vec::from_iter(pairs.filter(|(_, (old, new))| old != new).map(|(at, _)| at));
+        (self.kind == EditKind::Body && is_same_otherwise && !edited.is_empty()).then_some(edited)
+    }
+
     /// Says what happened, as in "the body of `total` changed".
     pub fn describe(&self) -> String {
         let subject = self.item.subject();

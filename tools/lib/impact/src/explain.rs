@@ -58,6 +58,9 @@ impl TestMap {
             }
             Node::ModuleName(name) => format!("the import of `{name}`"),
             Node::Code(item) => format!("the code of {}", self.describe_item(*item)?),
+            Node::NestedBody(item, _) => {
+                format!("a function inside {}", self.describe_item(*item)?)
+            }
             Node::Definition(item) => format!("the definition of {}", self.describe_item(*item)?),
             Node::Signature(item) => format!("the signature of {}", self.describe_item(*item)?),
             Node::Name(file, name) if name.contains(' ') => {

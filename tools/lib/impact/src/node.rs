@@ -81,6 +81,8 @@ pub enum Node {
     State(String),
     /// This leads to the tests that set the state of the same text. No change reaches it.
     SetterOf(String),
+    /// The body of one of the functions that a function defines, by its position among them.
+    NestedBody(ItemId, u32),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

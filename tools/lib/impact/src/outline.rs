@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use gw_python::{Action, Definitions, Fingerprint, Fingerprints, Kind};
+use gw_python::{Action, Definitions, Fingerprint, Fingerprints, Kind, NestedBodies};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) struct Item {
     pub kind: Kind,
     pub line: u32,
     pub fingerprints: Fingerprints,
+    pub nested: Option<NestedBodies>,
     /// The names that it binds in its module or class.
     pub binds: Vec<String>,
     pub actions: Vec<Action>,
@@ -61,6 +62,7 @@ impl Outline {
                 kind: definition.kind,
                 line: *definition.lines.start(),
                 fingerprints: definition.fingerprints,
+                nested: definition.nested.clone(),
                 binds: definition.binds.clone(),
                 actions: definition.actions.clone(),
                 only_binds: definition.only_binds,

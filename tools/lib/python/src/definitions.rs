@@ -7,6 +7,7 @@ mod collect;
 mod fingerprint;
 mod imports;
 mod model;
+mod nested;
 mod scopes;
 #[cfg(test)]
 mod tests;
@@ -14,8 +15,8 @@ mod uses;
 
 pub use fingerprint::Fingerprint;
 pub use model::{
-    Action, Definition, Definitions, Fingerprints, Import, Kind, LineRange, Reference, Reflection,
-    Root, Uses,
+    Action, Definition, Definitions, Fingerprints, Import, Kind, LineRange, NestedBodies,
+    Reference, Reflection, Root, Uses,
 };
 
 use crate::error::Error;

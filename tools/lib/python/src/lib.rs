@@ -38,8 +38,8 @@ pub use code_tokens::{CodeTokens, Role};
 pub use compile_errors::check_compiles;
 pub use complexity::check_complexity;
 pub use definitions::{
-    Action, Definition, Definitions, Fingerprint, Fingerprints, Import, Kind, LineRange, Reference,
-    Reflection, Root, Uses, definitions,
+    Action, Definition, Definitions, Fingerprint, Fingerprints, Import, Kind, LineRange,
+    NestedBodies, Reference, Reflection, Root, Uses, definitions,
 };
 pub use error::{Error, ErrorKind};
 pub use imported_names::ImportedNames;

@@ -217,8 +217,13 @@ impl<'a> Base<'a> {
                 self.borrowed.insert(path.clone());
             }
         }
+        let label = if takes_snapshots {
+            "seeing what these tests leave behind at the base"
+        } else {
+            "testing the base"
+        };
         let mut run = self.runner.run(&Job {
-            label: "testing the base",
+            label,
             checkout: folder,
             import_roots: &checkout.import_roots,
             tests: &tests,

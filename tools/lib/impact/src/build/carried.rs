@@ -185,6 +185,7 @@ impl Renumbering {
             Node::Collection(file) => Node::Collection(self.file(file)?),
             Node::Name(file, name) => Node::Name(self.file(file)?, name),
             Node::Code(item) => Node::Code(self.item(item)?),
+            Node::NestedBody(item, at) => Node::NestedBody(self.item(item)?, at),
             Node::Definition(item) => Node::Definition(self.item(item)?),
             Node::Signature(item) => Node::Signature(self.item(item)?),
             Node::Test(index) => Node::Test((*self.tests.get(index as usize)?)?),

@@ -137,6 +137,7 @@ impl Observer<'_, '_> {
         for item in &entered {
             self.graph.observe(&Node::Code(*item), user);
         }
+        self.add_nested_bodies(trace, user);
         for item in self.items(&trace.inspected, user) {
             self.graph.observe(&Node::Signature(item), user);
         }
@@ -152,6 +153,23 @@ impl Observer<'_, '_> {
             let others = entered.iter().filter(|_| item.file == test_file);
             for file in others.map(|other| other.file).chain([test_file]) {
                 self.graph.observe(&Node::Content(file), user);
+            }
+        }
+    }
+
+    fn add_nested_bodies(&mut self, trace: &Trace, user: &Node) {
+        for (path, lines) in &trace.entered {
+            let Some(file) = self.table.id(path) else {
+                continue;
+            };
+            for line in lines {
+                for item in self.table.items_at(file, *line) {
+                    let nested = &self.definition(item).lines_of_nested;
+                    let at = nested.partition_point(|lines| lines.end() < line);
+                    if nested.get(at).is_some_and(|lines| lines.contains(line)) {
+                        self.graph.observe(&Node::NestedBody(item, at as u32), user);
+                    }
+                }
             }
         }
     }

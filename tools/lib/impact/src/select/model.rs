@@ -55,6 +55,7 @@ impl Touched {
             kind: Kind::Statement,
             line: 1,
             fingerprints: Fingerprints::default(),
+            nested: None,
             binds: vec!["__doc__".into()],
             actions: Vec::new(),
             only_binds: true,

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::change::{Change, Version};
-use crate::edits::{self, EditKind};
+use crate::edits::{self, Edit, EditKind};
 use crate::map::{PytestRole, TestMap};
 use crate::node::{FileId, ItemId, Node};
-use crate::outline::Outline;
+use crate::outline::{Item, Outline};
 use crate::reason::Cause;
 use crate::select::model::{Seeds, Touched};
 use crate::targets::Target;
@@ -67,6 +67,7 @@ struct EditedModule<'a> {
     file: FileId,
     path: &'a str,
     has_tests: bool,
+    items: &'a [Item],
     /// The map's items by name. An edit applies to all that share its name.
     recorded: HashMap<&'a str, Vec<ItemId>>,
 }
@@ -84,6 +85,7 @@ impl<'a> EditedModule<'a> {
             file,
             path: &map.file(file)?.path,
             has_tests: map.file(file)?.pytest_role == PytestRole::Collected,
+            items: &recorded.items,
             recorded: by_name,
         })
     }
@@ -91,6 +93,24 @@ impl<'a> EditedModule<'a> {
     fn nodes(&self, name: &str, node: fn(ItemId) -> Node) -> impl Iterator<Item = Node> {
         let items = self.recorded.get(name).into_iter().flatten();
         items.map(move |id| node(*id))
+    }
+
+    fn code_of(&self, edit: &Edit<'_>) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        for id in self
+            .recorded
+            .get(edit.item.name.as_str())
+            .into_iter()
+            .flatten()
+        {
+            // An edited test runs, whichever part of it was edited.
+            let nested = edit.nested_bodies_in(&self.items[id.index as usize]);
+            match nested.filter(|_| !self.has_tests) {
+                Some(edited) => nodes.extend(edited.iter().map(|at| Node::NestedBody(*id, *at))),
+                None => nodes.push(Node::Code(*id)),
+            }
+        }
+        nodes
     }
 
     fn add_edits(&self, seeds: &mut Seeds, before: &Outline, after: &Outline) {
@@ -106,7 +126,7 @@ impl<'a> EditedModule<'a> {
             let name = &edit.item.name;
             // A call takes no notice of a docstring or an annotation, and a default shows in the snapshot.
             if !matches!(edit.kind, EditKind::Docstring | EditKind::Signature) {
-                seeds.add(self.nodes(name, Node::Code), &cause);
+                seeds.add(self.code_of(&edit), &cause);
             }
             if !matches!(edit.kind, EditKind::Docstring | EditKind::Body) {
                 seeds.add(self.nodes(name, Node::Signature), &cause);

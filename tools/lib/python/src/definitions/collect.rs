@@ -10,8 +10,9 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::definitions::fingerprint::{Fingerprint, Tokens};
 use crate::definitions::imports;
 use crate::definitions::model::{
-    Definition, Definitions, Fingerprints, Kind, LineRange, Reference, Uses,
+    Definition, Definitions, Fingerprints, Kind, LineRange, NestedBodies, Reference, Uses,
 };
+use crate::definitions::nested;
 use crate::definitions::scopes::Bindings;
 use crate::definitions::uses::Finder;
 use crate::error::Error;
@@ -87,10 +88,7 @@ impl Collector<'_> {
     }
 
     pub fn fingerprint_of_block(&self, block: &[Stmt]) -> Fingerprint {
-        match (block.first(), block.last()) {
-            (Some(first), Some(last)) => self.tokens.fingerprint(first.range().cover(last.range())),
-            _ => Fingerprint::default(),
-        }
+        range_of(block).map_or_else(Fingerprint::default, |it| self.tokens.fingerprint(it))
     }
 
     /// Covers a `def` or `class` statement up to its body.
@@ -155,6 +153,8 @@ impl Collector<'_> {
             class: around.class,
             lines: self.lines_of(range),
             fingerprints: Fingerprints::default(),
+            nested: None,
+            lines_of_nested: Vec::new(),
             binds: Vec::new(),
             decides: Vec::new(),
             imports: Vec::new(),
@@ -192,6 +192,9 @@ impl Collector<'_> {
         inside.visit_function_body(function, body);
 
         let mut definition = self.start(Kind::Function, function.range, header, around);
+        let nested = nested::functions_in(body);
+        definition.nested = self.nested_bodies(function, &nested, &inside);
+        definition.lines_of_nested = nested.iter().map(|it| self.lines_of(it.range)).collect();
         let body = self.as_compiled(self.fingerprint_of_block(body), &inside);
         definition.when_run = inside.uses;
         let shape = self.shape(function);
@@ -202,6 +205,29 @@ impl Collector<'_> {
             docstring,
         };
         self.add(definition, vec![function.name.to_string()], around);
+    }
+
+    fn nested_bodies(
+        &self,
+        outer: &StmtFunctionDef,
+        nested: &[&StmtFunctionDef],
+        inside: &Finder<'_>,
+    ) -> Option<NestedBodies> {
+        let whole = range_of(self.split_docstring(&outer.body).1).filter(|_| !nested.is_empty())?;
+        // A nested function's docstring can be read without a call, so it belongs to the rest.
+        let bodies = Vec::from_iter(nested.iter().map(|it| self.split_docstring(&it.body).1));
+        let holes = Vec::from_iter(bodies.iter().filter_map(|body| range_of(body)));
+        let variables = Bindings::of_function(Some(&outer.parameters), &outer.body).names();
+        let variables = BTreeSet::from_iter(variables);
+        let mut rest = self.as_compiled(self.tokens.fingerprint_around(whole, &holes), inside);
+        for function in nested {
+            rest = rest.and(nested::effect_of_defining(function, &variables));
+        }
+        let bodies = bodies.iter().map(|body| self.fingerprint_of_block(body));
+        Some(NestedBodies {
+            bodies: bodies.collect(),
+            rest,
+        })
     }
 
     /// The same tokens give other code when the module begins or ceases to postpone its annotations.
@@ -286,4 +312,8 @@ impl Collector<'_> {
         definition.imports = bindings.imports;
         self.add(definition, binds, around);
     }
+}
+
+fn range_of(block: &[Stmt]) -> Option<TextRange> {
+    Some(block.first()?.range().cover(block.last()?.range()))
 }

@@ -74,6 +74,31 @@ impl<'a> Tokens<'a> {
         self.fingerprint_of(inside)
     }
 
+    /// Leaves out the tokens in `holes`, which are in source order. Each token counts with its depth,
+    /// since the blocks that a hole opens are closed only after it.
+    pub fn fingerprint_around(&self, range: TextRange, holes: &[TextRange]) -> Fingerprint {
+        let position = |offset: usize| self.tokens.partition_point(|token| token.start < offset);
+        let mut holes = holes.iter().peekable();
+        let (mut spelled, mut depth) = (Vec::new(), 0_i32);
+        for token in &self.tokens[position(range.start().into())..position(range.end().into())] {
+            while holes
+                .next_if(|it| usize::from(it.end()) <= token.start)
+                .is_some()
+            {}
+            let is_in_hole = holes
+                .peek()
+                .is_some_and(|it| usize::from(it.start()) <= token.start);
+            match token.kind {
+                TokenKind::Indent => depth += 1,
+                TokenKind::Dedent => depth -= 1,
+                _ if is_in_hole => {}
+                TokenKind::Newline => spelled.extend(b"<line>\0"),
+                _ => spelled.extend(format!("{depth} {}\0", token.text(self.text)).bytes()),
+            }
+        }
+        Fingerprint::of(&spelled)
+    }
+
     fn fingerprint_of(&self, tokens: &[Token]) -> Fingerprint {
         let mut spelled = Vec::new();
         for token in tokens {

@@ -32,6 +32,10 @@ pub struct Definition {
     pub class: Option<usize>,
     pub lines: LineRange,
     pub fingerprints: Fingerprints,
+    /// It is `None` unless this is a function that defines others.
+    pub nested: Option<NestedBodies>,
+    /// The lines of each of those, in the same order.
+    pub lines_of_nested: Vec<LineRange>,
     /// The names that it binds in its module or class.
     pub binds: Vec<String>,
     /// The names of the decisions that it has a part in. The definitions that depend on one read its name.
@@ -80,6 +84,15 @@ pub struct Fingerprints {
     pub shape: Fingerprint,
     pub body: Fingerprint,
     pub docstring: Fingerprint,
+}
+
+/// Takes the body of a function apart into those of the functions that it defines, and the rest.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NestedBodies {
+    /// These are in source order. Each includes the functions inside it.
+    pub bodies: Vec<Fingerprint>,
+    /// Covers all that the outer function does by itself.
+    pub rest: Fingerprint,
 }
 
 /// One name that an import statement binds.

@@ -178,3 +178,32 @@ fn postponing_annotations_changes_only_the_bodies_that_define_something() {
         assert_eq!(differences(text, &postponed), want, "{text}");
     }
 }
+
+#[test]
+fn a_nested_body_is_apart_from_the_rest_unless_defining_it_does_something_else() {
+    let before = "def f(a, b):\n    def g(x=1):\n        'Doc.'\n        return a\n    \
+                  if b:\n        class C:\n            def h(self): return 2\n        c = 3\n    return g\n";
+    let parts = |text: &str| last(text).nested.unwrap();
+    for (old, new, want) in [
+        ("return a", "if a:\n            return -a", Some(0)),
+        ("return 2", "return len([])", Some(1)),
+        ("return 2", "b = 2; return b", Some(1)),
+        ("return a", "return b", None),
+        ("return a", "yield a", None),
+        ("return 2", "return super()", None),
+        ("return 2", "nonlocal c", None),
+        ("x=1", "x=2", None),
+        ("'Doc.'", "'Other.'", None),
+        ("        c = 3", "    c = 3", None),
+        ("        c = 3", "            c = 3", None),
+    ] {
+        let (old_parts, new_parts) = (parts(before), parts(&before.replace(old, new)));
+        assert_eq!(old_parts.rest == new_parts.rest, want.is_some(), "{new}");
+        if let Some(edited) = want {
+            assert_ne!(old_parts.bodies[edited], new_parts.bodies[edited], "{new}");
+            assert_eq!(old_parts.bodies[1 - edited], new_parts.bodies[1 - edited]);
+        }
+    }
+    assert_eq!(last(before).lines_of_nested, [2..=4, 7..=7]);
+    assert_eq!(last("def f(): return lambda: 1").nested, None);
+}

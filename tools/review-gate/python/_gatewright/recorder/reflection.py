@@ -6,6 +6,7 @@ from sys import _getframe
 from types import CodeType
 
 from _gatewright.memory.raw import globals_of_frame, globals_of_function
+from _gatewright.recorder.sources import is_function, with_inner_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,9 @@ class ReflectionWatcher:
             is_for_signature = str(reader.get("__name__")).startswith(_SIGNATURE_READERS)
             # That one function of `inspect` gives the values of the globals that the code names.
             if not is_for_signature or frame.f_code.co_name == "getclosurevars":
-                self._ledger.note_entered(function)
+                # The code of a function has that of the nested ones in it.
+                for each in filter(is_function, with_inner_code(code)):
+                    self._ledger.note_entered((each.co_filename, each.co_firstlineno))
 
 
 def _is_pytest_inspecting(frame: FrameType | None) -> bool:

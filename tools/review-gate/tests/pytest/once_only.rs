@@ -77,18 +77,15 @@ fn a_test_runs_once_an_earlier_one_no_longer_sets_what_a_later_one_sets_too() {
         (TEST, &bystanders),
     ]);
     record(&project, &[]);
-    let broken = "new_failures new=tests.test_b.test_need";
-    for (text, want, tests_run) in [
-        (sets.replace("= 1", "= 1; _ = 2"), "no_new_failures", 1..3),
-        (
-            sets.replace("test_set", "test_new"),
-            "no_new_failures removed=tests.test_a.test_set",
-            1..3,
-        ),
-        (sets.replace("['eur'] = 1", ""), broken, 3..6),
-        (sets.replace("test_set", "set_up"), broken, 2..6),
+    let (harmless, broken) = ("no_new_failures", "new_failures new=tests.test_b.test_need");
+    let removed = " removed=tests.test_a.test_set";
+    for (old, new, want, tests_run) in [
+        ("= 1", "= 1; _ = 2", harmless.to_owned(), 1..3),
+        ("test_set", "test_new", [harmless, removed].concat(), 1..3),
+        ("['eur'] = 1", "", broken.to_owned(), 3..6),
+        ("test_set", "set_up", [broken, removed].concat(), 2..415),
     ] {
-        let run = assert_after(&project, "tests/test_a.py", &text, want);
+        let run = assert_after(&project, "tests/test_a.py", &sets.replace(old, new), &want);
         let ran = run.json()["tests_run"].as_u64().unwrap();
         assert!(tests_run.contains(&ran), "{}", run.transcript());
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use gw_impact::{Leftover, Memory, NamedTests, Process, Target, Trace};
+use gw_impact::{Leftover, Memory, NamedTests, Process, Target, Timeline, Trace};
 use gw_junit::Status;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,7 @@ pub struct Observed {
     pub leftovers: Option<Vec<Leftover>>,
     /// All that the tests have set in memory, also what a later one has cleared away.
     pub state: BTreeSet<String>,
+    pub timelines: Vec<Timeline>,
     pub snapshot_error: Option<String>,
     /// Collecting what the tests have dropped raises an error, which would fail some later test.
     pub has_left_harmful_garbage: bool,

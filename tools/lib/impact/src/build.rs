@@ -73,6 +73,7 @@ pub fn build(inputs: &Inputs<'_>) -> Result<TestMap, Unusable> {
         prerequisites: table.prerequisites,
         memory: Packed::of(&memory),
         leftovers: Packed::of(&[memory::usual_leftovers(inputs)?]),
+        timelines: Packed::of(&[memory::past_timelines(inputs)?]),
         is_outdated: false,
     })
 }

@@ -41,7 +41,7 @@ impl TestMap {
         }
         // The first format ends where the surroundings now begin.
         let (no_needs, nothing) = (Vec::<Prerequisites>::new(), Packed::default());
-        let rest = packed::encode(&(Surroundings::default(), no_needs, &nothing, &nothing));
+        let rest = packed::encode(&(Surroundings::default(), no_needs, [&nothing; 3]));
         let mut map = Self::from_body(&[body, &rest].concat())?;
         map.is_outdated = true;
         // That format holds the test command in the clear.

@@ -23,6 +23,10 @@ struct Mark {
     kind: MarkKind,
     /// A hash of what is there now, or by how much a counter has risen.
     number: u64,
+    /// For an entry, this is the way to its table.
+    table: u64,
+    /// Whether the way starts at a library's class, and stands for any object of that.
+    starts_at_class: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
@@ -32,10 +36,14 @@ enum MarkKind {
     Counted,
     /// An entry of a table, or an attribute of an object, has come or gone.
     Entry,
+    /// The same, where a new key is no news: in an `lru_cache`, for a `cached_property`, or if the timeline has it.
+    Memo,
     /// This is the table to which that has happened.
     Table,
-    /// The slot itself is new.
-    Name,
+    /// So many of its entries have come or gone that they have no marks. It is taken for a memo table.
+    LargeTable,
+    /// The [`Timeline`](crate::Timeline) has this difference, and knows which test has made it.
+    Followed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,14 +52,15 @@ enum Seen {
     CountUpTo(u64),
     /// Two recorded runs have left different things here, so it depends on which tests run.
     Anything,
+    LargeTable,
 }
 
 /// What the recorded runs have left behind, by slot and way.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct UsualLeftovers {
     by_slot: BTreeMap<(Place, String), BTreeMap<u64, Seen>>,
-    /// The namespaces that have gained names, as a module does in which code is generated.
-    growing: BTreeSet<Place>,
+    /// The ways that start at a class, each with its number. They are usual in any slot.
+    in_objects: BTreeSet<(u64, u64)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +73,7 @@ pub(crate) enum News {
 
 impl Leftover {
     /// What is left of `leftovers` without the marks that `others` have too.
-    pub fn without(leftovers: &[Self], others: &[Self]) -> Vec<Self> {
+    pub(crate) fn without(leftovers: &[Self], others: &[Self]) -> Vec<Self> {
         let mut known = HashSet::new();
         for other in others {
             known.extend(
@@ -91,17 +100,26 @@ impl UsualLeftovers {
     pub fn add(&mut self, leftover: &Leftover) {
         let slot = (leftover.place.clone(), leftover.name.clone());
         let seen = self.by_slot.entry(slot).or_default();
+        let is_library = leftover.place.kind == PlaceKind::Library;
         for mark in &leftover.marks {
-            if mark.kind == MarkKind::Name {
-                self.growing.insert(leftover.place.clone());
+            if mark.kind == MarkKind::Followed {
+                continue;
+            }
+            if mark.starts_at_class {
+                self.in_objects.insert((mark.way, mark.number));
             }
             let now = match mark.kind {
                 MarkKind::Counted => Seen::CountUpTo(mark.number),
+                MarkKind::LargeTable => Seen::LargeTable,
                 _ => Seen::Value(mark.number),
             };
             let before = seen.entry(mark.way).or_insert(now);
             *before = match (*before, now) {
-                (Seen::CountUpTo(one), Seen::CountUpTo(other)) => Seen::CountUpTo(one.max(other)),
+                // Nothing shows who reads a library's counter, so it would run everything for one new test.
+                (Seen::CountUpTo(one), Seen::CountUpTo(other)) if !is_library => {
+                    Seen::CountUpTo(one.max(other))
+                }
+                (Seen::LargeTable, _) | (_, Seen::LargeTable) => Seen::LargeTable,
                 (same, now) if same == now => same,
                 _ => Seen::Anything,
             };
@@ -112,17 +130,18 @@ impl UsualLeftovers {
         let seen = self
             .by_slot
             .get(&(leftover.place.clone(), leftover.name.clone()));
-        let is_library = leftover.place.kind == PlaceKind::Library;
-        let news_in = |mark: &Mark| match (seen.and_then(|it| it.get(&mark.way)), mark.kind) {
-            (_, MarkKind::Name) if self.growing.contains(&leftover.place) => News::Usual,
-            (None, MarkKind::Entry) | (Some(Seen::Anything), _) => News::Usual,
-            // A library that was seen to fill its tables fills others for other tests.
-            (None, MarkKind::Table) if is_library && seen.is_some() => News::Usual,
-            (None, _) => News::Unusual,
-            // What a library keeps there is its own bookkeeping, such as the last thing that it did.
-            _ if is_library => News::Usual,
-            (Some(Seen::Value(value)), _) if *value == mark.number => News::Usual,
-            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= *most => {
+        let seen_at = |way: u64| seen.and_then(|it| it.get(&way)).copied();
+        let is_in_like_object = |mark: &Mark| self.in_objects.contains(&(mark.way, mark.number));
+        let news_in = |mark: &Mark| match (seen_at(mark.way), mark.kind) {
+            (_, MarkKind::Followed) => News::Usual,
+            (_, MarkKind::Entry | MarkKind::Memo | MarkKind::Table) if is_in_like_object(mark) => {
+                News::Usual
+            }
+            (_, MarkKind::Entry) if seen_at(mark.table) == Some(Seen::LargeTable) => News::Usual,
+            (None, MarkKind::Memo) | (Some(Seen::Anything | Seen::LargeTable), _) => News::Usual,
+            (_, MarkKind::LargeTable) => News::Unusual,
+            (Some(Seen::Value(value)), _) if value == mark.number => News::Usual,
+            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= most => {
                 News::Counted
             }
             _ => News::Unusual,

@@ -16,6 +16,7 @@ use crate::recording::{Module, Suite};
 use crate::setup::Setup;
 use crate::surroundings::{Installed, SharedSettings, Surroundings};
 use crate::targets::{State, Target, TimedTest};
+use crate::timeline::PastTimelines;
 use crate::unusable::Unusable;
 use crate::variables::{self, Environment};
 
@@ -43,6 +44,8 @@ pub struct TestMap {
     pub(crate) memory: Packed,
     /// Its one entry is the `UsualLeftovers`.
     pub(crate) leftovers: Packed,
+    /// Its one entry is the `PastTimelines`.
+    pub(crate) timelines: Packed,
     /// A map of format 1 lacks much that tests depend on. It gives times, and vouches for no skip.
     #[serde(skip)]
     pub is_outdated: bool,
@@ -152,6 +155,10 @@ impl TestMap {
 
     pub(crate) fn usual_leftovers(&self) -> Result<UsualLeftovers, Unusable> {
         self.leftovers.get(0)
+    }
+
+    pub(crate) fn past_timelines(&self) -> Result<PastTimelines, Unusable> {
+        self.timelines.get(0)
     }
 
     /// How many times the recorded command has started pytest.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::leftovers::Leftover;
 use crate::memory::Memory;
 use crate::targets::{State, Target};
+use crate::timeline::Timeline;
 use crate::variables;
 
 #[derive(Debug, Default)]
@@ -20,6 +21,8 @@ pub struct Recording {
     /// There is one for each session of pytest.
     pub memory: Vec<Memory>,
     pub leftovers: Vec<Leftover>,
+    /// There is one for each process in which the tests have set anything.
+    pub timelines: Vec<Timeline>,
     /// If this is set, the kernel did not show all that the test command opened, and it says why.
     pub unwatched_because: Option<String>,
 }

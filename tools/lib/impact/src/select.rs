@@ -37,7 +37,7 @@ pub use model::Selection;
 use model::{Seeds, Touched};
 use readers::Readers;
 pub use walk::Reach;
-pub use widen::widen;
+pub use widen::{exposed_to_new_state, widen};
 
 /// What is known of the head's memory.
 #[derive(Default, Clone, Copy)]

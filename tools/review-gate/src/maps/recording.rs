@@ -223,6 +223,7 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         results,
         memory: run.observed.memory,
         leftovers: run.observed.leftovers.unwrap_or_default(),
+        timelines: run.observed.timelines,
         unwatched_because: run.observed.unwatched_because,
     })
 }

@@ -162,11 +162,20 @@ fn reached_through_memory(
     findings: &MapFindings,
 ) -> Result<Vec<Selection>, Unusable> {
     let maps: Vec<_> = findings.fitting.iter().map(|(map, _)| map).collect();
-    let leftovers = Leftover::without(
+    let mut selections = gw_impact::widen(
+        &maps,
+        picked,
+        &findings.head_memory,
         leftovers_of(run).unwrap_or_default(),
         at_base.and_then(leftovers_of).unwrap_or_default(),
-    );
-    let mut selections = gw_impact::widen(&maps, picked, &findings.head_memory, &leftovers)?;
+    )?;
+    selections.extend(gw_impact::exposed_to_new_state(
+        &maps,
+        picked,
+        &findings.head_memory,
+        &run.observed.timelines,
+        at_base.map_or(&[], |it| &it.observed.timelines),
+    )?);
 
     let ran: HashSet<Target> = run.tests.iter().filter_map(Test::target).collect();
     let gone = findings.gone();

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use gw_impact::{Leftover, Memory, Process, Target, Trace};
+use gw_impact::{Leftover, Memory, Process, Target, Timeline, Trace};
 use gw_junit::Status;
 use serde::Deserialize;
 
@@ -50,6 +50,7 @@ enum Event {
         slots: Vec<Leftover>,
         state: Vec<String>,
     },
+    Timeline(Timeline),
     HarmfulGarbage,
     NoSnapshot {
         why: String,
@@ -143,6 +144,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 run.observed.state.extend(state);
                 run.observed.leftovers.get_or_insert_default().extend(slots)
             }
+            Ok(Event::Timeline(timeline)) => run.observed.timelines.push(timeline),
             Ok(Event::HarmfulGarbage) => run.observed.has_left_harmful_garbage = true,
             Ok(Event::NoSnapshot { why }) => {
                 run.observed.snapshot_error = run.observed.snapshot_error.take().or(Some(why))

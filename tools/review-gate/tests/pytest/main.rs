@@ -9,6 +9,7 @@ mod flaky;
 mod hazards;
 mod in_ci;
 mod job_summary;
+mod leaks;
 mod memory;
 mod narrowing;
 mod once_only;

@@ -143,8 +143,12 @@ def marks_of(project, text, change):
     shop = load(project, "class C: pass\n" + text)
     start = leftovers.Start([], set())
     exec(change, vars(shop))
+    start.state.look("")
     found = start.leftovers_at(leftovers.Moment([], {}))
-    return {(each["place"][2], each["name"]): each["marks"] for each in found if each["place"][1] == "shop.py"}
+    pieces = {span["piece"] for group in start.timeline(names_slots=False)["groups"] for span in group["spans"]}
+    in_shop = [each for each in found if each["place"][1] == "shop.py"]
+    # What the timeline follows has only a token mark, so its pieces count too.
+    return {(each["place"][2], each["name"]): {*each["marks"], *pieces} for each in in_shop}
 
 
 @pytest.mark.parametrize(
@@ -200,13 +204,15 @@ def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
     assert not shop.ALL
 
 
-def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project):
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [("X = {}", "X[key] = [key]"), ("X = {'z'}", "X.add(key)"), ("X = collections.deque('z')", "X.append(key)")],
+)
+def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project, text, change):
     def marks_after(keys):
-        shop = load(project, "CACHE = {}")
-        start = leftovers.Start([], set())
-        shop.CACHE.update({key: [key] for key in keys})
-        found = start.leftovers_at(leftovers.Moment([], {}))
-        return {mark for each in found if each["place"] == MODULE for mark in each["marks"]}
+        return marks_of(project, text, "\n".join(change.replace("key", repr(key)) for key in keys)).get(
+            ("", "X"), set()
+        )
 
     assert set() == marks_after("") < marks_after("b") < marks_after("abc")
 
@@ -217,7 +223,7 @@ def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
     shop.SEQUENCE = shop.Counter()
     shop.SEQUENCE.next = 3
     found = start.leftovers_at(leftovers.Moment([], {}))
-    marks = [mark[1:] for each in found if each["place"] == MODULE for mark in each["marks"]]
+    marks = [mark[1:3] for each in found if each["place"] == MODULE for mark in each["marks"]]
     assert ("counted", 3) in marks
 
 

@@ -14,7 +14,7 @@ with_project = pytest.mark.parametrize("project", ["profiling"], indirect=True)
 
 def watch(project, text):
     """Returns a function that runs a statement as a test, and gives the state that it has set."""
-    project.write("shop.py", "import collections, functools, os\n" + text)
+    project.write("shop.py", "import collections, contextvars, functools, os, threading\n" + text)
     sys.modules.pop("shop", None)
     importlib.invalidate_caches()
     names = vars(project.load("shop"))
@@ -44,6 +44,8 @@ def watch(project, text):
         ("class C: __slots__ = ('a',)\nX = C()", "X.a = True"),
         ("X = ({'a': []},)", "X[0]['a'].append('b')"),
         ("def X(): pass", "X.on = True"),
+        ("X = threading.local()", "X.on = True"),
+        ("X = contextvars.ContextVar('x')", "X.set('on')"),
         ("X = (lambda table: lambda: table)({})", "X()['a'] = 1"),
         ("@functools.lru_cache(None)\ndef X(): return {}", "X()['a'] = 1"),
     ],
@@ -133,3 +135,41 @@ def test_groups_name_the_changed_ones_and_compare_no_object():
     groups.set_more_members({7: []})
     more.clear()
     assert groups.changed() == set()
+
+
+def timeline_of(project, text, *statements):
+    """Runs each statement as a test, and gives the `Start` and the module's names."""
+    project.write("shop.py", text)
+    sys.modules.pop("shop", None)
+    importlib.invalidate_caches()
+    names = vars(project.load("shop"))
+    start = leftovers.Start([], set())
+    for statement in statements:
+        exec(statement, names)
+        start.state.look("")
+        start.state.timeline.turn += 1
+    return start, names
+
+
+@with_project
+def test_a_timeline_says_who_sets_and_clears_a_key_and_which_slots_lead_to_it(project):
+    start, _ = timeline_of(project, "X = {}\nHOLDER = [X]\nOTHER = {}", "pass", "X['a'] = 'on'", "pass", "X.clear()")
+    (group,) = start.timeline(names_slots=True)["groups"]
+    assert {name for _, name in group["slots"]} == {"X", "HOLDER"}
+    assert {(span["set_by"], span["cleared_by"]) for span in group["spans"]} == {(1, 3)}
+
+
+@with_project
+@pytest.mark.parametrize(("numbers", "is_counter"), [((1, 2, 3, 4), True), ((4, 3, 2, 1), False), ((1, 2), False)])
+def test_a_number_that_keeps_rising_is_a_counter(project, numbers, is_counter):
+    start, _ = timeline_of(project, "X = 0", *(f"X = {number}" for number in numbers))
+    assert bool(start.timeline(names_slots=False)["unfollowed"]) == is_counter
+
+
+@with_project
+def test_what_no_look_has_seen_keeps_its_mark(project):
+    start, names = timeline_of(project, "SEEN, UNSEEN = {}, {}", "SEEN['a'] = 'on'")
+    names["UNSEEN"]["a"] = "on"
+    found = start.leftovers_at(leftovers.Moment([], {}))
+    kinds = {each["name"]: {mark[1] for mark in each["marks"]} for each in found if each["place"][1] == "shop.py"}
+    assert kinds == {"SEEN": {"followed"}, "UNSEEN": {"entry", "table"}}

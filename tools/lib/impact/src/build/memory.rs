@@ -3,6 +3,7 @@
 use crate::build::inputs::Inputs;
 use crate::leftovers::UsualLeftovers;
 use crate::memory::Memory;
+use crate::timeline::PastTimelines;
 use crate::unusable::Unusable;
 
 /// Every run collects the whole suite, so the newest snapshot stands for all of it.
@@ -32,4 +33,13 @@ pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> 
         usual.add(leftover);
     }
     Ok(usual)
+}
+
+pub fn past_timelines(inputs: &Inputs<'_>) -> Result<PastTimelines, Unusable> {
+    let mut past = match &inputs.earlier {
+        Some(earlier) => earlier.map.past_timelines()?,
+        None => PastTimelines::default(),
+    };
+    past.add(&inputs.recording.timelines);
+    Ok(past)
 }

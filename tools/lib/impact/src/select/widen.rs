@@ -3,28 +3,39 @@
 use crate::change::Change;
 use crate::leftovers::{Leftover, News};
 use crate::map::TestMap;
-use crate::memory::{Memory, PlaceKind};
+use crate::memory::{Memory, Place, PlaceKind};
 use crate::node::Node;
 use crate::reason::Reason;
 use crate::select::model::{Seeds, Selection};
 use crate::select::readers::Readers;
 use crate::select::seeds;
 use crate::targets::Targets;
+use crate::timeline::{NewState, Seen, Timeline};
 use crate::unusable::Unusable;
 
 /// `start` and `leftovers` are of a run of `tests`, and `start` is empty if it is the recorded one. Each
 /// map gives one selection, which may hold some of those tests again. Shards have each seen a part of
-/// what is usual, so the maps judge together.
+/// what is usual, so the maps judge together. `at_base` is what the same tests have left at the base,
+/// if they have run there.
 pub fn widen(
     maps: &[&TestMap],
     tests: &Targets,
     start: &[Memory],
     leftovers: &[Leftover],
+    at_base: &[Leftover],
 ) -> Result<Vec<Selection>, Unusable> {
-    let usual: Vec<_> = maps
+    let mut usual: Vec<_> = maps
         .iter()
         .map(|map| map.usual_leftovers())
         .collect::<Result<_, _>>()?;
+    // A library keeps times and random numbers. It shows in a base that differs from the recording too.
+    let of_libraries = at_base
+        .iter()
+        .filter(|it| it.place.kind == PlaceKind::Library);
+    for leftover in of_libraries {
+        usual.iter_mut().for_each(|it| it.add(leftover));
+    }
+    let leftovers = Leftover::without(leftovers, at_base);
     let mut unusual = Vec::new();
     let mut counted = Vec::new();
     // Nobody was recorded to read a module that has never loaded before.
@@ -36,10 +47,11 @@ pub fn widen(
                 .any(|map| map.modules_of(&it.place.home).next().is_some())
     };
     for leftover in leftovers.iter().filter(may_have_readers) {
+        let slot = (&leftover.place, leftover.name.as_str());
         match usual.iter().map(|it| it.news_in(leftover)).min() {
             Some(News::Usual) => {}
-            Some(News::Counted) => counted.push(leftover),
-            Some(News::Unusual) | None => unusual.push(leftover),
+            Some(News::Counted) => counted.push(slot),
+            Some(News::Unusual) | None => unusual.push(slot),
         }
     }
     if unusual.is_empty() && counted.is_empty() {
@@ -49,13 +61,58 @@ pub fn widen(
     for map in maps {
         let recorded = map.memory()?;
         let mut news = unusual.clone();
-        for leftover in &counted {
-            let readers = map.readers_of(&[leftover], &recorded, start)?;
+        for slot in &counted {
+            let readers = map.readers_of(&[*slot], &recorded, start)?;
             if readers.whole_because().is_none() && readers.targets.intersection(tests).is_empty() {
-                news.push(leftover);
+                news.push(*slot);
             }
         }
         selections.push(map.readers_of(&news, &recorded, start)?);
+    }
+    Ok(selections)
+}
+
+/// Finds the readers of what a test has newly left in the project's memory, among the tests that come
+/// after it. `at_base` are the timelines of the same tests at the base, if they have run there.
+pub fn exposed_to_new_state(
+    maps: &[&TestMap],
+    tests: &Targets,
+    start: &[Memory],
+    timelines: &[Timeline],
+    at_base: &[Timeline],
+) -> Result<Vec<Selection>, Unusable> {
+    if timelines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut seen = Seen::default();
+    for map in maps {
+        seen.add_past(&map.past_timelines()?);
+    }
+    for timeline in at_base {
+        seen.add_timeline(timeline);
+    }
+    let states = timelines.iter().flat_map(|it| it.new_state(&seen, tests));
+    let states: Vec<NewState<'_>> = states.collect();
+    if states.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut selections = Vec::new();
+    for map in maps {
+        let recorded = map.memory()?;
+        let mut selection = Selection::empty(map);
+        for state in &states {
+            let readers = map.readers_of(&state.slots, &recorded, start)?;
+            let for_all = readers.whole_because();
+            let for_all = for_all.map(|why| Reason::Reached(why.to_string().into()));
+            for test in state.exposed {
+                if let Some(reason) = readers.targets.reason_for(test).or(for_all.as_ref()) {
+                    selection.targets.add(test.clone(), reason);
+                }
+            }
+        }
+        map.bring_along(&mut selection.targets, &Targets::default(), false);
+        selections.push(selection);
     }
     Ok(selections)
 }
@@ -81,14 +138,14 @@ impl TestMap {
 
     fn readers_of(
         &self,
-        leftovers: &[&Leftover],
+        slots: &[(&Place, &str)],
         recorded: &[Memory],
         start: &[Memory],
     ) -> Result<Selection, Unusable> {
         let mut seeds = Seeds::default();
         for (session, recorded) in recorded.iter().enumerate() {
             let mut readers = Readers::new(self, recorded, start.get(session).unwrap_or(recorded));
-            for Leftover { place, name, .. } in leftovers {
+            for &(place, name) in slots {
                 // Only new code can use a class that the change adds.
                 if place.kind == PlaceKind::Class
                     && readers.head.contains_key(place)

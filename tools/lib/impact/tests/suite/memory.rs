@@ -1,6 +1,6 @@
-//! Which tests a difference in memory reaches, at the start of a run and at its end.
+//! Which tests a difference in memory reaches at the start of a run.
 
-use gw_impact::{HeadMemory, Leftover, Reason, Target, Targets, TestMap};
+use gw_impact::{HeadMemory, TestMap};
 use serde_json::{Value, json};
 
 use crate::shop::{PRICES, files, map_with, memory, names_in, recording, test};
@@ -114,51 +114,6 @@ fn a_call_whose_effect_no_slot_need_show_reaches_everything() {
             with_line_and_slots(&map, line, slots.clone()),
             want,
             "{line}"
-        );
-    }
-}
-
-fn rate_left_with(marks: Value) -> Leftover {
-    let leftover = json!({"place": ["module", "price.py", ""], "name": "RATE", "marks": marks});
-    serde_json::from_value(leftover).unwrap()
-}
-
-#[test]
-fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
-    let mut recording = recording(vec![
-        test("test_gross", json!({})),
-        test("test_label", json!({})),
-    ]);
-    recording.leftovers = vec![
-        rate_left_with(json!([
-            [1, "changed", 7],
-            [2, "changed", 7],
-            [3, "table", 0],
-            [4, "counted", 5]
-        ])),
-        rate_left_with(json!([[2, "changed", 8]])),
-    ];
-    let map = files().map(&recording, None);
-    for (mark, ran, want) in [
-        (json!([1, "changed", 7]), "test_label", ""),
-        (json!([1, "changed", 9]), "test_label", "test_gross"),
-        (json!([2, "changed", 9]), "test_label", ""),
-        (json!([9, "entry", 9]), "test_label", ""),
-        (json!([9, "table", 0]), "test_label", "test_gross"),
-        (json!([4, "counted", 1]), "test_gross", ""),
-        (json!([4, "counted", 6]), "test_gross", "test_gross"),
-        (json!([4, "counted", 1]), "test_label", "test_gross"),
-    ] {
-        let ran = Targets::all_for(
-            [Target::parse(&format!("test_price.py::{ran}"))],
-            &Reason::InQuestion,
-        );
-        let left = [rate_left_with(json!([mark]))];
-        let selections = gw_impact::widen(&[&map], &ran, &[], &left).unwrap();
-        assert_eq!(
-            selections.iter().map(names_in).collect::<String>(),
-            want,
-            "{mark}"
         );
     }
 }

@@ -6,6 +6,7 @@ import marshal
 import os
 import traceback
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from io import FileIO
 
 import pytest
@@ -16,6 +17,7 @@ from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
 from _gatewright.memory.snapshot import Snapshot, room_to_recurse
+from _gatewright.memory.turns import Turns
 from _gatewright.memory.values import MAX_OBJECTS, TooLargeError
 from _gatewright.outcomes import function_of
 
@@ -40,7 +42,7 @@ class MemoryPlugin:
         self._recorder = recorder
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
-        self._just_set_up: list[Any] = []
+        self._just_set_up: list[tuple[Any, object]] = []
         self.of_packages: package_set_up.Answers = {}
         self._garbage = garbage.GarbageWatcher()
         process.remember_arguments()
@@ -52,12 +54,15 @@ class MemoryPlugin:
         self._all_set: set[str] = set()
         self._path_of_tests: Path | None = None
         self._file_of_tests = ""
+        self._turns = Turns([])
+        self._tearing_down: pytest.Item | None = None
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, Any, None]:
         yield
+        self._turns = Turns(items)
         self._modules = [*collected.modules_of(items), *(each for _, each in config.pluginmanager.list_name_plugin())]
         with self._unrecorded():
             self.of_packages = package_set_up.ask(items)
@@ -75,19 +80,20 @@ class MemoryPlugin:
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
         """A test can leave something in a shared fixture's value, which no module need name."""
         if request.scope != "function":
-            self._just_set_up.append(fixturedef)
+            self._just_set_up.append((fixturedef, request.node))
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_teardown(self) -> None:
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         """pytest has the values by now. A wrapper around each set-up would give them too, and slow every test."""
+        self._tearing_down = item
         while self._just_set_up:
-            fixture = self._just_set_up.pop()
+            fixture, scope = self._just_set_up.pop()
             value = fixture.cached_result[0] if fixture.cached_result else None
             if value is not None and fixture.params is None and not is_of_installed_library(type(value)):
                 self._fixtures[collected.key_of(fixture)] = value
             # In a selection, the test that has set this fixture up may be its last user too.
             if request.SELECT:
-                fixture.addfinalizer(self._look_at_state)
+                fixture.addfinalizer(partial(self._before_teardown_in, scope))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, Any, None]:
@@ -97,12 +103,25 @@ class MemoryPlugin:
             self._look_at_state()
             self._newly_set.clear()
         yield
+        self._tearing_down = None
         if nextitem is None or (item.path, function_of(item)) != (nextitem.path, function_of(nextitem)):
             self._look_at_state()
             if self._recorder is not None:
                 self._recorder.note_state(self._newly_set)
             self._all_set |= self._newly_set
             self._newly_set = set()
+            self._end_turn(item)
+
+    def _before_teardown_in(self, scope: object) -> None:
+        self._look_at_state()
+        # pytest also tears a fixture down as it sets a test up, if that needs it with another parameter.
+        if self._tearing_down is not None:
+            self._end_turn(self._tearing_down, next_teardown_of=scope)
+
+    def _end_turn(self, item: pytest.Item, next_teardown_of: object = None) -> None:
+        self._turns.end(item, next_teardown_of)
+        if self._start is not None:
+            self._start.state.timeline.turn = self._turns.count()
 
     def _look_at_state(self) -> None:
         if self._start is not None:
@@ -116,7 +135,7 @@ class MemoryPlugin:
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
-        self._begin(lambda events: self._report_leftovers(events, notes_users=self._recorder is not None))
+        self._begin(self._report_end)
         # What only the picture keeps alive is garbage from now on.
         self._start = None
         if request.SELECT and outcome.excinfo is None:
@@ -175,6 +194,13 @@ class MemoryPlugin:
         finally:
             # review-gate may be waiting for this.
             request.leave_mark("snapshot")
+
+    def _report_end(self, events: Events) -> None:
+        if self._start is not None:
+            timeline = self._start.timeline(names_slots=bool(request.SELECT))
+            if timeline["groups"] or timeline["unfollowed"]:
+                events.write("timeline", **timeline, **self._turns.report())
+        self._report_leftovers(events, notes_users=self._recorder is not None)
 
     def _report_leftovers(self, events: Events, notes_users: bool) -> None:
         if self._start is None:

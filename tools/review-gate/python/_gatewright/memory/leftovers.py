@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from types import CodeType, FunctionType
 from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
-from _gatewright.memory import process
+from _gatewright.memory import process, timeline_report
+from _gatewright.memory.comparison import Comparison
 from _gatewright.memory.functions import Functions
-from _gatewright.memory.marks import Comparison, number_of
+from _gatewright.memory.marks import as_numbers, beside_timeline
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.picture import ABSENT, Picture
 from _gatewright.memory.raw import id_of, without_collector
 from _gatewright.memory.reader import Reader
-from _gatewright.memory.slots import FIXTURES, PROCESS, Slots
+from _gatewright.memory.slots import FIXTURES, PROCESS, Slots, place_of
 from _gatewright.memory.state import StateWatcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
     from _gatewright.memory.marks import Mark
@@ -69,6 +71,7 @@ class Start:
     def __init__(self, more_modules: list[object], test_files: set[str]) -> None:
         moment = Moment(more_modules, {})
         self._slots = moment.slots
+        self._owner_by_place = {place_of(each): each.thing for each in moment.namespaces_of_project()}
         # This comes after the moment, which notes whether the collector is on.
         with without_collector():
             self._of_project = moment.picture_of_project()
@@ -76,8 +79,9 @@ class Start:
             self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
 
     def leftovers_at(self, end: Moment) -> list[dict[str, Any]]:
-        in_project = Comparison(self._of_project, Picture(end.reader(True), ()), is_for_project=True)
-        in_libraries = Comparison(self._of_libraries, Picture(end.reader(False), ()), is_for_project=False)
+        in_project = Comparison(self._of_project, Picture(end.reader(True), ()), self.state)
+        in_libraries = Comparison(self._of_libraries, Picture(end.reader(False), ()), None)
+        has_followed = lru_cache(maxsize=None)(self._has_followed)
         found = []
         for place, values in end.slots.items():
             # Of a module that has loaded meanwhile, all counts if it is the project's, and nothing otherwise.
@@ -85,20 +89,26 @@ class Start:
                 continue
             comparison = in_project if place[0] in _OF_PROJECT else in_libraries
             for name in {**self._slots.get(place, {}), **values}:
-                marks = self._marks(comparison, place, name, values.get(name, ABSENT))
+                marks = self._marks(comparison, place, name, values.get(name, ABSENT), has_followed)
                 if marks:
-                    numbers = [(number_of(way), kind, number) for way, kind, number in marks]
-                    found.append({"place": place, "name": name, "marks": numbers})
+                    found.append({"place": place, "name": name, "marks": as_numbers(marks)})
         return found
 
-    def _marks(self, comparison: Comparison, place: Place, name: str, new: object) -> list[Mark]:
+    def _has_followed(self, place: Place) -> bool:
+        return place in self._owner_by_place and self.state.has_followed(self._owner_by_place[place])
+
+    def timeline(self, names_slots: bool) -> dict[str, Any]:
+        slots = {place: it for place, it in self._slots.items() if names_slots and place[0] in _OF_PROJECT}
+        return timeline_report.report_of(self.state.timeline, self._of_project, slots)
+
+    def _marks(
+        self, comparison: Comparison, place: Place, name: str, new: object, has_followed: Callable[[Place], bool]
+    ) -> list[Mark]:
         old = self._slots.get(place, {}).get(name, ABSENT)
         if place == PROCESS:
             return comparison.as_one_mark(old, new)
         marks = comparison.marks(old, new)
-        if old is ABSENT and place in self._slots and place != FIXTURES:
-            return [(way, "name", number) for way, _, number in marks]
-        return marks
+        return beside_timeline(marks, old, new) if marks and has_followed(place) else marks
 
 
 def users_of(found: list[dict[str, Any]], end: Moment) -> Users:

@@ -102,9 +102,10 @@ class Layout:
         elif self._is_of_system:
             parts.is_opaque = True
         elif self._has_state:
+            # Asking for the attributes can make their table, which the garbage collector shows from then on.
+            attributes = {} if self._dictionary is None else self._dictionary.__get__(thing)
             self._content(self._native, thing, parts)
-            if self._dictionary is not None:
-                _add_attributes(self._dictionary.__get__(thing), parts)
+            _add_attributes(attributes, parts)
             for name, slot in self._slots:
                 with suppress(AttributeError):
                     parts.add(name, slot.__get__(thing))
@@ -160,6 +161,13 @@ def _set(native: Any, thing: Any, parts: Parts) -> None:
 
 def _printed(native: Any, thing: Any, parts: Parts) -> None:
     parts.items.append(native.__repr__(thing))
+
+
+def _count(native: Any, thing: Any, parts: Parts) -> None:
+    """Its text is all that shows the next number."""
+    text = native.__repr__(thing)
+    number = text.partition("(")[2][:-1]
+    parts.add("next", int(number) if number.isdigit() else text)
 
 
 def _reduced(native: Any, thing: Any, parts: Parts) -> None:
@@ -255,7 +263,7 @@ _CONTENT: dict[str, Content] = {
     **_for_each(_printed, "builtins", "bytearray bytes complex float int range str"),
     **_for_each(_printed, "datetime", "date timedelta timezone"),
     **_for_each(_printed, "decimal", "Decimal"),
-    **_for_each(_printed, "itertools", "count"),
+    **_for_each(_count, "itertools", "count"),
     **_for_each(_printed, "zoneinfo", "ZoneInfo"),
     **_for_each(_reduced, "datetime", "datetime time"),
     **_for_each(_decimal_context, "decimal", "Context"),

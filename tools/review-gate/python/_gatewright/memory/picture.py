@@ -88,8 +88,13 @@ class Picture:
 
     def touched(self) -> set[int]:
         """The ids of the objects that hold something else now, and of all that lead to one of those."""
-        pending = [it for it, then in self._contents.items() if not is_same(then, self._content_of(self.things[it]))]
-        found = set(pending)
+        contents = self._contents.items()
+        return self.leading_to([it for it, then in contents if not is_same(then, self._content_of(self.things[it]))])
+
+    def leading_to(self, ids: Iterable[int]) -> set[int]:
+        """These ids, and those of all objects that lead to one of them."""
+        found = set(ids)
+        pending = list(found)
         while pending:
             holders = set(self._holders_by_id().get(pending.pop(), ())) - found
             found |= holders

@@ -1,0 +1,194 @@
+"""Says how a value differs from what it was in a picture, as a list of marks."""
+
+from __future__ import annotations
+
+from collections import deque
+from types import FunctionType
+
+from _gatewright.memory import raw
+from _gatewright.memory.marks import (
+    FOLLOWED,
+    LARGE_TABLE,
+    TABLE,
+    as_memo,
+    below,
+    beside_timeline,
+    changed,
+    in_object_of_library,
+    number_of,
+    within_limit,
+)
+from _gatewright.memory.naming import Naming
+from _gatewright.memory.picture import ABSENT, PLAIN, is_same
+from _gatewright.memory.raw import id_of
+from _gatewright.memory.reader import CachedFunction
+from _gatewright.memory.ways import MAX_ENTRIES, can_change, is_worked_out_on_demand
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from _gatewright.memory.marks import Mark
+    from _gatewright.memory.parts import Parts
+    from _gatewright.memory.picture import Picture
+    from _gatewright.memory.state import StateWatcher
+
+_MAX_DEPTH = 100
+_LEVELS_OF_NEW_ENTRIES = 4
+_MAX_COUNT = 1 << 32
+
+
+class Comparison:
+    def __init__(self, start: Picture, end: Picture, watcher: StateWatcher | None) -> None:
+        """Only the project has a watcher, and the libraries have none."""
+        self._naming = Naming(start, end, is_for_project=watcher is not None)
+        self._watcher = watcher
+        self._touched = start.touched()
+        # This keeps the objects too, since Python may give an id to another once the first is gone.
+        self._known: dict[tuple[int, int], tuple[list[Mark], object, object]] = {}
+        self._new_entries: dict[tuple[int, int], list[Mark]] = {}
+
+    def marks(self, old: Any, new: Any, depth: int = 0) -> list[Mark]:
+        if old is new and id_of(old) not in self._touched:
+            return []
+        if id_of(type(old)) in PLAIN or id_of(type(new)) in PLAIN:
+            return self._of_plain_value(old, new)
+        pair = (id_of(old), id_of(new))
+        if pair not in self._known:
+            if depth > _MAX_DEPTH:
+                return []
+            # An object that leads back to itself has its marks from the first visit.
+            self._known[pair] = ([], old, new)
+            marks = self._of_objects(old, new, depth)
+            self._known[pair] = (within_limit(marks), old, new)
+        return self._known[pair][0]
+
+    def as_one_mark(self, old: object, new: object) -> list[Mark]:
+        """This is for a value in which no change is taken for a cache's."""
+        marks = self.marks(old, new)
+        return [changed(repr((sorted(marks), self._naming.name_of(new))))] if marks else []
+
+    def _of_plain_value(self, old: Any, new: Any) -> list[Mark]:
+        if (
+            id_of(type(old)) in PLAIN
+            and id_of(type(new)) in PLAIN
+            and self._naming.name_of(old) == self._naming.name_of(new)
+        ):
+            return []
+        if type(old) is int and type(new) is int and 0 < new - old < _MAX_COUNT:
+            # A few tests move a counter on by less than the whole suite does, so its mark says by how much.
+            return [("", "counted", new - old)]
+        marks = [changed(self._naming.outline_of(new))]
+        if self._watcher is not None:
+            # A counter that is made on first use has no value at the start to compare with, so it counts from zero.
+            marks += self._of_new_entries(new, _LEVELS_OF_NEW_ENTRIES, counts_from_zero=old is None)
+        return within_limit(marks)
+
+    def _of_new_entries(self, new: object, levels: int, counts_from_zero: bool = False) -> list[Mark]:
+        """The outline of a new table differs with the tests that have filled it. Each entry by itself does not."""
+        if not levels or not can_change(new) or type(new) is FunctionType or self._naming.is_old(new):
+            return []
+        if (id_of(new), levels) in self._new_entries:
+            return self._new_entries[id_of(new), levels]
+        parts = self._naming.parts_now(new)
+        if parts.is_of_library or parts.is_opaque:
+            return []
+        if len(parts.keys) + len(parts.items) > MAX_ENTRIES:
+            return [LARGE_TABLE]
+        marks: list[Mark] = []
+        for key, value in self._naming.entries_of(new, parts, unordered_from=0).items():
+            if counts_from_zero and type(value) is int and 0 < value < _MAX_COUNT:
+                marks.append((f"/{key}", "counted", value))
+            elif key != self._naming.name_of("__class__"):
+                marks.append(
+                    (f"/{key}", "entry", number_of(self._naming.name_of(value)) if id_of(type(value)) in PLAIN else 0)
+                )
+                marks += below(key, self._of_new_entries(value, levels - 1))
+        marks = [*marks, TABLE]
+        self._new_entries[id_of(new), levels] = within_limit(marks)
+        return self._new_entries[id_of(new), levels]
+
+    def _of_objects(self, old: object, new: object, depth: int) -> list[Mark]:
+        before, after = self._naming.parts_then(old), self._naming.parts_now(new)
+        if old is new and type(new) is FunctionType and _has_compiled_itself(before, after):
+            return [changed("compiled")]
+        has_other_items = not is_same(before.items, after.items)
+        if has_other_items and issubclass(type(new), set) and type(old) is type(new):
+            marks = self._of_entries(old, before, new, after, depth)
+        elif has_other_items and self._naming.names_of_items(before) != self._naming.names_of_items(after):
+            return [changed(self._naming.outline_of(new))]
+        elif is_same(before.keys, after.keys):
+            marks = self._of_values(old, before, new, after, depth)
+        else:
+            marks = self._of_entries(old, before, new, after, depth)
+        # The members of a set, and the keys of a table, can be changed in place too.
+        for held in [*after.items, *after.keys]:
+            if id_of(held) in self._touched:
+                marks += below(f"in {self._naming.name_of(held)}", self.marks(held, held, depth + 1))
+        return in_object_of_library(raw.full_name_of(type(new)), marks) if after.is_of_library else marks
+
+    def _of_values(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
+        """This gives what `_of_entries` would, and names only the keys that it must."""
+        # The timeline does not have the order of a list.
+        is_followed = self._is_followed(old, new) and not issubclass(type(new), (list, deque))
+        marks: list[Mark] = []
+        for key, was, now in zip(after.keys, before.values, after.values):
+            inside = self.marks(was, now, depth + 1)
+            if inside and is_worked_out_on_demand(new, key):
+                marks += below(self._naming.name_of(key), as_memo(inside))
+            elif inside:
+                marks += below(self._naming.name_of(key), beside_timeline(inside, was, now) if is_followed else inside)
+        return marks
+
+    def _of_entries(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
+        # The position of what is appended to a list depends on which tests have run.
+        count = sum(type(key) is int for key in before.keys)
+        has_only_grown = is_same(before.values[:count], after.values[:count])
+        earlier = self._naming.entries_of(old, before, count)
+        later = self._naming.entries_of(new, after, count if has_only_grown else len(after.keys))
+        on_demand = {
+            self._naming.name_of(key) for key in [*before.keys, *after.keys] if is_worked_out_on_demand(new, key)
+        }
+        is_followed = self._is_followed(old, new) and (has_only_grown or not issubclass(type(new), (list, deque)))
+
+        marks: list[Mark] = []
+        for key in later.keys() & earlier.keys():
+            inside = self.marks(earlier[key], later[key], depth + 1)
+            if key in on_demand:
+                inside = as_memo(inside)
+            elif is_followed:
+                inside = beside_timeline(inside, earlier[key], later[key])
+            marks += below(key.partition("\0")[0], inside)
+
+        come_or_gone = later.keys() ^ earlier.keys()
+        if len(come_or_gone) > MAX_ENTRIES:
+            return [*marks, LARGE_TABLE]
+        if after.is_of_library and _keeps_only_its_own_attributes(new):
+            on_demand |= come_or_gone
+        for key in come_or_gone:
+            value = later.get(key, ABSENT)
+            if key in on_demand and after.is_of_library:
+                marks.append((f"/{key}", "memo", 0))
+                continue
+            entry: list[Mark] = [(f"/{key}", "entry", number_of(self._naming.outline_of(value)))]
+            if key in on_demand or type(new) is CachedFunction:
+                marks += as_memo(entry)
+            else:
+                marks += beside_timeline(entry, ABSENT, value) if is_followed else entry
+        if come_or_gone - on_demand:
+            marks.append(FOLLOWED if is_followed else TABLE)
+        return marks
+
+    def _is_followed(self, old: object, new: object) -> bool:
+        return old is new and self._watcher is not None and self._watcher.has_followed(new)
+
+
+def _keeps_only_its_own_attributes(thing: object) -> bool:
+    """Such a proxy hands on what it is given, and keeps what it has looked up, as Django's settings do."""
+    names = {name for cls in raw.ancestors_of(type(thing)) if not raw.is_native(cls) for name in raw.members_of(cls)}
+    return "__getattr__" in names and "__setattr__" in names and not issubclass(type(thing), (dict, list, set))
+
+
+def _has_compiled_itself(before: Parts, after: Parts) -> bool:
+    """Some functions make their code on the first call. Its names are often numbered, by the order of those calls."""
+    return bool(before.values[0].co_name != after.values[0].co_name)

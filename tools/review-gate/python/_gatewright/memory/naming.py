@@ -1,0 +1,113 @@
+"""Gives objects names that are the same in every process, for the ways and numbers of marks."""
+
+from __future__ import annotations
+
+from collections import deque
+from types import CodeType
+from weakref import ReferenceType
+
+from _gatewright.memory import addresses, raw
+from _gatewright.memory.functions import has_no_definition
+from _gatewright.memory.picture import PLAIN
+from _gatewright.memory.raw import id_of
+from _gatewright.memory.reader import named
+from _gatewright.memory.values import TokensOfTexts, digest_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from _gatewright.memory.parts import Parts
+    from _gatewright.memory.picture import Picture
+
+_LEVELS_OF_A_NEW_VALUE = 2
+_LEVELS_OF_A_NAME = 3
+_SMALLEST_TIME = 1 << 30
+
+
+class Naming:
+    def __init__(self, start: Picture, end: Picture, is_for_project: bool) -> None:
+        """`end` is only asked for the parts of what is new, so it may be empty."""
+        self._start = start
+        self._end = end
+        self._is_for_project = is_for_project
+        self._addresses = addresses.Addresses()
+        self._token_by_text = TokensOfTexts(self._addresses)
+        # This keeps the objects too, since Python may give an id to another once the first is gone.
+        self._names: dict[tuple[int, int], tuple[str, object]] = {}
+
+    def entries_of(self, thing: object, parts: Parts, unordered_from: int) -> dict[str, Any]:
+        """A set's members are their own keys, and so are a list's items from the position `unordered_from` on."""
+        members = parts.items if issubclass(type(thing), set) else []
+        named: list[tuple[str, Any]] = []
+        is_sequence = issubclass(type(thing), (list, deque))
+        for key, value in [*zip(parts.keys, parts.values), *((member, None) for member in members)]:
+            if is_sequence and type(key) is int and key >= unordered_from:
+                named.append((digest_of(self.outline_of(value)), None))
+            # A library's weak table lists the objects that are alive, which depends on when garbage was collected.
+            elif self._is_for_project or not issubclass(type(key), ReferenceType):
+                named.append((self.name_of(key), value))
+
+        entries = {}
+        times: dict[str, int] = {}
+        for name, value in named:
+            # Two objects that hold the same have the same name, so a later one is told apart by its ending.
+            times[name] = times.get(name, -1) + 1
+            entries[f"{name}\0{times[name]}" if times[name] else name] = value
+        return entries
+
+    def parts_then(self, thing: Any) -> Parts:
+        thing = raw.ORIGINALS.get(id_of(thing), thing)
+        return self._start.parts_then(thing) if self.is_old(thing) else self.parts_now(thing)
+
+    def parts_now(self, thing: Any) -> Parts:
+        thing = raw.ORIGINALS.get(id_of(thing), thing)
+        if type(thing) is CodeType and not has_no_definition(thing):
+            # The map knows who enters such code, so its body is no part of a value.
+            return named(thing.co_name)
+        return (self._start if self.is_old(thing) else self._end).parts_now(thing)
+
+    def is_old(self, thing: object) -> bool:
+        return id_of(thing) in self._start.things and type(thing) is not CodeType
+
+    def name_of(self, thing: Any, levels: int = _LEVELS_OF_A_NAME) -> str:
+        """An object that was there from the start is known by how it was then. What has become of it has own marks."""
+        if type(thing) is str:
+            # In a way, a slash stands between two keys.
+            return str(self._token_by_text[thing]).replace("/", "\\")
+        if type(thing) is int:
+            return "an address" if thing > addresses.SMALLEST and self._addresses.has(thing) else hex(thing)
+        if id_of(type(thing)) in PLAIN:
+            return digest_of(repr(thing))
+        if not levels:
+            return ""
+        key = (id_of(thing), levels)
+        if key not in self._names:
+            parts = self.parts_then(thing)
+            pairs = zip(parts.keys, parts.values)
+            entries = sorted(
+                f"{self.name_of(key, levels - 1)}={self.name_of(value, levels - 1)}" for key, value in pairs
+            )
+            self._names[key] = (digest_of(repr((self.names_of_items(parts, levels - 1), entries))), thing)
+        return self._names[key][0]
+
+    def names_of_items(self, parts: Parts, levels: int = _LEVELS_OF_A_NAME) -> list[str]:
+        names = [self.name_of(item, levels) for item in parts.items]
+        return sorted(names) if parts.is_sorted else names
+
+    def outline_of(self, thing: object, levels: int = _LEVELS_OF_A_NEW_VALUE) -> str:
+        """The top of a value. Further down it may lead to some large object, in which any test leaves something."""
+        # A library notes when it last did something.
+        if not self._is_for_project and (type(thing) is float or (type(thing) is int and thing >= _SMALLEST_TIME)):
+            return "a time"
+        if id_of(type(thing)) in PLAIN or (self.is_old(thing) and levels < _LEVELS_OF_A_NEW_VALUE):
+            return self.name_of(thing)
+        parts = self.parts_now(thing)
+        if parts.is_of_library or issubclass(type(thing), ReferenceType):
+            return raw.full_name_of(type(thing))
+        if not levels and parts.keys:
+            return ""
+        inside = [
+            (self.name_of(key), self.outline_of(value, levels - 1)) for key, value in zip(parts.keys, parts.values)
+        ]
+        return repr((self.names_of_items(parts), inside))

@@ -69,11 +69,8 @@ class Comparison:
         return [changed(repr((sorted(marks), self._naming.name_of(new))))] if marks else []
 
     def _of_plain_value(self, old: Any, new: Any) -> list[Mark]:
-        if (
-            id_of(type(old)) in PLAIN
-            and id_of(type(new)) in PLAIN
-            and self._naming.name_of(old) == self._naming.name_of(new)
-        ):
+        are_plain = id_of(type(old)) in PLAIN and id_of(type(new)) in PLAIN
+        if are_plain and self._naming.name_of(old) == self._naming.name_of(new):
             return []
         if type(old) is int and type(new) is int and 0 < new - old < _MAX_COUNT:
             # A few tests move a counter on by less than the whole suite does, so its mark says by how much.
@@ -100,9 +97,8 @@ class Comparison:
             if counts_from_zero and type(value) is int and 0 < value < _MAX_COUNT:
                 marks.append((f"/{key}", "counted", value))
             elif key != self._naming.name_of("__class__"):
-                marks.append(
-                    (f"/{key}", "entry", number_of(self._naming.name_of(value)) if id_of(type(value)) in PLAIN else 0)
-                )
+                number = number_of(self._naming.name_of(value)) if id_of(type(value)) in PLAIN else 0
+                marks.append((f"/{key}", "entry", number))
                 marks += below(key, self._of_new_entries(value, levels - 1))
         marks = [*marks, TABLE]
         self._new_entries[id_of(new), levels] = within_limit(marks)

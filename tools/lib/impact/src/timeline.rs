@@ -3,14 +3,18 @@
 //! A piece of state is a hash of a fact about the project's memory, such as "this table has that key".
 //! A test's turn is its number among those that have run.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+mod past;
+
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use gw_python::Fingerprint;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::memory::Place;
 use crate::targets::{Target, Targets};
+use past::PastRun;
+pub(crate) use past::{PastTimelines, Seen};
 
 /// Finding the readers of a state takes a walk through the map. Beyond this many, neighbours share one.
 const MAX_NEW_STATES: usize = 32;
@@ -44,31 +48,6 @@ struct Span {
     within: Vec<u64>,
     set_by: usize,
     cleared_by: Option<usize>,
-}
-
-/// What a map keeps of its runs' timelines.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct PastTimelines {
-    runs: Vec<PastRun>,
-    unfollowed: BTreeSet<u64>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct PastRun {
-    /// The test of each turn.
-    tests: Vec<Fingerprint>,
-    /// Each piece comes with the turns at whose end it was there.
-    spans: Vec<(u64, Range<usize>)>,
-}
-
-/// Answers for several runs what they have seen.
-#[derive(Default)]
-pub(crate) struct Seen {
-    /// In these two, turns come with the number of their run, and in the order of time.
-    turns_by_test: HashMap<Fingerprint, Vec<(usize, usize)>>,
-    spans_by_piece: HashMap<u64, Vec<(usize, Range<usize>)>>,
-    unfollowed: HashSet<u64>,
-    runs: usize,
 }
 
 /// State that a test has left for the first time.
@@ -110,21 +89,44 @@ impl Timeline {
         }
     }
 
-    /// Whether none of those runs has seen this span's test end with its piece there.
-    fn is_new(&self, span: &Span, seen: &Seen) -> bool {
-        let is_followed = !span.within.iter().any(|it| seen.unfollowed.contains(it));
-        let setter = self.position_of(span.set_by).map(|it| &self.tests[it]);
-        is_followed && setter.is_some_and(|test| !seen.has_ended_with(key_of(test), span.piece))
+    /// The turns of the tests that end with this span's piece there, as they never have: the one
+    /// that has set it, and any that used to clear it. `keys` has the key of each collected test.
+    fn new_turns(&self, span: &Span, keys: &[Fingerprint], seen: &Seen) -> Vec<usize> {
+        if span.within.iter().any(|it| seen.unfollowed.contains(it)) {
+            return Vec::new();
+        }
+        let clearers = seen.clearers_by_piece.get(&span.piece);
+        let end = match clearers {
+            Some(_) => span.cleared_by.unwrap_or(self.turns.len()),
+            None => span.set_by + 1,
+        };
+        let is_new = |turn: &usize| {
+            self.position_of(*turn).is_some_and(|position| {
+                let test = keys[position];
+                let acts_on_piece =
+                    *turn == span.set_by || clearers.is_some_and(|it| it.contains(&test));
+                acts_on_piece && !seen.has_ended_with(test, span.piece)
+            })
+        };
+        (span.set_by..end).filter(is_new).collect()
+    }
+
+    fn keys(&self) -> Vec<Fingerprint> {
+        self.tests.iter().map(key_of).collect()
     }
 
     /// `picked` are the tests of the selection that has given this timeline.
     pub(crate) fn new_state(&self, seen: &Seen, picked: &Targets) -> Vec<NewState<'_>> {
         let is_left_out: Vec<bool> = self.tests.iter().map(|it| !picked.holds(it)).collect();
-        let keys: Vec<Fingerprint> = self.tests.iter().map(key_of).collect();
+        let keys = self.keys();
         let mut exposures = BTreeSet::new();
         for (number, group) in self.groups.iter().enumerate() {
-            for span in group.spans.iter().filter(|span| self.is_new(span, seen)) {
-                let mut later = self.positions_with(span);
+            let new_turns = group.spans.iter().flat_map(|span| {
+                let turns = self.new_turns(span, &keys, seen).into_iter();
+                turns.map(move |turn| (span, turn))
+            });
+            for (span, turn) in new_turns {
+                let mut later = self.positions_after(turn, span);
                 // From the first test that has started with the piece, the recorded run shows what comes of it.
                 if seen.spans_by_piece.contains_key(&span.piece) {
                     let knows_piece = |at: &usize| {
@@ -158,76 +160,12 @@ impl Timeline {
         }
     }
 
-    /// The positions of the tests that would start with this span's piece in a whole run.
-    fn positions_with(&self, span: &Span) -> Range<usize> {
+    /// The positions of the tests after this turn that would start with the span's piece in a whole run.
+    fn positions_after(&self, turn: usize, span: &Span) -> Range<usize> {
         let after = |turn: usize| Some(self.position_of(turn)? + 1);
-        let start = after(span.set_by).unwrap_or(0);
+        let start = after(turn).unwrap_or(0);
         // At the desk, a test that has failed runs before its place in the order.
         let end = span.cleared_by.and_then(after).filter(|it| *it >= start);
         start..end.unwrap_or(self.tests.len())
-    }
-}
-
-impl PastTimelines {
-    /// An update keeps only what is new, so that the map does not grow with each run.
-    pub fn add(&mut self, timelines: &[Timeline]) {
-        let mut seen = Seen::default();
-        seen.add_past(self);
-        for timeline in timelines {
-            self.unfollowed.extend(&timeline.unfollowed);
-            seen.unfollowed.extend(&timeline.unfollowed);
-        }
-        for timeline in timelines {
-            let run = timeline.as_past_run(|span| timeline.is_new(span, &seen));
-            if !run.spans.is_empty() {
-                self.runs.push(run);
-            }
-        }
-    }
-}
-
-impl Seen {
-    pub fn add_past(&mut self, past: &PastTimelines) {
-        self.unfollowed.extend(&past.unfollowed);
-        for run in &past.runs {
-            self.add_run(run);
-        }
-    }
-
-    pub fn add_timeline(&mut self, timeline: &Timeline) {
-        self.unfollowed.extend(&timeline.unfollowed);
-        self.add_run(&timeline.as_past_run(|_| true));
-    }
-
-    fn add_run(&mut self, run: &PastRun) {
-        for (turn, test) in run.tests.iter().enumerate() {
-            let turns = self.turns_by_test.entry(*test).or_default();
-            turns.push((self.runs, turn));
-        }
-        for (piece, turns) in &run.spans {
-            let spans = self.spans_by_piece.entry(*piece).or_default();
-            spans.push((self.runs, turns.clone()));
-        }
-        self.runs += 1;
-    }
-
-    fn has_ended_with(&self, test: Fingerprint, piece: u64) -> bool {
-        let mut turns = self.turns_by_test.get(&test).into_iter().flatten();
-        turns.any(|(run, turn)| self.was_there_after(*run, *turn, piece))
-    }
-
-    fn has_started_with(&self, test: Fingerprint, piece: u64) -> bool {
-        let mut turns = self.turns_by_test.get(&test).into_iter().flatten();
-        turns.any(|(run, turn)| *turn > 0 && self.was_there_after(*run, turn - 1, piece))
-    }
-
-    fn was_there_after(&self, run: usize, turn: usize, piece: u64) -> bool {
-        let Some(spans) = self.spans_by_piece.get(&piece) else {
-            return false;
-        };
-        let begun =
-            spans.partition_point(|(its_run, turns)| (*its_run, turns.start) <= (run, turn));
-        let latest = spans[..begun].last();
-        latest.is_some_and(|(its_run, turns)| *its_run == run && turn < turns.end)
     }
 }

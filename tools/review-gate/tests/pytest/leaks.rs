@@ -207,3 +207,37 @@ fn what_a_shared_fixture_sets_is_there_from_its_first_user_to_the_end_of_its_fil
     let leaking = source.replace("return 1", "return MODES.setdefault('debug', 1)");
     assert_after(&project, SOURCE, &leaking, "new_failures new=test_victim");
 }
+
+#[test]
+fn what_a_test_no_longer_clears_away_is_caught() {
+    let source =
+        "PLUGINS = {}\ndef add(): PLUGINS['a'] = 'on'\ndef remove(): return PLUGINS.pop('a')\n";
+    let tests = "from shop import price\ndef test_add(): price.add()\n\
+                 def test_remove(): assert price.remove()\n\
+                 def test_victim(): assert not price.PLUGINS\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests)]);
+    record(&project, &[]);
+    assert_after(
+        &project,
+        SOURCE,
+        &source.replace(".pop(", ".get("),
+        "new_failures new=test_victim",
+    );
+}
+
+#[test]
+fn a_leak_that_was_mended_is_caught_when_it_comes_back() {
+    let leaking = "TABLE = {}\ndef fill(): TABLE['debug'] = 'on'\n";
+    let tests = "from shop import price\ndef test_first(): price.fill()\ndef test_other(): pass\n";
+    let project = shop(&[(SOURCE, leaking), (TEST, tests)]);
+    record(&project, &[]);
+
+    project.write(SOURCE, "TABLE = {}\ndef fill(): pass\n");
+    project.write(
+        TEST,
+        &format!("{tests}def test_victim(): assert not price.TABLE\n"),
+    );
+    project.commit();
+    record(&project, &[]);
+    assert_after(&project, SOURCE, leaking, "new_failures new=test_victim");
+}

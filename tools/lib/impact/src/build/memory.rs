@@ -36,10 +36,14 @@ pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> 
 }
 
 pub fn past_timelines(inputs: &Inputs<'_>) -> Result<PastTimelines, Unusable> {
-    let mut past = match &inputs.earlier {
-        Some(earlier) => earlier.map.past_timelines()?,
-        None => PastTimelines::default(),
-    };
-    past.add(&inputs.recording.timelines);
+    let timelines = &inputs.recording.timelines;
+    let mut past = PastTimelines::default();
+    if let Some(earlier) = &inputs.earlier {
+        let tests = earlier.map.tests.iter().map(|it| earlier.map.target_of(it));
+        let outdated = Vec::from_iter(tests.filter(|it| earlier.outdated.holds(it)));
+        past = earlier.map.past_timelines()?;
+        past.forget(&outdated, timelines);
+    }
+    past.add(timelines);
     Ok(past)
 }

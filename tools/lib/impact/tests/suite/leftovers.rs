@@ -175,6 +175,18 @@ fn new_state_reaches_the_later_readers_that_have_never_started_with_it() {
 }
 
 #[test]
+fn state_that_a_test_no_longer_clears_reaches_the_later_readers() {
+    let cleared_by_second = timeline(&[2, 0, 1], 0, Some(1), &[]);
+    let map = map_with(Vec::new(), vec![cleared_by_second]);
+    for (cleared_by, want) in [(Some(1), ""), (None, "test_gross")] {
+        let now = [timeline(&[2, 0], 0, cleared_by, &[])];
+        let selections =
+            gw_impact::exposed_to_new_state(&[&map], &only("test_label"), &[], &now, &[]);
+        assert_eq!(names(&selections.unwrap()), want);
+    }
+}
+
+#[test]
 fn state_that_the_same_test_leaves_at_the_base_reaches_nobody() {
     let map = map_with(Vec::new(), Vec::new());
     let both = [timeline(&[0], 0, None, &[])];

@@ -100,7 +100,7 @@ fn test_map(input: &[u8]) {
         return;
     };
     drop(map.causes_of_whole_run(&selection));
-    drop(gw_impact::widen(&[&map], &selection.targets, &[], &[]));
+    drop(gw_impact::widen(&[&map], &selection.targets, &[], &[], &[]));
     let known: Vec<TimedTest> = map.timed_tests().collect();
     for test in known.iter().take(3) {
         drop(map.chain_to(&test.target, &selection.reach));

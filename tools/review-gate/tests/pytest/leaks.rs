@@ -235,9 +235,23 @@ fn a_leak_that_was_mended_is_caught_when_it_comes_back() {
     project.write(SOURCE, "TABLE = {}\ndef fill(): pass\n");
     project.write(
         TEST,
-        &format!("{tests}def test_victim(): assert not price.TABLE\n"),
+        format!("{tests}def test_victim(): assert not price.TABLE\n"),
     );
     project.commit();
     record(&project, &[]);
     assert_after(&project, SOURCE, leaking, "new_failures new=test_victim");
+}
+
+#[test]
+fn a_leak_is_not_hidden_by_an_earlier_test_that_sets_the_same() {
+    let source = "MODE = {'debug': False}\ndef work(): pass\n";
+    let tests = "from shop import price\n\
+                 def test_sets(): price.work(); price.MODE['debug'] = True\n\
+                 def test_clears(): price.MODE['debug'] = False\n\
+                 def test_leaks(): price.work()\n\
+                 def test_victim(): assert not price.MODE['debug']\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests)]);
+    record(&project, &[]);
+    let leaking = source.replace("pass", "MODE['debug'] = True");
+    assert_after(&project, SOURCE, &leaking, "new_failures new=test_victim");
 }

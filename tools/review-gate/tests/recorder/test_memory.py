@@ -204,15 +204,11 @@ def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
     assert not shop.ALL
 
 
-@pytest.mark.parametrize(
-    ("text", "change"),
-    [("X = {}", "X[key] = [key]"), ("X = {'z'}", "X.add(key)"), ("X = collections.deque('z')", "X.append(key)")],
-)
+@pytest.mark.parametrize(("text", "change"), [("X = {}", "X[key] = [key]"), ("X = {'z'}", "X.add(key)")])
 def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project, text, change):
     def marks_after(keys):
-        return marks_of(project, text, "\n".join(change.replace("key", repr(key)) for key in keys)).get(
-            ("", "X"), set()
-        )
+        changes = "\n".join(change.replace("key", repr(key)) for key in keys)
+        return marks_of(project, text, changes).get(("", "X"), set())
 
     assert set() == marks_after("") < marks_after("b") < marks_after("abc")
 

@@ -37,13 +37,13 @@ pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> 
 
 pub fn past_timelines(inputs: &Inputs<'_>) -> Result<PastTimelines, Unusable> {
     let timelines = &inputs.recording.timelines;
-    let mut past = PastTimelines::default();
-    if let Some(earlier) = &inputs.earlier {
-        let tests = earlier.map.tests.iter().map(|it| earlier.map.target_of(it));
-        let outdated = Vec::from_iter(tests.filter(|it| earlier.outdated.holds(it)));
-        past = earlier.map.past_timelines()?;
-        past.forget(&outdated, timelines);
-    }
+    let Some(earlier) = &inputs.earlier else {
+        return Ok(PastTimelines::of_full_recording(timelines));
+    };
+    let tests = earlier.map.tests.iter().map(|it| earlier.map.target_of(it));
+    let outdated = Vec::from_iter(tests.filter(|it| earlier.outdated.holds(it)));
+    let mut past = earlier.map.past_timelines()?;
+    past.forget(&outdated, timelines);
     past.add(timelines);
     Ok(past)
 }

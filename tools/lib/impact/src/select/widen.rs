@@ -86,10 +86,10 @@ pub fn exposed_to_new_state(
     }
     let mut seen = Seen::default();
     for map in maps {
-        seen.add_past(&map.past_timelines()?);
+        map.past_timelines()?.add_to(&mut seen);
     }
     for timeline in at_base {
-        seen.add_timeline(timeline);
+        timeline.add_to(&mut seen);
     }
     let states = timelines.iter().flat_map(|it| it.new_state(&seen, tests));
     let states: Vec<NewState<'_>> = states.collect();

@@ -110,7 +110,7 @@ fn timeline(
     unfollowed: &[u64],
 ) -> Timeline {
     let tests = TESTS.map(|name| json!({"file": "test_price.py", "name": name}));
-    let span = json!({"piece": 7, "within": [1, 7], "set_by": set_by, "cleared_by": cleared_by});
+    let span = json!({"piece": 7, "within": [1, 7], "home": 1, "set_by": set_by, "cleared_by": cleared_by});
     let groups = json!([{"slots": [[RATE, "RATE"]], "spans": [span]}]);
     let timeline =
         json!({"tests": tests, "turns": turns, "groups": groups, "unfollowed": unfollowed});

@@ -18,7 +18,7 @@ from _gatewright.memory.marks import (
     number_of,
     within_limit,
 )
-from _gatewright.memory.naming import Naming
+from _gatewright.memory.naming import Naming, has_compiled_itself
 from _gatewright.memory.picture import ABSENT, PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import CachedFunction
@@ -106,7 +106,7 @@ class Comparison:
 
     def _of_objects(self, old: object, new: object, depth: int) -> list[Mark]:
         before, after = self._naming.parts_then(old), self._naming.parts_now(new)
-        if old is new and type(new) is FunctionType and _has_compiled_itself(before, after):
+        if old is new and has_compiled_itself(new, before, after):
             return [changed("compiled")]
         has_other_items = not is_same(before.items, after.items)
         if has_other_items and issubclass(type(new), set) and type(old) is type(new):
@@ -125,8 +125,7 @@ class Comparison:
 
     def _of_values(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
         """This gives what `_of_entries` would, and names only the keys that it must."""
-        # The timeline does not have the order of a list.
-        is_followed = self._is_followed(old, new) and not issubclass(type(new), (list, deque))
+        is_followed = self._is_followed(old, new)
         marks: list[Mark] = []
         for key, was, now in zip(after.keys, before.values, after.values):
             inside = self.marks(was, now, depth + 1)
@@ -137,15 +136,11 @@ class Comparison:
         return marks
 
     def _of_entries(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
-        # The position of what is appended to a list depends on which tests have run.
-        count = sum(type(key) is int for key in before.keys)
-        has_only_grown = is_same(before.values[:count], after.values[:count])
-        earlier = self._naming.entries_of(old, before, count)
-        later = self._naming.entries_of(new, after, count if has_only_grown else len(after.keys))
+        earlier, later = self._naming.entries_then_and_now(new, before, after)
         on_demand = {
             self._naming.name_of(key) for key in [*before.keys, *after.keys] if is_worked_out_on_demand(new, key)
         }
-        is_followed = self._is_followed(old, new) and (has_only_grown or not issubclass(type(new), (list, deque)))
+        is_followed = self._is_followed(old, new)
 
         marks: list[Mark] = []
         for key in later.keys() & earlier.keys():
@@ -171,9 +166,17 @@ class Comparison:
                 marks += as_memo(entry)
             else:
                 marks += beside_timeline(entry, ABSENT, value) if is_followed else entry
+        if self._watcher is not None and issubclass(type(new), (list, deque)):
+            marks += self._of_positions(before, after)
         if come_or_gone - on_demand:
             marks.append(FOLLOWED if is_followed else TABLE)
         return marks
+
+    def _of_positions(self, before: Parts, after: Parts) -> list[Mark]:
+        """Another item at a position that a recording has filled may be another order."""
+        count = sum(type(key) is int for key in before.keys)
+        appended = [(at, item) for at, item in zip(after.keys, after.values) if type(at) is int and at >= count]
+        return [(f"/at {at}", "memo", number_of(self._naming.outline_of(item))) for at, item in appended]
 
     def _is_followed(self, old: object, new: object) -> bool:
         return old is new and self._watcher is not None and self._watcher.has_followed(new)
@@ -183,8 +186,3 @@ def _keeps_only_its_own_attributes(thing: object) -> bool:
     """Such a proxy hands on what it is given, and keeps what it has looked up, as Django's settings do."""
     names = {name for cls in raw.ancestors_of(type(thing)) if not raw.is_native(cls) for name in raw.members_of(cls)}
     return "__getattr__" in names and "__setattr__" in names and not issubclass(type(thing), (dict, list, set))
-
-
-def _has_compiled_itself(before: Parts, after: Parts) -> bool:
-    """Some functions make their code on the first call. Its names are often numbered, by the order of those calls."""
-    return bool(before.values[0].co_name != after.values[0].co_name)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from types import CodeType
+from types import CodeType, FunctionType, ModuleType
 from weakref import ReferenceType
 
 from _gatewright.memory import addresses, raw
 from _gatewright.memory.functions import has_no_definition
-from _gatewright.memory.picture import PLAIN
+from _gatewright.memory.picture import PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import named
 from _gatewright.memory.values import TokensOfTexts, digest_of
@@ -35,6 +35,20 @@ class Naming:
         self._token_by_text = TokensOfTexts(self._addresses)
         # This keeps the objects too, since Python may give an id to another once the first is gone.
         self._names: dict[tuple[int, int], tuple[str, object]] = {}
+        self._of_new_objects: list[tuple[int, int]] = []
+
+    def forget_new_objects(self) -> None:
+        """Those may change before they are named again, and must be free to die."""
+        for key in self._of_new_objects:
+            self._names.pop(key, None)
+        self._of_new_objects.clear()
+
+    def entries_then_and_now(self, thing: object, before: Parts, now: Parts) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The position of what is appended to a list depends on which tests have run, so it is left out."""
+        count = sum(type(key) is int for key in before.keys)
+        has_only_grown = is_same(before.values[:count], now.values[:count])
+        earlier = self.entries_of(thing, before, unordered_from=len(before.keys))
+        return earlier, self.entries_of(thing, now, unordered_from=count if has_only_grown else len(now.keys))
 
     def entries_of(self, thing: object, parts: Parts, unordered_from: int) -> dict[str, Any]:
         """A set's members are their own keys, and so are a list's items from the position `unordered_from` on."""
@@ -43,7 +57,7 @@ class Naming:
         is_sequence = issubclass(type(thing), (list, deque))
         for key, value in [*zip(parts.keys, parts.values), *((member, None) for member in members)]:
             if is_sequence and type(key) is int and key >= unordered_from:
-                named.append((digest_of(self.outline_of(value)), None))
+                named.append((digest_of(self.outline_of(value)), value))
             # A library's weak table lists the objects that are alive, which depends on when garbage was collected.
             elif self._is_for_project or not issubclass(type(key), ReferenceType):
                 named.append((self.name_of(key), value))
@@ -62,13 +76,15 @@ class Naming:
 
     def parts_now(self, thing: Any) -> Parts:
         thing = raw.ORIGINALS.get(id_of(thing), thing)
+        if issubclass(type(thing), ModuleType):
+            return named(str(raw.globals_of(thing).get("__name__")))
         if type(thing) is CodeType and not has_no_definition(thing):
             # The map knows who enters such code, so its body is no part of a value.
             return named(thing.co_name)
         return (self._start if self.is_old(thing) else self._end).parts_now(thing)
 
     def is_old(self, thing: object) -> bool:
-        return id_of(thing) in self._start.things and type(thing) is not CodeType
+        return id_of(thing) in self._start.things and not issubclass(type(thing), (CodeType, ModuleType))
 
     def name_of(self, thing: Any, levels: int = _LEVELS_OF_A_NAME) -> str:
         """An object that was there from the start is known by how it was then. What has become of it has own marks."""
@@ -89,6 +105,8 @@ class Naming:
                 f"{self.name_of(key, levels - 1)}={self.name_of(value, levels - 1)}" for key, value in pairs
             )
             self._names[key] = (digest_of(repr((self.names_of_items(parts, levels - 1), entries))), thing)
+            if not self.is_old(thing):
+                self._of_new_objects.append(key)
         return self._names[key][0]
 
     def names_of_items(self, parts: Parts, levels: int = _LEVELS_OF_A_NAME) -> list[str]:
@@ -111,3 +129,8 @@ class Naming:
             (self.name_of(key), self.outline_of(value, levels - 1)) for key, value in zip(parts.keys, parts.values)
         ]
         return repr((self.names_of_items(parts), inside))
+
+
+def has_compiled_itself(thing: object, before: Parts, after: Parts) -> bool:
+    """Some functions make their code on the first call. Its names are often numbered, by the order of those calls."""
+    return type(thing) is FunctionType and bool(before.values[0].co_name != after.values[0].co_name)

@@ -6,19 +6,21 @@ from collections import Counter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _gatewright.memory.state import WatchedObject
-    from _gatewright.memory.ways import Differences, Way
+    from _gatewright.memory.pieces import Pieces
+    from _gatewright.memory.watched import WatchedObject
+    from _gatewright.memory.ways import Way
 
 # A number that has risen this often is a counter. What a test leaves in it depends on which others have run.
 _RISES_OF_A_COUNTER = 3
 
 
 class Span:
-    __slots__ = ("cleared_by", "holder", "set_by", "way")
+    __slots__ = ("cleared_by", "holder", "home", "set_by", "way")
 
-    def __init__(self, way: Way, holder: WatchedObject, set_by: int) -> None:
+    def __init__(self, way: Way, home: Way, holder: WatchedObject, set_by: int) -> None:
         """Tests are known by their turns, which count from zero."""
         self.way = way
+        self.home = home
         self.holder = holder
         self.set_by = set_by
         self.cleared_by: int | None = None
@@ -33,24 +35,21 @@ class Timeline:
         self._open_by_holder: dict[WatchedObject, dict[Way, Span]] = {}
         self._rises: Counter[Way] = Counter()
 
-    def note(self, holder: WatchedObject, before: Differences, now: Differences) -> None:
-        """The differences are those of the last look and of this one."""
+    def note(self, holder: WatchedObject, before: Pieces, now: Pieces) -> None:
+        """The pieces are those of the last look and of this one."""
         self.unfollowed |= now.too_large
-        pieces = now.ways | now.removed
-        for way, number in now.numbers.items():
-            if number > before.numbers.get(way, number):
-                self._rises[way] += 1
-            if self._rises[way] < _RISES_OF_A_COUNTER:
-                pieces.add((*way, "=", repr(number)))
-            else:
+        for way, count in now.counts.items():
+            self._rises[way] += count > before.counts.get(way, count)
+            if self._rises[way] >= _RISES_OF_A_COUNTER:
                 self.unfollowed.add(way)
 
         still_open = self._open_by_holder.setdefault(holder, {})
-        for way in still_open.keys() - pieces:
+        for way in still_open.keys() - now.home_by_piece.keys():
             still_open.pop(way).cleared_by = self.turn
-        for way in pieces - still_open.keys():
-            still_open[way] = Span(way, holder, self.turn)
-            self._spans.append(still_open[way])
+        for way in now.home_by_piece.keys() - still_open.keys():
+            if way[:-1] not in self.unfollowed:
+                still_open[way] = Span(way, now.home_by_piece[way], holder, self.turn)
+                self._spans.append(still_open[way])
 
     def spans(self) -> list[Span]:
         """What a test has put back itself is left out."""

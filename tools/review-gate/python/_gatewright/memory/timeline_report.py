@@ -29,20 +29,22 @@ def report_of(timeline: Timeline, picture: Picture, slots: ValuesByPlace) -> dic
             slots_by_value[id_of(value)].append((place, name))
 
     # Finding the slots of an object takes a walk through memory, so the objects below one name share it.
-    spans_by_start: dict[Slot | str, list[Span]] = defaultdict(list)
+    spans_by_start: dict[Slot | Way, list[Span]] = defaultdict(list)
     for span in timeline.spans():
-        spans_by_start[span.holder.slot_of(span.way) or span.way[0]].append(span)
+        spans_by_start[span.holder.slot_of(span.way) or span.way[:2]].append(span)
     groups = []
-    for start, spans in spans_by_start.items():
-        if isinstance(start, str):
+    for spans in spans_by_start.values():
+        slot = spans[0].holder.slot_of(spans[0].way)
+        if slot is None:
             holders = picture.leading_to({id_of(span.holder.thing) for span in spans}) if slots else ()
-            its_slots = [slot for its_id in holders for slot in slots_by_value.get(its_id, ())]
+            its_slots = [each for its_id in holders for each in slots_by_value.get(its_id, ())]
         else:
-            its_slots = [start]
+            its_slots = [slot]
         reported = []
         for span in spans:
             ways = [number_of_way(span.way[:length]) for length in range(1, len(span.way) + 1)]
-            reported.append({"piece": ways[-1], "within": ways, "set_by": span.set_by, "cleared_by": span.cleared_by})
+            turns = {"set_by": span.set_by, "cleared_by": span.cleared_by}
+            reported.append({"piece": ways[-1], "within": ways, "home": number_of_way(span.home), **turns})
         groups.append({"slots": its_slots, "spans": reported})
     return {"groups": groups, "unfollowed": [number_of_way(way) for way in timeline.unfollowed]}
 

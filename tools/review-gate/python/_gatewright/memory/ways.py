@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from types import CodeType, FunctionType, MethodType, ModuleType
-from weakref import ReferenceType
 
 from _gatewright.memory import addresses, raw
 from _gatewright.memory.picture import ABSENT, PLAIN, is_same
@@ -35,11 +34,6 @@ _NEVER_CHANGE = frozenset(map(id_of, (CodeType, MethodType, classmethod, frozens
 class Differences:
     def __init__(self) -> None:
         self.ways: set[Way] = set()
-        # These two depend on which other tests have run, so no test is held to setting them again.
-        self.numbers: dict[Way, float] = {}
-        self.removed: set[Way] = set()
-        # The ways that lead to more than is followed.
-        self.too_large: set[Way] = set()
         # The objects that the tests have made, and that those ways lead through.
         self.new_objects: dict[int, object] = {}
 
@@ -71,22 +65,18 @@ class Ways:
             # A new object of the old one's class is no news by itself. A cache is refilled with such.
             if not is_new_object or type(old) is not type(new):
                 found.ways.add(way)
-                if type(new) is int or type(new) is float:
-                    found.numbers[way] = 0 if type(new) is int and self._addresses.has(new) else new
-                elif new is not ABSENT:
+                # A counter has another value in every selection.
+                if new is not ABSENT and type(new) is not int and type(new) is not float:
                     found.ways.add((*way, "=", self.token_of(new)))
             if not is_new_object or id_of(new) in found.new_objects:
                 continue
             parts = self._picture.parts_now(new)
-            # What a library's new object holds is its own business, and a weak reference's the garbage collector's.
-            if not parts.is_of_library and not parts.is_opaque and not issubclass(type(new), ReferenceType):
+            # What a library's new object holds is its own business.
+            if not parts.is_of_library and not parts.is_opaque:
                 found.new_objects[id_of(new)] = new
                 before = self._entries_then(old) if type(old) is type(new) else []
-                inside = changes(before, _entries(new, parts))
-                if len(inside) > MAX_ENTRIES:
-                    found.too_large.add(way)
-                pending += [((*way, self.token_of(key)), was, now) for key, was, now in inside[:MAX_ENTRIES]]
-        found.too_large.update(way for way, _, _ in pending)
+                inside = changes(before, _entries(new, parts))[:MAX_ENTRIES]
+                pending += [((*way, self.token_of(key)), was, now) for key, was, now in inside]
         return found
 
     def way_to(self, thing: object) -> Way:

@@ -255,3 +255,25 @@ fn a_leak_is_not_hidden_by_an_earlier_test_that_sets_the_same() {
     let leaking = source.replace("pass", "MODE['debug'] = True");
     assert_after(&project, SOURCE, &leaking, "new_failures new=test_victim");
 }
+
+#[test]
+fn numbered_names_that_tests_generate_bring_in_no_test() {
+    let source = "import itertools\nNUMBERS = itertools.count()\n\
+                  def generate(): globals()[f'made_{next(NUMBERS)}'] = len\n\
+                  def rare(): return 1\n";
+    // With this many tests, they are repeated in reverse and not each alone.
+    let mut tests = String::from("from shop import price\n");
+    for number in 0..240 {
+        let more = if number == 20 { "; price.rare()" } else { "" };
+        tests += &format!("def test_{number}(): price.generate(){more}\n");
+    }
+    let project = shop(&[(SOURCE, source), (TEST, &tests)]);
+    record(&project, &[]);
+    let run = assert_after(
+        &project,
+        SOURCE,
+        &source.replace("return 1", "return 2"),
+        "no_new_failures",
+    );
+    assert_eq!(run.json()["tests_run"], 1, "{}", run.transcript());
+}

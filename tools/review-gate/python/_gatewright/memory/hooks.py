@@ -54,6 +54,7 @@ class MemoryPlugin:
         self._all_set: set[str] = set()
         self._path_of_tests: Path | None = None
         self._file_of_tests = ""
+        self.generated_names: set[str] = set()
         self._turns = Turns([])
         self._tearing_down: pytest.Item | None = None
 
@@ -136,6 +137,9 @@ class MemoryPlugin:
         if session.config.option.collectonly or not session.items:
             return
         self._begin(self._report_end)
+        if self._start is not None:
+            with self._unrecorded(), self._reporting_errors():
+                self.generated_names = self._start.state.generated_names()
         # What only the picture keeps alive is garbage from now on.
         self._start = None
         if request.SELECT and outcome.excinfo is None:

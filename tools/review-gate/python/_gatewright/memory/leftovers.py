@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 from _gatewright.memory import process, timeline_report
 from _gatewright.memory.comparison import Comparison
 from _gatewright.memory.functions import Functions
-from _gatewright.memory.marks import as_numbers, beside_timeline
+from _gatewright.memory.marks import FOLLOWED, as_numbers, beside_timeline
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.picture import ABSENT, Picture
 from _gatewright.memory.raw import id_of, without_collector
@@ -108,7 +108,10 @@ class Start:
         if place == PROCESS:
             return comparison.as_one_mark(old, new)
         marks = comparison.marks(old, new)
-        return beside_timeline(marks, old, new) if marks and has_followed(place) else marks
+        if not marks or not has_followed(place):
+            return marks
+        # A class's set-up binds its values anew for any selection, and then those tests fill them in their own way.
+        return [FOLLOWED] if old is ABSENT else beside_timeline(marks, old, new)
 
 
 def users_of(found: list[dict[str, Any]], end: Moment) -> Users:

@@ -7,7 +7,6 @@ same in every process. A way is a text with a slash before each key.
 from __future__ import annotations
 
 from functools import lru_cache
-from types import FunctionType
 
 from _gatewright.memory.picture import ABSENT, PLAIN
 from _gatewright.memory.raw import id_of
@@ -62,8 +61,6 @@ def beside_timeline(marks: list[Mark], old: object, new: object) -> list[Mark]:
         return marks
     if id_of(type(new)) in PLAIN:
         return [mark if mark[1] == "counted" else FOLLOWED for mark in marks]
-    if old is ABSENT and type(new) is FunctionType:
-        return [FOLLOWED]
     if old is ABSENT:
         return [(way, kind if kind == "followed" else "memo", number) for way, kind, number in marks]
     return as_memo(marks) if id_of(type(old)) in PLAIN else marks

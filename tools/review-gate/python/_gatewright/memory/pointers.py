@@ -10,15 +10,28 @@ from __future__ import annotations
 import sys
 from ctypes import c_char, string_at
 from gc import get_referents
-from itertools import compress
+from itertools import chain, compress
 from operator import itemgetter, ne
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 _WORD = 8
 _HAS_VERSIONS = sys.version_info < (3, 14) and tuple.__itemsize__ == _WORD
 
 
 def _addresses_held_by(objects: list[object]) -> bytes:
-    held = tuple(get_referents(*objects))
+    return _addresses_in(tuple(get_referents(*objects)))
+
+
+def _addresses_of_keys(tables: list[Any]) -> bytes:
+    """The garbage collector does not list the keys of a `dict` if all are texts."""
+    return _addresses_in(tuple(chain.from_iterable(tables)))
+
+
+def _addresses_in(held: tuple[object, ...]) -> bytes:
     # A tuple has the addresses of its items right behind its header.
     return string_at(id(held) + tuple.__basicsize__, len(held) * tuple.__itemsize__)
 
@@ -30,13 +43,14 @@ _SEPARATOR = _addresses_held_by([_END_OF_OBJECT])
 class Contents:
     """Each object comes with the number of its group."""
 
-    def __init__(self, objects: list[tuple[int, object]]) -> None:
+    def __init__(self, objects: list[tuple[int, object]], read: Callable[[list[Any]], bytes]) -> None:
+        self._read = read
         self._numbers = [number for number, _ in objects]
         self._objects = [each for _, thing in objects for each in (thing, _END_OF_OBJECT)]
-        self._addresses = _addresses_held_by(self._objects)
+        self._addresses = read(self._objects)
 
     def changed(self) -> list[int]:
-        before, now = self._addresses, _addresses_held_by(self._objects)
+        before, now = self._addresses, self._read(self._objects)
         if before == now:
             return []
         self._addresses = now
@@ -73,11 +87,12 @@ class Page:
         for position, group in groups_by_position.items():
             for thing in group:
                 (tables if _HAS_VERSIONS and type(thing) is dict else others).append((position, thing))
-        self._contents = Contents(others)
+        self._contents = Contents(others, _addresses_held_by)
+        self._keys = Contents([each for each in others if type(each[1]) is dict], _addresses_of_keys)
         self._versions = Versions(tables) if tables else None
 
     def changed(self) -> list[int]:
-        return self._contents.changed() + (self._versions.changed() if self._versions else [])
+        return self._contents.changed() + self._keys.changed() + (self._versions.changed() if self._versions else [])
 
 
 class Groups:

@@ -76,6 +76,11 @@ class StateWatcher:
         now = watched.pieces(self._finder)
         return not watched.is_cache and now.home_by_piece == watched.last_pieces.home_by_piece
 
+    def generated_names(self) -> set[str]:
+        """The new names of the modules that have gained very many. Such names are numbered as tests come to them."""
+        overflowing = [it for it in self._watched_by_id.values() if it.last_pieces.too_large]
+        return {name for it in overflowing if isinstance(it, WatchedNames) for name in it.generated_names()}
+
     def _new_ways(self, owner: str) -> set[Way]:
         new_ways: set[Way] = set()
         more_by_position: dict[int, list[object]] = {}

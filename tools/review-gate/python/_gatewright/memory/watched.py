@@ -80,6 +80,10 @@ class WatchedNames(WatchedObject):
             gained = []
         return finder.follow([*replaced, *gained], found)
 
+    def generated_names(self) -> set[str]:
+        gained = {name for name, old, _ in self._changes() if old is ABSENT}
+        return gained if len(gained) > MAX_ENTRIES else set()
+
     def _changes(self) -> list[Change]:
         changed = changes(self._at_start.items(), self.thing.copy().items())
         return [change for change in changed if self._counts(change[0])]

@@ -40,6 +40,13 @@ class Findings:
     def add_need(self, position: int, start: int) -> None:
         self.needs_by_position[position] = min(start, self.needs_by_position.get(position, start))
 
+    def forget_state_of(self, names: set[str]) -> None:
+        """Another test has set the same name in the repeat, but only by chance, so no test between them needs it."""
+        for _, trace in self.stretches:
+            for state in trace.values("set_state"):
+                if state.rpartition(" ")[0] in names:
+                    trace.noted.discard(("set_state", state))
+
     def add_more(self, position: int, forward: Tally, again: Tally) -> None:
         for fact in again.keys() - forward.keys():
             # A selection runs forward, so it need not set what a test has set only in a repeat.

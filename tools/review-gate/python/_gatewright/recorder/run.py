@@ -68,6 +68,7 @@ class Run:
             if self.steps and (outcome.excinfo is None or has_stopped_cleanly):
                 with self._recorder.looking_away():
                     self.findings = experiment(self.steps, jobs, self._memory.users_of_leftovers)
+                    self.findings.forget_state_of(self._memory.generated_names)
             else:
                 self.findings.unrepeatable = list(range(len(self.steps)))
         finally:

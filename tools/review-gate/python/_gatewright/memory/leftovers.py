@@ -71,7 +71,7 @@ class Start:
     def __init__(self, more_modules: list[object], test_files: set[str]) -> None:
         moment = Moment(more_modules, {})
         self._slots = moment.slots
-        self._owner_by_place = {place_of(each): each.thing for each in moment.namespaces_of_project()}
+        self._namespace_by_place = {place_of(each): each for each in moment.namespaces_of_project()}
         # This comes after the moment, which notes whether the collector is on.
         with without_collector():
             self._of_project = moment.picture_of_project()
@@ -95,7 +95,8 @@ class Start:
         return found
 
     def _has_followed(self, place: Place) -> bool:
-        return place in self._owner_by_place and self.state.has_followed(self._owner_by_place[place])
+        namespace = self._namespace_by_place.get(place)
+        return namespace is not None and self.state.has_followed(namespace.thing)
 
     def timeline(self, names_slots: bool) -> dict[str, Any]:
         slots = {place: it for place, it in self._slots.items() if names_slots and place[0] in _OF_PROJECT}
@@ -110,8 +111,10 @@ class Start:
         marks = comparison.marks(old, new)
         if not marks or not has_followed(place):
             return marks
-        # A class's set-up binds its values anew for any selection, and then those tests fill them in their own way.
-        return [FOLLOWED] if old is ABSENT else beside_timeline(marks, old, new)
+        if old is not ABSENT:
+            return beside_timeline(marks, old, new)
+        # The timeline has all of a new name. A few slots are no names, such as the classes registered with an ABC.
+        return [FOLLOWED] if name in self._namespace_by_place[place].members else marks
 
 
 def users_of(found: list[dict[str, Any]], end: Moment) -> Users:

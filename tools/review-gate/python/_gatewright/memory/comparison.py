@@ -88,7 +88,9 @@ class Comparison:
         if (id_of(new), levels) in self._new_entries:
             return self._new_entries[id_of(new), levels]
         parts = self._naming.parts_now(new)
-        if parts.is_of_library or parts.is_opaque:
+        # What a library's new object holds is its own business, but for a counter.
+        is_closed = parts.is_of_library or parts.is_opaque
+        if is_closed and not counts_from_zero:
             return []
         if len(parts.keys) + len(parts.items) > MAX_ENTRIES:
             return [LARGE_TABLE]
@@ -96,11 +98,12 @@ class Comparison:
         for key, value in self._naming.entries_of(new, parts, unordered_from=0).items():
             if counts_from_zero and type(value) is int and 0 < value < _MAX_COUNT:
                 marks.append((f"/{key}", "counted", value))
-            elif key != self._naming.name_of("__class__"):
+            elif not is_closed and key != self._naming.name_of("__class__"):
                 number = number_of(self._naming.name_of(value)) if id_of(type(value)) in PLAIN else 0
                 marks.append((f"/{key}", "entry", number))
                 marks += below(key, self._of_new_entries(value, levels - 1))
-        marks = [*marks, TABLE]
+        if not is_closed:
+            marks.append(TABLE)
         self._new_entries[id_of(new), levels] = within_limit(marks)
         return self._new_entries[id_of(new), levels]
 

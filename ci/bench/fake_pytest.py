@@ -18,7 +18,7 @@ def main() -> None:
     pick = random.Random(1)
 
     def write(event: str, **fields: object) -> None:
-        events.write(json.dumps({"event": event, **fields}) + "\n")
+        events.write(json.dumps({event: fields or None}) + "\n")
 
     def first_lines(count: int) -> list[int]:
         return [2 + 2 * function for function in pick.sample(range(20), count)]

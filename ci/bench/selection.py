@@ -74,7 +74,7 @@ def recording_row(ours: ReviewGate, peer: Testmon, tests: int) -> Row:
     record: Command = [ours.program, "record", f"--map={ours.test_map}", "--refresh"]
     peer_env = {**suite.env, "TESTMON_DATAFILE": str(peer.folder / "data")}
     bare, recorded, theirs = [], [], []
-    for _ in range(3):
+    for _ in range(5):
         shutil.rmtree(peer.folder, ignore_errors=True)
         peer.folder.mkdir()
         bare.append(measure(PYTEST, suite.root, 1, env=suite.env, exits=None).seconds)

@@ -20,7 +20,7 @@ class Events:
 
     def write(self, event: str, **fields: object) -> None:
         # A lone surrogate, as in the name of a file that is not UTF-8, is not valid in JSON.
-        line = _to_json({"event": event, **fields}) + "\n"
+        line = _to_json({event: fields or None}) + "\n"
         self._file.write(line.encode("utf-8", "replace"))
 
     def close(self) -> None:

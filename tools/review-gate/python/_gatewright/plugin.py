@@ -97,7 +97,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if is_recording:
         config.pluginmanager.register(hooks.RecordingPlugin(_recorder, events, config))
     elif request.TAKES_SNAPSHOTS:
-        config.pluginmanager.register(MemoryPlugin())
+        config.pluginmanager.register(MemoryPlugin(config))
     if request.SELECT:
         from _gatewright import selection
 

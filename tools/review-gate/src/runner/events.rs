@@ -15,8 +15,9 @@ use crate::test_run::{Failure, Phase, PythonEnvironment, Test, TestRun, Usage};
 /// This is from `pytest.ExitCode`. The results show by themselves that no test ran.
 const NO_TESTS_COLLECTED: i32 = 5;
 
+/// An event is an object whose one key names its kind. With that key first, serde need not buffer the rest.
 #[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 enum Event {
     /// A session has begun. A pytest-xdist worker sends none of its own.
     Started,

@@ -107,6 +107,7 @@ const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/recorder/monitoring.py",
     "_gatewright/recorder/native.py",
     "_gatewright/recorder/native_code.py",
+    "_gatewright/recorder/old_objects.py",
     "_gatewright/recorder/once_only.py",
     "_gatewright/recorder/packages.py",
     "_gatewright/recorder/processes.py",

@@ -125,7 +125,7 @@ TABLE = collections.OrderedDict.fromkeys(OBJECTS[:1])
     )
     shop.CALLS.clear()
     Snapshot([]).report({})
-    start = leftovers.Start([], set())
+    start = leftovers.Start(leftovers.Moment([], {}), set())
     shop.OBJECTS.reverse()
     shop.OBJECTS.append(type(shop.OBJECTS[0])())
     object.__setattr__(shop.OBJECTS[1], "other", shop.OBJECTS[2])
@@ -141,7 +141,7 @@ def test_a_chain_past_the_limit_is_opaque(project):
 
 def marks_of(project, text, change):
     shop = load(project, "class C: pass\n" + text)
-    start = leftovers.Start([], set())
+    start = leftovers.Start(leftovers.Moment([], {}), set())
     exec(change, vars(shop))
     start.state.look("")
     found = start.leftovers_at(leftovers.Moment([], {}))
@@ -199,7 +199,7 @@ def test_what_is_only_weakly_held_dies_as_it_would_without_a_picture(project):
     shop = load(project, "class C: pass\nALL = weakref.WeakSet()")
     held = shop.C()
     shop.ALL.add(held)
-    _start = leftovers.Start([], set())
+    _start = leftovers.Start(leftovers.Moment([], {}), set())
     del held
     assert not shop.ALL
 
@@ -215,7 +215,7 @@ def test_a_few_tests_leave_some_of_the_marks_that_all_of_them_leave(project, tex
 
 def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
     shop = load(project, "class Counter: pass\nSEQUENCE = None")
-    start = leftovers.Start([], set())
+    start = leftovers.Start(leftovers.Moment([], {}), set())
     shop.SEQUENCE = shop.Counter()
     shop.SEQUENCE.next = 3
     found = start.leftovers_at(leftovers.Moment([], {}))
@@ -226,7 +226,7 @@ def test_a_counter_that_is_made_on_first_use_counts_from_zero(project):
 def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_code(project):
     def marks_after(name):
         shop = load(project, "def price(): pass")
-        start = leftovers.Start([], set())
+        start = leftovers.Start(leftovers.Moment([], {}), set())
         shop.price.__code__ = compile(f"def {name}(): pass", "<made>", "exec").co_consts[0]
         found = start.leftovers_at(leftovers.Moment([], {}))
         return [each["marks"] for each in found if each["place"] == MODULE]

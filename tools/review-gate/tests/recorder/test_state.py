@@ -18,7 +18,7 @@ def watch(project, text):
     sys.modules.pop("shop", None)
     importlib.invalidate_caches()
     names = vars(project.load("shop"))
-    watcher = leftovers.Start([], set()).state
+    watcher = leftovers.Start(leftovers.Moment([], {}), set()).state
 
     def state_of(statement):
         exec(statement, names)
@@ -109,7 +109,7 @@ def test_a_look_covers_its_own_test_file_and_what_others_import_from_theirs(proj
     project.write("test_one.py", "OWN, LENT = [], []")
     project.write("test_two.py", "from test_one import LENT")
     one, _ = project.load("test_one"), project.load("test_two")
-    watcher = leftovers.Start([], {"test_one.py", "test_two.py"}).state
+    watcher = leftovers.Start(leftovers.Moment([], {}), {"test_one.py", "test_two.py"}).state
     one.OWN.append("a")
     one.LENT.append("a")
     assert {each.partition(" ")[0] for each in watcher.look("test_two.py")} == {"LENT"}

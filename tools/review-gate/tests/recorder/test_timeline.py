@@ -23,7 +23,7 @@ def timeline_of(project, text, *statements):
     sys.modules.pop("shop", None)
     importlib.invalidate_caches()
     names = vars(project.load("shop"))
-    start = leftovers.Start([], set())
+    start = leftovers.Start(leftovers.Moment([], {}), set())
     for statement in statements:
         exec(statement, names)
         start.state.look("")

@@ -22,7 +22,7 @@ from _gatewright.memory.naming import Naming, has_compiled_itself
 from _gatewright.memory.picture import ABSENT, PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import CachedFunction
-from _gatewright.memory.ways import MAX_ENTRIES, can_change, is_worked_out_on_demand
+from _gatewright.memory.ways import MAX_ENTRIES, can_change, is_worked_out_on_demand, keys_worked_out_on_demand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Comparison:
         # This keeps the objects too, since Python may give an id to another once the first is gone.
         self._known: dict[tuple[int, int], tuple[list[Mark], object, object]] = {}
         self._new_entries: dict[tuple[int, int], list[Mark]] = {}
+        self._is_followed_by_id: dict[int, bool] = {}
 
     def marks(self, old: Any, new: Any, depth: int = 0) -> list[Mark]:
         if old is new and id_of(old) not in self._touched:
@@ -128,21 +129,20 @@ class Comparison:
 
     def _of_values(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
         """This gives what `_of_entries` would, and names only the keys that it must."""
-        is_followed = self._is_followed(old, new)
         marks: list[Mark] = []
         for key, was, now in zip(after.keys, before.values, after.values):
             inside = self.marks(was, now, depth + 1)
             if inside and is_worked_out_on_demand(new, key):
                 marks += below(self._naming.name_of(key), as_memo(inside))
+            elif inside and self._is_followed(old, new):
+                marks += below(self._naming.name_of(key), beside_timeline(inside, was, now))
             elif inside:
-                marks += below(self._naming.name_of(key), beside_timeline(inside, was, now) if is_followed else inside)
+                marks += below(self._naming.name_of(key), inside)
         return marks
 
     def _of_entries(self, old: object, before: Parts, new: object, after: Parts, depth: int) -> list[Mark]:
         earlier, later = self._naming.entries_then_and_now(new, before, after)
-        on_demand = {
-            self._naming.name_of(key) for key in [*before.keys, *after.keys] if is_worked_out_on_demand(new, key)
-        }
+        on_demand = set(map(self._naming.name_of, keys_worked_out_on_demand(new, before.keys + after.keys)))
         is_followed = self._is_followed(old, new)
 
         marks: list[Mark] = []
@@ -182,7 +182,11 @@ class Comparison:
         return [(f"/at {at}", "memo", number_of(self._naming.outline_of(item))) for at, item in appended]
 
     def _is_followed(self, old: object, new: object) -> bool:
-        return old is new and self._watcher is not None and self._watcher.has_followed(new)
+        if old is not new or self._watcher is None:
+            return False
+        if id_of(new) not in self._is_followed_by_id:
+            self._is_followed_by_id[id_of(new)] = self._watcher.has_followed(new)
+        return self._is_followed_by_id[id_of(new)]
 
 
 def _keeps_only_its_own_attributes(thing: object) -> bool:

@@ -16,6 +16,8 @@ from _gatewright.events import Events
 from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
 from _gatewright.memory.implicit import is_of_installed_library
+from _gatewright.memory.raw import without_collector
+from _gatewright.memory.slots import FIXTURES
 from _gatewright.memory.snapshot import Snapshot, room_to_recurse
 from _gatewright.memory.turns import Turns
 from _gatewright.memory.values import MAX_OBJECTS, TooLargeError
@@ -33,12 +35,15 @@ if TYPE_CHECKING:
 
         def not_listening(self) -> AbstractContextManager[None]: ...
 
+        def hide_old_objects(self) -> None: ...
+
         def note_state(self, state: set[str]) -> None: ...
 
 
 class MemoryPlugin:
-    def __init__(self, recorder: Recorder | None = None) -> None:
+    def __init__(self, config: pytest.Config, recorder: Recorder | None = None) -> None:
         """A recorder must not take the snapshots for the project's doing, so it is told of them."""
+        config.add_cleanup(self.wait)
         self._recorder = recorder
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
@@ -47,7 +52,7 @@ class MemoryPlugin:
         self._garbage = garbage.GarbageWatcher()
         process.remember_arguments()
         self._start: leftovers.Start | None = None
-        self._users_file = os.path.join(request.FOLDER, f"users-{os.getpid()}")
+        self._file_of_changed = os.path.join(request.FOLDER, f"changed-{os.getpid()}")
         self._unfinished: list[Background] = []
         # The state that the current test function has set, and that all of them have.
         self._newly_set: set[str] = set()
@@ -72,10 +77,18 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         if is_first and not request.KNOWS_START:
-            self._begin(lambda events: self._report_start(events, items))
+            self._begin(lambda: self._report_start(items))
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
-                self._start = leftovers.Start(self._modules, set(map(_file_of, {item.path for item in items})))
+                self._take_picture(items)
+
+    def _take_picture(self, items: list[pytest.Item]) -> None:
+        # The moment comes first, since it notes whether the collector is on.
+        moment = leftovers.Moment(self._modules, {})
+        with without_collector():
+            self._start = leftovers.Start(moment, set(map(_file_of, {item.path for item in items})))
+            if self._recorder is not None:
+                self._recorder.hide_old_objects()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
@@ -136,10 +149,8 @@ class MemoryPlugin:
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
-        self._begin(self._report_end)
         if self._start is not None:
-            with self._unrecorded(), self._reporting_errors():
-                self.generated_names = self._start.state.generated_names()
+            self._finish(self._start)
         # What only the picture keeps alive is garbage from now on.
         self._start = None
         if request.SELECT and outcome.excinfo is None:
@@ -147,32 +158,50 @@ class MemoryPlugin:
                 if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
                     _write("harmful_garbage")
 
-    def sample_leftovers(self) -> None:
-        self._begin(lambda events: self._report_leftovers(events, notes_users=False))
+    def _finish(self, start: leftovers.Start) -> None:
+        # A copy of the process takes half as long again, which pays only if a whole suite is to be repeated meanwhile.
+        if not request.SELECT:
+            self._begin(lambda: self._report_end(start))
+        with self._unrecorded(), self._reporting_errors():
+            if request.SELECT:
+                self._report_end(start)
+            self.generated_names = start.state.generated_names()
 
-    def users_of_leftovers(self) -> leftovers.Users:
-        """This is for a recording whose tests have run."""
+    def stop_timeline(self) -> None:
+        """This is for a repeat, whose timeline nobody would read."""
+        if self._start is not None:
+            self._start.state.keeps_timeline = False
+
+    def sample_leftovers(self) -> None:
+        start = self._start
+        if start is not None:
+            self._begin(lambda: self._report_leftovers(start))
+
+    def left_changed(self) -> tuple[set[str], set[str]]:
+        """The names of the project's slots that the tests have left changed, and the keys of such fixtures."""
         self.wait()
         try:
-            with FileIO(self._users_file) as file:
-                users: leftovers.Users = marshal.loads(file.readall())
+            with FileIO(self._file_of_changed) as file:
+                names, fixtures = marshal.loads(file.readall())
         except FileNotFoundError:
             # The snapshot has failed, and has reported that itself.
-            return {}, set()
-        return users
+            return set(), set()
+        return names, fixtures
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
-        self.wait()
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """pytest has more to do after this hook, but a worker of pytest-xdist may be ended."""
+        if hasattr(session.config, "workerinput"):
+            self.wait()
 
     def wait(self) -> None:
         while self._unfinished:
             self._unfinished.pop().wait()
 
-    def _begin(self, report: Callable[[Events], None]) -> None:
+    def _begin(self, report: Callable[[], object]) -> None:
         def work() -> None:
             with self._reporting_errors():
-                report(Events())
+                report()
 
         with self._unrecorded():
             self._unfinished.append(Background(work))
@@ -191,32 +220,32 @@ class MemoryPlugin:
     def _unrecorded(self) -> AbstractContextManager[None]:
         return nullcontext() if self._recorder is None else self._recorder.acting_for_nobody()
 
-    def _report_start(self, events: Events, items: list[pytest.Item]) -> None:
+    def _report_start(self, items: list[pytest.Item]) -> None:
         try:
             snapshot = Snapshot(self._modules)
-            events.write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
+            _write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
         finally:
             # review-gate may be waiting for this.
             request.leave_mark("snapshot")
 
-    def _report_end(self, events: Events) -> None:
-        if self._start is not None:
-            timeline = self._start.timeline(names_slots=bool(request.SELECT))
+    def _report_end(self, start: leftovers.Start) -> None:
+        found = self._report_leftovers(start)
+        with without_collector():
+            timeline = start.timeline(names_slots=bool(request.SELECT))
             if timeline["groups"] or timeline["unfollowed"]:
-                events.write("timeline", **timeline, **self._turns.report())
-        self._report_leftovers(events, notes_users=self._recorder is not None)
+                _write("timeline", **timeline, **self._turns.report())
+        if self._recorder is not None:
+            names = {each["name"] for each in found if each["place"][0] in ("module", "class")}
+            fixtures = {each["name"] for each in found if each["place"] == FIXTURES}
+            with FileIO(self._file_of_changed, "w") as file:
+                file.write(marshal.dumps((names, fixtures)))
 
-    def _report_leftovers(self, events: Events, notes_users: bool) -> None:
-        if self._start is None:
-            # The picture has failed, and that has been reported.
-            return
+    def _report_leftovers(self, start: leftovers.Start) -> list[dict[str, Any]]:
         end = leftovers.Moment(self._modules, self._fixtures)
-        with room_to_recurse():
-            found = self._start.leftovers_at(end)
-        events.write("leftovers", slots=found, state=sorted(self._all_set))
-        if notes_users:
-            with FileIO(self._users_file, "w") as file:
-                file.write(marshal.dumps(leftovers.users_of(found, end)))
+        with without_collector(), room_to_recurse():
+            found = start.leftovers_at(end)
+            _write("leftovers", slots=found, state=sorted(self._all_set))
+        return found
 
 
 def _file_of(path: Path) -> str:

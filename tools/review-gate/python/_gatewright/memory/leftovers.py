@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from types import CodeType, FunctionType
 from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 from _gatewright.memory import process, timeline_report
@@ -26,9 +25,6 @@ if TYPE_CHECKING:
     from _gatewright.memory.namespaces import Namespace
     from _gatewright.memory.slots import Place
 
-    # The changed names that each function spells, by its file and first line, and the keys of the changed fixtures.
-    Users = tuple[dict[tuple[str, int], set[str]], set[str]]
-
 _OF_PROJECT = ("module", "class", "fixtures")
 # A library's weak table lists the objects that are alive, which depends on when garbage was last collected.
 _WEAK_TABLES = {id_of(WeakKeyDictionary), id_of(WeakSet), id_of(WeakValueDictionary)}
@@ -39,9 +35,10 @@ class Moment:
 
     def __init__(self, more_modules: list[object], fixtures: Mapping[str, object]) -> None:
         """`fixtures` has the values of the shared fixtures."""
-        self._namespaces = Namespaces(more_modules)
-        self.functions = Functions(self._namespaces)
-        self.slots = Slots(self._namespaces, self.functions).by_place
+        with without_collector():
+            self._namespaces = Namespaces(more_modules)
+            self.functions = Functions(self._namespaces)
+            self.slots = Slots(self._namespaces, self.functions).by_place
         for place, values in self.slots.items():
             if place[0] == "library":
                 self.slots[place] = {name: it for name, it in values.items() if id_of(type(it)) not in _WEAK_TABLES}
@@ -68,15 +65,12 @@ class Moment:
 class Start:
     """Memory as it is before the tests."""
 
-    def __init__(self, more_modules: list[object], test_files: set[str]) -> None:
-        moment = Moment(more_modules, {})
+    def __init__(self, moment: Moment, test_files: set[str]) -> None:
         self._slots = moment.slots
         self._namespace_by_place = {place_of(each): each for each in moment.namespaces_of_project()}
-        # This comes after the moment, which notes whether the collector is on.
-        with without_collector():
-            self._of_project = moment.picture_of_project()
-            self._of_libraries = Picture(moment.reader(is_for_project=False), moment.named_values(is_of_project=False))
-            self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
+        self._of_project = moment.picture_of_project()
+        self._of_libraries = Picture(moment.reader(is_for_project=False), moment.named_values(is_of_project=False))
+        self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
 
     def leftovers_at(self, end: Moment) -> list[dict[str, Any]]:
         in_project = Comparison(self._of_project, Picture(end.reader(True), ()), self.state)
@@ -115,17 +109,3 @@ class Start:
             return beside_timeline(marks, old, new)
         # The timeline has all of a new name. A few slots are no names, such as the classes registered with an ABC.
         return [FOLLOWED] if name in self._namespace_by_place[place].members else marks
-
-
-def users_of(found: list[dict[str, Any]], end: Moment) -> Users:
-    """`found` is the answer of `leftovers_at`."""
-    changed = {each["name"] for each in found if each["place"][0] in ("module", "class")}
-    things = end.picture_of_project().things.values()
-    pending = [it.__code__ for it in things if type(it) is FunctionType and end.functions.is_projects(it)]
-    names_by_function = {}
-    while pending:
-        code = pending.pop()
-        pending += [constant for constant in code.co_consts if type(constant) is CodeType]
-        if not changed.isdisjoint(code.co_names):
-            names_by_function[code.co_filename, code.co_firstlineno] = changed.intersection(code.co_names)
-    return names_by_function, {each["name"] for each in found if each["place"] == FIXTURES}

@@ -103,9 +103,10 @@ class Layout:
             parts.is_opaque = True
         elif self._has_state:
             # Asking for the attributes can make their table, which the garbage collector shows from then on.
-            attributes = {} if self._dictionary is None else self._dictionary.__get__(thing)
+            attributes = None if self._dictionary is None else self._dictionary.__get__(thing)
             self._content(self._native, thing, parts)
-            _add_attributes(attributes, parts)
+            if attributes is not None:
+                _add_attributes(attributes, parts)
             for name, slot in self._slots:
                 with suppress(AttributeError):
                     parts.add(name, slot.__get__(thing))
@@ -114,9 +115,11 @@ class Layout:
 
 
 def _add_attributes(attributes: dict[Any, Any], parts: Parts) -> None:
+    keys, values = parts.keys, parts.values
     for name, value in list(dict.items(attributes)):
         if type(name) is not str or name not in passed_over.ATTRIBUTES:
-            parts.add(name, value)
+            keys.append(name)
+            values.append(value)
 
 
 def _nothing(_native: Any, _thing: Any, _parts: Parts) -> None:
@@ -139,8 +142,10 @@ def _mapping(native: Any, thing: Any, parts: Parts) -> None:
         # This is a copy of the environment, which differs between any two jobs. The map knows who has made it.
         entries = [(key, value) for key, value in entries if not process.is_given(key)]
         parts.is_opaque = True
-    parts.keys += [key for key, _ in entries]
-    parts.values += [value for _, value in entries]
+    if entries:
+        keys, values = zip(*entries)
+        parts.keys += keys
+        parts.values += values
     if native.__name__ == "defaultdict":
         parts.items.append(native.default_factory.__get__(thing))
 

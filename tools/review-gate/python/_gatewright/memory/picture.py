@@ -66,7 +66,7 @@ class Picture:
                 raise values.TooLargeError
 
     def _holders_by_id(self) -> dict[int, list[int]]:
-        """This is worked out on demand, which for the libraries is in a copy of the process."""
+        """This is worked out on demand, since the libraries need it only after the tests."""
         if not self._holders:
             is_thing = self.things.__contains__
             for its_id in self.things:
@@ -136,6 +136,10 @@ class Picture:
             parts.items, entries = all_parts[:count], all_parts[count:]
             parts.keys, parts.values = entries[: len(entries) // 2], entries[len(entries) // 2 :]
         return parts
+
+
+def has_same_parts(one: Parts, other: Parts) -> bool:
+    return is_same(one.values, other.values) and is_same(one.keys, other.keys) and is_same(one.items, other.items)
 
 
 def is_same(one: Content | list[Any], other: Content | list[Any]) -> bool:

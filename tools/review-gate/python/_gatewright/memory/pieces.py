@@ -12,10 +12,10 @@ from weakref import ReferenceType
 from _gatewright.memory import raw
 from _gatewright.memory.naming import Naming, has_compiled_itself
 from _gatewright.memory.parts import Parts
-from _gatewright.memory.picture import ABSENT, PLAIN, is_same
+from _gatewright.memory.picture import ABSENT, PLAIN, has_same_parts, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.slots import place_of
-from _gatewright.memory.ways import MAX_ENTRIES, is_worked_out_on_demand
+from _gatewright.memory.ways import MAX_ENTRIES, keys_worked_out_on_demand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class PieceFinder:
     def in_object(self, thing: object) -> Pieces:
         found = Pieces()
         before, now = self._naming.parts_then(thing), self._naming.parts_now(thing)
-        if has_compiled_itself(thing, before, now):
+        if has_same_parts(before, now) or has_compiled_itself(thing, before, now):
             return found
         way = self.way_to(thing)
         return self.follow(self._look_inside(found, way, way, thing, before, now), found)
@@ -109,11 +109,11 @@ class PieceFinder:
             order = [key for key in later if key in earlier]
             if order != [key for key in earlier if key in later]:
                 found.home_by_piece[(*way, "is in the order", repr(order))] = home
-        on_demand = {naming.name_of(key) for key in [*before.keys, *now.keys] if is_worked_out_on_demand(thing, key)}
+        on_demand = set(map(naming.name_of, keys_worked_out_on_demand(thing, before.keys + now.keys)))
         steps = []
         for key in {**earlier, **later}:
             old, new = earlier.get(key, ABSENT), later.get(key, ABSENT)
-            if key not in on_demand and not is_same([old], [raw.ORIGINALS.get(id_of(new), new)]):
+            if old is not new and key not in on_demand and not is_same([old], [raw.ORIGINALS.get(id_of(new), new)]):
                 steps.append(((*way, key), old, new))
         return steps
 

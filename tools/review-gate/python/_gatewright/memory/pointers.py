@@ -11,7 +11,8 @@ import sys
 from ctypes import c_char, string_at
 from gc import get_referents
 from itertools import chain, compress
-from operator import itemgetter, ne
+from operator import ne
+from struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,19 +64,23 @@ class Versions:
     def __init__(self, tables: list[tuple[int, object]]) -> None:
         # The memory of each is read for as long as this lives, so they must live too.
         self._tables = tables
-        self._numbers = [number for number, _ in tables]
-        # The version follows the header and the number of entries.
-        addresses = [id(table) + object.__basicsize__ + _WORD for _, table in tables]
-        first = min(addresses)
-        span = (c_char * (max(addresses) + _WORD - first)).from_address(first)
-        self._words = memoryview(span).cast("B").cast("Q")
-        # With one position more, the answer is a tuple even for a single table.
-        self._pick = itemgetter(*[(address - first) // _WORD for address in addresses], 0)
-        self._versions = self._pick(self._words)
+        numbers_by_address: dict[int, list[int]] = {}
+        for number, table in tables:
+            # The version follows the header and the number of entries.
+            numbers_by_address.setdefault(id(table) + object.__basicsize__ + _WORD, []).append(number)
+        addresses = sorted(numbers_by_address)
+        self._numbers = [numbers_by_address[address] for address in addresses]
+        # The versions are read as the fields of one record, whose padding is all the memory between them.
+        gaps = [later - earlier - _WORD for earlier, later in zip(addresses, addresses[1:])]
+        self._record = Struct("=Q" + "".join(f"{gap}xQ" for gap in gaps))
+        self._memory = (c_char * self._record.size).from_address(addresses[0])
+        self._versions = self._record.unpack(self._memory)
 
     def changed(self) -> list[int]:
-        before, self._versions = self._versions, self._pick(self._words)
-        return [] if before == self._versions else list(compress(self._numbers, map(ne, before, self._versions)))
+        before, self._versions = self._versions, self._record.unpack(self._memory)
+        if before == self._versions:
+            return []
+        return list(chain.from_iterable(compress(self._numbers, map(ne, before, self._versions))))
 
 
 class Page:
@@ -87,12 +92,17 @@ class Page:
         for position, group in groups_by_position.items():
             for thing in group:
                 (tables if _HAS_VERSIONS and type(thing) is dict else others).append((position, thing))
-        self._contents = Contents(others, _addresses_held_by)
-        self._keys = Contents([each for each in others if type(each[1]) is dict], _addresses_of_keys)
-        self._versions = Versions(tables) if tables else None
+        unversioned_tables = [each for each in others if type(each[1]) is dict]
+        self._readers: list[Contents | Versions] = []
+        if others:
+            self._readers.append(Contents(others, _addresses_held_by))
+        if unversioned_tables:
+            self._readers.append(Contents(unversioned_tables, _addresses_of_keys))
+        if tables:
+            self._readers.append(Versions(tables))
 
     def changed(self) -> list[int]:
-        return self._contents.changed() + self._keys.changed() + (self._versions.changed() if self._versions else [])
+        return [position for reader in self._readers for position in reader.changed()]
 
 
 class Groups:

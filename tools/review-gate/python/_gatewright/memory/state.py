@@ -41,6 +41,7 @@ class StateWatcher:
         self._watched: dict[str, list[WatchedObject]] = defaultdict(list)
         self._watched[SHARED].append(WatchedVariables(process.VARIABLES, PROCESS))
         self.timeline = Timeline()
+        self.keeps_timeline = True
         self._finder = PieceFinder(picture, namespaces, test_files)
         owners = owners_by_id(namespaces, picture, test_files)
         self._watched_by_id: dict[int, WatchedObject] = {}
@@ -71,7 +72,7 @@ class StateWatcher:
     def has_followed(self, thing: object) -> bool:
         """Whether the timeline has the keys and plain values of this object, module or class as they are now."""
         watched = self._watched_by_id.get(id_of(thing))
-        if watched is None:
+        if watched is None or not self.keeps_timeline:
             return False
         now = watched.pieces(self._finder)
         return not watched.is_cache and now.home_by_piece == watched.last_pieces.home_by_piece
@@ -86,12 +87,15 @@ class StateWatcher:
         more_by_position: dict[int, list[object]] = {}
         for position in self._groups[owner].changed() | self._of_threads[owner]:
             watched = self._watched[owner][position]
+            if not watched.may_have_changed():
+                continue
             before, now = watched.at_last_look, watched.differences(self._ways)
             watched.at_last_look = now
             new_ways |= now.ways - before.ways
-            pieces = watched.pieces(self._finder)
-            self.timeline.note(watched, watched.last_pieces, pieces)
-            watched.last_pieces = pieces
+            if self.keeps_timeline:
+                pieces = watched.pieces(self._finder)
+                self.timeline.note(watched, watched.last_pieces, pieces)
+                watched.last_pieces = pieces
             if now.new_objects.keys() != before.new_objects.keys():
                 more_by_position[position] = [it for each in now.new_objects.values() for it in self._group_of(each)]
         self._groups[owner].set_more_members(more_by_position)

@@ -1,4 +1,4 @@
-"""Puts a `Timeline` into the words of the protocol. This runs in a copy of the process, once the tests are over."""
+"""Puts a `Timeline` into the words of the protocol."""
 
 from __future__ import annotations
 

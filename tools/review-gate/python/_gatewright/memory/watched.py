@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _gatewright.memory.slots import Place
-    from _gatewright.memory.ways import Change, Way
+    from _gatewright.memory.ways import Change, Entries, Way
 
 _NO_DIFFERENCES = Differences()
 _NO_PIECES = Pieces()
@@ -28,6 +28,10 @@ class WatchedObject:
         self.at_last_look = _NO_DIFFERENCES
         self.last_pieces = _NO_PIECES
         self.is_cache = False
+
+    def may_have_changed(self) -> bool:
+        """This is asked once for each look at which the object has been written to."""
+        return True
 
     def differences(self, ways: Ways) -> Differences:
         changed = [] if self.is_cache else ways.changes_of(self.thing)
@@ -63,7 +67,7 @@ class WatchedNames(WatchedObject):
     def __init__(self, table: dict[Any, Any], place: Place) -> None:
         super().__init__(table)
         self._place = place
-        self._at_start = table.copy()
+        self._at_start = _entries_of(table)
 
     def differences(self, ways: Ways) -> Differences:
         return ways.follow((self._way_to(name), old, new) for name, old, new in self._changes())
@@ -85,7 +89,7 @@ class WatchedNames(WatchedObject):
         return gained if len(gained) > MAX_ENTRIES else set()
 
     def _changes(self) -> list[Change]:
-        changed = changes(self._at_start.items(), self.thing.copy().items())
+        changed = changes(self._at_start, _entries_of(self.thing))
         return [change for change in changed if self._counts(change[0])]
 
     def slot_of(self, way: Way) -> tuple[Place, str] | None:
@@ -99,11 +103,18 @@ class WatchedNames(WatchedObject):
 
 
 class WatchedVariables(WatchedNames):
-    __slots__ = ()
+    __slots__ = ("_last_seen",)
 
-    def _changes(self) -> list[Change]:
+    def __init__(self, table: dict[Any, Any], place: Place) -> None:
+        super().__init__(table, place)
+        self._last_seen = table.copy()
+
+    def may_have_changed(self) -> bool:
         """pytest sets and removes a variable around each test, so most looks find the table as it was."""
-        return [] if self.thing == self._at_start else super()._changes()
+        if self.thing == self._last_seen:
+            return False
+        self._last_seen = self.thing.copy()
+        return True
 
     def slot_of(self, way: Way) -> tuple[Place, str] | None:
         return self._place, f"the variable {way[1]}"
@@ -113,3 +124,9 @@ class WatchedVariables(WatchedNames):
 
     def _counts(self, name: Any) -> bool:
         return not process.is_runners_variable(fsdecode(name))
+
+
+def _entries_of(table: dict[Any, Any]) -> Entries:
+    # Another thread may change the table between the two listings.
+    copy = table.copy()
+    return list(copy), list(copy.values())

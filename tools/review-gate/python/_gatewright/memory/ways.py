@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
+from itertools import compress, count
+from operator import is_not, or_
 from types import CodeType, FunctionType, MethodType, ModuleType
 
 from _gatewright.memory import addresses, raw
@@ -21,8 +23,8 @@ if TYPE_CHECKING:
 
     # The name of a slot, and the keys that lead from there.
     Way = tuple[str, ...]
-    # A key, and its value.
-    Entry = tuple[Any, Any]
+    # Some keys, and their values.
+    Entries = tuple[list[Any], list[Any]]
     # A key, its value before the tests, and its value now.
     Change = tuple[Any, Any, Any]
 
@@ -51,7 +53,8 @@ class Ways:
 
     def was_empty(self, thing: object) -> bool:
         """Every object has at least the entry for its class."""
-        return all(type(key) is str and key == "__class__" for key, _ in self._entries_then(thing))
+        keys, _ = self._entries_then(thing)
+        return all(type(key) is str and key == "__class__" for key in keys)
 
     def follow(self, changed: Iterable[tuple[Way, Any, Any]]) -> Differences:
         """Each way comes with what it led to before the tests, and with what it leads to now."""
@@ -74,7 +77,7 @@ class Ways:
             # What a library's new object holds is its own business.
             if not parts.is_of_library and not parts.is_opaque:
                 found.new_objects[id_of(new)] = new
-                before = self._entries_then(old) if type(old) is type(new) else []
+                before = self._entries_then(old) if type(old) is type(new) else ([], [])
                 inside = changes(before, _entries(new, parts))[:MAX_ENTRIES]
                 pending += [((*way, self.token_of(key)), was, now) for key, was, now in inside]
         return found
@@ -85,7 +88,7 @@ class Ways:
             name, chain = self._picture.chain_to(thing)
             keys = []
             for holder, held in zip(chain, chain[1:]):
-                keys += [self.token_of(key) for key, value in self._entries_then(holder) if value is held][:1]
+                keys += [self.token_of(key) for key, value in zip(*self._entries_then(holder)) if value is held][:1]
             self._way_by_id[id_of(thing)] = (name, *keys)
         return self._way_by_id[id_of(thing)]
 
@@ -105,7 +108,7 @@ class Ways:
             return str.__str__(thing.__qualname__)
         return raw.full_name_of(thing if issubclass(kind, type) else kind)
 
-    def _entries_then(self, thing: object) -> list[Entry]:
+    def _entries_then(self, thing: object) -> Entries:
         return _entries(thing, self._picture.parts_then(thing))
 
 
@@ -119,10 +122,19 @@ def can_change(thing: Any) -> bool:
     return id_of(kind) not in PLAIN and id_of(kind) not in _NEVER_CHANGE and not issubclass(kind, (type, ModuleType))
 
 
-def changes(before: Iterable[Entry], now: Iterable[Entry]) -> list[Change]:
-    old_entries = {_identity_of(key): (key, value) for key, value in before}
+def changes(before: Entries, now: Entries) -> list[Change]:
+    # Most entries are just where they were, and C code sorts those out.
+    differs = map(or_, map(is_not, before[0], now[0]), map(is_not, before[1], now[1]))
+    differing = list(compress(count(), differs))
+    shared_length = min(len(before[0]), len(now[0]))
+
+    def others_of(entries: Entries) -> list[tuple[Any, Any]]:
+        keys, values = entries
+        return [(keys[at], values[at]) for at in [*differing, *range(shared_length, len(keys))]]
+
+    old_entries = {_identity_of(key): (key, value) for key, value in others_of(before)}
     found = []
-    for key, value in now:
+    for key, value in others_of(now):
         _, old = old_entries.pop(_identity_of(key), (key, ABSENT))
         new = raw.ORIGINALS.get(id_of(value), value)
         if old is not new and not is_same([old], [new]):
@@ -130,12 +142,20 @@ def changes(before: Iterable[Entry], now: Iterable[Entry]) -> list[Change]:
     return found + [(key, old, ABSENT) for key, old in old_entries.values()]
 
 
-def _entries(thing: object, parts: Parts) -> list[Entry]:
+def _entries(thing: object, parts: Parts) -> Entries:
     """A position in a list depends on which tests have run, so there each item is its own key."""
     if issubclass(type(thing), (list, deque)):
-        return list(zip(parts.values, parts.values))
+        return parts.values, parts.values
     members = parts.items if issubclass(type(thing), set) else []
-    return [*zip(parts.keys, parts.values), *zip(members, members)]
+    return parts.keys + members, parts.values + members
+
+
+def keys_worked_out_on_demand(thing: object, keys: list[Any]) -> list[str]:
+    if issubclass(type(thing), (dict, list, set)):
+        return []
+    names = {key for key in keys if type(key) is str}
+    of_class = {name for cls in raw.ancestors_of(type(thing)) for name in raw.members_of(cls).keys() & names}
+    return [name for name in of_class if is_worked_out_on_demand(thing, name)]
 
 
 def is_worked_out_on_demand(thing: object, name: object) -> bool:

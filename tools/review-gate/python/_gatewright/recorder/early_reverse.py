@@ -1,6 +1,6 @@
 """The part of the head start that runs all tests in reverse.
 
-Its process ends at the first test that acts outside it or fails, and a new one goes on with the next test.
+Its process ends at a test that acts outside it, or at the second failure in a row. A new one then goes on.
 """
 
 from __future__ import annotations
@@ -89,11 +89,15 @@ class EarlyReverse:
         yield None
         started = monotonic()
         self._positions[_NOW] = self._positions[_BEGAN_AT] = first
+        has_last_failed = False
         for repeat in self._repeater.run_isolated(self._planned[first::-1]):
-            # The isolation may be the cause, so such a test is judged later.
-            if repeat["has_failed"]:
+            # The first of the two may have left something behind that fails all others.
+            if repeat["has_failed"] and has_last_failed:
                 return
-            yield self._positions[_NOW], (repeat["passed"], repeat["tally"])
+            has_last_failed = repeat["has_failed"]
+            # The isolation may be the cause of a failure, so such a test is judged later.
+            if not has_last_failed:
+                yield self._positions[_NOW], (repeat["passed"], repeat["tally"])
             self._positions[_NOW] -= 1
             if not lanes.is_memory_enough():
                 self._positions[_NOW] = _PAST_THE_END

@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from _gatewright.memory.leftovers import Users
     from _gatewright.recorder.facts import Tally
     from _gatewright.recorder.once_only import Stretch
     from _gatewright.recorder.second_pass import Repeats
@@ -54,7 +53,7 @@ class Findings:
                 self.more_by_position.setdefault(position, Trace()).add(fact)
 
 
-def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable[[], Users]) -> Findings:
+def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable[[], stand_ins.Users]) -> Findings:
     findings = Findings()
     comparison = Comparison(len(steps))
     second_runs = SecondPass(steps, repeats).run()
@@ -85,9 +84,11 @@ def experiment(steps: list[Step], repeats: Repeats, users_of_leftovers: Callable
         findings.stretches += [(part, trace) for part in _without(stretch, are_exact)]
     _find_handed_over_files(steps, comparison, findings)
     passed_in_company = second_runs.keys() - are_exact - set(differing)
-    if passed_in_company:
+    seconds = max(_SECONDS_FOR_SUSPECTS, _SHARE_FOR_SUSPECTS * sum(step.seconds for step in steps))
+    seconds -= seconds_to_start(steps)
+    if passed_in_company and seconds > 0:
         groups = stand_ins.suspects(((step.entered(), step.fixtures) for step in steps), users_of_leftovers())
-        differing += _failing_alone(steps, groups, passed_in_company, repeats, findings)
+        differing += _failing_alone(steps, groups, passed_in_company, seconds, repeats, findings)
     _search_for_needs(steps, differing, repeats, findings)
     _find_failures_in_company(steps, repeats, findings)
     return findings
@@ -104,7 +105,7 @@ def _find_failures_in_company(steps: list[Step], repeats: Repeats, findings: Fin
 
 
 def _failing_alone(
-    steps: list[Step], groups: list[list[int]], untried: set[int], repeats: Repeats, findings: Findings
+    steps: list[Step], groups: list[list[int]], untried: set[int], seconds: float, repeats: Repeats, findings: Findings
 ) -> Iterator[int]:
     """Tries the quickest test of each group while there is time. If it fails, the others are tried at any cost."""
 
@@ -117,8 +118,7 @@ def _failing_alone(
                 return True
         return False
 
-    seconds = max(_SECONDS_FOR_SUSPECTS, _SHARE_FOR_SUSPECTS * sum(step.seconds for step in steps))
-    deadline = time.monotonic() + seconds - seconds_to_start(steps)
+    deadline = time.monotonic() + seconds
     for group in groups:
         quickest, *others = sorted(group, key=lambda position: steps[position].seconds)
         if quickest in untried and not _ends_after(deadline, [steps[quickest]]) and fails_alone(quickest):

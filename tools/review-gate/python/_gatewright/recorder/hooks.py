@@ -54,7 +54,7 @@ class RecordingPlugin:
         self._after_tests = recorder.ledger.after_tests
         self._ledger = recorder.ledger
         self._report = Report(recorder, events)
-        self._memory = MemoryPlugin(recorder)
+        self._memory = MemoryPlugin(config, recorder)
         self._run = Run(recorder, self._report, self._memory)
         self._collections: dict[str, Trace] = {}
         # These are the collected files that are no test modules, such as doctests and a plugin's data files.

@@ -73,7 +73,8 @@ class ImportWatcher:
                 return original(name, globals, locals, fromlist, level)
             # A statement passes None or a tuple of names. A call, or C code, passes something else.
             may_be_statement = type(globals) is dict and (fromlist is None or (type(fromlist) is tuple and fromlist))
-            if may_be_statement and (globals.get("__name__"), _absolute(name, globals, level), fromlist) in known:
+            absolute = _absolute(name, globals, level) if level else name
+            if may_be_statement and (globals.get("__name__"), absolute, fromlist) in known:
                 return original(name, globals, locals, fromlist, level)
             frame = _getframe(1)
             is_statement = may_be_statement and globals is frame.f_globals
@@ -85,10 +86,10 @@ class ImportWatcher:
                 raise
             finally:
                 if is_followed:
-                    self._note_statement(frame, _absolute(name, globals, level), fromlist)
+                    self._note_statement(frame, absolute, fromlist)
                 elif isinstance(name, str):
                     importer = globals if is_statement else None
-                    self._note_other_import(_absolute(name, globals, level), fromlist, importer)
+                    self._note_other_import(absolute, fromlist, importer)
 
         return disguised(watch, original)
 

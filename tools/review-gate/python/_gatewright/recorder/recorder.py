@@ -20,6 +20,7 @@ from _gatewright.recorder.lookups import LookupWatcher
 from _gatewright.recorder.modules import Modules
 from _gatewright.recorder.monitoring import MonitoringTracer, free_tool_id
 from _gatewright.recorder.native import NativeReads
+from _gatewright.recorder.old_objects import OldObjects
 from _gatewright.recorder.packages import PackageWatcher
 from _gatewright.recorder.processes import ProcessWatcher
 from _gatewright.recorder.profiling import ProfilingTracer
@@ -66,6 +67,7 @@ class Recorder:
         RewriteWatcher(self.ledger, self.sources, audit)
         self.outside_acts = OutsideActs(self.ledger, callers, audit)
         self.native = NativeReads(self.ledger, self.kernel, self.files, processes, self.outside_acts)
+        self.old_objects = OldObjects()
         # Those that import something as they start come before those that would note it.
         self._mechanisms: list[Mechanism] = [
             processes,
@@ -75,6 +77,7 @@ class Recorder:
             DescriptionWatcher(self.ledger, self.modules),
             VariableWatcher(self.ledger, callers, audit),
             PackageWatcher(self.ledger, callers),
+            self.old_objects,
             self.kernel,
             self.imports,
             audit,
@@ -110,6 +113,9 @@ class Recorder:
     def not_listening(self) -> AbstractContextManager[None]:
         """The recorder's own work on memory raises many audit events, and is quicker with nobody to tell of them."""
         return self._audit.paused()
+
+    def hide_old_objects(self) -> None:
+        self.old_objects.hide()
 
     def note_state(self, state: set[str]) -> None:
         for each in state:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import gc
 import os
 import sys
 import tempfile
@@ -113,8 +112,7 @@ class Repeater:
 
     def _prepare(self) -> Outcomes:
         self.is_repeating = True
-        # Looking through what collection has made would cost time, and make the kernel copy each page of it.
-        gc.freeze()
+        self._memory.stop_timeline()
         _forget_exit_handlers()
         return self._cut_off_from_reports()
 

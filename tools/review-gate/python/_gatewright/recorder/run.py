@@ -9,6 +9,7 @@ import pytest
 
 from _gatewright import markers
 from _gatewright.outcomes import function_of
+from _gatewright.recorder import stand_ins
 from _gatewright.recorder.experiments import Findings, experiment
 from _gatewright.recorder.facts import Trace
 from _gatewright.recorder.jobs import Jobs
@@ -67,12 +68,17 @@ class Run:
             has_stopped_cleanly = session.shouldfail and not session._setupstate.stack
             if self.steps and (outcome.excinfo is None or has_stopped_cleanly):
                 with self._recorder.looking_away():
-                    self.findings = experiment(self.steps, jobs, self._memory.users_of_leftovers)
+                    self.findings = experiment(self.steps, jobs, self._users_of_leftovers)
                     self.findings.forget_state_of(self._memory.generated_names)
             else:
                 self.findings.unrepeatable = list(range(len(self.steps)))
         finally:
             jobs.close()
+            self._recorder.old_objects.show()
+
+    def _users_of_leftovers(self) -> stand_ins.Users:
+        names, fixtures = self._memory.left_changed()
+        return stand_ins.functions_spelling(names, self._recorder.sources), fixtures
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:

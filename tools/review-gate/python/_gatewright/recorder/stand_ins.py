@@ -7,17 +7,35 @@ this looks at the project's state that the tests have left changed, and at the c
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
+from types import FunctionType
+
+from _gatewright.memory.raw import globals_of_function
+from _gatewright.recorder.sources import with_inner_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from _gatewright.memory.leftovers import Users
     from _gatewright.recorder.facts import Line
+    from _gatewright.recorder.sources import Sources
 
     # The functions that a test has entered, and the keys of its shared fixtures.
     Footprint = tuple[Iterable[Line], set[str]]
+    # The changed names that each function spells, and the keys of the changed fixtures.
+    Users = tuple[dict[Line, set[str]], set[str]]
+
+
+def functions_spelling(names: set[str], sources: Sources) -> dict[Line, set[str]]:
+    functions = [it for it in gc.get_objects() if type(it) is FunctionType] if names else []
+    names_by_function = {}
+    for function in functions:
+        if globals_of_function(function).get("__file__") in sources.paths:
+            for code in with_inner_code(function.__code__):
+                if not names.isdisjoint(code.co_names):
+                    names_by_function[code.co_filename, code.co_firstlineno] = names.intersection(code.co_names)
+    return names_by_function
 
 
 def suspects(footprints: Iterable[Footprint], users: Users) -> list[list[int]]:

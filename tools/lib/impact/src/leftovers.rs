@@ -38,9 +38,12 @@ enum MarkKind {
     Entry,
     /// The same, where a new key is no news: in an `lru_cache`, for a `cached_property`, or if the timeline has it.
     Memo,
+    /// This is one field of an entry's value.
+    Field,
     /// This is the table to which that has happened.
     Table,
-    /// So many of its entries have come or gone that they have no marks. It is taken for a memo table.
+    /// So many of its entries have come or gone that the timeline has given it up. In a library they
+    /// have no marks either, and it is taken for a memo table.
     LargeTable,
     /// The [`Timeline`](crate::Timeline) has this difference, and knows which test has made it.
     Followed,
@@ -72,6 +75,16 @@ pub(crate) enum News {
 }
 
 impl Leftover {
+    /// The marks in which a difference from the recording, with the base's own code, shows a time or a
+    /// random number. Any other value of the project may just depend on which test was the last to set it.
+    pub(crate) fn that_may_be_unsteady(&self) -> Self {
+        let mut kept = self.clone();
+        if self.place.kind != PlaceKind::Library {
+            kept.marks.retain(|it| it.kind == MarkKind::Field);
+        }
+        kept
+    }
+
     /// What is left of `leftovers` without the marks that `others` have too.
     pub(crate) fn without(leftovers: &[Self], others: &[Self]) -> Vec<Self> {
         let mut known = HashSet::new();
@@ -102,7 +115,8 @@ impl UsualLeftovers {
         let seen = self.by_slot.entry(slot).or_default();
         let is_library = leftover.place.kind == PlaceKind::Library;
         for mark in &leftover.marks {
-            if mark.kind == MarkKind::Followed {
+            let is_in_large_table = seen.get(&mark.table) == Some(&Seen::LargeTable);
+            if mark.kind == MarkKind::Followed && !is_in_large_table {
                 continue;
             }
             if mark.starts_at_class {
@@ -132,13 +146,17 @@ impl UsualLeftovers {
             .get(&(leftover.place.clone(), leftover.name.clone()));
         let seen_at = |way: u64| seen.and_then(|it| it.get(&way)).copied();
         let is_in_like_object = |mark: &Mark| self.in_objects.contains(&(mark.way, mark.number));
+        let is_in_large_table = |mark: &Mark| seen_at(mark.table) == Some(Seen::LargeTable);
+        let is_projects = !leftover.place.is_shared_by_all();
         let news_in = |mark: &Mark| match (seen_at(mark.way), mark.kind) {
-            (_, MarkKind::Followed) => News::Usual,
+            (_, MarkKind::Followed) if !is_in_large_table(mark) => News::Usual,
             (_, MarkKind::Entry | MarkKind::Memo | MarkKind::Table) if is_in_like_object(mark) => {
                 News::Usual
             }
-            (_, MarkKind::Entry) if seen_at(mark.table) == Some(Seen::LargeTable) => News::Usual,
-            (None, MarkKind::Memo) | (Some(Seen::Anything | Seen::LargeTable), _) => News::Usual,
+            (_, MarkKind::Entry) if is_in_large_table(mark) && !is_projects => News::Usual,
+            (None, MarkKind::Memo) if is_in_large_table(mark) && is_projects => News::Unusual,
+            (None, MarkKind::Memo | MarkKind::Field) => News::Usual,
+            (Some(Seen::Anything | Seen::LargeTable), _) => News::Usual,
             (_, MarkKind::LargeTable) => News::Unusual,
             (Some(Seen::Value(value)), _) if value == mark.number => News::Usual,
             (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= most => {

@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from contextlib import suppress
-from os import _exit, close, closerange, pipe, read, waitpid
+from os import _exit, close, closerange, pipe, read, stat, waitpid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _FIRST_AFTER_STANDARD_STREAMS = 3
 _MANY_DESCRIPTORS = 4096
+# A folder has two links, and one more for each folder in it.
+_LINKS_WITH_ONE_THREAD = 3
 
 
 def fork() -> int:
@@ -28,12 +30,30 @@ def fork() -> int:
     return child
 
 
-def detach(work: Callable[[], None]) -> None:
+def can_fork_exactly() -> bool:
+    """Another thread could hold one of Python's locks, which only `os.fork` would free in the copy."""
+    try:
+        return stat("/proc/self/task").st_nlink == _LINKS_WITH_ONE_THREAD
+    except OSError:
+        return False
+
+
+def fork_exactly() -> int:
+    """`os.fork` runs the handlers of `os.register_at_fork`, and asyncio's forgets the event loop. C's own does not."""
+    from ctypes import pythonapi
+
+    child: int = pythonapi.fork()
+    if child < 0:
+        raise OSError("the process cannot be copied")
+    return child
+
+
+def detach(work: Callable[[], None], copy_process: Callable[[], int] = fork) -> None:
     """Does the work in a copy, and returns at once. A second fork keeps tests from waiting for that copy."""
-    between = fork()
+    between = copy_process()
     if between == 0:
         try:
-            if fork() == 0:
+            if copy_process() == 0:
                 work()
         finally:
             _exit(0)
@@ -42,11 +62,12 @@ def detach(work: Callable[[], None]) -> None:
 
 
 class Background:
-    """Work on memory as it is now, while the tests go on. Where there is no `fork`, it is done on the spot."""
+    """Work on memory as it is now, while the tests go on. Without such a copy, it is done on the spot."""
 
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], None], needs_exact_copy: bool = False) -> None:
         self._reading: int | None = None
-        if not hasattr(os, "fork"):
+        can_copy = can_fork_exactly() if needs_exact_copy else hasattr(os, "fork")
+        if not can_copy:
             work()
             return
         self._reading, writing = pipe()
@@ -56,7 +77,7 @@ class Background:
             close_all_but([writing])
             work()
 
-        detach(work_apart)
+        detach(work_apart, fork_exactly if needs_exact_copy else fork)
         close(writing)
 
     def wait(self) -> None:

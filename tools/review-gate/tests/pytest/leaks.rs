@@ -160,6 +160,44 @@ fn a_new_key_or_value_in_a_table_of_a_library_is_caught() {
 }
 
 #[test]
+fn a_new_key_among_very_many_usual_ones_is_caught() {
+    let large = Leak {
+        fill: "TABLE.update(dict.fromkeys(range(250), 'on'))",
+        ..TABLE
+    };
+    large.assert_is_caught(Import::AtTop);
+    large.assert_is_caught(Import::InEachTest);
+    let filled_by_another_test = Leak {
+        last: "price.TABLE.update(dict.fromkeys(range(250), 'on'))",
+        ..TABLE
+    };
+    filled_by_another_test.assert_is_caught(Import::AtTop);
+}
+
+#[test]
+fn another_result_in_a_cache_with_very_many_keys_is_caught() {
+    let poisoned = Leak {
+        source: "import functools\n@functools.lru_cache(None)\ndef look_up(key): return [key]",
+        fill: "pass",
+        leak: "look_up(7).append('debug')",
+        victim: "assert [price.look_up(key) for key in range(250)][7] == [7]",
+        last: "pass",
+    };
+    let project = poisoned.recorded(Import::AtTop);
+    let leaking = poisoned.source_with(poisoned.leak);
+    assert_after(&project, SOURCE, &leaking, "new_failures new=test_victim");
+}
+
+#[test]
+fn what_a_handler_clears_in_each_fork_is_caught() {
+    let cleared = Leak {
+        source: "import os\nTABLE = {}\nos.register_at_fork(after_in_child=TABLE.clear)",
+        ..TABLE
+    };
+    cleared.assert_is_caught(Import::InEachTest);
+}
+
+#[test]
 fn a_new_test_that_fills_a_cache_brings_in_only_the_readers_that_never_had_its_key() {
     let source = "CACHE = {}\ndef look_up(key): return CACHE.setdefault(key, key)\n";
     let test = |name: &str, key: &str| format!("def test_{name}(): look_up('{key}')\n");

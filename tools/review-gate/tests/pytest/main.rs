@@ -6,6 +6,7 @@ mod desk;
 mod environment;
 mod fair_base;
 mod flaky;
+mod harmless_leftovers;
 mod hazards;
 mod in_ci;
 mod job_summary;

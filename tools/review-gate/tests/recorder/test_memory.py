@@ -4,7 +4,7 @@ import importlib
 import sys
 
 import pytest
-from _gatewright.memory import leftovers, values
+from _gatewright.memory import leftovers, passed_over, values
 from _gatewright.memory.snapshot import Snapshot
 
 # A snapshot needs no tracer, so one kind of project will do.
@@ -251,3 +251,38 @@ def test_the_body_of_a_nested_function_counts_only_beside_a_namesake(project, ot
     text = f"def make():\n    def {other}(): pass\n    def inner(): return N\n    return inner\nX = make()"
     one, two = (digests(project, text.replace("N", number))["", "X"] for number in "12")
     assert (one != two) == differs
+
+
+def test_one_field_of_a_cached_result_has_a_mark_of_its_own(project):
+    text = "X = functools.lru_cache(lambda key: C())"
+    one, other = (marks_of(project, text, f"vars(X(1)).update(name='a', serial={it})")["", "X"] for it in (1, 2))
+    assert [mark[1] for mark in one - other] == ["field"]
+
+
+def library_marks_after(project, change):
+    project.install("signals", "LISTENERS, BY_ID = [], {}")
+    sys.modules.pop("signals", None)
+    shop = load(project, "import signals\nclass C: pass\nKEPT = []\ndef listen(): pass")
+    start = leftovers.Start(leftovers.Moment([], {}), set())
+    exec(change, vars(shop))
+    found = start.leftovers_at(leftovers.Moment([], {}))
+    return {mark for each in found if each["place"][1] == "signals" for mark in each["marks"]}
+
+
+def test_a_listener_that_is_gone_leaves_no_mark(project):
+    assert not library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(C())))")
+    assert library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(listen)))")
+
+
+def test_entries_under_addresses_differ_by_their_kind_and_not_by_their_number(project):
+    add = "KEPT.append({}); signals.BY_ID[id(KEPT[-1])] = weakref.ref(KEPT[-1])\n"
+    one_object = library_marks_after(project, add.format("C()"))
+    assert library_marks_after(project, add.format("C()") * 2) == one_object
+    assert library_marks_after(project, add.format("listen")) != one_object
+
+
+def test_what_a_random_package_keeps_in_its_objects_leaves_no_mark(project, monkeypatch):
+    text = "X = type('Strategy', (), {'__module__': 'draws.inner'})()"
+    assert marks_of(project, text, "X.seed = 1")
+    monkeypatch.setattr(passed_over, "_RANDOM_PACKAGES", ("draws.",))
+    assert not marks_of(project, text, "X.seed = 1")

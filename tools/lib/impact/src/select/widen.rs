@@ -28,12 +28,8 @@ pub fn widen(
         .iter()
         .map(|map| map.usual_leftovers())
         .collect::<Result<_, _>>()?;
-    // A library keeps times and random numbers. It shows in a base that differs from the recording too.
-    let of_libraries = at_base
-        .iter()
-        .filter(|it| it.place.kind == PlaceKind::Library);
-    for leftover in of_libraries {
-        usual.iter_mut().for_each(|it| it.add(leftover));
+    for leftover in at_base.iter().map(Leftover::that_may_be_unsteady) {
+        usual.iter_mut().for_each(|it| it.add(&leftover));
     }
     let leftovers = Leftover::without(leftovers, at_base);
     let mut unusual = Vec::new();

@@ -75,11 +75,39 @@ fn a_leftover_reaches_its_readers_unless_the_recording_has_seen_it() {
 }
 
 #[test]
-fn a_new_entry_is_no_news_in_a_table_that_the_recording_has_filled_with_many() {
-    let map = map_with(vec![left(RATE, &[(100, "large_table", 0)])], Vec::new());
-    let leftovers = [left(RATE, &[(9, "entry", 9), (100, "table", 0)])];
+fn a_new_entry_is_no_news_in_a_table_of_a_library_that_the_recording_has_filled_with_many() {
+    let map = map_with(vec![left(LIBRARY, &[(100, "large_table", 0)])], Vec::new());
+    let leftovers = [left(LIBRARY, &[(9, "entry", 9), (100, "table", 0)])];
     let selections = gw_impact::widen(&[&map], &only("test_label"), &[], &leftovers, &[]);
     assert!(selections.unwrap().is_empty());
+}
+
+#[test]
+fn each_entry_counts_in_a_table_of_the_project_that_the_timeline_has_given_up() {
+    let recorded = [(3, "entry", 7), (100, "large_table", 0)];
+    let map = map_with(vec![left(RATE, &recorded)], Vec::new());
+    for kind in ["entry", "memo", "followed"] {
+        for (way, number, want) in [(3, 7, ""), (3, 8, "test_gross"), (9, 7, "test_gross")] {
+            let leftovers = [left(RATE, &[(way, kind, number)])];
+            let selections = gw_impact::widen(&[&map], &only("test_label"), &[], &leftovers, &[]);
+            assert_eq!(names(&selections.unwrap()), want, "{kind} {way} {number}");
+        }
+    }
+}
+
+#[test]
+fn in_the_project_the_base_shows_only_a_field_of_an_entry_to_be_unsteady() {
+    for (kind, at_base, want) in [
+        ("field", 2, ""),
+        ("field", 1, "test_gross"),
+        ("changed", 2, "test_gross"),
+    ] {
+        let value = |number: u64| vec![left(RATE, &[(1, kind, number)])];
+        let map = map_with(value(1), Vec::new());
+        let ran = only("test_label");
+        let selections = gw_impact::widen(&[&map], &ran, &[], &value(3), &value(at_base));
+        assert_eq!(names(&selections.unwrap()), want, "{kind} {at_base}");
+    }
 }
 
 #[test]

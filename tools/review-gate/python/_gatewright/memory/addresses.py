@@ -13,6 +13,7 @@ _NEAR = 1 << 36
 _SMALLEST_GUESS = 1 << 32
 SMALLEST = 1 << 20
 _LONG_NUMBER = re.compile(r"\b[0-9]{7,15}\b")
+_DIGITS_IN_A_NAME = re.compile(r"(?:(?<=0x)|(?<![^\W_]))[0-9a-f]{7,15}(?![^\W_])")
 
 
 class Addresses:
@@ -27,3 +28,12 @@ class Addresses:
     def taken_out_of(self, text: str) -> str:
         """A library may name something after an object's `id`, as pydantic does each model."""
         return _LONG_NUMBER.sub(lambda match: "<address>" if self.has(int(match[0])) else match[0], text)
+
+    def taken_out_of_name(self, name: str) -> str:
+        """In a name the number may follow an underscore, and be hexadecimal. In any text that could be a hash."""
+
+        def replace(match: re.Match[str]) -> str:
+            is_address = self.has(int(match[0], 16)) or (match[0].isdigit() and self.has(int(match[0])))
+            return "<address>" if is_address else match[0]
+
+        return _DIGITS_IN_A_NAME.sub(replace, name)

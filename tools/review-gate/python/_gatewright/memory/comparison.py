@@ -9,6 +9,7 @@ from _gatewright.memory import raw
 from _gatewright.memory.marks import (
     FOLLOWED,
     LARGE_TABLE,
+    MAX_MARKS,
     TABLE,
     as_memo,
     below,
@@ -18,7 +19,7 @@ from _gatewright.memory.marks import (
     number_of,
     within_limit,
 )
-from _gatewright.memory.naming import Naming, has_compiled_itself
+from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself
 from _gatewright.memory.picture import ABSENT, PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import CachedFunction
@@ -93,7 +94,7 @@ class Comparison:
         is_closed = parts.is_of_library or parts.is_opaque
         if is_closed and not counts_from_zero:
             return []
-        if len(parts.keys) + len(parts.items) > MAX_ENTRIES:
+        if len(parts.keys) + len(parts.items) > MAX_MARKS:
             return [LARGE_TABLE]
         marks: list[Mark] = []
         for key, value in self._naming.entries_of(new, parts, unordered_from=0).items():
@@ -155,25 +156,41 @@ class Comparison:
             marks += below(key.partition("\0")[0], inside)
 
         come_or_gone = later.keys() ^ earlier.keys()
-        if len(come_or_gone) > MAX_ENTRIES:
+        if len(come_or_gone) > (MAX_ENTRIES if self._watcher is None else MAX_MARKS):
             return [*marks, LARGE_TABLE]
         if after.is_of_library and _keeps_only_its_own_attributes(new):
             on_demand |= come_or_gone
         for key in come_or_gone:
             value = later.get(key, ABSENT)
+            # How many objects of one kind a table knows of depends on which tests have run.
+            key = key.partition("\0")[0] if key.startswith(ADDRESS) else key
             if key in on_demand and after.is_of_library:
                 marks.append((f"/{key}", "memo", 0))
                 continue
-            entry: list[Mark] = [(f"/{key}", "entry", number_of(self._naming.outline_of(value)))]
+            entry = self._of_entry(key, value)
             if key in on_demand or type(new) is CachedFunction:
                 marks += as_memo(entry)
             else:
                 marks += beside_timeline(entry, ABSENT, value) if is_followed else entry
         if self._watcher is not None and issubclass(type(new), (list, deque)):
             marks += self._of_positions(before, after)
-        if come_or_gone - on_demand:
+        if len(come_or_gone) > MAX_ENTRIES and type(new) is not CachedFunction:
+            marks.append(LARGE_TABLE)
+        elif come_or_gone - on_demand:
             marks.append(FOLLOWED if is_followed else TABLE)
         return marks
+
+    def _of_entry(self, key: str, value: object) -> list[Mark]:
+        """Each field of a new object has a mark, so that one with a random value does not hide the others."""
+        naming = self._naming
+        is_new_object = self._watcher is not None and can_change(value) and not naming.is_old(value)
+        parts = naming.parts_now(value) if is_new_object and not raw.is_native(type(value)) else None
+        if parts is None or parts.is_of_library:
+            return [(f"/{key}", "entry", number_of(naming.outline_of(value)))]
+        fields = {naming.name_of(name): naming.outline_of(it, levels=1) for name, it in zip(parts.keys, parts.values)}
+        entry: Mark = (f"/{key}", "entry", number_of(repr((naming.names_of_items(parts), list(fields)))))
+        marks: list[Mark] = [(f"/{key}/{name}", "field", number_of(outline)) for name, outline in fields.items()]
+        return [entry, *marks]
 
     def _of_positions(self, before: Parts, after: Parts) -> list[Mark]:
         """Another item at a position that a recording has filled may be another order."""

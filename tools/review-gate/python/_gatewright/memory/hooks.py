@@ -77,7 +77,7 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         if is_first and not request.KNOWS_START:
-            self._begin(lambda: self._report_start(items))
+            self._begin(lambda: self._report_start(items), needs_exact_copy=False)
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
                 self._take_picture(items)
@@ -149,19 +149,22 @@ class MemoryPlugin:
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
+        # Garbage can keep an entry in a table, and whether it is still there is a matter of chance.
+        with self._unrecorded():
+            self._garbage.collect(session.config)
         if self._start is not None:
             self._finish(self._start)
         # What only the picture keeps alive is garbage from now on.
         self._start = None
         if request.SELECT and outcome.excinfo is None:
             with self._unrecorded():
-                if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
+                if self._garbage.can_fail_a_test(session.config):
                     _write("harmful_garbage")
 
     def _finish(self, start: leftovers.Start) -> None:
         # A copy of the process takes half as long again, which pays only if a whole suite is to be repeated meanwhile.
         if not request.SELECT:
-            self._begin(lambda: self._report_end(start))
+            self._begin(lambda: self._report_end(start), needs_exact_copy=True)
         with self._unrecorded(), self._reporting_errors():
             if request.SELECT:
                 self._report_end(start)
@@ -175,7 +178,7 @@ class MemoryPlugin:
     def sample_leftovers(self) -> None:
         start = self._start
         if start is not None:
-            self._begin(lambda: self._report_leftovers(start))
+            self._begin(lambda: self._report_leftovers(start), needs_exact_copy=True)
 
     def left_changed(self) -> tuple[set[str], set[str]]:
         """The names of the project's slots that the tests have left changed, and the keys of such fixtures."""
@@ -198,13 +201,13 @@ class MemoryPlugin:
         while self._unfinished:
             self._unfinished.pop().wait()
 
-    def _begin(self, report: Callable[[], object]) -> None:
+    def _begin(self, report: Callable[[], object], needs_exact_copy: bool) -> None:
         def work() -> None:
             with self._reporting_errors():
                 report()
 
         with self._unrecorded():
-            self._unfinished.append(Background(work))
+            self._unfinished.append(Background(work, needs_exact_copy))
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
-from _gatewright.memory import process, timeline_report
+from _gatewright.memory import passed_over, process, timeline_report
 from _gatewright.memory.comparison import Comparison
 from _gatewright.memory.functions import Functions
 from _gatewright.memory.marks import FOLLOWED, as_numbers, beside_timeline
@@ -40,13 +40,15 @@ class Moment:
             self.functions = Functions(self._namespaces)
             self.slots = Slots(self._namespaces, self.functions).by_place
         for place, values in self.slots.items():
-            if place[0] == "library":
+            if place[0] == "library" and passed_over.is_random(place[1]):
+                self.slots[place] = {}
+            elif place[0] == "library":
                 self.slots[place] = {name: it for name, it in values.items() if id_of(type(it)) not in _WEAK_TABLES}
         self.slots[PROCESS] = process.state(more_modules)
         self.slots[FIXTURES] = dict(fixtures)
 
     def reader(self, is_for_project: bool) -> Reader:
-        return Reader(self._namespaces, self.functions, is_for_project)
+        return Reader(self._namespaces, self.functions, is_for_project, opens_random=False)
 
     def named_values(self, is_of_project: bool) -> Iterator[tuple[str, object]]:
         for place, values in self.slots.items():

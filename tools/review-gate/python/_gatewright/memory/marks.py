@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from typing import Literal
 
     # See `MarkKind` in Rust.
-    Kind = Literal["changed", "counted", "entry", "memo", "table", "large_table", "followed"]
+    Kind = Literal["changed", "counted", "entry", "memo", "field", "table", "large_table", "followed"]
     # The way, the kind of difference, and a number for what is there.
     Mark = tuple[str, Kind, int]
 
 TABLE: Mark = ("/", "table", 0)
 LARGE_TABLE: Mark = ("/", "large_table", 0)
-FOLLOWED: Mark = ("", "followed", 0)
+FOLLOWED: Mark = ("/", "followed", 0)
 # A value with more marks than this loses those of its entries.
-_MAX_MARKS = 2000
+MAX_MARKS = 20_000
 # A way that starts at a library's class, and not at a slot, begins with this.
 _CLASS = "in any "
 _OF_TABLES = ("entry", "memo", "table", "large_table")
@@ -36,7 +36,7 @@ def changed(token: str) -> Mark:
 
 
 def below(key: str, marks: list[Mark]) -> list[Mark]:
-    return [mark if _has_own_start(mark) else (f"/{key}{mark[0]}", mark[1], mark[2]) for mark in marks]
+    return [mark if mark[0].startswith(_CLASS) else (f"/{key}{mark[0]}", mark[1], mark[2]) for mark in marks]
 
 
 def in_object_of_library(class_name: str, marks: list[Mark]) -> list[Mark]:
@@ -45,10 +45,6 @@ def in_object_of_library(class_name: str, marks: list[Mark]) -> list[Mark]:
         (_CLASS + class_name + way, kind, number) if way.startswith("/") and kind in _OF_TABLES else (way, kind, number)
         for way, kind, number in marks
     ]
-
-
-def _has_own_start(mark: Mark) -> bool:
-    return mark[1] == "followed" or mark[0].startswith(_CLASS)
 
 
 def as_memo(marks: list[Mark]) -> list[Mark]:
@@ -60,22 +56,22 @@ def beside_timeline(marks: list[Mark], old: object, new: object) -> list[Mark]:
     if type(old) is float and type(new) is float:
         return marks
     if id_of(type(new)) in PLAIN:
-        return [mark if mark[1] == "counted" else FOLLOWED for mark in marks]
+        return [(way, kind if kind == "counted" else "followed", number) for way, kind, number in marks]
     if old is ABSENT:
-        return [(way, kind if kind == "followed" else "memo", number) for way, kind, number in marks]
+        return [(way, kind if kind in ("followed", "field") else "memo", number) for way, kind, number in marks]
     return as_memo(marks) if id_of(type(old)) in PLAIN else marks
 
 
 def within_limit(marks: list[Mark]) -> list[Mark]:
     """The entries are dropped first, and their tables then count as large."""
     marks = list(dict.fromkeys(marks))
-    if len(marks) <= _MAX_MARKS:
+    if len(marks) <= MAX_MARKS:
         return marks
     others: list[Mark] = []
     for way, kind, number in marks:
-        if kind not in ("entry", "memo"):
+        if kind not in ("entry", "memo", "field", "followed"):
             others.append((way, "large_table" if kind == "table" else kind, number))
-    return others if len(others) <= _MAX_MARKS else [changed(repr(sorted(others)))]
+    return others if len(others) <= MAX_MARKS else [changed(repr(sorted(others)))]
 
 
 def as_numbers(marks: list[Mark]) -> list[tuple[int, Kind, int, int, bool]]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from _gatewright.memory.parts import Parts
     from _gatewright.memory.picture import Picture
 
+ADDRESS = "an address"
 _LEVELS_OF_A_NEW_VALUE = 2
 _LEVELS_OF_A_NAME = 3
 _SMALLEST_TIME = 1 << 30
@@ -57,10 +58,12 @@ class Naming:
         is_sequence = issubclass(type(thing), (list, deque))
         for key, value in [*zip(parts.keys, parts.values), *((member, None) for member in members)]:
             if is_sequence and type(key) is int and key >= unordered_from:
-                named.append((digest_of(self.outline_of(value)), value))
+                if not _is_about_the_dead(value):
+                    named.append((digest_of(self.outline_of(value)), value))
             # A library's weak table lists the objects that are alive, which depends on when garbage was collected.
             elif self._is_for_project or not issubclass(type(key), ReferenceType):
-                named.append((self.name_of(key), value))
+                name = self.name_of(key)
+                named.append((f"{ADDRESS} of {self._kind_of(value)}" if name == ADDRESS else name, value))
 
         entries = {}
         times: dict[str, int] = {}
@@ -69,6 +72,12 @@ class Naming:
             times[name] = times.get(name, -1) + 1
             entries[f"{name}\0{times[name]}" if times[name] else name] = value
         return entries
+
+    def _kind_of(self, value: Any) -> str:
+        """Where an entry's key is an address, only its value tells it from the others."""
+        if issubclass(type(value), ReferenceType):
+            value = ReferenceType.__call__(value)
+        return str.__str__(value.__qualname__) if type(value) is FunctionType else raw.full_name_of(type(value))
 
     def parts_then(self, thing: Any) -> Parts:
         thing = raw.ORIGINALS.get(id_of(thing), thing)
@@ -92,7 +101,7 @@ class Naming:
             # In a way, a slash stands between two keys.
             return str(self._token_by_text[thing]).replace("/", "\\")
         if type(thing) is int:
-            return "an address" if thing > addresses.SMALLEST and self._addresses.has(thing) else hex(thing)
+            return ADDRESS if thing > addresses.SMALLEST and self._addresses.has(thing) else hex(thing)
         if id_of(type(thing)) in PLAIN:
             return digest_of(repr(thing))
         if not levels:
@@ -129,6 +138,12 @@ class Naming:
             (self.name_of(key), self.outline_of(value, levels - 1)) for key, value in zip(parts.keys, parts.values)
         ]
         return repr((self.names_of_items(parts), inside))
+
+
+def _is_about_the_dead(item: Any) -> bool:
+    """A list of listeners keeps a weak reference to one that is gone, until it is next tidied up."""
+    members = item if type(item) is tuple else [item]
+    return any(issubclass(type(it), ReferenceType) and ReferenceType.__call__(it) is None for it in members)
 
 
 def has_compiled_itself(thing: object, before: Parts, after: Parts) -> bool:

@@ -17,3 +17,8 @@ ATTRIBUTES = _names_of("name")
 NAMES = ATTRIBUTES | _names_of("origin")
 # Each is a module's name, a space, and the name in that module.
 SLOTS = _names_of("slot")
+_RANDOM_PACKAGES = tuple(f"{name}." for name in _names_of("random"))
+
+
+def is_random(module: str) -> bool:
+    return f"{module}.".startswith(_RANDOM_PACKAGES)

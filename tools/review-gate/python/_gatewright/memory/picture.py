@@ -11,7 +11,7 @@ from operator import attrgetter, is_, itemgetter
 from types import CodeType, FunctionType
 from weakref import ReferenceType
 
-from _gatewright.memory import raw, values
+from _gatewright.memory import passed_over, raw, values
 from _gatewright.memory.parts import Parts
 from _gatewright.memory.raw import id_of
 
@@ -80,6 +80,8 @@ class Picture:
         kind = type(thing)
         if kind is FunctionType:
             members = thing.__dict__
+            if members:
+                members = {name: it for name, it in members.copy().items() if name not in passed_over.ATTRIBUTES}
             return (1, thing.__qualname__, *_OF_FUNCTION, *members, *_values_of_function(thing), *members.values())
         if kind is list:
             return (0, *range(len(thing)), *thing)

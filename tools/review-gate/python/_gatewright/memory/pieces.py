@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from weakref import ReferenceType
 
 from _gatewright.memory import raw
-from _gatewright.memory.naming import Naming, has_compiled_itself
+from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself
 from _gatewright.memory.parts import Parts
 from _gatewright.memory.picture import ABSENT, PLAIN, has_same_parts, is_same
 from _gatewright.memory.raw import id_of
@@ -40,6 +40,8 @@ class Pieces:
         self.counts: dict[Way, float] = {}
         # The ways that lead to more than is followed.
         self.too_large: set[Way] = set()
+        # Whether it has left out any entry that garbage may be keeping there.
+        self.lacks_passing_entries = False
 
 
 class PieceFinder:
@@ -47,6 +49,8 @@ class PieceFinder:
         self._picture = picture
         self._naming = Naming(picture, picture, is_for_project=True)
         self._way_by_id: dict[int, Way] = {}
+        # The ids of those among them to which an object of a library leads.
+        self._kept_by_libraries: set[int] = set()
         # For each name and each object that has it, the modules and classes in which it does.
         self._owners: dict[str, dict[int, list[tuple[bool, str]]]] = defaultdict(dict)
         for namespace in namespaces:
@@ -61,7 +65,33 @@ class PieceFinder:
         if has_same_parts(before, now) or has_compiled_itself(thing, before, now):
             return found
         way = self.way_to(thing)
-        return self.follow(self._look_inside(found, way, way, thing, before, now), found)
+        steps = self._look_inside(found, way, way, thing, before, now)
+        if id_of(thing) in self._kept_by_libraries:
+            lasting = [step for step in steps if not self._is_passing(step)]
+            found.lacks_passing_entries, steps = len(lasting) < len(steps), lasting
+        return self.follow(steps, found)
+
+    def _is_passing(self, step: Step) -> bool:
+        """Whether the entry is about an object that a test has made, and holds that only weakly, as a signal does.
+
+        It then goes whenever garbage happens to be collected, so only the end can tell whether it is a leak.
+        """
+        way, old, new = step
+        if old is not ABSENT:
+            return False
+        is_about_object = way[-1].startswith(ADDRESS)
+        pending = [new]
+        for _ in range(MAX_ENTRIES):
+            if not pending:
+                return is_about_object
+            thing = pending.pop()
+            if type(thing) is tuple or type(thing) is set:
+                pending += thing
+            elif issubclass(type(thing), ReferenceType) and not self._naming.is_old(ReferenceType.__call__(thing)):
+                is_about_object = True
+            elif id_of(type(thing)) not in PLAIN:
+                return False
+        return False
 
     def follow(self, steps: Iterable[Step], found: Pieces) -> Pieces:
         pending = deque((way[:-1] if old is ABSENT else way, way, old, new) for way, old, new in steps)
@@ -71,7 +101,7 @@ class PieceFinder:
             if not pending:
                 break
             home, way, old, new = pending.popleft()
-            if _is_count(old, new) and self._naming.name_of(new) != "an address":
+            if _is_count(old, new) and self._naming.name_of(new) != ADDRESS:
                 way = (*way, f"a higher {type(new).__name__}")
                 found.counts[way] = new
             if id_of(type(new)) in PLAIN or self._naming.is_old(new) or issubclass(type(new), _KNOWN_BY_NAME):
@@ -125,6 +155,8 @@ class PieceFinder:
             way = [name, min(with_name.get(id_of(chain[0]), [(False, "")]))[1] if len(with_name) > 1 else ""]
             for holder, held in zip(chain, chain[1:]):
                 parts = self._naming.parts_then(holder)
+                if parts.is_of_library:
+                    self._kept_by_libraries.add(id_of(thing))
                 entries = self._naming.entries_of(holder, parts, unordered_from=len(parts.keys))
                 way.append(next((key for key in entries if entries[key] is held), None) or self._naming.name_of(held))
             self._way_by_id[id_of(thing)] = tuple(way)

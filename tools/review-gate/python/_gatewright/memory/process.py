@@ -14,6 +14,7 @@ from types import FunctionType, MethodType, ModuleType
 
 from _gatewright import places
 from _gatewright.memory import passed_over, raw
+from _gatewright.memory.addresses import Addresses
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +69,8 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     if decimal is not None and _differs_from_default(decimal):
         slots["the decimal context"] = decimal.getcontext()
     slots["NumPy's handling of errors"] = _numpys_handling_of_errors()
-    return slots
+    without_addresses = Addresses().taken_out_of_name
+    return {without_addresses(name): value for name, value in slots.items()}
 
 
 def is_given(name: object) -> bool:

@@ -22,7 +22,9 @@ CachedFunction: Any = type(functools.lru_cache(len))
 
 
 class Reader:
-    def __init__(self, namespaces: Namespaces, functions: Functions, is_for_project: bool) -> None:
+    def __init__(self, namespaces: Namespaces, functions: Functions, is_for_project: bool, opens_random: bool) -> None:
+        """`opens_random` is about the objects that `passed_over.txt` calls random."""
+        self._opens_random = opens_random
         self._namespaces = namespaces
         self._functions = functions
         self._is_for_project = is_for_project
@@ -53,6 +55,8 @@ class Reader:
             return named("modules or variables")
         if id_of(kind) not in self._layouts:
             self._layouts[id_of(kind)] = Layout(kind, self._is_for_project)
+        if self._layouts[id_of(kind)].is_random and not self._opens_random:
+            return named(raw.full_name_of(kind))
         try:
             return self._layouts[id_of(kind)].parts_of(thing)
         except Exception:

@@ -120,7 +120,7 @@ class Fingerprinter:
         self._is_for_project = is_for_project
         # Any difference in a library runs everything, and no change to the project swaps two of its own objects.
         self._identities = Identities(namespaces) if is_for_project else None
-        self._reader = Reader(namespaces, functions, is_for_project)
+        self._reader = Reader(namespaces, functions, is_for_project, opens_random=True)
         # Objects in a circle hold each other, so none is finished before the first of them is.
         self._unfinished: list[Value] = []
         self._links: dict[int, list[Link]] = {}

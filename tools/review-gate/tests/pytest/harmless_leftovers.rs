@@ -1,0 +1,40 @@
+//! An edit that changes nothing must bring in no test, although the tests leave things to chance.
+
+use crate::shop::*;
+
+/// Each of the three tests runs `work`, and the first also calls the function that is edited.
+fn assert_runs_one_test(source: &str, work: &str) {
+    let source = format!("{source}\ndef rare(): return 1\n");
+    let tests = format!(
+        "from shop import price\n\
+         def test_first(): {work}; price.rare()\n\
+         def test_second(): {work}\n\
+         def test_third(): {work}\n"
+    );
+    let project = shop(&[(SOURCE, &source), (TEST, &tests)]);
+    record(&project, &[]);
+    let harmless = source.replace("return 1", "return 2");
+    let run = assert_after(&project, SOURCE, &harmless, "no_new_failures");
+    assert_eq!(run.json()["tests_run"], 1, "{}", run.transcript());
+}
+
+#[test]
+fn a_module_that_is_named_after_an_address_brings_in_no_test() {
+    let source = "import sys, types\n\
+                  def load():\n    module = types.ModuleType('made')\n    sys.modules[f'_made_{id(module):x}'] = module";
+    assert_runs_one_test(source, "price.load()");
+}
+
+#[test]
+fn an_entry_that_only_garbage_keeps_brings_in_no_test() {
+    let source = "import mimetypes, os, weakref\nclass Node: pass\n\
+                  def listen():\n    node, key = Node(), os.urandom(8).hex()\n    node.itself = node\n    \
+                  mimetypes.suffix_map[key] = weakref.ref(node, lambda _: mimetypes.suffix_map.pop(key))";
+    assert_runs_one_test(source, "price.listen()");
+}
+
+#[test]
+fn an_event_loop_that_the_recorded_tests_have_closed_too_brings_in_no_test() {
+    let source = "import asyncio\ndef wait(): asyncio.run(asyncio.sleep(0))";
+    assert_runs_one_test(source, "price.wait()");
+}

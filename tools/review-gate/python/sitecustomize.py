@@ -7,7 +7,7 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
-from _gatewright import own_code, request
+from _gatewright import early_start, own_code, request
 
 
 def run_the_hidden_sitecustomize() -> None:
@@ -24,6 +24,7 @@ def run_the_hidden_sitecustomize() -> None:
 request.leave_mark("python")
 run_the_hidden_sitecustomize()
 own_code.install()
+early_start.arm()
 if request.PURPOSE == "record":
     from _gatewright.recorder import in_child
 

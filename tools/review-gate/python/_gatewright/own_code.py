@@ -46,10 +46,13 @@ class Redirect:
         # The project's modules that something has tried to import, and that have not loaded since.
         self.not_seen_to_load: set[str] = set()
 
+    def has_name(self, name: str) -> bool:
+        return name.partition(".")[0] in self._roots_by_name
+
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] not in self._roots_by_name:
+        if not self.has_name(name):
             # In a checkout of its own, Python finds the right files unaided, apart from the project's names.
             return self._redirected(name, path, target) if request.OTHER_CHECKOUTS else None
         self.not_seen_to_load.add(name)
@@ -155,6 +158,10 @@ def install() -> None:
     if request.OTHER_CHECKOUTS:
         sys.path[:] = [_path_entry_in_own_checkout(entry) for entry in sys.path]
     sys.meta_path.insert(0, _redirect)
+
+
+def may_be_the_projects(module: str) -> bool:
+    return _redirect.has_name(module)
 
 
 def loaded_modules() -> dict[str, str]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 if not hasattr(pytest, "version_tuple"):
     raise pytest.UsageError("review-gate needs pytest 7 or later; upgrade pytest")
 
-# pytest imports this before any other plugin or conftest.py, so these two see all of the project's imports.
+# This comes before any of the project's code, if need be through `early_start`, so these two see all of its imports.
 own_code.install()
 usage.watch_files()
 

@@ -27,6 +27,7 @@ const FILES: &[(&str, &str)] = &python_files![
     "_gatewright/__init__.py",
     "_gatewright/bytecode.py",
     "_gatewright/distributions.py",
+    "_gatewright/early_start.py",
     "_gatewright/events.py",
     "_gatewright/failures.py",
     "_gatewright/markers.py",

@@ -151,3 +151,37 @@ fn what_the_test_command_builds_is_an_input() {
     project.write("rate.md", "2");
     assert_eq!(targets(&project, &[]), ["."]);
 }
+
+#[test]
+fn a_module_that_the_settings_of_pytest_import_is_recorded_like_any_other() {
+    let source = "class Notice(Warning): pass\ndef net(): return 1\ndef gross(): return 2\n";
+    let tests = "from shop import price\n\
+                 def test_net(): assert price.net() == 1\n\
+                 def test_gross(): assert price.gross() == 2\n";
+    for setting in [
+        "filterwarnings = error::shop.price.Notice",
+        "addopts = -p shop.price",
+    ] {
+        let settings = format!("[pytest]\npythonpath = .\n{setting}\n");
+        let project = shop(&[(SOURCE, source), (TEST, tests), ("pytest.ini", &settings)]);
+        record(&project, &[]);
+        let broken = source.replace("return 2", "return 3");
+        let run = assert_after(&project, SOURCE, &broken, "new_failures new=test_gross");
+        assert_eq!(run.json()["tests_run"], 1, "{}", run.transcript());
+    }
+}
+
+#[test]
+fn losing_a_class_that_the_settings_of_pytest_name_is_not_green() {
+    let source = "class Notice(Warning): pass\ndef net(): return 1\n";
+    let tests = "from shop import price\ndef test_net(): assert price.net() == 1\n";
+    let settings = "[pytest]\npythonpath = .\nfilterwarnings = error::shop.price.Notice\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests), ("pytest.ini", settings)]);
+    record(&project, &[]);
+    assert_after(
+        &project,
+        SOURCE,
+        &source.replace("Notice", "Other"),
+        "incomplete",
+    );
+}

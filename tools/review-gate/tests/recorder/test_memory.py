@@ -260,7 +260,7 @@ def test_one_field_of_a_cached_result_has_a_mark_of_its_own(project):
 
 
 def library_marks_after(project, change):
-    project.install("signals", "LISTENERS, BY_ID = [], {}")
+    project.install("signals", "LISTENERS, BY_ID, POLICY = [], {}, None")
     sys.modules.pop("signals", None)
     shop = load(project, "import signals\nclass C: pass\nKEPT = []\ndef listen(): pass")
     start = leftovers.Start(leftovers.Moment([], {}), set())
@@ -279,6 +279,21 @@ def test_entries_under_addresses_differ_by_their_kind_and_not_by_their_number(pr
     one_object = library_marks_after(project, add.format("C()"))
     assert library_marks_after(project, add.format("C()") * 2) == one_object
     assert library_marks_after(project, add.format("listen")) != one_object
+
+
+@pytest.mark.parametrize(
+    ("few", "many", "other"),
+    [
+        ("{'a': 1}", "{'a': 1, 'b': 2}", "{'a': 2}"),
+        ("{'a'}", "{'a', 'b'}", "{'c'}"),
+        ("Box(a=None, b=Box())", "Box(a=1, b=Box(c=True))", "Box(a=1, b=Box(c=False))"),
+    ],
+)
+def test_a_few_tests_fill_a_part_of_what_a_library_makes_on_first_use(project, few, many, other):
+    change = "from argparse import Namespace as Box; signals.POLICY = "
+    few, many, other = (library_marks_after(project, change + each) for each in (few, many, other))
+    assert set() < few < many
+    assert not other <= many
 
 
 def test_what_a_random_package_keeps_in_its_objects_leaves_no_mark(project, monkeypatch):

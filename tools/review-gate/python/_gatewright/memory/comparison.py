@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 100
 _LEVELS_OF_NEW_ENTRIES = 4
+_LEVELS_IN_A_LIBRARY = 2
 _MAX_COUNT = 1 << 32
 
 
@@ -77,11 +78,31 @@ class Comparison:
         if type(old) is int and type(new) is int and 0 < new - old < _MAX_COUNT:
             # A few tests move a counter on by less than the whole suite does, so its mark says by how much.
             return [("", "counted", new - old)]
-        marks = [changed(self._naming.outline_of(new))]
-        if self._watcher is not None:
-            # A counter that is made on first use has no value at the start to compare with, so it counts from zero.
-            marks += self._of_new_entries(new, _LEVELS_OF_NEW_ENTRIES, counts_from_zero=old is None)
-        return within_limit(marks)
+        if self._watcher is None:
+            return within_limit(self._of_new_value_in_library(new, _LEVELS_IN_A_LIBRARY))
+        # A counter that is made on first use has no value at the start to compare with, so it counts from zero.
+        entries = self._of_new_entries(new, _LEVELS_OF_NEW_ENTRIES, counts_from_zero=old is None)
+        return within_limit([changed(self._naming.outline_of(new)), *entries])
+
+    def _of_new_value_in_library(self, new: object, levels: int) -> list[Mark]:
+        """A few tests fill less of what is made on first use than all do, so each entry counts by itself."""
+        naming = self._naming
+        is_filled_later = can_change(new) and not issubclass(type(new), (FunctionType, deque, list))
+        parts = naming.parts_now(new) if levels and is_filled_later and not naming.is_old(new) else None
+        if parts is None or parts.is_of_library or parts.is_opaque:
+            return [changed(naming.outline_of(new))]
+        identity = [] if parts.is_sorted else naming.names_of_items(parts)
+        marks = [changed(repr((raw.full_name_of(type(new)), identity)))]
+        entries = naming.entries_of(new, parts, unordered_from=0)
+        if len(entries) > MAX_ENTRIES:
+            return [*marks, LARGE_TABLE]
+        is_table = issubclass(type(new), (dict, set))
+        for key, value in entries.items():
+            # An attribute that is None has not been set yet.
+            if is_table or value is not None:
+                own, *inside = self._of_new_value_in_library(value, levels - 1)
+                marks += below(key, [("", "entry", own[2]), *inside])
+        return marks
 
     def _of_new_entries(self, new: object, levels: int, counts_from_zero: bool = False) -> list[Mark]:
         """The outline of a new table differs with the tests that have filled it. Each entry by itself does not."""

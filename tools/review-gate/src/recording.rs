@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use gw_cli::output;
 use gw_files::atomic;
-use gw_impact::{Earlier, Inputs, Needs, Recording, Selection, Shard, Target, Targets, TestMap};
+use gw_impact::{
+    Earlier, Inputs, Needs, Recording, Selection, Shard, Superseded, Target, Targets, TestMap,
+};
 use gw_python::Fingerprint;
 
 use crate::maps::{self, Consultation, Listed, MapFile, Probed, Shelf, Sources, TakeSnapshot};
@@ -49,6 +51,7 @@ pub struct Update<'a> {
     request: &'a Request<'a>,
     before: Before,
     sequel: Sequel,
+    superseded: Superseded,
 }
 
 impl Before {
@@ -148,6 +151,7 @@ impl<'a> Update<'a> {
             request,
             before,
             sequel,
+            superseded: Superseded::default(),
         })
     }
 
@@ -200,6 +204,21 @@ impl<'a> Update<'a> {
         )?)
     }
 
+    /// A wider run takes the place of this one. The map still learns what it has left behind, or the
+    /// same selection would be widened again.
+    pub fn supersede(&mut self, run: TestRun) {
+        let leftovers = run.observed.leftovers.unwrap_or_default();
+        self.superseded.leftovers.extend(leftovers);
+        self.superseded.timelines.extend(run.observed.timelines);
+    }
+
+    /// Whether a test has failed that only a widening has brought in.
+    fn has_added_test_failed(&self, run: &TestRun) -> bool {
+        let planned = self.plan.tests().picked();
+        let mut failed = run.failed_tests().filter_map(Test::target);
+        failed.any(|test| planned.is_some_and(|it| !it.holds(&test)))
+    }
+
     /// Says why no map can be made from this run.
     pub fn why_useless(&self, run: &TestRun, tests: &TestsToRun) -> Option<String> {
         if tests.is_empty() {
@@ -233,7 +252,11 @@ impl<'a> Update<'a> {
                 "memory could not be fingerprinted ({error}), so most changes will run everything"
             ));
         }
+        let has_done_harm = self.has_added_test_failed(&run);
         let mut recording = maps::recording_of(run, others)?;
+        if !has_done_harm {
+            recording.superseded = std::mem::take(&mut self.superseded);
+        }
         maps::add_links(&mut recording, &self.before.checkout, &self.before.listed);
         if let Some(why) = recording.why_unwatched() {
             output::warning(&format!(

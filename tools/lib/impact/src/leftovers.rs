@@ -64,6 +64,8 @@ pub(crate) struct UsualLeftovers {
     by_slot: BTreeMap<(Place, String), BTreeMap<u64, Seen>>,
     /// The ways that start at a class, each with its number. They are usual in any slot.
     in_objects: BTreeSet<(u64, u64)>,
+    /// The way and the number of each mark that only a superseded run has left, by slot.
+    harmless: BTreeMap<(Place, String), BTreeSet<(u64, u64)>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,11 +114,13 @@ impl Leftover {
 impl UsualLeftovers {
     pub fn add(&mut self, leftover: &Leftover) {
         let slot = (leftover.place.clone(), leftover.name.clone());
+        let harmless = self.harmless.get(&slot);
         let seen = self.by_slot.entry(slot).or_default();
         let is_library = leftover.place.kind == PlaceKind::Library;
         for mark in &leftover.marks {
             let is_in_large_table = seen.get(&mark.table) == Some(&Seen::LargeTable);
-            if mark.kind == MarkKind::Followed && !is_in_large_table {
+            let is_harmless = harmless.is_some_and(|it| it.contains(&(mark.way, mark.number)));
+            if is_harmless || (mark.kind == MarkKind::Followed && !is_in_large_table) {
                 continue;
             }
             if mark.starts_at_class {
@@ -140,10 +144,25 @@ impl UsualLeftovers {
         }
     }
 
+    /// Just these marks are usual from now on. Unlike those of a recorded run, they excuse no other value.
+    pub fn add_harmless(&mut self, leftover: &Leftover) {
+        if self.news_in(leftover) == News::Usual {
+            return;
+        }
+        // In the project, these are only the fields of entries, which may be random.
+        if !leftover.place.is_shared_by_all() {
+            self.add(&leftover.that_may_be_unsteady());
+        }
+        let slot = (leftover.place.clone(), leftover.name.clone());
+        let marks = leftover.marks.iter().map(|it| (it.way, it.number));
+        self.harmless.entry(slot).or_default().extend(marks);
+    }
+
     pub fn news_in(&self, leftover: &Leftover) -> News {
-        let seen = self
-            .by_slot
-            .get(&(leftover.place.clone(), leftover.name.clone()));
+        let slot = (leftover.place.clone(), leftover.name.clone());
+        let (seen, harmless) = (self.by_slot.get(&slot), self.harmless.get(&slot));
+        let is_harmless =
+            |mark: &&Mark| harmless.is_some_and(|it| it.contains(&(mark.way, mark.number)));
         let seen_at = |way: u64| seen.and_then(|it| it.get(&way)).copied();
         let is_in_like_object = |mark: &Mark| self.in_objects.contains(&(mark.way, mark.number));
         let is_in_large_table = |mark: &Mark| seen_at(mark.table) == Some(Seen::LargeTable);
@@ -167,6 +186,7 @@ impl UsualLeftovers {
         leftover
             .marks
             .iter()
+            .filter(|mark| !is_harmless(mark))
             .map(news_in)
             .max()
             .unwrap_or(News::Usual)

@@ -42,7 +42,9 @@ pub use named_tests::NamedTests;
 pub use outline::Outline;
 pub use packages::Package;
 pub use reason::{ReachesAll, Reason};
-pub use recording::{Actor, Line, Module, Process, Recording, Suite, TestResult, Trace};
+pub use recording::{
+    Actor, Line, Module, Process, Recording, Suite, Superseded, TestResult, Trace,
+};
 pub use select::{HeadMemory, Needs, Reach, Selection, exposed_to_new_state, widen};
 pub use setup::{CommandDigest, Setup, SetupDifference};
 pub use shard::{FileTimes, Shard, Split};

@@ -23,8 +23,16 @@ pub struct Recording {
     pub leftovers: Vec<Leftover>,
     /// There is one for each process in which the tests have set anything.
     pub timelines: Vec<Timeline>,
+    pub superseded: Superseded,
     /// If this is set, the kernel did not show all that the test command opened, and it says why.
     pub unwatched_because: Option<String>,
+}
+
+/// What narrower selections have left behind, before more tests ran and showed it to do no harm.
+#[derive(Debug, Default)]
+pub struct Superseded {
+    pub leftovers: Vec<Leftover>,
+    pub timelines: Vec<Timeline>,
 }
 
 /// How one case of a test function ended.

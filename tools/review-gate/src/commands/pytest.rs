@@ -44,7 +44,7 @@ pub fn run(args: &PytestArgs) -> Result<Outcome> {
         tests,
         run,
         why_no_map,
-    } = run_and_widen(&update)?;
+    } = run_and_widen(&mut update)?;
     let mut unrecorded = None;
     if why_no_map.is_none() && !update.leaves_map() && !is_debugging {
         unrecorded = unrecorded::run_if_in_doubt(&update.head, &tests, &run, None)?;
@@ -81,7 +81,7 @@ struct Ran {
     why_no_map: Option<String>,
 }
 
-fn run_and_widen(update: &Update<'_>) -> Result<Ran> {
+fn run_and_widen(update: &mut Update<'_>) -> Result<Ran> {
     let mut tests = update.plan.tests().clone();
     let mut widenings = 0;
     loop {
@@ -97,6 +97,7 @@ fn run_and_widen(update: &Update<'_>) -> Result<Ran> {
                 ));
                 tests = widening.following(widenings).tests;
                 widenings += 1;
+                update.supersede(run);
                 continue;
             }
             // The user has a failure to mend first. With the old map, the next run widens in turn.

@@ -51,7 +51,7 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
     let mut update = Update::plan(&workspace, &runner, &request, before)?;
 
     let junit_copy = args.junitxml.as_deref();
-    let (tests, run) = run_and_widen(&update, junit_copy)?;
+    let (tests, run) = run_and_widen(&mut update, junit_copy)?;
     let judgement = judge(
         &update.head,
         &tests,
@@ -96,7 +96,10 @@ pub fn run(args: &RecordArgs, common: &Common) -> Result<Outcome> {
 }
 
 /// Returns the last run, and the tests that it had.
-fn run_and_widen(update: &Update<'_>, junit_copy: Option<&Path>) -> Result<(TestsToRun, TestRun)> {
+fn run_and_widen(
+    update: &mut Update<'_>,
+    junit_copy: Option<&Path>,
+) -> Result<(TestsToRun, TestRun)> {
     let mut tests = update.plan.tests().clone();
     if let Some(file) = junit_copy.filter(|_| tests.is_empty()) {
         atomic::write(file, EMPTY_JUNIT.as_bytes())
@@ -122,6 +125,7 @@ fn run_and_widen(update: &Update<'_>, junit_copy: Option<&Path>) -> Result<(Test
         ));
         tests = widening.following(widenings).tests;
         widenings += 1;
+        update.supersede(run);
     }
 }
 

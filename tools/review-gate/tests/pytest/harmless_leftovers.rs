@@ -38,3 +38,28 @@ fn an_event_loop_that_the_recorded_tests_have_closed_too_brings_in_no_test() {
     let source = "import asyncio\ndef wait(): asyncio.run(asyncio.sleep(0))";
     assert_runs_one_test(source, "price.wait()");
 }
+
+#[test]
+fn a_recording_widens_only_once_for_what_a_selection_alone_leaves() {
+    let source = "import mimetypes\ndef use(name): mimetypes.suffix_map['.last'] = name\ndef rare(): return 1\n";
+    let tests = "import mimetypes\nfrom shop import price\n\
+                 def test_first(): price.use('a'); price.rare()\n\
+                 def test_between(): assert mimetypes.suffix_map.get('.last') != 'debug'\n\
+                 def test_last(): price.use('b')\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests)]);
+    record(&project, &[]);
+    for (body, tests_run) in [("return 2", 3), ("return 3", 1)] {
+        project.write(SOURCE, source.replace("return 1", body));
+        project.commit();
+        let run = project.run("review-gate", &["record", "--json"]);
+        assert_eq!(
+            run.json()["tests_recorded"],
+            tests_run,
+            "{}",
+            run.transcript()
+        );
+    }
+    // Only that one value has become usual.
+    let leaking = source.replace("return 1", "use('debug')");
+    assert_after(&project, SOURCE, &leaking, "new_failures new=test_between");
+}

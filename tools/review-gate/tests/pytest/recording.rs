@@ -3,7 +3,7 @@
 #[cfg(target_os = "linux")]
 use gw_testkit::Sandbox;
 
-use crate::shop::{self, SOURCE, TEST, holds, record, targets};
+use crate::shop::{self, SOURCE, TEST, assert_after, holds, record, shop, targets};
 
 const OTHER: (&str, &str) = ("tests/test_other.py", "def test_other(): pass\n");
 

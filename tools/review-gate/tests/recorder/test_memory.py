@@ -1,10 +1,12 @@
 """What a snapshot tells apart, and what it takes for the same."""
 
+import copyreg
 import importlib
 import sys
 
 import pytest
 from _gatewright.memory import leftovers, passed_over, values
+from _gatewright.memory.slots import FIXTURES
 from _gatewright.memory.snapshot import Snapshot
 
 # A snapshot needs no tracer, so one kind of project will do.
@@ -272,6 +274,15 @@ def library_marks_after(project, change):
 def test_a_listener_that_is_gone_leaves_no_mark(project):
     assert not library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(C())))")
     assert library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(listen)))")
+
+
+def test_listeners_of_one_kind_leave_one_mark(project):
+    add = "KEPT.append(C()); signals.LISTENERS.append((id(KEPT[-1]), weakref.ref(KEPT[-1])))\n"
+    assert library_marks_after(project, add) == library_marks_after(project, add * 2) != set()
+
+
+def test_a_fixture_that_hands_out_an_object_of_a_library_has_no_slot(project):
+    assert leftovers.Moment([], {"own": [], "borrowed": copyreg.dispatch_table}).slots[FIXTURES].keys() == {"own"}
 
 
 def test_entries_under_addresses_differ_by_their_kind_and_not_by_their_number(project):

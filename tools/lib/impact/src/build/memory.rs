@@ -32,6 +32,9 @@ pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> 
     for leftover in &inputs.recording.leftovers {
         usual.add(leftover);
     }
+    for leftover in &inputs.recording.superseded.leftovers {
+        usual.add_harmless(leftover);
+    }
     Ok(usual)
 }
 
@@ -45,5 +48,6 @@ pub fn past_timelines(inputs: &Inputs<'_>) -> Result<PastTimelines, Unusable> {
     let mut past = earlier.map.past_timelines()?;
     past.forget(&outdated, timelines);
     past.add(timelines);
+    past.add(&inputs.recording.superseded.timelines);
     Ok(past)
 }

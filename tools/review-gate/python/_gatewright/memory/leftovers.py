@@ -45,7 +45,9 @@ class Moment:
             elif place[0] == "library":
                 self.slots[place] = {name: it for name, it in values.items() if id_of(type(it)) not in _WEAK_TABLES}
         self.slots[PROCESS] = process.state(more_modules)
-        self.slots[FIXTURES] = dict(fixtures)
+        # What a library names is compared there.
+        of_libraries = {id_of(value) for _, value in self.named_values(is_of_project=False)} if fixtures else set()
+        self.slots[FIXTURES] = {key: value for key, value in fixtures.items() if id_of(value) not in of_libraries}
 
     def reader(self, is_for_project: bool) -> Reader:
         return Reader(self._namespaces, self.functions, is_for_project, opens_random=False)

@@ -58,8 +58,9 @@ class Naming:
         is_sequence = issubclass(type(thing), (list, deque))
         for key, value in [*zip(parts.keys, parts.values), *((member, None) for member in members)]:
             if is_sequence and type(key) is int and key >= unordered_from:
-                if not _is_about_the_dead(value):
-                    named.append((digest_of(self.outline_of(value)), value))
+                name = self._name_of_item(value)
+                if name is not None:
+                    named.append((name, value))
             # A library's weak table lists the objects that are alive, which depends on when garbage was collected.
             elif self._is_for_project or not issubclass(type(key), ReferenceType):
                 name = self.name_of(key)
@@ -73,8 +74,18 @@ class Naming:
             entries[f"{name}\0{times[name]}" if times[name] else name] = value
         return entries
 
+    def _name_of_item(self, item: Any) -> str | None:
+        """A list of listeners holds them weakly, and keeps one that is gone until it is next tidied up."""
+        members = item if type(item) is tuple else [item]
+        references = [it for it in members if issubclass(type(it), ReferenceType)]
+        if not references:
+            return digest_of(self.outline_of(item))
+        if any(ReferenceType.__call__(it) is None for it in references):
+            return None
+        return f"{ADDRESS} of {' '.join(map(self._kind_of, references))}"
+
     def _kind_of(self, value: Any) -> str:
-        """Where an entry's key is an address, only its value tells it from the others."""
+        """Where an entry is known by an address, only this tells it from the others."""
         if issubclass(type(value), ReferenceType):
             value = ReferenceType.__call__(value)
         return str.__str__(value.__qualname__) if type(value) is FunctionType else raw.full_name_of(type(value))
@@ -138,12 +149,6 @@ class Naming:
             (self.name_of(key), self.outline_of(value, levels - 1)) for key, value in zip(parts.keys, parts.values)
         ]
         return repr((self.names_of_items(parts), inside))
-
-
-def _is_about_the_dead(item: Any) -> bool:
-    """A list of listeners keeps a weak reference to one that is gone, until it is next tidied up."""
-    members = item if type(item) is tuple else [item]
-    return any(issubclass(type(it), ReferenceType) and ReferenceType.__call__(it) is None for it in members)
 
 
 def has_compiled_itself(thing: object, before: Parts, after: Parts) -> bool:

@@ -51,7 +51,7 @@ pub struct Update<'a> {
     request: &'a Request<'a>,
     before: Before,
     sequel: Sequel,
-    superseded: Superseded,
+    superseded: Vec<Superseded>,
 }
 
 impl Before {
@@ -151,7 +151,7 @@ impl<'a> Update<'a> {
             request,
             before,
             sequel,
-            superseded: Superseded::default(),
+            superseded: Vec::new(),
         })
     }
 
@@ -206,10 +206,12 @@ impl<'a> Update<'a> {
 
     /// A wider run takes the place of this one. The map still learns what it has left behind, or the
     /// same selection would be widened again.
-    pub fn supersede(&mut self, run: TestRun) {
-        let leftovers = run.observed.leftovers.unwrap_or_default();
-        self.superseded.leftovers.extend(leftovers);
-        self.superseded.timelines.extend(run.observed.timelines);
+    pub fn supersede(&mut self, tests: &TestsToRun, run: TestRun) {
+        self.superseded.push(Superseded {
+            tests: tests.picked().cloned().unwrap_or_default(),
+            leftovers: run.observed.leftovers.unwrap_or_default(),
+            timelines: run.observed.timelines,
+        });
     }
 
     /// Whether a test has failed that only a widening has brought in.

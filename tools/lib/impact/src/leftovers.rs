@@ -5,9 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::{Place, PlaceKind};
+use crate::reason::Reason;
+use crate::targets::{Target, Targets};
+
+const MAX_SUPERSEDED: usize = 16;
 
 /// A slot whose value after the tests is not the one before them.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Leftover {
     pub(crate) place: Place,
@@ -16,7 +20,7 @@ pub struct Leftover {
 }
 
 /// One difference inside a slot's value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Mark {
     /// A hash of the keys and attributes that lead there.
     way: u64,
@@ -29,7 +33,7 @@ struct Mark {
     starts_at_class: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum MarkKind {
     Changed,
@@ -64,8 +68,14 @@ pub(crate) struct UsualLeftovers {
     by_slot: BTreeMap<(Place, String), BTreeMap<u64, Seen>>,
     /// The ways that start at a class, each with its number. They are usual in any slot.
     in_objects: BTreeSet<(u64, u64)>,
-    /// The way and the number of each mark that only a superseded run has left, by slot.
-    harmless: BTreeMap<(Place, String), BTreeSet<(u64, u64)>>,
+    /// The newest comes first.
+    superseded: Vec<PastSelection>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct PastSelection {
+    tests: Vec<String>,
+    leftovers: Vec<Leftover>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,13 +124,11 @@ impl Leftover {
 impl UsualLeftovers {
     pub fn add(&mut self, leftover: &Leftover) {
         let slot = (leftover.place.clone(), leftover.name.clone());
-        let harmless = self.harmless.get(&slot);
         let seen = self.by_slot.entry(slot).or_default();
         let is_library = leftover.place.kind == PlaceKind::Library;
         for mark in &leftover.marks {
             let is_in_large_table = seen.get(&mark.table) == Some(&Seen::LargeTable);
-            let is_harmless = harmless.is_some_and(|it| it.contains(&(mark.way, mark.number)));
-            if is_harmless || (mark.kind == MarkKind::Followed && !is_in_large_table) {
+            if mark.kind == MarkKind::Followed && !is_in_large_table {
                 continue;
             }
             if mark.starts_at_class {
@@ -144,25 +152,42 @@ impl UsualLeftovers {
         }
     }
 
-    /// Just these marks are usual from now on. Unlike those of a recorded run, they excuse no other value.
-    pub fn add_harmless(&mut self, leftover: &Leftover) {
-        if self.news_in(leftover) == News::Usual {
-            return;
+    /// Keeps what is news in a selection's run, once a wider run has shown that to do no harm.
+    pub fn add_superseded(&mut self, tests: &Targets, leftovers: &[Leftover]) {
+        let is_news = |it: &&Leftover| self.news_in(it) != News::Usual;
+        let superseded = PastSelection {
+            tests: tests.iter().map(|(test, _)| test.to_string()).collect(),
+            leftovers: leftovers.iter().filter(is_news).cloned().collect(),
+        };
+        if !superseded.leftovers.is_empty() {
+            self.superseded.insert(0, superseded);
+            self.superseded.truncate(MAX_SUPERSEDED);
         }
-        // In the project, these are only the fields of entries, which may be random.
-        if !leftover.place.is_shared_by_all() {
-            self.add(&leftover.that_may_be_unsteady());
+    }
+
+    /// What the superseded runs that had all of these tests have left. Another test that left the same might
+    /// do so after the one that clears it away.
+    pub fn left_before_by(&self, tests: &Targets) -> Vec<Leftover> {
+        let has_all = |past: &&PastSelection| {
+            let its_tests = past.tests.iter().map(|it| Target::parse(it));
+            let its_tests = Targets::all_for(its_tests, &Reason::InQuestion);
+            tests.iter().all(|(test, _)| its_tests.holds(&test))
+        };
+        let fitting = self.superseded.iter().filter(has_all);
+        fitting.flat_map(|it| it.leftovers.clone()).collect()
+    }
+
+    /// Learns from a recorded run, apart from what is excused only for some tests.
+    pub fn add_run(&mut self, leftovers: &[Leftover]) {
+        let excused = self.superseded.iter().flat_map(|it| it.leftovers.clone());
+        for leftover in Leftover::without(leftovers, &Vec::from_iter(excused)) {
+            self.add(&leftover);
         }
-        let slot = (leftover.place.clone(), leftover.name.clone());
-        let marks = leftover.marks.iter().map(|it| (it.way, it.number));
-        self.harmless.entry(slot).or_default().extend(marks);
     }
 
     pub fn news_in(&self, leftover: &Leftover) -> News {
         let slot = (leftover.place.clone(), leftover.name.clone());
-        let (seen, harmless) = (self.by_slot.get(&slot), self.harmless.get(&slot));
-        let is_harmless =
-            |mark: &&Mark| harmless.is_some_and(|it| it.contains(&(mark.way, mark.number)));
+        let seen = self.by_slot.get(&slot);
         let seen_at = |way: u64| seen.and_then(|it| it.get(&way)).copied();
         let is_in_like_object = |mark: &Mark| self.in_objects.contains(&(mark.way, mark.number));
         let is_in_large_table = |mark: &Mark| seen_at(mark.table) == Some(Seen::LargeTable);
@@ -186,7 +211,6 @@ impl UsualLeftovers {
         leftover
             .marks
             .iter()
-            .filter(|mark| !is_harmless(mark))
             .map(news_in)
             .max()
             .unwrap_or(News::Usual)

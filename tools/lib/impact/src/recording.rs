@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::leftovers::Leftover;
 use crate::memory::Memory;
-use crate::targets::{State, Target};
+use crate::targets::{State, Target, Targets};
 use crate::timeline::Timeline;
 use crate::variables;
 
@@ -23,14 +23,15 @@ pub struct Recording {
     pub leftovers: Vec<Leftover>,
     /// There is one for each process in which the tests have set anything.
     pub timelines: Vec<Timeline>,
-    pub superseded: Superseded,
+    pub superseded: Vec<Superseded>,
     /// If this is set, the kernel did not show all that the test command opened, and it says why.
     pub unwatched_because: Option<String>,
 }
 
-/// What narrower selections have left behind, before more tests ran and showed it to do no harm.
-#[derive(Debug, Default)]
+/// What a narrower selection has left behind, before more tests ran and showed it to do no harm.
+#[derive(Debug)]
 pub struct Superseded {
+    pub tests: Targets,
     pub leftovers: Vec<Leftover>,
     pub timelines: Vec<Timeline>,
 }

@@ -95,9 +95,9 @@ fn run_and_widen(update: &mut Update<'_>) -> Result<Ran> {
                     "gatewright: more tests run, because {}",
                     printable(&widening.why)
                 ));
+                update.supersede(&tests, run);
                 tests = widening.following(widenings).tests;
                 widenings += 1;
-                update.supersede(run);
                 continue;
             }
             // The user has a failure to mend first. With the old map, the next run widens in turn.

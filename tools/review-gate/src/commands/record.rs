@@ -123,9 +123,9 @@ fn run_and_widen(
             "more tests are recorded, because {}",
             widening.why
         ));
+        update.supersede(&tests, run);
         tests = widening.following(widenings).tests;
         widenings += 1;
-        update.supersede(run);
     }
 }
 

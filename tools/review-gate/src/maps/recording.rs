@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Result, bail};
 use gw_changes::path_from_root;
 use gw_impact::{
-    Content, Origin, Recording, SharedSettings, SourceFile, State, Superseded, Target, TestMap,
-    TestResult, Trace,
+    Content, Origin, Recording, SharedSettings, SourceFile, State, Target, TestMap, TestResult,
+    Trace,
 };
 use gw_junit::Status;
 use gw_project::{RepoPath, is_shared_settings};
@@ -224,7 +224,7 @@ pub fn recording_of(run: TestRun, others: Vec<Target>) -> Result<Recording> {
         memory: run.observed.memory,
         leftovers: run.observed.leftovers.unwrap_or_default(),
         timelines: run.observed.timelines,
-        superseded: Superseded::default(),
+        superseded: Vec::new(),
         unwatched_because: run.observed.unwatched_because,
     })
 }

@@ -26,14 +26,6 @@ fn a_module_that_is_named_after_an_address_brings_in_no_test() {
 }
 
 #[test]
-fn an_entry_that_only_garbage_keeps_brings_in_no_test() {
-    let source = "import mimetypes, os, weakref\nclass Node: pass\n\
-                  def listen():\n    node, key = Node(), os.urandom(8).hex()\n    node.itself = node\n    \
-                  mimetypes.suffix_map[key] = weakref.ref(node, lambda _: mimetypes.suffix_map.pop(key))";
-    assert_runs_one_test(source, "price.listen()");
-}
-
-#[test]
 fn an_event_loop_that_the_recorded_tests_have_closed_too_brings_in_no_test() {
     let source = "import asyncio\ndef wait(): asyncio.run(asyncio.sleep(0))";
     assert_runs_one_test(source, "price.wait()");
@@ -62,4 +54,22 @@ fn a_recording_widens_only_once_for_what_a_selection_alone_leaves() {
     // Only that one value has become usual.
     let leaking = source.replace("return 1", "use('debug')");
     assert_after(&project, SOURCE, &leaking, "new_failures new=test_between");
+}
+
+#[test]
+fn what_one_selection_may_leave_is_a_leak_if_another_leaves_it() {
+    let source = "import logging\ndef early(): pass\ndef late(): return 1\n";
+    let tests = "import logging\nfrom shop import price\n\
+                 def test_early(): price.early()\n\
+                 def test_reset(): logging.disable(0)\n\
+                 def test_late(): price.late()\n\
+                 def test_victim(): assert logging.root.isEnabledFor(40)\n";
+    let project = shop(&[(SOURCE, source), (TEST, tests)]);
+    record(&project, &[]);
+    let cleared_later = source.replace("pass", "logging.disable(50)");
+    project.write(SOURCE, &cleared_later);
+    project.commit();
+    record(&project, &[]);
+    let leaking = cleared_later.replace("return 1", "logging.disable(50)");
+    assert_after(&project, SOURCE, &leaking, "new_failures new=test_victim");
 }

@@ -264,47 +264,37 @@ def test_one_field_of_a_cached_result_has_a_mark_of_its_own(project):
 def library_marks_after(project, change):
     project.install("signals", "LISTENERS, BY_ID, POLICY = [], {}, None")
     sys.modules.pop("signals", None)
-    shop = load(project, "import signals\nclass C: pass\nKEPT = []\ndef listen(): pass")
+    shop = load(project, "import signals\nclass C: pass\nKEPT, FIRST, SECOND = [], C(), C()\ndef listen(): pass")
     start = leftovers.Start(leftovers.Moment([], {}), set())
     exec(change, vars(shop))
     found = start.leftovers_at(leftovers.Moment([], {}))
     return {mark for each in found if each["place"][1] == "signals" for mark in each["marks"]}
 
 
-def test_a_listener_that_is_gone_leaves_no_mark(project):
-    assert not library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(C())))")
-    assert library_marks_after(project, "signals.LISTENERS.append((1, weakref.ref(listen)))")
+@pytest.mark.parametrize(
+    "add",
+    ["signals.LISTENERS.append((id(it), weakref.ref(it)))", "signals.BY_ID[id(it)] = weakref.ref(it)"],
+)
+def test_listeners_differ_by_their_kind_and_only_old_ones_are_counted(project, add):
+    def marks_after(*listeners):
+        return library_marks_after(project, "".join(f"it = {it}; KEPT.append(it); {add}\n" for it in listeners))
 
-
-def test_listeners_of_one_kind_leave_one_mark(project):
-    add = "KEPT.append(C()); signals.LISTENERS.append((id(KEPT[-1]), weakref.ref(KEPT[-1])))\n"
-    assert library_marks_after(project, add) == library_marks_after(project, add * 2) != set()
+    one = marks_after("C()")
+    assert marks_after("C()", "C()") == one
+    assert [mark[1:3] for mark in marks_after("FIRST", "SECOND") - marks_after("FIRST")] == [("counted", 2)]
+    assert "entry" in [mark[1] for mark in marks_after("listen") - one]
 
 
 def test_a_fixture_that_hands_out_an_object_of_a_library_has_no_slot(project):
     assert leftovers.Moment([], {"own": [], "borrowed": copyreg.dispatch_table}).slots[FIXTURES].keys() == {"own"}
 
 
-def test_entries_under_addresses_differ_by_their_kind_and_not_by_their_number(project):
-    add = "KEPT.append({}); signals.BY_ID[id(KEPT[-1])] = weakref.ref(KEPT[-1])\n"
-    one_object = library_marks_after(project, add.format("C()"))
-    assert library_marks_after(project, add.format("C()") * 2) == one_object
-    assert library_marks_after(project, add.format("listen")) != one_object
-
-
-@pytest.mark.parametrize(
-    ("few", "many", "other"),
-    [
-        ("{'a': 1}", "{'a': 1, 'b': 2}", "{'a': 2}"),
-        ("{'a'}", "{'a', 'b'}", "{'c'}"),
-        ("Box(a=None, b=Box())", "Box(a=1, b=Box(c=True))", "Box(a=1, b=Box(c=False))"),
-    ],
-)
-def test_a_few_tests_fill_a_part_of_what_a_library_makes_on_first_use(project, few, many, other):
+@pytest.mark.parametrize("other", ["Box(a=None)", "Box(a=1, b=Box(c=False))", "Box(d=1)"])
+def test_a_few_tests_set_a_part_of_what_a_library_makes_on_first_use(project, other):
     change = "from argparse import Namespace as Box; signals.POLICY = "
-    few, many, other = (library_marks_after(project, change + each) for each in (few, many, other))
-    assert set() < few < many
-    assert not other <= many
+    many = library_marks_after(project, change + "Box(a=1, b=Box(c=True))")
+    assert set() < library_marks_after(project, change + "Box(b=Box())") < many
+    assert not library_marks_after(project, change + other) <= many
 
 
 def test_what_a_random_package_keeps_in_its_objects_leaves_no_mark(project, monkeypatch):

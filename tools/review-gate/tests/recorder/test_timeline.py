@@ -4,7 +4,7 @@ import importlib
 import sys
 
 import pytest
-from _gatewright.memory import leftovers, parts
+from _gatewright.memory import leftovers, parts, passed_over
 
 # Looking at memory needs no tracer, so one kind of project will do.
 pytestmark = pytest.mark.parametrize("project", ["profiling"], indirect=True)
@@ -96,13 +96,17 @@ def test_a_module_that_gains_many_names_is_still_followed_in_its_old_ones(projec
     assert len(report["unfollowed"]) == 1
 
 
-@pytest.mark.parametrize(("listener", "is_piece"), [("make(1)", False), ("make", True)])
-def test_a_librarys_weak_hold_is_a_piece_only_on_what_was_there_before(project, monkeypatch, listener, is_piece):
+@pytest.mark.parametrize(("listener", "cleared_by"), [("make(1)", None), ("make", 1)])
+def test_a_librarys_weak_hold_on_a_new_object_is_never_cleared(project, monkeypatch, listener, cleared_by):
     monkeypatch.setattr(parts, "is_of_installed_library", lambda cls: cls.__name__ == "Signal")
     text = "import weakref\nclass Signal: pass\nX = Signal()\nX.listeners = {}\nKEPT = []"
     listen = f"KEPT.append({listener}); X.listeners[id(KEPT[0])] = weakref.ref(KEPT[0])"
-    start, _ = timeline_of(project, text, listen)
-    assert any(span.way[0] == "X" for span in start.state.timeline.spans()) == is_piece
-    # If the listener is still there at the end, a mark has what the timeline lacks.
-    (left,) = [each for each in start.leftovers_at(leftovers.Moment([], {})) if each["name"] == "X"]
-    assert any(mark[1] == "entry" for mark in left["marks"]) != is_piece
+    start, _ = timeline_of(project, text, listen, "X.listeners.clear()")
+    assert {span.cleared_by for span in start.state.timeline.spans() if span.way[0] == "X"} == {cleared_by}
+
+
+def test_another_object_of_a_random_package_is_a_piece(project, monkeypatch):
+    monkeypatch.setattr(passed_over, "_RANDOM_PACKAGES", ("draws.",))
+    text = "Strategy = type('Strategy', (), {'__module__': 'draws'})\nX = Strategy()"
+    start, _ = timeline_of(project, text, "X = Strategy()")
+    assert start.state.timeline.spans()

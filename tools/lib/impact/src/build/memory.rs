@@ -29,11 +29,9 @@ pub fn usual_leftovers(inputs: &Inputs<'_>) -> Result<UsualLeftovers, Unusable> 
         Some(earlier) => earlier.map.usual_leftovers()?,
         None => UsualLeftovers::default(),
     };
-    for leftover in &inputs.recording.leftovers {
-        usual.add(leftover);
-    }
-    for leftover in &inputs.recording.superseded.leftovers {
-        usual.add_harmless(leftover);
+    usual.add_run(&inputs.recording.leftovers);
+    for run in &inputs.recording.superseded {
+        usual.add_superseded(&run.tests, &run.leftovers);
     }
     Ok(usual)
 }
@@ -48,6 +46,8 @@ pub fn past_timelines(inputs: &Inputs<'_>) -> Result<PastTimelines, Unusable> {
     let mut past = earlier.map.past_timelines()?;
     past.forget(&outdated, timelines);
     past.add(timelines);
-    past.add(&inputs.recording.superseded.timelines);
+    for run in &inputs.recording.superseded {
+        past.add(&run.timelines);
+    }
     Ok(past)
 }

@@ -31,7 +31,12 @@ pub fn widen(
     for leftover in at_base.iter().map(Leftover::that_may_be_unsteady) {
         usual.iter_mut().for_each(|it| it.add(&leftover));
     }
-    let leftovers = Leftover::without(leftovers, at_base);
+    let left_before = Vec::from_iter(usual.iter().flat_map(|it| it.left_before_by(tests)));
+    for leftover in left_before.iter().filter(|it| !it.place.is_shared_by_all()) {
+        let fields = leftover.that_may_be_unsteady();
+        usual.iter_mut().for_each(|it| it.add(&fields));
+    }
+    let leftovers = Leftover::without(leftovers, &[at_base, &left_before].concat());
     let mut unusual = Vec::new();
     let mut counted = Vec::new();
     // Nobody was recorded to read a module that has never loaded before.

@@ -29,11 +29,7 @@ class Addresses:
         """A library may name something after an object's `id`, as pydantic does each model."""
         return _LONG_NUMBER.sub(lambda match: "<address>" if self.has(int(match[0])) else match[0], text)
 
-    def taken_out_of_name(self, name: str) -> str:
+    def is_in_name(self, name: str) -> bool:
         """In a name the number may follow an underscore, and be hexadecimal. In any text that could be a hash."""
-
-        def replace(match: re.Match[str]) -> str:
-            is_address = self.has(int(match[0], 16)) or (match[0].isdigit() and self.has(int(match[0])))
-            return "<address>" if is_address else match[0]
-
-        return _DIGITS_IN_A_NAME.sub(replace, name)
+        numbers = _DIGITS_IN_A_NAME.findall(name)
+        return any(self.has(int(it, 16)) or (it.isdigit() and self.has(int(it))) for it in numbers)

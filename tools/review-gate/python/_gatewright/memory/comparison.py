@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from types import FunctionType
 
 from _gatewright.memory import raw
@@ -19,7 +19,7 @@ from _gatewright.memory.marks import (
     number_of,
     within_limit,
 )
-from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself
+from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself, weakly_held_by, without_number
 from _gatewright.memory.picture import ABSENT, PLAIN, is_same
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.reader import CachedFunction
@@ -27,6 +27,7 @@ from _gatewright.memory.ways import MAX_ENTRIES, can_change, is_worked_out_on_de
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
     from _gatewright.memory.marks import Mark
@@ -41,9 +42,11 @@ _MAX_COUNT = 1 << 32
 
 
 class Comparison:
-    def __init__(self, start: Picture, end: Picture, watcher: StateWatcher | None) -> None:
-        """Only the project has a watcher, and the libraries have none."""
-        self._naming = Naming(start, end, is_for_project=watcher is not None)
+    def __init__(
+        self, start: Picture, end: Picture, watcher: StateWatcher | None, ids_elsewhere: Container[int]
+    ) -> None:
+        """Only the project has a watcher, and the libraries have none. `ids_elsewhere` are of the other picture."""
+        self._naming = Naming(start, end, is_for_project=watcher is not None, ids_elsewhere=ids_elsewhere)
         self._watcher = watcher
         self._touched = start.touched()
         # This keeps the objects too, since Python may give an id to another once the first is gone.
@@ -85,23 +88,15 @@ class Comparison:
         return within_limit([changed(self._naming.outline_of(new)), *entries])
 
     def _of_new_value_in_library(self, new: object, levels: int) -> list[Mark]:
-        """A few tests fill less of what is made on first use than all do, so each entry counts by itself."""
+        """A few tests set fewer attributes of an object that is made on first use, so each counts by itself."""
         naming = self._naming
-        is_filled_later = can_change(new) and not issubclass(type(new), (FunctionType, deque, list))
-        parts = naming.parts_now(new) if levels and is_filled_later and not naming.is_old(new) else None
+        has_attributes = can_change(new) and not issubclass(type(new), (FunctionType, deque, dict, list, set))
+        parts = naming.parts_now(new) if levels and has_attributes and not naming.is_old(new) else None
         if parts is None or parts.is_of_library or parts.is_opaque:
             return [changed(naming.outline_of(new))]
-        identity = [] if parts.is_sorted else naming.names_of_items(parts)
-        marks = [changed(repr((raw.full_name_of(type(new)), identity)))]
-        entries = naming.entries_of(new, parts, unordered_from=0)
-        if len(entries) > MAX_ENTRIES:
-            return [*marks, LARGE_TABLE]
-        is_table = issubclass(type(new), (dict, set))
-        for key, value in entries.items():
-            # An attribute that is None has not been set yet.
-            if is_table or value is not None:
-                own, *inside = self._of_new_value_in_library(value, levels - 1)
-                marks += below(key, [("", "entry", own[2]), *inside])
+        marks = [changed(repr((raw.full_name_of(type(new)), naming.names_of_items(parts))))]
+        for key, value in naming.entries_of(new, parts, unordered_from=0).items():
+            marks += below(key, self._of_new_value_in_library(value, levels - 1))
         return marks
 
     def _of_new_entries(self, new: object, levels: int, counts_from_zero: bool = False) -> list[Mark]:
@@ -174,7 +169,7 @@ class Comparison:
                 inside = as_memo(inside)
             elif is_followed:
                 inside = beside_timeline(inside, earlier[key], later[key])
-            marks += below(key.partition("\0")[0], inside)
+            marks += below(without_number(key), inside)
 
         come_or_gone = later.keys() ^ earlier.keys()
         if len(come_or_gone) > (MAX_ENTRIES if self._watcher is None else MAX_MARKS):
@@ -183,8 +178,7 @@ class Comparison:
             on_demand |= come_or_gone
         for key in come_or_gone:
             value = later.get(key, ABSENT)
-            # How many objects of one kind a table knows of depends on which tests have run.
-            key = key.partition("\0")[0] if key.startswith(ADDRESS) else key
+            key = without_number(key) if key.startswith(ADDRESS) else key
             if key in on_demand and after.is_of_library:
                 marks.append((f"/{key}", "memo", 0))
                 continue
@@ -193,13 +187,23 @@ class Comparison:
                 marks += as_memo(entry)
             else:
                 marks += beside_timeline(entry, ABSENT, value) if is_followed else entry
-        if self._watcher is not None and issubclass(type(new), (list, deque)):
+        if self._watcher is None:
+            marks += self._counts_of_listeners({key: later[key] for key in later.keys() - earlier.keys()})
+        elif issubclass(type(new), (list, deque)):
             marks += self._of_positions(before, after)
         if len(come_or_gone) > MAX_ENTRIES and type(new) is not CachedFunction:
             marks.append(LARGE_TABLE)
         elif come_or_gone - on_demand:
             marks.append(FOLLOWED if is_followed else TABLE)
         return marks
+
+    def _counts_of_listeners(self, new_entries: dict[str, Any]) -> list[Mark]:
+        """Only those count that were there before the tests, since any other may be garbage."""
+        kinds: Counter[str] = Counter()
+        for key, entry in new_entries.items():
+            if key.startswith(ADDRESS) and all(map(self._naming.was_there, weakly_held_by(entry) or [entry])):
+                kinds[without_number(key)] += 1
+        return [(f"/{kind}/how many", "counted", count) for kind, count in kinds.items()]
 
     def _of_entry(self, key: str, value: object) -> list[Mark]:
         """Each field of a new object has a mark, so that one with a random value does not hide the others."""

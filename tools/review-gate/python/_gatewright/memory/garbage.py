@@ -13,15 +13,11 @@ import warnings
 import pytest
 from _pytest.config import apply_warning_filters
 
-from _gatewright import request
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
     from typing import Any
 
-# The recorder replaces this with one that also looks through all that collection has made.
-_collect = gc.collect
 # pytest keeps the last failure here for a debugger until the next test begins, and with it all that its frames hold.
 _LAST_FAILURE = ("last_exc", "last_traceback", "last_type", "last_value")
 # pytest gives this warning for any error in a finalizer, be that another warning which the filters have made an error.
@@ -30,7 +26,8 @@ _UNRAISABLE = pytest.PytestUnraisableExceptionWarning("Exception ignored in")
 
 class GarbageWatcher:
     def __init__(self) -> None:
-        self._is_harmful = False
+        # Such an error hits another test when other tests run.
+        self.has_failed_a_test = False
         # The filters of warnings that the marks of each test add, once for all tests with the same.
         self._marked_filters: set[tuple[str, ...]] = {()}
 
@@ -40,30 +37,20 @@ class GarbageWatcher:
             marks = item.iter_markers("filterwarnings")
             self._marked_filters.add(tuple(each for mark in marks for each in mark.args))
 
-    def collect(self, config: pytest.Config) -> None:
+    def would_fail_a_test(self, config: pytest.Config) -> bool:
         """Collects the garbage as a later test might, so the project's finalizers run."""
-        strict = self._strict_filters(config) if request.SELECT else []
+        strict = [filters for filters in self._marked_filters if _is_fatal(config, filters, _UNRAISABLE)]
         if not strict:
-            _collect()
-            return
+            return False
         with warnings.catch_warnings(record=True) as warned:
             warnings.simplefilter("always")
-            self._is_harmful |= _does_a_finalizer_raise()
-        self._is_harmful |= any(_is_fatal(config, filters, each.message) for each in warned for filters in strict)
-
-    def can_fail_a_test(self, config: pytest.Config) -> bool:
-        if self._strict_filters(config):
-            self.collect(config)
-        return self._is_harmful
-
-    def _strict_filters(self, config: pytest.Config) -> list[tuple[str, ...]]:
-        return [filters for filters in self._marked_filters if _is_fatal(config, filters, _UNRAISABLE)]
+            has_raised = _does_a_finalizer_raise()
+        return has_raised or any(_is_fatal(config, filters, each.message) for each in warned for filters in strict)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         if call.excinfo is not None:
-            # Such an error hits another test when other tests run.
-            self._is_harmful |= _is_from_garbage(call.excinfo.value)
+            self.has_failed_a_test |= _is_from_garbage(call.excinfo.value)
         # pytest switches warnings off as it describes a failure, so what is collected then would go unnoticed.
         is_paused = call.excinfo is not None and gc.isenabled()
         if is_paused:
@@ -97,7 +84,7 @@ def _does_a_finalizer_raise() -> bool:
     try:
         for name in _LAST_FAILURE:
             vars(sys).pop(name, None)
-        _collect()
+        gc.collect()
     finally:
         sys.unraisablehook = usual_hook
     # From version 8.4 on, pytest fails the session for these, and it must still do so.

@@ -149,26 +149,23 @@ class MemoryPlugin:
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
-        # Garbage can keep an entry in a table, and whether it is still there is a matter of chance.
-        with self._unrecorded():
-            self._garbage.collect(session.config)
         if self._start is not None:
             self._finish(self._start)
         # What only the picture keeps alive is garbage from now on.
         self._start = None
         if request.SELECT and outcome.excinfo is None:
             with self._unrecorded():
-                if self._garbage.can_fail_a_test(session.config):
+                if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
                     _write("harmful_garbage")
 
     def _finish(self, start: leftovers.Start) -> None:
-        # A copy of the process takes half as long again, which pays only if a whole suite is to be repeated meanwhile.
-        if not request.SELECT:
-            self._begin(lambda: self._report_end(start), needs_exact_copy=True)
         with self._unrecorded(), self._reporting_errors():
+            self.generated_names = start.state.generated_names()
+            # A copy of the process takes half as long again, which pays only while a whole suite is repeated.
             if request.SELECT:
                 self._report_end(start)
-            self.generated_names = start.state.generated_names()
+            else:
+                self._begin(lambda: self._report_end(start), needs_exact_copy=True)
 
     def stop_timeline(self) -> None:
         """This is for a repeat, whose timeline nobody would read."""

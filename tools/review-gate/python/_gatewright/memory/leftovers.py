@@ -77,8 +77,8 @@ class Start:
         self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
 
     def leftovers_at(self, end: Moment) -> list[dict[str, Any]]:
-        in_project = Comparison(self._of_project, Picture(end.reader(True), ()), self.state)
-        in_libraries = Comparison(self._of_libraries, Picture(end.reader(False), ()), None)
+        in_project = Comparison(self._of_project, Picture(end.reader(True), ()), self.state, self._of_libraries.things)
+        in_libraries = Comparison(self._of_libraries, Picture(end.reader(False), ()), None, self._of_project.things)
         has_followed = lru_cache(maxsize=None)(self._has_followed)
         found = []
         for place, values in end.slots.items():

@@ -15,6 +15,7 @@ from _gatewright.memory.values import TokensOfTexts, digest_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
     from _gatewright.memory.parts import Parts
@@ -27,8 +28,9 @@ _SMALLEST_TIME = 1 << 30
 
 
 class Naming:
-    def __init__(self, start: Picture, end: Picture, is_for_project: bool) -> None:
-        """`end` is only asked for the parts of what is new, so it may be empty."""
+    def __init__(self, start: Picture, end: Picture, is_for_project: bool, ids_elsewhere: Container[int] = ()) -> None:
+        """`end` is only asked for the parts of what is new, so it may be empty. `ids_elsewhere` are old objects too."""
+        self._ids_elsewhere = ids_elsewhere
         self._start = start
         self._end = end
         self._is_for_project = is_for_project
@@ -58,13 +60,13 @@ class Naming:
         is_sequence = issubclass(type(thing), (list, deque))
         for key, value in [*zip(parts.keys, parts.values), *((member, None) for member in members)]:
             if is_sequence and type(key) is int and key >= unordered_from:
-                name = self._name_of_item(value)
-                if name is not None:
-                    named.append((name, value))
+                named.append((self._name_of_item(value), value))
             # A library's weak table lists the objects that are alive, which depends on when garbage was collected.
             elif self._is_for_project or not issubclass(type(key), ReferenceType):
                 name = self.name_of(key)
-                named.append((f"{ADDRESS} of {self._kind_of(value)}" if name == ADDRESS else name, value))
+                if name == ADDRESS:
+                    name = f"{ADDRESS} of {' '.join(map(self._kind_of, weakly_held_by(value) or [value]))}"
+                named.append((name, value))
 
         entries = {}
         times: dict[str, int] = {}
@@ -74,21 +76,22 @@ class Naming:
             entries[f"{name}\0{times[name]}" if times[name] else name] = value
         return entries
 
-    def _name_of_item(self, item: Any) -> str | None:
-        """A list of listeners holds them weakly, and keeps one that is gone until it is next tidied up."""
-        members = item if type(item) is tuple else [item]
-        references = [it for it in members if issubclass(type(it), ReferenceType)]
-        if not references:
+    def _name_of_item(self, item: Any) -> str:
+        """A list of listeners holds them weakly, often beside their addresses."""
+        listeners = weakly_held_by(item)
+        if not listeners:
             return digest_of(self.outline_of(item))
-        if any(ReferenceType.__call__(it) is None for it in references):
-            return None
-        return f"{ADDRESS} of {' '.join(map(self._kind_of, references))}"
+        return f"{ADDRESS} of {' '.join(map(self._kind_of, listeners))}"
 
-    def _kind_of(self, value: Any) -> str:
+    def _kind_of(self, thing: Any) -> str:
         """Where an entry is known by an address, only this tells it from the others."""
-        if issubclass(type(value), ReferenceType):
-            value = ReferenceType.__call__(value)
-        return str.__str__(value.__qualname__) if type(value) is FunctionType else raw.full_name_of(type(value))
+        if type(thing) is FunctionType:
+            return str.__str__(thing.__qualname__)
+        # Whether a new object is garbage, or gone already, is a matter of chance. Only the timeline can tell its class.
+        return raw.full_name_of(type(thing)) if self._is_for_project or self.was_there(thing) else "a passing object"
+
+    def was_there(self, thing: object) -> bool:
+        return self.is_old(thing) or id_of(thing) in self._ids_elsewhere
 
     def parts_then(self, thing: Any) -> Parts:
         thing = raw.ORIGINALS.get(id_of(thing), thing)
@@ -149,6 +152,17 @@ class Naming:
             (self.name_of(key), self.outline_of(value, levels - 1)) for key, value in zip(parts.keys, parts.values)
         ]
         return repr((self.names_of_items(parts), inside))
+
+
+def weakly_held_by(entry: Any) -> list[object]:
+    """What a weak reference leads to, or those in a tuple. It is None for an object that is gone."""
+    members = entry if type(entry) is tuple else [entry]
+    return [ReferenceType.__call__(it) for it in members if issubclass(type(it), ReferenceType)]
+
+
+def without_number(key: str) -> str:
+    """Takes off the ending by which `entries_of` tells namesakes apart."""
+    return key.partition("\0")[0]
 
 
 def has_compiled_itself(thing: object, before: Parts, after: Parts) -> bool:

@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from weakref import ReferenceType
 
 from _gatewright.memory import raw
-from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself
+from _gatewright.memory.naming import ADDRESS, Naming, has_compiled_itself, without_number
 from _gatewright.memory.parts import Parts
 from _gatewright.memory.picture import ABSENT, PLAIN, has_same_parts, is_same
 from _gatewright.memory.raw import id_of
@@ -40,8 +40,17 @@ class Pieces:
         self.counts: dict[Way, float] = {}
         # The ways that lead to more than is followed.
         self.too_large: set[Way] = set()
-        # Whether it has left out any entry that garbage may be keeping there.
-        self.lacks_passing_entries = False
+        # The pieces that say which kinds of passing entries the object has had.
+        self.of_passing_entries: set[Way] = set()
+
+    def keep_passing_entries_of(self, earlier: Pieces) -> None:
+        """When such an entry goes is a matter of chance, so its piece is never cleared."""
+        for piece in earlier.of_passing_entries:
+            self.add_passing_entry(piece)
+
+    def add_passing_entry(self, piece: Way) -> None:
+        self.of_passing_entries.add(piece)
+        self.home_by_piece[piece] = piece[:-1]
 
 
 class PieceFinder:
@@ -65,16 +74,18 @@ class PieceFinder:
         if has_same_parts(before, now) or has_compiled_itself(thing, before, now):
             return found
         way = self.way_to(thing)
-        steps = self._look_inside(found, way, way, thing, before, now)
-        if id_of(thing) in self._kept_by_libraries:
-            lasting = [step for step in steps if not self._is_passing(step)]
-            found.lacks_passing_entries, steps = len(lasting) < len(steps), lasting
-        return self.follow(steps, found)
+        lasting = []
+        for step in self._look_inside(found, way, way, thing, before, now):
+            if id_of(thing) in self._kept_by_libraries and self._is_passing(step):
+                found.add_passing_entry((*way, without_number(step[0][-1])))
+            else:
+                lasting.append(step)
+        return self.follow(lasting, found)
 
     def _is_passing(self, step: Step) -> bool:
         """Whether the entry is about an object that a test has made, and holds that only weakly, as a signal does.
 
-        It then goes whenever garbage happens to be collected, so only the end can tell whether it is a leak.
+        It then goes whenever garbage happens to be collected.
         """
         way, old, new = step
         if old is not ABSENT:

@@ -69,8 +69,9 @@ def state(modules_of_pytest: Iterable[Any]) -> dict[str, Any]:
     if decimal is not None and _differs_from_default(decimal):
         slots["the decimal context"] = decimal.getcontext()
     slots["NumPy's handling of errors"] = _numpys_handling_of_errors()
-    without_addresses = Addresses().taken_out_of_name
-    return {without_addresses(name): value for name, value in slots.items()}
+    # Only the object at that address knows of such a name, and it comes and goes with that object.
+    addresses = Addresses()
+    return {name: value for name, value in slots.items() if not addresses.is_in_name(name)}
 
 
 def is_given(name: object) -> bool:

@@ -56,7 +56,9 @@ class Reader:
         if id_of(kind) not in self._layouts:
             self._layouts[id_of(kind)] = Layout(kind, self._is_for_project)
         if self._layouts[id_of(kind)].is_random and not self._opens_random:
-            return named(raw.full_name_of(kind))
+            closed = named(raw.full_name_of(kind))
+            closed.is_of_library = True
+            return closed
         try:
             return self._layouts[id_of(kind)].parts_of(thing)
         except Exception:

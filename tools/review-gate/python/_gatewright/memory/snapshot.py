@@ -31,7 +31,7 @@ _FRAMES_FOR_EACH_LEVEL = 2
 
 @contextmanager
 def room_to_recurse() -> Iterator[None]:
-    """The garbage collector is stopped too. It would cost time, and could run an object's `__del__`."""
+    """The garbage collector is stopped too. In pytest's own process, put `without_collector` around this."""
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(limit + _FRAMES_FOR_EACH_LEVEL * values.MAX_DEPTH)
     gc.disable()

@@ -75,8 +75,7 @@ class StateWatcher:
         if watched is None or not self.keeps_timeline:
             return False
         now = watched.pieces(self._finder)
-        is_complete = not watched.is_cache and not now.lacks_passing_entries
-        return is_complete and now.home_by_piece == watched.last_pieces.home_by_piece
+        return not watched.is_cache and now.home_by_piece == watched.last_pieces.home_by_piece
 
     def generated_names(self) -> set[str]:
         """The new names of the modules that have gained very many. Such names are numbered as tests come to them."""

@@ -48,7 +48,9 @@ class Timeline:
             still_open.pop(way).cleared_by = self.turn
         for way in now.home_by_piece.keys() - still_open.keys():
             if way[:-1] not in self.unfollowed:
-                still_open[way] = Span(way, now.home_by_piece[way], holder, self.turn)
+                # Which test is the first to leave a passing entry is a matter of chance too.
+                set_by = 0 if way in now.of_passing_entries else self.turn
+                still_open[way] = Span(way, now.home_by_piece[way], holder, set_by)
                 self._spans.append(still_open[way])
 
     def spans(self) -> list[Span]:

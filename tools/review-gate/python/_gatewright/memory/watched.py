@@ -48,10 +48,10 @@ class WatchedObject:
         return found
 
     def pieces(self, finder: PieceFinder) -> Pieces:
-        if not self.is_cache:
-            return finder.in_object(self.thing)
-        found = Pieces()
-        found.too_large.add(finder.way_to(self.thing))
+        found = Pieces() if self.is_cache else finder.in_object(self.thing)
+        if self.is_cache:
+            found.too_large.add(finder.way_to(self.thing))
+        found.keep_passing_entries_of(self.last_pieces)
         return found
 
     def slot_of(self, way: Way) -> tuple[Place, str] | None:

@@ -9,13 +9,14 @@ from __future__ import annotations
 import gc
 import sys
 import warnings
+from contextlib import contextmanager
 
 import pytest
 from _pytest.config import apply_warning_filters
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator
+    from collections.abc import Generator, Iterator
     from typing import Any
 
 # pytest keeps the last failure here for a debugger until the next test begins, and with it all that its frames hold.
@@ -26,8 +27,7 @@ _UNRAISABLE = pytest.PytestUnraisableExceptionWarning("Exception ignored in")
 
 class GarbageWatcher:
     def __init__(self) -> None:
-        # Such an error hits another test when other tests run.
-        self.has_failed_a_test = False
+        self.is_harmful = False
         # The filters of warnings that the marks of each test add, once for all tests with the same.
         self._marked_filters: set[tuple[str, ...]] = {()}
 
@@ -37,20 +37,27 @@ class GarbageWatcher:
             marks = item.iter_markers("filterwarnings")
             self._marked_filters.add(tuple(each for mark in marks for each in mark.args))
 
-    def would_fail_a_test(self, config: pytest.Config) -> bool:
-        """Collects the garbage as a later test might, so the project's finalizers run."""
+    @contextmanager
+    def collecting_after(self, config: pytest.Config) -> Iterator[None]:
+        """Collects the garbage as a later test might, and also judges what Python collects by itself until then."""
         strict = [filters for filters in self._marked_filters if _is_fatal(config, filters, _UNRAISABLE)]
         if not strict:
-            return False
-        with warnings.catch_warnings(record=True) as warned:
+            yield
+            return
+        with warnings.catch_warnings(record=True) as warned, _noting_errors_of_finalizers() as errors:
             warnings.simplefilter("always")
-            has_raised = _does_a_finalizer_raise()
-        return has_raised or any(_is_fatal(config, filters, each.message) for each in warned for filters in strict)
+            yield
+            for name in _LAST_FAILURE:
+                vars(sys).pop(name, None)
+            gc.collect()
+        is_warning_fatal = any(_is_fatal(config, filters, each.message) for each in warned for filters in strict)
+        self.is_harmful |= bool(errors) or is_warning_fatal
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         if call.excinfo is not None:
-            self.has_failed_a_test |= _is_from_garbage(call.excinfo.value)
+            # Such an error hits another test when other tests run.
+            self.is_harmful |= _is_from_garbage(call.excinfo.value)
         # pytest switches warnings off as it describes a failure, so what is collected then would go unnoticed.
         is_paused = call.excinfo is not None and gc.isenabled()
         if is_paused:
@@ -78,16 +85,14 @@ def _is_fatal(config: pytest.Config, marked_filters: tuple[str, ...], warning: W
     return False
 
 
-def _does_a_finalizer_raise() -> bool:
+@contextmanager
+def _noting_errors_of_finalizers() -> Iterator[list[sys.UnraisableHookArgs]]:
     errors: list[sys.UnraisableHookArgs] = []
     usual_hook, sys.unraisablehook = sys.unraisablehook, errors.append
     try:
-        for name in _LAST_FAILURE:
-            vars(sys).pop(name, None)
-        gc.collect()
+        yield errors
     finally:
         sys.unraisablehook = usual_hook
     # From version 8.4 on, pytest fails the session for these, and it must still do so.
     for error in errors:
         usual_hook(error)
-    return bool(errors)

@@ -149,17 +149,18 @@ class MemoryPlugin:
         outcome = yield
         if session.config.option.collectonly or not session.items:
             return
-        if self._start is not None:
-            self._finish(self._start)
-        # What only the picture keeps alive is garbage from now on.
-        self._start = None
-        if request.SELECT and outcome.excinfo is None:
-            with self._unrecorded():
-                if self._garbage.has_failed_a_test or self._garbage.would_fail_a_test(session.config):
-                    _write("harmful_garbage")
+        judges_garbage = request.SELECT and outcome.excinfo is None
+        with self._unrecorded():
+            with self._garbage.collecting_after(session.config) if judges_garbage else nullcontext():
+                if self._start is not None:
+                    self._finish(self._start)
+                # What only the picture keeps alive is garbage from now on.
+                self._start = None
+            if judges_garbage and self._garbage.is_harmful:
+                _write("harmful_garbage")
 
     def _finish(self, start: leftovers.Start) -> None:
-        with self._unrecorded(), self._reporting_errors():
+        with self._reporting_errors():
             self.generated_names = start.state.generated_names()
             # A copy of the process takes half as long again, which pays only while a whole suite is repeated.
             if request.SELECT:

@@ -88,6 +88,17 @@ class Background:
                 close(self._reading)
             self._reading = None
 
+    def wait_at_exit(self) -> None:
+        """Has C's `exit` wait for the end of the pipe, so that Python shuts down meanwhile. This is for Linux."""
+        from ctypes import CDLL, c_void_p
+
+        if self._reading is not None:
+            c_library = CDLL(None)
+            c_library.fdopen.restype = c_void_p
+            stream = c_void_p(c_library.fdopen(self._reading, b"r"))
+            c_library["__cxa_atexit"](c_library.fgetc, stream, None)
+            self._reading = None
+
 
 def close_all_but(descriptors: list[int]) -> None:
     first = _FIRST_AFTER_STANDARD_STREAMS

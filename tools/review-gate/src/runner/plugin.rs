@@ -45,6 +45,7 @@ const FILES: &[(&str, &str)] = &python_files![
 /// Only a run that takes snapshots needs these, as a recording does.
 const RECORDER_FILES: &[(&str, &str)] = &python_files![
     "_gatewright/forks.py",
+    "_gatewright/spare_core.py",
     "_gatewright/memory/__init__.py",
     "_gatewright/memory/addresses.py",
     "_gatewright/memory/collected.py",

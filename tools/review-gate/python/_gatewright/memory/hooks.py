@@ -11,7 +11,7 @@ from io import FileIO
 
 import pytest
 
-from _gatewright import places, request
+from _gatewright import places, request, spare_core
 from _gatewright.events import Events
 from _gatewright.forks import Background
 from _gatewright.memory import collected, garbage, leftovers, package_set_up, process
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 class MemoryPlugin:
     def __init__(self, config: pytest.Config, recorder: Recorder | None = None) -> None:
         """A recorder must not take the snapshots for the project's doing, so it is told of them."""
-        config.add_cleanup(self.wait)
+        config.add_cleanup(self._wait_before_exit)
         self._recorder = recorder
         self._modules: list[object] = []
         self._fixtures: dict[str, object] = {}
@@ -54,6 +54,7 @@ class MemoryPlugin:
         self._start: leftovers.Start | None = None
         self._file_of_changed = os.path.join(request.FOLDER, f"changed-{os.getpid()}")
         self._unfinished: list[Background] = []
+        self._last_look: Background | None = None
         # The state that the current test function has set, and that all of them have.
         self._newly_set: set[str] = set()
         self._all_set: set[str] = set()
@@ -77,7 +78,7 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         if is_first and not request.KNOWS_START:
-            self._begin(lambda: self._report_start(items), needs_exact_copy=False)
+            self._unfinished.append(self._begin(lambda: self._report_start(items), needs_exact_copy=False))
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
                 self._take_picture(items)
@@ -166,7 +167,7 @@ class MemoryPlugin:
             if request.SELECT:
                 self._report_end(start)
             else:
-                self._begin(lambda: self._report_end(start), needs_exact_copy=True)
+                self._last_look = self._begin(lambda: self._report_end(start), needs_exact_copy=True)
 
     def stop_timeline(self) -> None:
         """This is for a repeat, whose timeline nobody would read."""
@@ -176,11 +177,11 @@ class MemoryPlugin:
     def sample_leftovers(self) -> None:
         start = self._start
         if start is not None:
-            self._begin(lambda: self._report_leftovers(start), needs_exact_copy=True)
+            self._unfinished.append(self._begin(lambda: self._report_sample(start), needs_exact_copy=True))
 
     def left_changed(self) -> tuple[set[str], set[str]]:
         """The names of the project's slots that the tests have left changed, and the keys of such fixtures."""
-        self.wait()
+        self._wait_for_last_look()
         try:
             with FileIO(self._file_of_changed) as file:
                 names, fixtures = marshal.loads(file.readall())
@@ -196,16 +197,27 @@ class MemoryPlugin:
             self.wait()
 
     def wait(self) -> None:
+        spare_core.release()
+        self._wait_for_last_look()
         while self._unfinished:
             self._unfinished.pop().wait()
 
-    def _begin(self, report: Callable[[], object], needs_exact_copy: bool) -> None:
+    def _wait_for_last_look(self) -> None:
+        if self._last_look is not None:
+            self._last_look.wait()
+
+    def _wait_before_exit(self) -> None:
+        while spare_core.was_taken() and self._unfinished:
+            self._unfinished.pop().wait_at_exit()
+        self.wait()
+
+    def _begin(self, report: Callable[[], object], needs_exact_copy: bool) -> Background:
         def work() -> None:
             with self._reporting_errors():
                 report()
 
         with self._unrecorded():
-            self._unfinished.append(Background(work, needs_exact_copy))
+            return Background(work, needs_exact_copy)
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
@@ -229,6 +241,10 @@ class MemoryPlugin:
             # review-gate may be waiting for this.
             request.leave_mark("snapshot")
 
+    def _report_sample(self, start: leftovers.Start) -> None:
+        spare_core.make_way()
+        self._report_leftovers(start)
+
     def _report_end(self, start: leftovers.Start) -> None:
         found = self._report_leftovers(start)
         with without_collector():
@@ -240,6 +256,8 @@ class MemoryPlugin:
             fixtures = {each["name"] for each in found if each["place"] == FIXTURES}
             with FileIO(self._file_of_changed, "w") as file:
                 file.write(marshal.dumps((names, fixtures)))
+        # This look has had the core that the first run has left.
+        spare_core.release()
 
     def _report_leftovers(self, start: leftovers.Start) -> list[dict[str, Any]]:
         end = leftovers.Moment(self._modules, self._fixtures)

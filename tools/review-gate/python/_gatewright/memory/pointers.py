@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WORD = 8
+_OBJECTS_IN_A_BATCH = 128
 _HAS_VERSIONS = sys.version_info < (3, 14) and tuple.__itemsize__ == _WORD
 
 
@@ -83,23 +84,54 @@ class Versions:
         return list(chain.from_iterable(compress(self._numbers, map(ne, before, self._versions))))
 
 
+class EmptyTables:
+    """Most of these hold the attributes of a function, and stay empty. That is the quickest thing to check."""
+
+    def __init__(self, tables: list[tuple[int, object]]) -> None:
+        self._numbers = [number for number, _ in tables]
+        self._tables = [table for _, table in tables]
+        self._readers: list[Contents | Versions] = []
+
+    def changed(self) -> list[int]:
+        if self._readers:
+            return [number for reader in self._readers for number in reader.changed()]
+        if not any(self._tables):
+            return []
+        self._readers = _readers_of_tables(list(zip(self._numbers, self._tables)))
+        return list(compress(self._numbers, self._tables))
+
+
+def _readers_of_tables(tables: list[tuple[int, object]]) -> list[Contents | Versions]:
+    if _HAS_VERSIONS:
+        return [Versions(tables)]
+    return [Contents(tables, _addresses_held_by), Contents(tables, _addresses_of_keys)]
+
+
+def _in_batches(objects: list[tuple[int, object]]) -> list[list[tuple[int, object]]]:
+    """Most batches are the same as a whole, and then no object of theirs is compared by itself."""
+    return [objects[at : at + _OBJECTS_IN_A_BATCH] for at in range(0, len(objects), _OBJECTS_IN_A_BATCH)]
+
+
 class Page:
     """Some groups that are read in one go."""
 
     def __init__(self, groups_by_position: dict[int, list[object]]) -> None:
         tables: list[tuple[int, object]] = []
+        empty_tables: list[tuple[int, object]] = []
         others: list[tuple[int, object]] = []
         for position, group in groups_by_position.items():
             for thing in group:
-                (tables if _HAS_VERSIONS and type(thing) is dict else others).append((position, thing))
-        unversioned_tables = [each for each in others if type(each[1]) is dict]
-        self._readers: list[Contents | Versions] = []
-        if others:
-            self._readers.append(Contents(others, _addresses_held_by))
-        if unversioned_tables:
-            self._readers.append(Contents(unversioned_tables, _addresses_of_keys))
-        if tables:
-            self._readers.append(Versions(tables))
+                if type(thing) is dict and not thing:
+                    empty_tables.append((position, thing))
+                elif type(thing) is dict:
+                    tables.append((position, thing))
+                else:
+                    others.append((position, thing))
+        self._readers: list[Contents | Versions | EmptyTables] = [
+            *(Contents(each, _addresses_held_by) for each in _in_batches(others)),
+            *(reader for each in _in_batches(tables) for reader in _readers_of_tables(each)),
+            *map(EmptyTables, _in_batches(empty_tables)),
+        ]
 
     def changed(self) -> list[int]:
         return [position for reader in self._readers for position in reader.changed()]

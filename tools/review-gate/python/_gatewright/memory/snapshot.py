@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from types import FunctionType, ModuleType
 
+from _gatewright import spare_core
 from _gatewright.memory import process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
 from _gatewright.memory.namespaces import Namespaces
@@ -54,11 +55,13 @@ class Snapshot:
             self.of_libraries = Fingerprinter(self._namespaces, self._functions, is_for_project=False)
             self.slots: dict[Place, dict[str, Slot]] = {}
             for place, of_place in {**Slots(self._namespaces, self._functions).by_place, PROCESS: state}.items():
+                spare_core.make_way()
                 fingerprinter = self.of_project if place[0] in ("module", "class") else self.of_libraries
                 self.slots[place] = {name: fingerprinter.of(value) for name, value in of_place.items()}
 
     def report(self, tests: dict[str, dict[str, TestFunction]]) -> dict[str, Any]:
         """Adds the tests and the descriptions, and returns the fields of the event."""
+        spare_core.make_way()
         slots = dict(self.slots)
         with room_to_recurse():
             for file, functions in tests.items():

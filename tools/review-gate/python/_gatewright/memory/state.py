@@ -15,6 +15,7 @@ from types import FunctionType
 
 from _gatewright.memory import process
 from _gatewright.memory.owners import SHARED, owners_by_id
+from _gatewright.memory.picture import PLAIN, is_same
 from _gatewright.memory.pieces import PieceFinder
 from _gatewright.memory.pointers import Groups
 from _gatewright.memory.raw import id_of
@@ -45,8 +46,8 @@ class StateWatcher:
         self._finder = PieceFinder(picture, namespaces, test_files)
         owners = owners_by_id(namespaces, picture, test_files)
         self._watched_by_id: dict[int, WatchedObject] = {}
-        # Python keeps what these hold with the thread, so no group shows a change. They are read at each look.
-        self._of_threads: dict[str, set[int]] = defaultdict(set)
+        # Python keeps what these hold with the thread, so no group shows a change. This has what each held last.
+        self._of_threads: dict[str, dict[int, list[object]]] = defaultdict(dict)
         tables = {id_of(process.VARIABLES)}
         for namespace in namespaces:
             names = WatchedNames(_table_of(namespace), place_of(namespace))
@@ -57,7 +58,7 @@ class StateWatcher:
             if its_id in owners and its_id not in tables and can_change(thing):
                 of_owner = self._watched[owners[its_id]]
                 if issubclass(type(thing), (ContextVar, local)):
-                    self._of_threads[owners[its_id]].add(len(of_owner))
+                    self._of_threads[owners[its_id]][len(of_owner)] = self._held_by(thing)
                 self._watched_by_id[its_id] = WatchedObject(thing)
                 of_owner.append(self._watched_by_id[its_id])
         self._groups = {
@@ -85,7 +86,7 @@ class StateWatcher:
     def _new_ways(self, owner: str) -> set[Way]:
         new_ways: set[Way] = set()
         more_by_position: dict[int, list[object]] = {}
-        for position in self._groups[owner].changed() | self._of_threads[owner]:
+        for position in self._groups[owner].changed() | self._changed_in_threads(owner):
             watched = self._watched[owner][position]
             if not watched.may_have_changed():
                 continue
@@ -100,6 +101,17 @@ class StateWatcher:
                 more_by_position[position] = [it for each in now.new_objects.values() for it in self._group_of(each)]
         self._groups[owner].set_more_members(more_by_position)
         return new_ways
+
+    def _changed_in_threads(self, owner: str) -> set[int]:
+        last_held = self._of_threads[owner]
+        now = {position: self._held_by(self._watched[owner][position].thing) for position in last_held}
+        self._of_threads[owner] = now
+        return {position for position in now if not is_same(now[position], last_held[position])}
+
+    def _held_by(self, thing: object) -> list[object]:
+        """An object goes by its address, so that it is free to die."""
+        parts = self._picture.parts_now(thing)
+        return [it if id_of(type(it)) in PLAIN else (id_of(it), id_of(type(it))) for it in [*parts.keys, *parts.values]]
 
     def _group_of(self, thing: Any) -> list[object]:
         """The objects in which the garbage collector shows its content."""

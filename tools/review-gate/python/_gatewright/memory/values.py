@@ -109,7 +109,7 @@ class TokensOfTexts(dict):  # type: ignore[type-arg]
         self._addresses = known
 
     def __missing__(self, text: str) -> str:
-        token = self[text] = repr(self._addresses.taken_out_of(portable(text)))
+        token = self[text] = repr(text if text.isidentifier() else self._addresses.taken_out_of(portable(text)))
         return token
 
 

@@ -62,15 +62,22 @@ class WatchedObject:
 class WatchedNames(WatchedObject):
     """The table of a module's or a class's names."""
 
-    __slots__ = ("_at_start", "_place")
+    __slots__ = ("_at_start", "_has_changes", "_place")
 
     def __init__(self, table: dict[Any, Any], place: Place) -> None:
         super().__init__(table)
         self._place = place
         self._at_start = _entries_of(table)
+        self._has_changes = False
+
+    def may_have_changed(self) -> bool:
+        """Some names that are passed over change with nearly every test."""
+        return self._has_changes or bool(self._changes())
 
     def differences(self, ways: Ways) -> Differences:
-        return ways.follow((self._way_to(name), old, new) for name, old, new in self._changes())
+        changed = self._changes()
+        self._has_changes = bool(changed)
+        return ways.follow((self._way_to(name), old, new) for name, old, new in changed)
 
     def pieces(self, finder: PieceFinder) -> Pieces:
         of_old_names, of_new_names = repr(self._place), f"new in {self._place}"

@@ -8,6 +8,7 @@ from __future__ import annotations
 import mmap
 from time import monotonic
 
+from _gatewright import spare_core
 from _gatewright.recorder import lanes
 from _gatewright.recorder.repeats import SECONDS_OF_A_LONG_RUN
 from _gatewright.recorder.second_pass import seconds_to_start
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _MAX_PROCESSES = 32
 _SECONDS_OF_PATIENCE = 30
+_CORES_FOR_SNAPSHOTS_TOO = 3
 # Waiting for the rest is quicker than two new lanes if it takes no longer than this many starts.
 _STARTS_TO_WAIT = 3
 # These are the places in the shared memory: the position that the copies have come to, and where the current one began.
@@ -49,9 +51,12 @@ class EarlyReverse:
 
     def begin(self, twin: Twin) -> None:
         self._twin = twin
+        if lanes.usable_cores() < _CORES_FOR_SNAPSHOTS_TOO:
+            spare_core.take()
         self._messages = twin.run([self.JOB] * _MAX_PROCESSES, [_SECONDS_OF_PATIENCE])
 
     def cancel(self) -> None:
+        spare_core.release()
         if self._twin is not None:
             self._twin.cancel()
 
@@ -85,6 +90,7 @@ class EarlyReverse:
     def work(self) -> Iterator[Message]:
         first = self._next_position()
         if first < 0:
+            spare_core.release()
             return
         yield None
         started = monotonic()
@@ -102,6 +108,7 @@ class EarlyReverse:
             if not lanes.is_memory_enough():
                 self._positions[_NOW] = _PAST_THE_END
                 return
+        spare_core.release()
         if monotonic() - started > SECONDS_OF_A_LONG_RUN:
             self._repeater.sample_memory()
 

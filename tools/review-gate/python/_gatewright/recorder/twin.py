@@ -28,7 +28,10 @@ if TYPE_CHECKING:
     # It takes a job, and yields one result after another. Both are values that `marshal` can write.
     Work = Callable[[Any], Iterator[Any]]
 
+# A child is looked at less and less often, since the wait for a long one matters less.
 _SECONDS_BETWEEN_LOOKS = 0.002
+_MAX_SECONDS_BETWEEN_LOOKS = 0.016
+_GROWTH_OF_A_PAUSE = 1.02
 # A child that is interrupted has this long to tear its fixtures down.
 _SECONDS_TO_STOP = 10
 # Linux lends no more than 253 at once.
@@ -148,18 +151,20 @@ def _put_in_place(borrowed: list[int], numbers: list[int], streams: set[int]) ->
 
 def _supervise(child: int, progress: memoryview, seconds_for_each: list[float], is_cancelled: memoryview) -> None:
     """Waits for the child. A test can hang in it, for instance on a thread that the fork has left behind."""
-    done, deadline = -1, 0.0
+    done, deadline, pause = -1, 0.0, _SECONDS_BETWEEN_LOOKS
     signals = [signal.SIGKILL, signal.SIGINT]
     while os.waitpid(child, os.WNOHANG)[0] == 0:
         if is_cancelled[0]:
             os.kill(child, signal.SIGKILL)
+            pause = _SECONDS_BETWEEN_LOOKS
         elif progress[0] != done:
             done = progress[0]
             deadline = time.monotonic() + seconds_for_each[min(done, len(seconds_for_each) - 1)]
         elif time.monotonic() > deadline and signals:
             os.kill(child, signals.pop())
             deadline = time.monotonic() + _SECONDS_TO_STOP
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(pause)
+        pause = min(pause * _GROWTH_OF_A_PAUSE, _MAX_SECONDS_BETWEEN_LOOKS)
 
 
 def _pipe() -> tuple[BinaryIO, BinaryIO]:

@@ -1,8 +1,8 @@
 //! The map's graph, and a builder for it.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::node::Node;
@@ -79,7 +79,7 @@ impl Graph {
 
 #[derive(Default)]
 pub struct GraphBuilder {
-    ids: HashMap<Node, usize>,
+    ids: FxHashMap<Node, usize>,
     edges: Vec<Vec<u32>>,
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use gw_impact::{Leftover, Memory, Process, Target, Timeline, Trace};
 use gw_junit::Status;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::test_run::{Failure, Phase, PythonEnvironment, Test, TestRun, Usage};
@@ -78,10 +79,10 @@ pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
         files.push(entry?.path());
     }
     files.sort();
+    let parsed: Vec<_> = files.par_iter().map(|file| events_in(file)).collect();
     let mut run = TestRun::default();
-    for file in files {
-        let events = BufReader::new(File::open(file)?);
-        let has_started = read_process(events, exit_code.is_none(), &mut run)?;
+    for events in parsed {
+        let has_started = add_process(events?, exit_code.is_none(), &mut run);
         run.sessions += usize::from(has_started);
     }
     if run.sessions == 0 {
@@ -93,45 +94,60 @@ pub fn read(folder: &Path, exit_code: Option<i32>) -> Result<Option<TestRun>> {
     Ok(Some(run))
 }
 
+fn events_in(file: &Path) -> Result<Vec<Event>> {
+    let lines = BufReader::new(File::open(file)?).lines();
+    let mut events = Vec::new();
+    for line in lines.map_while(Result::ok) {
+        match serde_json::from_str(&line) {
+            Ok(event) => events.push(event),
+            Err(error) if error.is_data() => bail!(
+                "the pytest plugin reported what the program does not know ({error}); please report this bug"
+            ),
+            // A process that was killed may leave half a line, and then it has not finished either.
+            Err(_) => break,
+        }
+    }
+    Ok(events)
+}
+
 /// Adds one process's events to `run`, and returns whether that process began a session.
-fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> Result<bool> {
+fn add_process(events: Vec<Event>, was_stopped: bool, run: &mut TestRun) -> bool {
     let mut has_started = false;
     let mut has_finished = false;
     let mut running = None;
     let mut failing: Vec<Test> = Vec::new();
     let mut is_recording = false;
-    // A process that was killed may leave half a line, and then it has not finished either.
-    for line in events.lines().map_while(Result::ok) {
-        match serde_json::from_str(&line) {
-            Ok(Event::Started) => has_started = true,
-            Ok(Event::DidNotStart) => {
+    for event in events {
+        match event {
+            Event::Started => has_started = true,
+            Event::DidNotStart => {
                 let why = "one of the command's runs of pytest did not get past its conftest.py";
                 run.cut_short = Some(why.into());
             }
-            Ok(Event::Running(test)) => running = Some(test),
-            Ok(Event::Failing(test)) => {
+            Event::Running(test) => running = Some(test),
+            Event::Failing(test) => {
                 running = None;
                 failing.retain(|earlier| earlier.id != test.id);
                 failing.push(test);
             }
-            Ok(Event::Test(test)) => {
+            Event::Test(test) => {
                 running = None;
                 failing.retain(|earlier| earlier.id != test.id);
                 run.tests.push(test);
             }
-            Ok(Event::Usage(usage)) => run.usage.get_or_insert_default().absorb(usage),
-            Ok(Event::Finished { cut_short }) => {
+            Event::Usage(usage) => run.usage.get_or_insert_default().absorb(usage),
+            Event::Finished { cut_short } => {
                 has_finished = true;
                 run.cut_short = run.cut_short.take().or(cut_short);
             }
-            Ok(Event::Collected(test)) => run.observed.collected.push(test),
-            Ok(Event::StoppedAtFailure { left }) => run.observed.left_after_failure = left,
-            Ok(Event::Environment {
+            Event::Collected(test) => run.observed.collected.push(test),
+            Event::StoppedAtFailure { left } => run.observed.left_after_failure = left,
+            Event::Environment {
                 interpreter,
                 prefix,
                 packages,
                 variables,
-            }) => {
+            } => {
                 (has_started, has_finished) = (true, true);
                 run.observed.environments.insert(PythonEnvironment {
                     interpreter,
@@ -140,30 +156,24 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
                 });
                 run.observed.variables.extend(variables);
             }
-            Ok(Event::Memory(memory)) => run.observed.memory.push(*memory),
-            Ok(Event::Leftovers { slots, state }) => {
+            Event::Memory(memory) => run.observed.memory.push(*memory),
+            Event::Leftovers { slots, state } => {
                 run.observed.state.extend(state);
                 run.observed.leftovers.get_or_insert_default().extend(slots)
             }
-            Ok(Event::Timeline(timeline)) => run.observed.timelines.push(timeline),
-            Ok(Event::HarmfulGarbage) => run.observed.has_left_harmful_garbage = true,
-            Ok(Event::NoSnapshot { why }) => {
+            Event::Timeline(timeline) => run.observed.timelines.push(timeline),
+            Event::HarmfulGarbage => run.observed.has_left_harmful_garbage = true,
+            Event::NoSnapshot { why } => {
                 run.observed.snapshot_error = run.observed.snapshot_error.take().or(Some(why))
             }
-            Ok(Event::Trace(trace)) => {
+            Event::Trace(trace) => {
                 is_recording = true;
                 run.observed.traces.push(*trace);
             }
-            Ok(Event::Recorded(process)) => {
+            Event::Recorded(process) => {
                 is_recording = false;
                 run.observed.processes.push(*process);
             }
-            Err(error) if error.is_data() => {
-                bail!(
-                    "the pytest plugin reported what the program does not know ({error}); please report this bug"
-                )
-            }
-            Err(_) => break,
         }
     }
     if is_recording {
@@ -176,7 +186,7 @@ fn read_process(events: impl BufRead, was_stopped: bool, run: &mut TestRun) -> R
             .extend(running.filter(|_| !was_stopped).map(crashed));
     }
     run.tests.append(&mut failing);
-    Ok(has_started)
+    has_started
 }
 
 fn crashed(test: Running) -> Test {

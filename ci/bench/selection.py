@@ -14,6 +14,8 @@ from real_suite import PYTEST, Suite
 from selector import ReviewGate, Selector, Testmon
 from setting import Setting, commit, write
 
+# A shared machine can be half as fast for seconds on end, so a median needs many runs.
+RECORDING_ROUNDS = 9
 # The time of `scope` at the usual size, with which the larger size is compared.
 usual_cost: list[Cost] = []
 
@@ -74,7 +76,7 @@ def recording_row(ours: ReviewGate, peer: Testmon, tests: int) -> Row:
     record: Command = [ours.program, "record", f"--map={ours.test_map}", "--refresh"]
     peer_env = {**suite.env, "TESTMON_DATAFILE": str(peer.folder / "data")}
     bare, recorded, theirs = [], [], []
-    for _ in range(5):
+    for _ in range(RECORDING_ROUNDS):
         shutil.rmtree(peer.folder, ignore_errors=True)
         peer.folder.mkdir()
         bare.append(measure(PYTEST, suite.root, 1, env=suite.env, exits=None).seconds)

@@ -85,7 +85,7 @@ impl Runner {
             return Ok(());
         };
         let Finished { ending, output } =
-            self.supervise("setting up", shell(script, checkout), || {})?;
+            self.supervise("setting up", shell(script, checkout), None, || {})?;
         anyhow::ensure!(
             matches!(ending, Ending::Exited(0)),
             "the setup command failed: {}",
@@ -173,7 +173,7 @@ impl Runner {
         };
         let supervise = || match self.terminal_for(job.purpose) {
             Some(terminal) => terminal.run(command, look),
-            None => self.supervise(job.label, command, look),
+            None => self.supervise(job.label, command, Some(&left.copies), look),
         };
         let (finished, opened_early) = match job.purpose {
             Purpose::Record { folders, .. } => {
@@ -212,11 +212,18 @@ impl Runner {
         Ok(run)
     }
 
-    fn supervise(&self, label: &str, command: Command, look: impl FnMut()) -> Result<Finished> {
+    fn supervise(
+        &self,
+        label: &str,
+        command: Command,
+        copies: Option<&Path>,
+        look: impl FnMut(),
+    ) -> Result<Finished> {
         let supervision = process::Supervision {
             label,
             timeout: self.timeout,
             private_values: &self.command.private_values,
+            copies: copies.map(Path::to_owned),
         };
         supervision.run(command, look)
     }

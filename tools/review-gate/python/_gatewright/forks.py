@@ -6,7 +6,14 @@ import os
 import sys
 import warnings
 from contextlib import suppress
-from os import _exit, close, closerange, pipe, read, stat, waitpid
+from io import FileIO
+from itertools import count
+from os import _exit, closerange, stat, waitpid
+
+from _gatewright import request
+
+if hasattr(os, "fork"):
+    from fcntl import LOCK_EX, flock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +23,7 @@ _FIRST_AFTER_STANDARD_STREAMS = 3
 _MANY_DESCRIPTORS = 4096
 # A folder has two links, and one more for each folder in it.
 _LINKS_WITH_ONE_THREAD = 3
+_NUMBERS = count()
 
 
 def fork() -> int:
@@ -62,42 +70,38 @@ def detach(work: Callable[[], None], copy_process: Callable[[], int] = fork) -> 
 
 
 class Background:
-    """Work on memory as it is now, while the tests go on. Without such a copy, it is done on the spot."""
+    """Work on memory as it is now, while the tests go on. Without such a copy, it is done on the spot.
+
+    The copy holds the lock of a file for as long as it lives. review-gate waits for each in `runner/process.rs`.
+    """
 
     def __init__(self, work: Callable[[], None], needs_exact_copy: bool = False) -> None:
-        self._reading: int | None = None
+        self._lock_file: str | None = None
         can_copy = can_fork_exactly() if needs_exact_copy else hasattr(os, "fork")
         if not can_copy:
             work()
             return
-        self._reading, writing = pipe()
+        self._lock_file = os.path.join(request.FOLDER, "copies", f"{os.getpid()}-{next(_NUMBERS)}")
+        with _locked(self._lock_file) as lock:
 
-        def work_apart() -> None:
-            # A socket, a pipe or a lock lasts while any process has it, and the tests may be about to let go of theirs.
-            close_all_but([writing])
-            work()
+            def work_apart() -> None:
+                # A socket, a pipe or a lock lasts while any process has it, and the tests may be letting go of theirs.
+                close_all_but([lock.fileno()])
+                work()
 
-        detach(work_apart, fork_exactly if needs_exact_copy else fork)
-        close(writing)
+            detach(work_apart, fork_exactly if needs_exact_copy else fork)
 
     def wait(self) -> None:
-        """The pipe ends when the copy does."""
-        if self._reading is not None:
-            with suppress(OSError):
-                read(self._reading, 1)
-                close(self._reading)
-            self._reading = None
+        if self._lock_file is not None:
+            _locked(self._lock_file).close()
+            self._lock_file = None
 
-    def wait_at_exit(self) -> None:
-        """Has C's `exit` wait for the end of the pipe, so that Python shuts down meanwhile. This is for Linux."""
-        from ctypes import CDLL, c_void_p
 
-        if self._reading is not None:
-            c_library = CDLL(None)
-            c_library.fdopen.restype = c_void_p
-            stream = c_void_p(c_library.fdopen(self._reading, b"r"))
-            c_library["__cxa_atexit"](c_library.fgetc, stream, None)
-            self._reading = None
+def _locked(path: str) -> FileIO:
+    """Waits for the lock, which lasts until every process has closed the file."""
+    file = FileIO(path, "a")
+    flock(file, LOCK_EX)
+    return file
 
 
 def close_all_but(descriptors: list[int]) -> None:

@@ -15,27 +15,22 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 _LOWER_PRIORITY = 10
 _PYTESTS_PROCESS = os.getpid()
 # This memory is shared with every copy of the process.
-_shared = memoryview(mmap.mmap(-1, 2))
-_IS_TAKEN, _WAS_TAKEN = 0, 1
+_is_taken = memoryview(mmap.mmap(-1, 1))
 
 
 def take() -> None:
-    _shared[_IS_TAKEN] = _shared[_WAS_TAKEN] = True
+    _is_taken[0] = True
 
 
 def release() -> None:
-    _shared[_IS_TAKEN] = False
-
-
-def was_taken() -> bool:
-    return bool(_shared[_WAS_TAKEN])
+    _is_taken[0] = False
 
 
 def make_way() -> None:
     """A copy calls this between the steps of its work. It returns once the core is free, or pytest has died."""
-    if not _shared[_IS_TAKEN] or os.getpid() == _PYTESTS_PROCESS:
+    if not _is_taken[0] or os.getpid() == _PYTESTS_PROCESS:
         return
     os.nice(_LOWER_PRIORITY)
-    while _shared[_IS_TAKEN] and os.path.exists(f"/proc/{_PYTESTS_PROCESS}"):
+    while _is_taken[0] and os.path.exists(f"/proc/{_PYTESTS_PROCESS}"):
         sleep(_SECONDS_BETWEEN_LOOKS)
     release()

@@ -146,6 +146,8 @@ pub struct Outputs {
     pub events: PathBuf,
     pub coverage: PathBuf,
     pub marks: PathBuf,
+    /// See `Supervision::copies`.
+    pub copies: PathBuf,
     /// Where the plugin looks for the tests to run.
     pub selection: PathBuf,
 }
@@ -213,6 +215,7 @@ impl Request<'_> {
             events: folder.join("events"),
             coverage: folder.join("coverage.json"),
             marks: folder.join("marks"),
+            copies: folder.join("copies"),
             selection: folder.join(SELECTION),
         })
     }
@@ -227,7 +230,7 @@ impl Request<'_> {
         fs::create_dir(folder.join("events"))?;
         write_sources(folder, FILES)?;
         if self.purpose.takes_snapshots() {
-            for name in [MEMORY, RECORDER, "marks"] {
+            for name in [MEMORY, RECORDER, "marks", "copies"] {
                 fs::create_dir(folder.join(name))?;
             }
             write_sources(folder, RECORDER_FILES)?;

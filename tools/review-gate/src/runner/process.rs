@@ -1,7 +1,9 @@
 //! Owns a child and everything that it starts: a time limit, Ctrl-C, and a bounded view of its output.
 
 use std::collections::VecDeque;
+use std::fs::{self, File};
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
@@ -68,6 +70,8 @@ pub struct Supervision<'a> {
     pub label: &'a str,
     pub timeout: Option<Duration>,
     pub private_values: &'a PrivateValues,
+    /// Each copy of pytest that takes a snapshot holds the lock of a file in this folder. It may outlive the command.
+    pub copies: Option<PathBuf>,
 }
 
 /// The last bytes of a process's output, shared with the thread that reads it.
@@ -96,7 +100,14 @@ impl Supervision<'_> {
         let tail = Tail::default();
         let filled_tail = tail.clone();
         let drained = in_background(move || filled_tail.fill_from(pipe));
-        let exited = in_background(move || child.wait());
+        let copies = self.copies.clone();
+        let exited = in_background(move || {
+            let status = child.wait()?;
+            if let Some(folder) = copies {
+                wait_for_locks(&folder);
+            }
+            Ok(status)
+        });
         let ending = self.watch(&exited, &tail, look);
         if !matches!(ending, Ending::Exited(_)) {
             let_tear_down(&group, &ending, &exited, &drained);
@@ -183,6 +194,13 @@ fn let_tear_down<T>(
     let may_wait = || Instant::now() < deadline && !SIGNALLED.load(Ordering::Relaxed);
     while may_wait() && exited.recv_timeout(TICK).is_err() {}
     while may_wait() && drained.recv_timeout(TICK).is_err() {}
+}
+
+/// If a test has removed the folder, reading the events beside it reports that.
+fn wait_for_locks(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let _ = File::open(entry.path()).and_then(|file| file.lock_shared());
+    }
 }
 
 pub fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {

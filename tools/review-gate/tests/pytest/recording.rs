@@ -185,3 +185,15 @@ fn losing_a_class_that_the_settings_of_pytest_name_is_not_green() {
         "incomplete",
     );
 }
+
+#[test]
+fn it_waits_for_a_snapshot_that_outlives_pytest() {
+    // The snapshot is taken in the first copy of a copy.
+    let slow_copies = "import atexit, os, time\natexit.register(os._exit, 0)\nforks = []\n\
+                       def in_copy():\n    forks.append(1)\n    if len(forks) == 2 and not os.path.exists('../held'):\n        \
+                       open('../held', 'w').close(); time.sleep(3)\nos.register_at_fork(after_in_child=in_copy)\n";
+    let project = shop::shop(&[("conftest.py", slow_copies), OTHER]);
+    record(&project, &[]);
+    project.write(OTHER.0, format!("{}def test_new(): pass\n", OTHER.1));
+    assert!(!holds(&targets(&project, &[]), TEST));
+}

@@ -16,6 +16,7 @@ atexit.register(shutil.rmtree, SCRATCH)
 
 shutil.copytree(Path(__file__).parents[2] / "python/_gatewright", SCRATCH / "plugin/_gatewright")
 (SCRATCH / "plugin/request").write_text(f"checkout={CHECKOUT}\0added_options=\0junit_file=\0purpose=record\0")
+(SCRATCH / "plugin/copies").mkdir()
 sys.path.insert(0, str(SCRATCH / "plugin"))
 sys.dont_write_bytecode = True
 

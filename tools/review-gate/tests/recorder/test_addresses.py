@@ -5,7 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from _gatewright.memory.addresses import Addresses
 
 

@@ -69,6 +69,9 @@ def test_the_first_test_to_set_something_has_it_as_state_in_every_process(projec
         ("X = None", "X = {'z': []}", "X = X or {'z': []}; X['z'].append('a')"),
         ("X = None", "X = 'z'", "X = 'a'"),
         ("X = 0", "X += 1", "X += 1; Y = 1"),
+        ("def X(): pass", "X.z = True", "X.a = True"),
+        ("X = contextvars.ContextVar('x')", "X.set('z')", "X.set('a')"),
+        ("X = contextvars.ContextVar('x')", "X.set({})", "X.set(X.get({})); X.get()['a'] = 1"),
     ],
 )
 def test_a_test_sets_at_least_as_much_without_the_earlier_ones(project, text, earlier, statement):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import traceback
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from io import FileIO
 
@@ -78,7 +78,7 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         if is_first and not request.KNOWS_START:
-            self._unfinished.append(self._begin(lambda: self._report_start(items), needs_exact_copy=False))
+            self._unfinished.append(self._begin(partial(self._report_start, items), needs_exact_copy=False))
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
                 self._take_picture(items)
@@ -165,9 +165,10 @@ class MemoryPlugin:
             self.generated_names = start.state.generated_names()
             # A copy of the process takes half as long again, which pays only while a whole suite is repeated.
             if request.SELECT:
-                self._report_end(start)
+                with closing(Events()) as events:
+                    self._report_end(start, events)
             else:
-                self._last_look = self._begin(lambda: self._report_end(start), needs_exact_copy=True)
+                self._last_look = self._begin(partial(self._report_end, start), needs_exact_copy=True)
 
     def stop_timeline(self) -> None:
         """This is for a repeat, whose timeline nobody would read."""
@@ -177,7 +178,7 @@ class MemoryPlugin:
     def sample_leftovers(self) -> None:
         start = self._start
         if start is not None:
-            self._unfinished.append(self._begin(lambda: self._report_sample(start), needs_exact_copy=True))
+            self._unfinished.append(self._begin(partial(self._report_sample, start), needs_exact_copy=True))
 
     def left_changed(self) -> tuple[set[str], set[str]]:
         """The names of the project's slots that the tests have left changed, and the keys of such fixtures."""
@@ -207,14 +208,16 @@ class MemoryPlugin:
             self._last_look.wait()
 
     def _wait_before_exit(self) -> None:
-        while spare_core.was_taken() and self._unfinished:
-            self._unfinished.pop().wait_at_exit()
-        self.wait()
+        """Without a terminal, review-gate waits for the copies, so Python can shut down meanwhile."""
+        spare_core.release()
+        if request.HAS_TERMINAL:
+            self.wait()
 
-    def _begin(self, report: Callable[[], object], needs_exact_copy: bool) -> Background:
+    def _begin(self, report: Callable[[Events], None], needs_exact_copy: bool) -> Background:
         def work() -> None:
-            with self._reporting_errors():
-                report()
+            # The files of events are read in the order in which they were begun, whichever copy ends first.
+            with self._reporting_errors(), closing(Events()) as events:
+                report(events)
 
         with self._unrecorded():
             return Background(work, needs_exact_copy)
@@ -233,24 +236,24 @@ class MemoryPlugin:
     def _unrecorded(self) -> AbstractContextManager[None]:
         return nullcontext() if self._recorder is None else self._recorder.acting_for_nobody()
 
-    def _report_start(self, items: list[pytest.Item]) -> None:
+    def _report_start(self, items: list[pytest.Item], events: Events) -> None:
         try:
             snapshot = Snapshot(self._modules)
-            _write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
+            events.write("memory", **snapshot.report(collected.functions_by_file(items, self.of_packages)))
         finally:
             # review-gate may be waiting for this.
             request.leave_mark("snapshot")
 
-    def _report_sample(self, start: leftovers.Start) -> None:
+    def _report_sample(self, start: leftovers.Start, events: Events) -> None:
         spare_core.make_way()
-        self._report_leftovers(start)
+        self._report_leftovers(start, events)
 
-    def _report_end(self, start: leftovers.Start) -> None:
-        found = self._report_leftovers(start)
+    def _report_end(self, start: leftovers.Start, events: Events) -> None:
+        found = self._report_leftovers(start, events)
         with without_collector():
             timeline = start.timeline(names_slots=bool(request.SELECT))
             if timeline["groups"] or timeline["unfollowed"]:
-                _write("timeline", **timeline, **self._turns.report())
+                events.write("timeline", **timeline, **self._turns.report())
         if self._recorder is not None:
             names = {each["name"] for each in found if each["place"][0] in ("module", "class")}
             fixtures = {each["name"] for each in found if each["place"] == FIXTURES}
@@ -259,11 +262,11 @@ class MemoryPlugin:
         # This look has had the core that the first run has left.
         spare_core.release()
 
-    def _report_leftovers(self, start: leftovers.Start) -> list[dict[str, Any]]:
+    def _report_leftovers(self, start: leftovers.Start, events: Events) -> list[dict[str, Any]]:
         end = leftovers.Moment(self._modules, self._fixtures)
         with without_collector(), room_to_recurse():
             found = start.leftovers_at(end)
-            _write("leftovers", slots=found, state=sorted(self._all_set))
+            events.write("leftovers", slots=found, state=sorted(self._all_set))
         return found
 
 

@@ -13,7 +13,7 @@ from os import _exit, closerange, stat, waitpid
 from _gatewright import request
 
 if hasattr(os, "fork"):
-    from fcntl import LOCK_EX, flock
+    from fcntl import LOCK_EX, LOCK_NB, flock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,6 +90,16 @@ class Background:
                 work()
 
             detach(work_apart, fork_exactly if needs_exact_copy else fork)
+
+    def is_running(self) -> bool:
+        if self._lock_file is None:
+            return False
+        with FileIO(self._lock_file, "a") as file:
+            try:
+                flock(file, LOCK_EX | LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
     def wait(self) -> None:
         if self._lock_file is not None:

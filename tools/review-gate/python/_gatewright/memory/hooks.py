@@ -8,6 +8,7 @@ import traceback
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from io import FileIO
+from time import sleep
 
 import pytest
 
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
         def hide_old_objects(self) -> None: ...
 
         def note_state(self, state: set[str]) -> None: ...
+
+
+_SECONDS_BETWEEN_LOOKS = 0.005
 
 
 class MemoryPlugin:
@@ -78,7 +82,7 @@ class MemoryPlugin:
         # Each worker of pytest-xdist collects the same.
         is_first = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
         if is_first and not request.KNOWS_START:
-            self._unfinished.append(self._begin(partial(self._report_start, items), needs_exact_copy=False))
+            self._begin(partial(self._report_start, items), needs_exact_copy=False)
         if request.PURPOSE != "collect":
             with self._unrecorded(), self._reporting_errors():
                 self._take_picture(items)
@@ -178,11 +182,13 @@ class MemoryPlugin:
     def sample_leftovers(self) -> None:
         start = self._start
         if start is not None:
-            self._unfinished.append(self._begin(partial(self._report_sample, start), needs_exact_copy=True))
+            self._begin(partial(self._report_sample, start), needs_exact_copy=True)
 
     def left_changed(self) -> tuple[set[str], set[str]]:
         """The names of the project's slots that the tests have left changed, and the keys of such fixtures."""
-        self._wait_for_last_look()
+        # The last look says this before it turns to the libraries.
+        while self._last_look and self._last_look.is_running() and not os.path.exists(self._file_of_changed):
+            sleep(_SECONDS_BETWEEN_LOOKS)
         try:
             with FileIO(self._file_of_changed) as file:
                 names, fixtures = marshal.loads(file.readall())
@@ -199,13 +205,8 @@ class MemoryPlugin:
 
     def wait(self) -> None:
         spare_core.release()
-        self._wait_for_last_look()
         while self._unfinished:
             self._unfinished.pop().wait()
-
-    def _wait_for_last_look(self) -> None:
-        if self._last_look is not None:
-            self._last_look.wait()
 
     def _wait_before_exit(self) -> None:
         """Without a terminal, review-gate waits for the copies, so Python can shut down meanwhile."""
@@ -220,7 +221,8 @@ class MemoryPlugin:
                 report(events)
 
         with self._unrecorded():
-            return Background(work, needs_exact_copy)
+            self._unfinished.append(Background(work, needs_exact_copy))
+        return self._unfinished[-1]
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
@@ -246,28 +248,31 @@ class MemoryPlugin:
 
     def _report_sample(self, start: leftovers.Start, events: Events) -> None:
         spare_core.make_way()
-        self._report_leftovers(start, events)
+        end = leftovers.Moment(self._modules, self._fixtures)
+        with without_collector(), room_to_recurse():
+            events.write("leftovers", slots=start.leftovers_at(end), state=sorted(self._all_set))
 
     def _report_end(self, start: leftovers.Start, events: Events) -> None:
-        found = self._report_leftovers(start, events)
-        with without_collector():
+        end = leftovers.Moment(self._modules, self._fixtures)
+        with without_collector(), room_to_recurse():
+            in_project = start.leftovers_in_project(end)
+            if self._recorder is not None:
+                self._tell_what_has_changed(in_project)
+            events.write("leftovers", slots=in_project + start.leftovers_elsewhere(end), state=sorted(self._all_set))
             timeline = start.timeline(names_slots=bool(request.SELECT))
             if timeline["groups"] or timeline["unfollowed"]:
                 events.write("timeline", **timeline, **self._turns.report())
-        if self._recorder is not None:
-            names = {each["name"] for each in found if each["place"][0] in ("module", "class")}
-            fixtures = {each["name"] for each in found if each["place"] == FIXTURES}
-            with FileIO(self._file_of_changed, "w") as file:
-                file.write(marshal.dumps((names, fixtures)))
         # This look has had the core that the first run has left.
         spare_core.release()
 
-    def _report_leftovers(self, start: leftovers.Start, events: Events) -> list[dict[str, Any]]:
-        end = leftovers.Moment(self._modules, self._fixtures)
-        with without_collector(), room_to_recurse():
-            found = start.leftovers_at(end)
-            events.write("leftovers", slots=found, state=sorted(self._all_set))
-        return found
+    def _tell_what_has_changed(self, in_project: list[dict[str, Any]]) -> None:
+        """`left_changed` is the other end, and must never find half a file."""
+        names = {each["name"] for each in in_project if each["place"] != FIXTURES}
+        fixtures = {each["name"] for each in in_project if each["place"] == FIXTURES}
+        draft = f"{self._file_of_changed}.draft"
+        with FileIO(draft, "w") as file:
+            file.write(marshal.dumps((names, fixtures)))
+        os.replace(draft, self._file_of_changed)
 
 
 def _file_of(path: Path) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from _gatewright.memory.marks import Mark
     from _gatewright.memory.namespaces import Namespace
-    from _gatewright.memory.slots import Place
+    from _gatewright.memory.slots import Place, ValuesByPlace
 
 _OF_PROJECT = ("module", "class", "fixtures")
 # A library's weak table lists the objects that are alive, which depends on when garbage was last collected.
@@ -77,15 +77,23 @@ class Start:
         self.state = StateWatcher(moment.namespaces_of_project(), self._of_project, test_files)
 
     def leftovers_at(self, end: Moment) -> list[dict[str, Any]]:
-        in_project = Comparison(self._of_project, Picture(end.reader(True), ()), self.state, self._of_libraries.things)
-        in_libraries = Comparison(self._of_libraries, Picture(end.reader(False), ()), None, self._of_project.things)
+        return self.leftovers_in_project(end) + self.leftovers_elsewhere(end)
+
+    def leftovers_in_project(self, end: Moment) -> list[dict[str, Any]]:
+        """Of a module that has loaded meanwhile, all counts."""
+        comparison = Comparison(self._of_project, Picture(end.reader(True), ()), self.state, self._of_libraries.things)
+        return self._leftovers(comparison, {place: it for place, it in end.slots.items() if place[0] in _OF_PROJECT})
+
+    def leftovers_elsewhere(self, end: Moment) -> list[dict[str, Any]]:
+        """Of a library that has loaded meanwhile, nothing counts."""
+        comparison = Comparison(self._of_libraries, Picture(end.reader(False), ()), None, self._of_project.things)
+        places = [place for place in end.slots if place[0] not in _OF_PROJECT and place in self._slots]
+        return self._leftovers(comparison, {place: end.slots[place] for place in places})
+
+    def _leftovers(self, comparison: Comparison, slots: ValuesByPlace) -> list[dict[str, Any]]:
         has_followed = lru_cache(maxsize=None)(self._has_followed)
         found = []
-        for place, values in end.slots.items():
-            # Of a module that has loaded meanwhile, all counts if it is the project's, and nothing otherwise.
-            if place[0] == "library" and place not in self._slots:
-                continue
-            comparison = in_project if place[0] in _OF_PROJECT else in_libraries
+        for place, values in slots.items():
             for name in {**self._slots.get(place, {}), **values}:
                 marks = self._marks(comparison, place, name, values.get(name, ABSENT), has_followed)
                 if marks:

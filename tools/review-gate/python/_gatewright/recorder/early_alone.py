@@ -7,7 +7,7 @@ import mmap
 import os
 import time
 
-from _gatewright.recorder.second_pass import MAX_RUNS_ALONE, seconds_to_start
+from _gatewright.recorder.second_pass import MAX_RUNS_ALONE, SECONDS_OF_A_SLOW_STEP, seconds_to_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     # A step's position and its result. Each process begins with None, so that the twin goes on after it.
     Message = tuple[int, Result] | None
 
-# A step is slow if it takes this long, and longer than a start.
-_SECONDS_OF_A_SLOW_STEP = 0.2
 _SECONDS_BETWEEN_LOOKS = 0.02
 _TIMES_AS_LONG = 4
 # The shared memory has how many steps are queued, how many of them are taken, whether more may come, and the queue.
@@ -48,7 +46,7 @@ class EarlyAlone:
     def consider(self, steps: list[Step]) -> None:
         """Queues the last of the steps if it is slow."""
         step, queued = steps[-1], self._shared[_QUEUED]
-        if step.own_seconds < _SECONDS_OF_A_SLOW_STEP or queued == MAX_RUNS_ALONE:
+        if step.own_seconds < SECONDS_OF_A_SLOW_STEP or queued == MAX_RUNS_ALONE:
             return
         if step.is_self_contained and not step.has_failed and step.own_seconds > seconds_to_start(steps):
             self._shared[_QUEUE + queued] = len(steps) - 1

@@ -7,7 +7,7 @@ from time import monotonic
 
 import pytest
 
-from _gatewright import markers
+from _gatewright import forks, markers
 from _gatewright.outcomes import function_of
 from _gatewright.recorder import stand_ins
 from _gatewright.recorder.experiments import Findings, experiment
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _CLOCK = [monotonic]
 _STEPS_BEFORE_A_SAMPLE = 10
 _SHARE_BEFORE_A_SAMPLE = 0.4
+# While a test's thread lives, the snapshot would hold up the run. It waits for that to end until this share has run.
+_SHARE_TO_WAIT_FOR_THREADS = 0.7
 
 
 class Run:
@@ -126,7 +128,8 @@ class Run:
         """
         if self._has_sampled or len(self.steps) < _STEPS_BEFORE_A_SAMPLE or self.steps[-1].file == str(next_item.path):
             return False
-        return self._places.get(next_item, 0) >= len(self._places) * _SHARE_BEFORE_A_SAMPLE
+        share = self._places.get(next_item, 0) / len(self._places)
+        return share >= (_SHARE_BEFORE_A_SAMPLE if forks.can_fork_exactly() else _SHARE_TO_WAIT_FOR_THREADS)
 
     def _end_step(self) -> None:
         if self.steps:

@@ -59,6 +59,8 @@ _TESTS_IN_A_SMALL_RUN = 200
 # Otherwise up to this many of the slowest do, for this share.
 MAX_RUNS_ALONE = 20
 _SHARE_FOR_SOME_ALONE = 0.05
+# With a head start, a step is slow if it takes this long, and longer than a start.
+SECONDS_OF_A_SLOW_STEP = 0.2
 # A new process usually costs the first of these before it has set anything up, and at best the second.
 _SECONDS_TO_FORK = 0.05
 _SECONDS_TO_FORK_AT_BEST = 0.01
@@ -115,7 +117,8 @@ class SecondPass:
             self._alone.update(due)
             head_start.abandon()
         else:
-            self._alone.update(_slowest(self._steps))
+            # After a head start, a run alone comes on top of a test's turn in reverse, and the run has to wait for it.
+            self._alone.update(_slowest(self._steps, SECONDS_OF_A_SLOW_STEP if head_start.has_begun else 0))
             if head_start.has_begun:
                 self._take_runs_in_reverse(contained)
         due, contained = ([at for at in each if at not in self._runs] for each in (due, contained))
@@ -216,10 +219,12 @@ class SecondPass:
         return sum(self._steps[position].seconds for position in positions)
 
 
-def _slowest(steps: list[Step]) -> list[int]:
+def _slowest(steps: list[Step], least_seconds: float) -> list[int]:
     """A test that runs alone shows exactly what it needs, so no stretch holds it. That is best spent on the slowest."""
     cost_of_each = seconds_to_start(steps)
     affordable = int(_SHARE_FOR_SOME_ALONE * sum(step.seconds for step in steps) / cost_of_each)
     own_seconds = [step.own_seconds for step in steps]
     slowest = sorted(range(len(steps)), key=lambda position: -own_seconds[position])
-    return [at for at in slowest[: min(affordable, MAX_RUNS_ALONE)] if own_seconds[at] > cost_of_each]
+    return [
+        at for at in slowest[: min(affordable, MAX_RUNS_ALONE)] if own_seconds[at] > max(cost_of_each, least_seconds)
+    ]

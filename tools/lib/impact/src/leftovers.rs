@@ -189,30 +189,57 @@ impl UsualLeftovers {
         let slot = (leftover.place.clone(), leftover.name.clone());
         let seen = self.by_slot.get(&slot);
         let seen_at = |way: u64| seen.and_then(|it| it.get(&way)).copied();
-        let is_in_like_object = |mark: &Mark| self.in_objects.contains(&(mark.way, mark.number));
-        let is_in_large_table = |mark: &Mark| seen_at(mark.table) == Some(Seen::LargeTable);
         let is_projects = !leftover.place.is_shared_by_all();
-        let news_in = |mark: &Mark| match (seen_at(mark.way), mark.kind) {
-            (_, MarkKind::Followed) if !is_in_large_table(mark) => News::Usual,
-            (_, MarkKind::Entry | MarkKind::Memo | MarkKind::Table) if is_in_like_object(mark) => {
-                News::Usual
+        let mut news = News::Usual;
+        for mark in &leftover.marks {
+            let table = match seen_at(mark.table) {
+                Some(Seen::LargeTable) if is_projects => TableKind::LargeInProject,
+                Some(Seen::LargeTable) => TableKind::LargeInLibrary,
+                _ => TableKind::Ordinary,
+            };
+            if !self.is_never_news(mark, table) {
+                news = news.max(mark.news_beside(seen_at(mark.way), table));
             }
-            (_, MarkKind::Entry) if is_in_large_table(mark) && !is_projects => News::Usual,
-            (None, MarkKind::Memo) if is_in_large_table(mark) && is_projects => News::Unusual,
-            (None, MarkKind::Memo | MarkKind::Field) => News::Usual,
+        }
+        news
+    }
+
+    fn is_never_news(&self, mark: &Mark, table: TableKind) -> bool {
+        let is_in_like_object = self.in_objects.contains(&(mark.way, mark.number));
+        match mark.kind {
+            // The timeline judges it, unless that has given the table up.
+            MarkKind::Followed => table == TableKind::Ordinary,
+            MarkKind::Entry => is_in_like_object || table == TableKind::LargeInLibrary,
+            MarkKind::Memo | MarkKind::Table => is_in_like_object,
+            _ => false,
+        }
+    }
+}
+
+/// What the recorded runs have shown of the table in which a mark lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TableKind {
+    Ordinary,
+    /// The timeline has given it up, so its marks are all that shows a new key.
+    LargeInProject,
+    /// It is taken for a memo table.
+    LargeInLibrary,
+}
+
+impl Mark {
+    /// `seen` is what the recorded runs have left in the same place.
+    fn news_beside(&self, seen: Option<Seen>, table: TableKind) -> News {
+        match (seen, self.kind) {
+            (None, MarkKind::Memo) if table != TableKind::LargeInProject => News::Usual,
+            // A field is compared only if its entry is known, and that has a mark of its own.
+            (None, MarkKind::Field) => News::Usual,
             (Some(Seen::Anything | Seen::LargeTable), _) => News::Usual,
             (_, MarkKind::LargeTable) => News::Unusual,
-            (Some(Seen::Value(value)), _) if value == mark.number => News::Usual,
-            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if mark.number <= most => {
+            (Some(Seen::Value(value)), _) if value == self.number => News::Usual,
+            (Some(Seen::CountUpTo(most)), MarkKind::Counted) if self.number <= most => {
                 News::Counted
             }
             _ => News::Unusual,
-        };
-        leftover
-            .marks
-            .iter()
-            .map(news_in)
-            .max()
-            .unwrap_or(News::Usual)
+        }
     }
 }

@@ -3,6 +3,7 @@
 use crate::shop::*;
 
 /// Each of the three tests runs `work`, and the first also calls the function that is edited.
+/// Warnings are errors, so review-gate also watches the garbage, and must leave no mark by that.
 fn assert_runs_one_test(source: &str, work: &str) {
     let source = format!("{source}\ndef rare(): return 1\n");
     let tests = format!(

@@ -14,6 +14,8 @@ from contextlib import contextmanager
 import pytest
 from _pytest.config import apply_warning_filters
 
+from _gatewright.memory import raw
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
@@ -89,6 +91,8 @@ def _is_fatal(config: pytest.Config, marked_filters: tuple[str, ...], warning: W
 def _noting_errors_of_finalizers() -> Iterator[list[sys.UnraisableHookArgs]]:
     errors: list[sys.UnraisableHookArgs] = []
     usual_hook, sys.unraisablehook = sys.unraisablehook, errors.append
+    # The last look is made meanwhile, and must not take this hook for one that a test has left.
+    raw.replaced(usual_hook, sys.unraisablehook)
     try:
         yield errors
     finally:

@@ -12,7 +12,8 @@ fn assert_runs_one_test(source: &str, work: &str) {
          def test_second(): {work}\n\
          def test_third(): {work}\n"
     );
-    let project = shop(&[(SOURCE, &source), (TEST, &tests)]);
+    let settings = ("pytest.ini", "[pytest]\nfilterwarnings = error\n");
+    let project = shop(&[(SOURCE, &source), (TEST, &tests), settings]);
     record(&project, &[]);
     let harmless = source.replace("return 1", "return 2");
     let run = assert_after(&project, SOURCE, &harmless, "no_new_failures");
@@ -30,6 +31,13 @@ fn a_module_that_is_named_after_an_address_brings_in_no_test() {
 fn an_event_loop_that_the_recorded_tests_have_closed_too_brings_in_no_test() {
     let source = "import asyncio\ndef wait(): asyncio.run(asyncio.sleep(0))";
     assert_runs_one_test(source, "price.wait()");
+}
+
+#[test]
+fn what_the_recorded_tests_leave_in_a_library_that_they_load_brings_in_no_test() {
+    let source =
+        "def guess():\n    import netrc, tomllib\n    netrc.GUESSED = tomllib.loads('a = 1')";
+    assert_runs_one_test(source, "price.guess()");
 }
 
 #[test]

@@ -160,6 +160,26 @@ fn a_new_key_or_value_in_a_table_of_a_library_is_caught() {
 }
 
 #[test]
+fn a_leak_into_a_library_that_loads_during_a_test_is_caught() {
+    let value = Leak {
+        source: "",
+        fill: "import colorsys",
+        leak: "colorsys.ONE_THIRD = 0",
+        victim: "import colorsys; assert colorsys.ONE_THIRD",
+        last: "pass",
+    };
+    value.assert_is_caught(Import::AtTop);
+    let attribute_of_class = Leak {
+        source: "import wsgiref.handlers",
+        fill: "pass",
+        leak: "wsgiref.handlers.BaseHandler.error_headers.clear()",
+        victim: "import wsgiref.handlers as it; assert it.BaseHandler.error_headers",
+        last: "pass",
+    };
+    attribute_of_class.assert_is_caught(Import::InEachTest);
+}
+
+#[test]
 fn a_new_key_among_very_many_usual_ones_is_caught() {
     let large = Leak {
         fill: "TABLE.update(dict.fromkeys(range(250), 'on'))",

@@ -261,44 +261,15 @@ def test_one_field_of_a_cached_result_has_a_mark_of_its_own(project):
     assert [mark[1] for mark in one - other] == ["field"]
 
 
-def library_marks_after(project, change):
-    project.install("signals", "LISTENERS, BY_ID, POLICY = [], {}, None")
-    sys.modules.pop("signals", None)
-    shop = load(project, "import signals\nclass C: pass\nKEPT, FIRST, SECOND = [], C(), C()\ndef listen(): pass")
-    start = leftovers.Start(leftovers.Moment([], {}), set())
-    exec(change, vars(shop))
-    found = start.leftovers_at(leftovers.Moment([], {}))
-    return {mark for each in found if each["place"][1] == "signals" for mark in each["marks"]}
-
-
-@pytest.mark.parametrize(
-    "add",
-    ["signals.LISTENERS.append((id(it), weakref.ref(it)))", "signals.BY_ID[id(it)] = weakref.ref(it)"],
-)
-def test_listeners_differ_by_their_kind_and_only_old_ones_are_counted(project, add):
-    def marks_after(*listeners):
-        return library_marks_after(project, "".join(f"it = {it}; KEPT.append(it); {add}\n" for it in listeners))
-
-    one = marks_after("C()")
-    assert marks_after("C()", "C()") == one
-    assert [mark[1:3] for mark in marks_after("FIRST", "SECOND") - marks_after("FIRST")] == [("counted", 2)]
-    assert "entry" in [mark[1] for mark in marks_after("listen") - one]
-
-
 def test_a_fixture_that_hands_out_an_object_of_a_library_has_no_slot(project):
     assert leftovers.Moment([], {"own": [], "borrowed": copyreg.dispatch_table}).slots[FIXTURES].keys() == {"own"}
 
 
-@pytest.mark.parametrize("other", ["Box(a=None)", "Box(a=1, b=Box(c=False))", "Box(d=1)"])
-def test_a_few_tests_set_a_part_of_what_a_library_makes_on_first_use(project, other):
-    change = "from argparse import Namespace as Box; signals.POLICY = "
-    many = library_marks_after(project, change + "Box(a=1, b=Box(c=True))")
-    assert set() < library_marks_after(project, change + "Box(b=Box())") < many
-    assert not library_marks_after(project, change + other) <= many
-
-
-def test_what_a_random_package_keeps_in_its_objects_leaves_no_mark(project, monkeypatch):
+@pytest.mark.parametrize(
+    ("setting", "names"), [("_RANDOM_PACKAGES", ("draws.",)), ("RANDOM_CLASSES", {"draws.inner:Strategy"})]
+)
+def test_what_a_random_package_keeps_in_its_objects_leaves_no_mark(project, monkeypatch, setting, names):
     text = "X = type('Strategy', (), {'__module__': 'draws.inner'})()"
     assert marks_of(project, text, "X.seed = 1")
-    monkeypatch.setattr(passed_over, "_RANDOM_PACKAGES", ("draws.",))
+    monkeypatch.setattr(passed_over, setting, names)
     assert not marks_of(project, text, "X.seed = 1")

@@ -43,12 +43,17 @@ _MAX_COUNT = 1 << 32
 
 class Comparison:
     def __init__(
-        self, start: Picture, end: Picture, watcher: StateWatcher | None, ids_elsewhere: Container[int]
+        self,
+        start: Picture,
+        end: Picture,
+        touched: set[int],
+        watcher: StateWatcher | None,
+        ids_elsewhere: Container[int],
     ) -> None:
         """Only the project has a watcher, and the libraries have none. `ids_elsewhere` are of the other picture."""
         self._naming = Naming(start, end, is_for_project=watcher is not None, ids_elsewhere=ids_elsewhere)
         self._watcher = watcher
-        self._touched = start.touched()
+        self._touched = touched
         # This keeps the objects too, since Python may give an id to another once the first is gone.
         self._known: dict[tuple[int, int], tuple[list[Mark], object, object]] = {}
         self._new_entries: dict[tuple[int, int], list[Mark]] = {}
@@ -134,7 +139,7 @@ class Comparison:
             marks = self._of_entries(old, before, new, after, depth)
         elif has_other_items and self._naming.names_of_items(before) != self._naming.names_of_items(after):
             return [changed(self._naming.outline_of(new))]
-        elif is_same(before.keys, after.keys):
+        elif is_same(before.keys, after.keys) and not self._naming.lists_listeners(new, before):
             marks = self._of_values(old, before, new, after, depth)
         else:
             marks = self._of_entries(old, before, new, after, depth)
@@ -174,11 +179,17 @@ class Comparison:
         come_or_gone = later.keys() ^ earlier.keys()
         if len(come_or_gone) > (MAX_ENTRIES if self._watcher is None else MAX_MARKS):
             return [*marks, LARGE_TABLE]
+        if self._watcher is None:
+            # A run that has kept such a key shows on this way what has become of its value, so this one must too.
+            for key in earlier.keys() - later.keys():
+                marks += below(without_number(key), self.marks(earlier[key], earlier[key], depth + 1))
         if after.is_of_library and _keeps_only_its_own_attributes(new):
             on_demand |= come_or_gone
+        # Members of a set that hold the same are told apart by their addresses alone.
+        is_set_of_library = self._watcher is None and issubclass(type(new), set)
         for key in come_or_gone:
             value = later.get(key, ABSENT)
-            key = without_number(key) if key.startswith(ADDRESS) else key
+            key = without_number(key) if key.startswith(ADDRESS) or is_set_of_library else key
             if key in on_demand and after.is_of_library:
                 marks.append((f"/{key}", "memo", 0))
                 continue
@@ -208,6 +219,8 @@ class Comparison:
     def _of_entry(self, key: str, value: object) -> list[Mark]:
         """Each field of a new object has a mark, so that one with a random value does not hide the others."""
         naming = self._naming
+        if self._watcher is None and type(value) is dict and not naming.is_old(value):
+            return [(f"/{key}", "entry", 0), *below(key, self._of_new_table_in_library(value))]
         is_new_object = self._watcher is not None and can_change(value) and not naming.is_old(value)
         parts = naming.parts_now(value) if is_new_object and not raw.is_native(type(value)) else None
         if parts is None or parts.is_of_library:
@@ -216,6 +229,15 @@ class Comparison:
         entry: Mark = (f"/{key}", "entry", number_of(repr((naming.names_of_items(parts), list(fields)))))
         marks: list[Mark] = [(f"/{key}/{name}", "field", number_of(outline)) for name, outline in fields.items()]
         return [entry, *marks]
+
+    def _of_new_table_in_library(self, table: object) -> list[Mark]:
+        """A few tests put fewer entries into it than all do, so each counts by itself."""
+        naming = self._naming
+        parts = naming.parts_now(table)
+        if len(parts.keys) > MAX_ENTRIES:
+            return [LARGE_TABLE]
+        entries = naming.entries_of(table, parts, unordered_from=0)
+        return [(f"/{key}", "entry", number_of(naming.outline_of(it, levels=1))) for key, it in entries.items()]
 
     def _of_positions(self, before: Parts, after: Parts) -> list[Mark]:
         """Another item at a position that a recording has filled may be another order."""

@@ -94,6 +94,7 @@ class MemoryPlugin:
             self._start = leftovers.Start(moment, set(map(_file_of, {item.path for item in items})))
             if self._recorder is not None:
                 self._recorder.hide_old_objects()
+        self._start.late_libraries.watcher.start()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
@@ -165,6 +166,7 @@ class MemoryPlugin:
                 _write("harmful_garbage")
 
     def _finish(self, start: leftovers.Start) -> None:
+        start.late_libraries.watcher.stop()
         with self._reporting_errors():
             self.generated_names = start.state.generated_names()
             # A copy of the process takes half as long again, which pays only while a whole suite is repeated.
@@ -178,6 +180,7 @@ class MemoryPlugin:
         """This is for a repeat, whose timeline nobody would read."""
         if self._start is not None:
             self._start.state.keeps_timeline = False
+            self._start.late_libraries.watcher.stop()
 
     def sample_leftovers(self) -> None:
         start = self._start
@@ -258,7 +261,8 @@ class MemoryPlugin:
             in_project = start.leftovers_in_project(end)
             if self._recorder is not None:
                 self._tell_what_has_changed(in_project)
-            events.write("leftovers", slots=in_project + start.leftovers_elsewhere(end), state=sorted(self._all_set))
+            elsewhere = start.leftovers_elsewhere(end, may_collect_garbage=request.SELECT)
+            events.write("leftovers", slots=in_project + elsewhere, state=sorted(self._all_set))
             timeline = start.timeline(names_slots=bool(request.SELECT))
             if timeline["groups"] or timeline["unfollowed"]:
                 events.write("timeline", **timeline, **self._turns.report())

@@ -38,25 +38,37 @@ class Namespaces:
         self._class_names: set[tuple[str | None, str]] = set()
         loaded = sys.modules.copy()
         for module in [*(loaded[name] for name in sorted(loaded)), *more_modules]:
-            self._add_module(module)
+            if issubclass(type(module), ModuleType) and id_of(module) not in self.by_id:
+                self._add_module(module, _path_in_project(module))
         # A class of a library is that library's, whoever else names it.
         for namespace in sorted(self.all, key=lambda each: each.file is not None):
             self._add_classes_in(namespace)
+
+    def copy(self) -> Namespaces:
+        other = Namespaces.__new__(Namespaces)
+        vars(other).update({name: table.copy() for name, table in vars(self).items()})
+        return other
+
+    def add_libraries(self, modules: Iterable[ModuleType]) -> list[Namespace]:
+        """Returns the namespaces that are new."""
+        count = len(self.all)
+        for module in modules:
+            if id_of(module) not in self.by_id:
+                self._add_module(module, path=None)
+        for namespace in self.all[count:]:
+            self._add_classes_in(namespace)
+        return self.all[count:]
 
     def _add(self, namespace: Namespace) -> None:
         namespace.number = len(self.all)
         self.all.append(namespace)
         self.by_id[id_of(namespace.thing)] = namespace
 
-    def _add_module(self, module: Any) -> None:
-        if not issubclass(type(module), ModuleType) or id_of(module) in self.by_id:
-            return
+    def _add_module(self, module: Any, path: str | None) -> None:
         members = raw.globals_of(module)
-        name, file = members.get("__name__"), members.get("__file__")
+        name = members.get("__name__")
         if type(name) is not str:
             return
-        is_ours = type(file) is str and not places.is_standard_file(file)
-        path = places.from_root(places.target(str(file))) if is_ours else None
         if path is None and name.partition(".")[0] in passed_over.PACKAGES:
             return
         namespace = Namespace(name, path, module, members)
@@ -79,3 +91,10 @@ class Namespaces:
                 namespace = Namespace(module, file, value, raw.members_of(value))
                 self._add(namespace)
                 self._add_classes_in(namespace)
+
+
+def _path_in_project(module: Any) -> str | None:
+    file = raw.globals_of(module).get("__file__")
+    if type(file) is not str or places.is_standard_file(file):
+        return None
+    return places.from_root(places.target(file))

@@ -48,10 +48,16 @@ class Naming:
 
     def entries_then_and_now(self, thing: object, before: Parts, now: Parts) -> tuple[dict[str, Any], dict[str, Any]]:
         """The position of what is appended to a list depends on which tests have run, so it is left out."""
+        if self.lists_listeners(thing, before):
+            return self.entries_of(thing, before, unordered_from=0), self.entries_of(thing, now, unordered_from=0)
         count = sum(type(key) is int for key in before.keys)
         has_only_grown = is_same(before.values[:count], now.values[:count])
         earlier = self.entries_of(thing, before, unordered_from=len(before.keys))
         return earlier, self.entries_of(thing, now, unordered_from=count if has_only_grown else len(now.keys))
+
+    def lists_listeners(self, thing: object, before: Parts) -> bool:
+        """A library takes its own listeners off and puts them back, so their order depends on which test ran last."""
+        return not self._is_for_project and type(thing) is list and any(map(weakly_held_by, before.values[:1]))
 
     def entries_of(self, thing: object, parts: Parts, unordered_from: int) -> dict[str, Any]:
         """A set's members are their own keys, and so are a list's items from the position `unordered_from` on."""

@@ -68,7 +68,9 @@ class Layout:
         ancestors = raw.ancestors_of(cls)
         names = [raw.full_name_of(each) for each in ancestors]
         is_runners = any(name.partition(":")[0].partition(".")[0] in passed_over.PACKAGES for name in names)
-        self.is_random = any(passed_over.is_random(name.partition(":")[0]) for name in names)
+        self.is_random = any(
+            name in passed_over.RANDOM_CLASSES or passed_over.is_random(name.partition(":")[0]) for name in names
+        )
         self._is_of_system = not set(names).isdisjoint(_OF_THE_SYSTEM)
         self._is_logger = "logging:Logger" in names
         self._has_state = set(names).isdisjoint(_OF_THE_SYSTEM + _OF_THE_PROCESS) and (

@@ -18,6 +18,7 @@ NAMES = ATTRIBUTES | _names_of("origin")
 # Each is a module's name, a space, and the name in that module.
 SLOTS = _names_of("slot")
 _RANDOM_PACKAGES = tuple(f"{name}." for name in _names_of("random"))
+RANDOM_CLASSES = _names_of("random_class")
 
 
 def is_random(module: str) -> bool:

@@ -40,13 +40,18 @@ class Picture:
         self.things: dict[int, Any] = {}
         self._contents: dict[int, Content] = {}
         self._holders: dict[int, list[int]] = defaultdict(list)
-        self._slots = list(slots)
+        self._slots: list[tuple[str, object]] = []
         self._name_by_id: dict[int, str] = {}
-        self._add([value for _, value in self._slots], set(left_out))
+        self._seen = set(left_out)
+        self.add(slots)
 
-    def _add(self, values_of_slots: list[Any], seen: set[int]) -> None:
+    def add(self, slots: Iterable[tuple[str, object]]) -> None:
         """Goes level by level, so that C code sorts out what has been seen. Most of what objects hold has been."""
-        level = values_of_slots
+        self._holders.clear()
+        self._name_by_id.clear()
+        count, seen = len(self._slots), self._seen
+        self._slots += slots
+        level: list[Any] = [value for _, value in self._slots[count:]]
         while level:
             by_id, level = dict(zip(map(id_of, level), level)), []
             for its_id in filterfalse(seen.__contains__, by_id):
@@ -69,7 +74,7 @@ class Picture:
         """This is worked out on demand, since the libraries need it only after the tests."""
         if not self._holders:
             is_thing = self.things.__contains__
-            for its_id in self.things:
+            for its_id in list(self.things):
                 for held in filter(is_thing, self.ids_held_by(its_id)):
                     self._holders[held].append(its_id)
         return self._holders
@@ -90,7 +95,8 @@ class Picture:
 
     def touched(self) -> set[int]:
         """The ids of the objects that hold something else now, and of all that lead to one of those."""
-        contents = self._contents.items()
+        # Another thread may be loading a library, which adds to them.
+        contents = self._contents.copy().items()
         return self.leading_to([it for it, then in contents if not is_same(then, self._content_of(self.things[it]))])
 
     def leading_to(self, ids: Iterable[int]) -> set[int]:

@@ -32,6 +32,8 @@ class Reader:
 
     def parts_of(self, thing: Any) -> Parts:
         kind = type(thing)
+        if kind is tuple and not self._is_for_project and _has_only_classes(thing):
+            return _unordered(thing)
         if (kind is tuple or kind is list or kind is CellType) and id_of(kind) in self._layouts:
             return self._layouts[id_of(kind)].parts_of(thing)
         if kind is FunctionType:
@@ -71,6 +73,18 @@ def named(name: str, is_opaque: bool = False) -> Parts:
     named.items.append(name)
     named.is_opaque = is_opaque
     return named
+
+
+def _has_only_classes(members: tuple[object, ...]) -> bool:
+    """A library makes such a tuple for `isinstance`, often from a set, whose order follows the classes' addresses."""
+    return len(members) > 1 and issubclass(type(members[0]), type) and all(issubclass(type(it), type) for it in members)
+
+
+def _unordered(members: tuple[object, ...]) -> Parts:
+    unordered = Parts()
+    unordered.items += members
+    unordered.is_sorted = True
+    return unordered
 
 
 def _parts_of_nameless_class(cls: type) -> Parts:

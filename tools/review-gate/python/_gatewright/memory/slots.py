@@ -12,6 +12,7 @@ from types import (
     ModuleType,
     WrapperDescriptorType,
 )
+from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 from _gatewright.memory import passed_over, raw
 from _gatewright.memory.raw import id_of
@@ -31,6 +32,8 @@ PROCESS: Place = ("process", "", "")
 FIXTURES: Place = ("fixtures", "", "")
 _DESCRIPTIONS = ("__doc__", "__annotations__", "__annotate_func__")
 _MANY_NAMES = 8
+# A library's weak table lists the objects that are alive, which depends on when garbage was last collected.
+_WEAK_TABLES = {id_of(WeakKeyDictionary), id_of(WeakSet), id_of(WeakValueDictionary)}
 
 
 def place_of(namespace: Namespace) -> Place:
@@ -39,12 +42,29 @@ def place_of(namespace: Namespace) -> Place:
     return "class" if namespace.cls else "module", namespace.file, namespace.class_name
 
 
+def compared_after_tests(slots: ValuesByPlace) -> ValuesByPlace:
+    """Leaves out those of the libraries in which tests leave things by chance."""
+    compared = dict(slots)
+    for place, values in slots.items():
+        if place[0] == "library" and passed_over.is_random(place[1]):
+            compared[place] = {}
+        elif place[0] == "library":
+            compared[place] = {name: it for name, it in values.items() if not _is_left_to_chance(it)}
+    return compared
+
+
+def _is_left_to_chance(value: object) -> bool:
+    if type(value) is FunctionType:
+        return type(value.__module__) is str and passed_over.is_random(value.__module__)
+    return id_of(type(value)) in _WEAK_TABLES
+
+
 class Slots:
-    def __init__(self, namespaces: Namespaces, functions: Functions) -> None:
+    def __init__(self, namespaces: Namespaces, functions: Functions, wanted: list[Namespace]) -> None:
         self._namespaces = namespaces
         self._functions = functions
         self.by_place: ValuesByPlace = {}
-        for namespace in namespaces.all:
+        for namespace in wanted:
             self._add(namespace)
 
     def _add(self, namespace: Namespace) -> None:

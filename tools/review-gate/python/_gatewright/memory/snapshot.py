@@ -54,7 +54,8 @@ class Snapshot:
             self.of_project = Fingerprinter(self._namespaces, self._functions, is_for_project=True)
             self.of_libraries = Fingerprinter(self._namespaces, self._functions, is_for_project=False)
             self.slots: dict[Place, dict[str, Slot]] = {}
-            for place, of_place in {**Slots(self._namespaces, self._functions).by_place, PROCESS: state}.items():
+            of_namespaces = Slots(self._namespaces, self._functions, self._namespaces.all).by_place
+            for place, of_place in {**of_namespaces, PROCESS: state}.items():
                 spare_core.make_way()
                 fingerprinter = self.of_project if place[0] in ("module", "class") else self.of_libraries
                 self.slots[place] = {name: fingerprinter.of(value) for name, value in of_place.items()}

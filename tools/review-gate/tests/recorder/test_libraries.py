@@ -12,6 +12,12 @@ from _gatewright.memory import leftovers, raw, values
 pytestmark = pytest.mark.parametrize("project", ["profiling"], indirect=True)
 
 SHOP = "import signals, weakref\nclass C: pass\nKEPT, FIRST, SECOND = [], C(), C()\ndef listen(): pass"
+PROXIES = """import types
+class Proxy:
+    def __init__(self): vars(self).update(wrapped=types.SimpleNamespace(debug=True), debug=True)
+    def __getattr__(self, name): return getattr(self.wrapped, name)
+    def __setattr__(self, name, value): setattr(self.wrapped, name, value)
+"""
 
 
 def library_marks_after(project, change, before="", may_collect_garbage=False):
@@ -76,6 +82,26 @@ def test_members_of_a_set_that_hold_the_same_count_once(project):
         return library_marks_after(project, f"signals.POLICY.update({members})", before="signals.POLICY = set()")
 
     assert marks_after("[C()]") == marks_after("[C(), C()]") != marks_after("[C(), 1]")
+
+
+def test_a_connection_counts_by_its_class_however_it_was_used(project):
+    def marks_after(cursors):
+        connect = "import sqlite3; signals.POLICY = it = sqlite3.connect(':memory:')"
+        marks = library_marks_after(project, f"{connect}; KEPT += [it.execute(f'select {{n}}') for n in {cursors}]")
+        sys.modules["signals"].POLICY.close()
+        return marks
+
+    assert marks_after("[]") == marks_after("[1, 2]") != set()
+
+
+def test_what_a_proxy_has_copied_has_a_mark_only_in_the_original(project, tmp_path, monkeypatch):
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/proxies.py").write_text(PROXIES)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    before = "import proxies; it = signals.POLICY = proxies.Proxy()"
+    original = library_marks_after(project, "it.wrapped.debug = False", before)
+    assert library_marks_after(project, "it.wrapped.debug = vars(it)['debug'] = False", before) == original != set()
+    assert library_marks_after(project, "vars(it)['debug'] = False", before)
 
 
 def test_a_few_tests_fill_a_part_of_a_new_table(project):

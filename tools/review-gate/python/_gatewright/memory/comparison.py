@@ -154,6 +154,8 @@ class Comparison:
         marks: list[Mark] = []
         for key, was, now in zip(after.keys, before.values, after.values):
             inside = self.marks(was, now, depth + 1)
+            if inside and self._is_copy_in_proxy(new, after, self._naming.name_of(key), now):
+                continue
             if inside and is_worked_out_on_demand(new, key):
                 marks += below(self._naming.name_of(key), as_memo(inside))
             elif inside and self._is_followed(old, new):
@@ -170,6 +172,8 @@ class Comparison:
         marks: list[Mark] = []
         for key in later.keys() & earlier.keys():
             inside = self.marks(earlier[key], later[key], depth + 1)
+            if inside and self._is_copy_in_proxy(new, after, key, later[key]):
+                continue
             if key in on_demand:
                 inside = as_memo(inside)
             elif is_followed:
@@ -207,6 +211,15 @@ class Comparison:
         elif come_or_gone - on_demand:
             marks.append(FOLLOWED if is_followed else TABLE)
         return marks
+
+    def _is_copy_in_proxy(self, thing: object, parts: Parts, key: str, value: object) -> bool:
+        """Whether a library's proxy keeps the same under this key as an object that it holds, where it has a mark."""
+        if id_of(type(value)) not in PLAIN or not (parts.is_of_library and _keeps_only_its_own_attributes(thing)):
+            return False
+        naming = self._naming
+        held = (it for it in parts.values if can_change(it))
+        originals = (naming.entries_of(it, naming.parts_now(it), unordered_from=0).get(key, ABSENT) for it in held)
+        return any(original is value for original in originals)
 
     def _counts_of_listeners(self, new_entries: dict[str, Any]) -> list[Mark]:
         """Only those count that were there before the tests, since any other may be garbage."""

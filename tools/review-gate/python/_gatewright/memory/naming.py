@@ -152,6 +152,9 @@ class Naming:
         parts = self.parts_now(thing)
         if parts.is_of_library or issubclass(type(thing), ReferenceType):
             return raw.full_name_of(type(thing))
+        # What compiled code keeps for a library, such as a connection's cursors, differs with every use.
+        if parts.is_opaque and not self._is_for_project:
+            return repr((raw.full_name_of(type(thing)), self.names_of_items(parts)))
         if not levels and parts.keys:
             return ""
         inside = [

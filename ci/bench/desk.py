@@ -4,17 +4,16 @@ The environment must have both pytest-testmon and Gatewright's wheel.
 """
 
 import argparse
-import ast
 import ctypes
 import os
 import random
 import re
 import statistics
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from harmless_edits import draw_edit, source_files
 from measure import Row
 from real_suite import Suite
 
@@ -51,24 +50,6 @@ def wait_for_orphans() -> None:
         pass
 
 
-def last_statements(source: str) -> Iterator[tuple[str, ast.stmt]]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.FunctionDef) and node.body[-1].lineno > node.lineno:
-            last = node.body[-1]
-            if isinstance(last, ast.Return | ast.Assign | ast.If | ast.For):
-                yield node.name, last
-
-
-def edit_a_function(files: list[Path], chance: random.Random) -> str:
-    """Adds a statement that changes no outcome, so that the edits can pile up."""
-    functions = [(file, *each) for file in files for each in last_statements(file.read_text())]
-    file, name, statement = chance.choice(functions)
-    lines = file.read_text().splitlines(keepends=True)
-    lines.insert(statement.lineno - 1, " " * statement.col_offset + "_edited = True\n")
-    file.write_text("".join(lines))
-    return f"{file.name}: {name}"
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path, help="a scratch clone, whose files are edited")
@@ -78,16 +59,18 @@ def main() -> int:
     args = parser.parse_args()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     suite = Suite.open(args.checkout, args.environment)
-    files = sorted(it for it in (suite.root / args.source).rglob("*.py") if "tests" not in it.parts)
+    files = source_files(suite.root / args.source)
     for flag in (THEIRS, OURS):
         run(suite, flag)
 
     chance, pairs = random.Random(1), []
     for _ in range(args.count):
-        function = edit_a_function(files, chance)
+        # The edits pile up, as they do at a desk.
+        edit = draw_edit(files, chance)
+        edit.file.write_text(edit.text)
         ours, theirs = run(suite, OURS), run(suite, THEIRS)
         pairs.append((ours.cpu_seconds, theirs.cpu_seconds))
-        print(f"{function}: {ours.tests} tests in {ours.cpu_seconds:.1f} s;", end=" ")
+        print(f"{edit.file.name}: {edit.function}: {ours.tests} tests in {ours.cpu_seconds:.1f} s;", end=" ")
         print(f"testmon: {theirs.tests} in {theirs.cpu_seconds:.1f} s", flush=True)
     own, peer = map(statistics.median, zip(*pairs, strict=True))
     what = f"{suite.root.name}: CPU time after an edit, over testmon's"

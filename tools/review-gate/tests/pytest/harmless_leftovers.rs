@@ -41,6 +41,12 @@ fn what_the_recorded_tests_leave_in_a_library_that_they_load_brings_in_no_test()
 }
 
 #[test]
+fn a_dict_that_the_tests_leave_in_the_place_of_os_environ_brings_in_no_test() {
+    let source = "import os\ndef isolate(): os.environ = {'MODE': 'test'}";
+    assert_runs_one_test(source, "price.isolate()");
+}
+
+#[test]
 fn a_recording_widens_only_once_for_what_a_selection_alone_leaves() {
     let source = "import mimetypes\ndef use(name): mimetypes.suffix_map['.last'] = name\ndef rare(): return 1\n";
     let tests = "import mimetypes\nfrom shop import price\n\

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-# Asking `os.environ` itself would count as the project reading every variable.
+# Asking `os.environ` itself would count as the project reading every variable, and a test may have replaced it.
 VARIABLES: dict[Any, Any] = vars(os.environ)["_data"]
 _FOLDER_AT_START = os.getcwd()
 _VARIABLES_AT_START = VARIABLES.copy()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from types import CellType, FunctionType, ModuleType
 
 from _gatewright.memory import parts, passed_over, raw
 from _gatewright.memory.parts import Layout, Parts
+from _gatewright.memory.process import VARIABLES
 from _gatewright.memory.raw import id_of
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ class Reader:
             return named(f"{namespace.file} {namespace.module} {namespace.class_name}")
         if issubclass(kind, type):
             return _parts_of_nameless_class(thing)
-        if issubclass(kind, ModuleType) or thing is sys.modules or thing is vars(os.environ)["_data"]:
+        if issubclass(kind, ModuleType) or thing is sys.modules or thing is VARIABLES:
             return named("modules or variables")
         if id_of(kind) not in self._layouts:
             self._layouts[id_of(kind)] = Layout(kind, self._is_for_project)

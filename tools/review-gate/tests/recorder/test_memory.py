@@ -236,6 +236,17 @@ def test_a_function_that_compiles_itself_leaves_one_mark_whatever_it_calls_its_c
     assert marks_after("price_1") == marks_after("price_2") != []
 
 
+def test_a_class_that_a_factory_has_left_in_another_is_a_part_of_that_slot(project):
+    text = "class Form: meta = type('Meta', (), {'size': N})"
+    one, two = (digests(project, text.replace("N", number)) for number in "12")
+    assert [slot for slot in one if one[slot] != two[slot]] == [("Form", "meta")]
+
+
+def test_a_change_to_a_class_that_a_factory_has_left_in_another_leaves_a_mark(project):
+    marks = marks_of(project, "C.meta = type('Meta', (), {'size': 1})", "C.meta.size = 'large'")
+    assert list(marks) == [("C", "meta")]
+
+
 def test_a_snapshot_gives_up_past_its_limit(project, monkeypatch):
     load(project, "X = []")
     snapshot = Snapshot([])

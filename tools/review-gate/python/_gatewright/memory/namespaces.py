@@ -86,11 +86,19 @@ class Namespaces:
             name = (file, raw.full_name_of(value))
             # A class that a factory has made has no name of its own. It is a part of the value that holds it.
             is_nameless = name in self._class_names or "<locals>" in name[1] or (file is None) != (outer.file is None)
+            is_nameless = is_nameless or (outer.cls is not None and _is_unknown_to_its_module(value))
             if not is_nameless and module.partition(".")[0] not in passed_over.PACKAGES:
                 self._class_names.add(name)
                 namespace = Namespace(module, file, value, raw.members_of(value))
                 self._add(namespace)
                 self._add_classes_in(namespace)
+
+
+def _is_unknown_to_its_module(cls: type) -> bool:
+    """`type("Meta", ...)` makes a class that claims a name in the caller's module, which that module does not have."""
+    module: Any = sys.modules.get(raw.module_name_of(cls))
+    name = raw.qualified_name_of(cls)
+    return issubclass(type(module), ModuleType) and "." not in name and name not in raw.globals_of(module)
 
 
 def _path_in_project(module: Any) -> str | None:

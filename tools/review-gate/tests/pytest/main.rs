@@ -11,6 +11,7 @@ mod hazards;
 mod in_ci;
 mod job_summary;
 mod leaks;
+mod members;
 mod memory;
 mod narrowing;
 mod once_only;

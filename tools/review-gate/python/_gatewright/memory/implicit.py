@@ -5,15 +5,15 @@ A call of `getattr` is observed. What is left is a name that a library's own cod
 
 from __future__ import annotations
 
-import sys
-from types import ModuleType
+from types import FunctionType
 
-from _gatewright import places
 from _gatewright.memory import raw
+from _gatewright.memory.library_sources import LibrarySources, installed_file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+    from typing import Any
 
     from _gatewright.memory.namespaces import Namespace
 
@@ -28,6 +28,7 @@ class LibraryNames:
         self._spelled: set[str] = set(_SOUGHT_IN_C.split())
         # The names in code that can cope with their absence. Only such code can have sought a name that is new.
         self._sought = self._spelled.copy()
+        self._sources = LibrarySources()
 
     def add(self, code: CodeType) -> None:
         names = code.co_names
@@ -37,18 +38,18 @@ class LibraryNames:
 
     def reading_of(self, namespace: Namespace) -> dict[str, str]:
         """The value of `Slot::reading` in Rust for each name that has one."""
-        ancestors = raw.ancestors_of(namespace.cls) if namespace.cls else ()
-        if any(map(is_of_installed_library, ancestors)):
-            # Such a library may be compiled, or load more of itself later, so the names that it spells are not known.
-            return dict.fromkeys([*namespace.members, *_MADE_UP], "sought")
-        inherited = [raw.members_of(each) for each in ancestors[1:]]
-        answers_any = any("__getattr__" in members for members in [namespace.members, *inherited])
+        relatives = raw.relatives_of(namespace.cls) if namespace.cls else []
+        of_libraries = list(filter(is_of_installed_library, relatives))
+        inherited = _names_behind(namespace.cls, relatives) if namespace.cls else set()
+        answers_any = "__getattr__" in namespace.members or "__getattr__" in inherited
         reading = dict.fromkeys(_MADE_UP, "sought")
-        for name in list(namespace.members):
+        for name, member in list(namespace.members.items()):
             if type(name) is not str:
                 continue
-            would_be_found = answers_any or any(name in members for members in inherited)
-            if name in self._sought or (name.startswith("__") and name.endswith("__")):
+            would_be_found = answers_any or name in inherited
+            is_special = name.startswith("__") and name.endswith("__")
+            is_for_base = of_libraries and (would_be_found or self._may_be_read_for(of_libraries, name, member))
+            if is_special or is_for_base or name in self._sought:
                 reading[name] = "sought"
             elif name in self._spelled:
                 reading[name] = "sought" if would_be_found else "spelled"
@@ -56,8 +57,25 @@ class LibraryNames:
                 reading[name] = "overriding"
         return reading
 
+    def _may_be_read_for(self, bases: list[type], name: str, member: object) -> bool:
+        """A library may gather any other member by its kind, and may load more of itself later."""
+        if not is_plain_function(member, name) or name in self._spelled:
+            return True
+        return any(self._sources.may_read(base, name) for base in bases)
+
+
+def _names_behind(cls: type, relatives: list[type]) -> set[str]:
+    """The names that answer where this class has none of its own, so that a new member would override them."""
+    # A class that is asked for a name asks its metaclass too.
+    names = {name for each in [*relatives, *raw.ancestors_of(type(cls))] for name in list(raw.members_of(each))}
+    if any("__getattr__" in raw.members_of(each) for each in raw.with_descendants(cls)):
+        names.add("__getattr__")
+    return names
+
+
+def is_plain_function(thing: Any, name: str) -> bool:
+    return type(thing) is FunctionType and thing.__code__.co_name == name and not vars(thing)
+
 
 def is_of_installed_library(cls: type) -> bool:
-    module = sys.modules.get(raw.module_name_of(cls))
-    file = raw.globals_of(module).get("__file__") if type(module) is ModuleType else None
-    return type(file) is str and places.is_installed(file)
+    return installed_file_of(cls) is not None

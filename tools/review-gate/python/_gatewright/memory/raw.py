@@ -73,9 +73,21 @@ def is_native(cls: type) -> bool:
     return is_static or type(members_of(cls).get("__new__")) is BuiltinFunctionType
 
 
+def relatives_of(cls: type) -> list[type]:
+    """The other classes in which an object of this one may find a name: its ancestors, and what it is mixed with."""
+    mixtures = [each for each in with_descendants(cls) if len(bases_of(each)) > 1]
+    found = {id_of(ancestor): ancestor for each in [cls, *mixtures] for ancestor in ancestors_of(each)[1:]}
+    # A class's own descendants only hide its names, and it can hide none of theirs.
+    return [each for each in found.values() if not any(it is cls for it in ancestors_of(each))]
+
+
 def all_classes() -> list[type]:
-    found = {id_of(object): object}
-    pending = [object]
+    return with_descendants(object)
+
+
+def with_descendants(root: type) -> list[type]:
+    found = {id_of(root): root}
+    pending = [root]
     while pending:
         for cls in type.__subclasses__(pending.pop()):
             if id_of(cls) not in found:

@@ -6,11 +6,12 @@ import gc
 import os
 import sys
 from contextlib import contextmanager
-from types import FunctionType, ModuleType
+from types import ModuleType
 
 from _gatewright import spare_core
-from _gatewright.memory import process, raw, values
+from _gatewright.memory import assignments, process, raw, values
 from _gatewright.memory.functions import Functions, annotations_of, docstring_of
+from _gatewright.memory.implicit import is_plain_function
 from _gatewright.memory.namespaces import Namespaces
 from _gatewright.memory.raw import id_of
 from _gatewright.memory.slots import PROCESS, Slots, place_of
@@ -64,6 +65,7 @@ class Snapshot:
         """Adds the tests and the descriptions, and returns the fields of the event."""
         spare_core.make_way()
         slots = dict(self.slots)
+        by_place = {place_of(namespace): namespace for namespace in self._namespaces.all}
         with room_to_recurse():
             for file, functions in tests.items():
                 slots["tests", file, ""] = {name: self.of_project.of(each.cases) for name, each in functions.items()}
@@ -71,9 +73,11 @@ class Snapshot:
                 if place[0] in ("module", "class"):
                     slots[place] = {**of_place, _ORDER: self.of_project.of(" ".join(of_place))}
             slots["descriptions", "", ""] = self._descriptions()
+            of_assignments = {place: self._assignments_in(it) for place, it in by_place.items() if place[0] == "class"}
         numbers = {place: number for number, place in enumerate(slots)}
-        by_place = {place_of(namespace): namespace for namespace in self._namespaces.all}
         described = {place: self._describe(of_place, by_place.get(place), numbers) for place, of_place in slots.items()}
+        for place, more_slots in of_assignments.items():
+            described[place].update(more_slots)
         for file, functions in tests.items():
             for name, function in functions.items():
                 # What such a test holds was made at import, where its module's own slots account for it.
@@ -89,6 +93,10 @@ class Snapshot:
                 for file, functions in tests.items()
             },
         }
+
+    def _assignments_in(self, namespace: Namespace) -> dict[str, dict[str, Any]]:
+        slots = assignments.slots_of(namespace.thing).items()
+        return {name: {"value": int(self.of_project.of(it).digest, 16), "reading": "sought"} for name, it in slots}
 
     def _descriptions(self) -> dict[str, Slot]:
         descriptions = {}
@@ -122,7 +130,7 @@ class Snapshot:
                 slot["reading"] = reading[name]
             if is_projects and issubclass(type(value.thing), ModuleType):
                 slot["is_module"] = True
-            if is_projects and _is_plain_function(value.thing, name):
+            if is_projects and is_plain_function(value.thing, name):
                 slot["is_plain_function"] = True
             described[name] = slot
         return described
@@ -144,10 +152,6 @@ def _origin_of(namespace: Namespace | None) -> dict[str, Any]:
         return {"module": ""}
     bases = raw.bases_of(namespace.cls) if namespace.cls is not None and namespace.file is not None else ()
     return {"module": namespace.module, "bases": [raw.full_name_of(base) for base in bases]}
-
-
-def _is_plain_function(thing: Any, name: str) -> bool:
-    return type(thing) is FunctionType and thing.__code__.co_name == name and not vars(thing)
 
 
 def _or_none(description: object) -> object:

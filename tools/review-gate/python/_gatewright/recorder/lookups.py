@@ -58,6 +58,7 @@ class LookupWatcher:
         self._patches.spy_on_descriptor(FrameType, "f_globals", self._read_globals_of_frame)
         self._patches.spy_on_descriptor(FunctionType, "__globals__", self._read_globals_of_function)
         self._patches.spy_on_built_in_method(type, "__subclasses__", self._listed_subclasses)
+        self._patches.spy_on_built_in_class_method(object, "__init_subclass__", self._made_class)
         # `dir`, `vars` and a star import all come here.
         of_module = self._patches.spy_on_descriptor(ModuleType, "__dict__", self._listed_module)
         of_class = self._patches.spy_on_descriptor(type, "__dict__", self._listed_class)
@@ -188,6 +189,13 @@ class LookupWatcher:
     def _listed_class(self, cls: type) -> None:
         if self._ledger.is_testing and raw.module_name_of(cls) in self._module_names and not is_for_pytest():
             self._ledger.note_once("listed_classes", raw.full_name_of(cls))
+
+    def _made_class(self, cls: type) -> None:
+        """No snapshot has a class that a test makes, in which any member of one base may override one of another."""
+        if self._ledger.is_testing and len(raw.bases_of(cls)) > 1:
+            for ancestor in raw.ancestors_of(cls)[1:]:
+                if raw.module_name_of(ancestor) in self._module_names:
+                    self._ledger.note_lookup("listed_classes", raw.full_name_of(ancestor))
 
     def _read_globals_of_frame(self, frame: FrameType) -> None:
         self._read_globals(raw.globals_of_frame(frame))

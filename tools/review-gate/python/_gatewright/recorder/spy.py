@@ -44,6 +44,19 @@ class PathSpy:
         return BuiltinFunctionType
 
 
+class _ClassMethodSpy:
+    """Hands out the built-in method itself, so that no frame of ours is on the stack while it runs."""
+
+    def __init__(self, original: Any, on_read: Callable[[type], None]) -> None:
+        self._original = original
+        self._on_read = on_read
+
+    def __get__(self, instance: object, cls: type | None = None) -> object:
+        if cls is not None:
+            self._on_read(cls)
+        return self._original.__get__(instance, cls)
+
+
 def disguised(wrapper: Function, original: Callable[..., Any]) -> Function:
     # `warnings` skips the frames of files with such a name, so a warning still points at the wrapper's caller.
     wrapper.__code__ = wrapper.__code__.replace(co_filename="<frozen importlib._bootstrap, recorded>")
@@ -97,6 +110,10 @@ class Patches:
     def spy_on_built_in_method(self, cls: type, name: str, on_call: Callable[..., None]) -> None:
         original = raw.members_of(cls)[name]
         self._replace_in_class(cls, name, _spy_on(original, on_call, with_keywords=False))
+
+    def spy_on_built_in_class_method(self, cls: type, name: str, on_read: Callable[[type], None]) -> None:
+        """`on_read` gets each class for which the method is looked up."""
+        self._replace_in_class(cls, name, _ClassMethodSpy(raw.members_of(cls)[name], on_read))
 
     def _replace_in_class(self, cls: type, name: str, replacement: object) -> None:
         original = raw.members_of(cls)[name]
